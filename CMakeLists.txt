@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.20)
+project(reprotree VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Reproducible sums, histograms, split evaluation and boosted trees")
+
+option(REPROTREE_TESTS "Build the tests (needs Criterion and MPFR)" OFF)
+option(REPROTREE_ORACLE "Build the MPFR oracle" ON)
+option(REPROTREE_WERROR "Treat compiler warnings as errors" OFF)
+option(REPROTREE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/compiler.cmake)
+include(cmake/layer.cmake)
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+# In dependency order: a layer may use only those before it.
+foreach(layer reprosum runtime table)
+  add_subdirectory(lib/${layer})
+endforeach()
+
+if(REPROTREE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

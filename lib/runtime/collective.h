@@ -1,0 +1,40 @@
+/* Calling a context's collective. */
+#ifndef RT_RUNTIME_COLLECTIVE_H
+#define RT_RUNTIME_COLLECTIVE_H
+
+#include "runtime/arena.h"
+#include "runtime/context.h"
+
+extern const rt_collective rt_single_process;
+
+static inline size_t rt_rank(const rt_context *context)
+{
+    return (size_t)context->collective.rank;
+}
+
+static inline size_t rt_ranks(const rt_context *context)
+{
+    return (size_t)context->collective.ranks;
+}
+
+RT_CHECKED rt_status rt_all_reduce(const rt_context *context, void *values, size_t count,
+                                   rt_reduction op);
+
+/* The sum, minimum or maximum of one size over the ranks. */
+RT_CHECKED rt_status rt_all_reduce_size(const rt_context *context, size_t *value, rt_reduction op);
+
+/* Every rank's bytes, end to end in rank order, in a buffer from `arena`. */
+RT_CHECKED rt_status rt_all_gather(void **all, size_t *all_bytes, rt_arena *arena,
+                                   const rt_context *context, const void *mine, size_t my_bytes);
+
+/* Sends `out_bytes[r]` bytes of `out` to each rank r. What arrives is put in a buffer from
+ * `arena`, and its parts' lengths in `in_bytes`. */
+RT_CHECKED rt_status rt_exchange(void **in, size_t *in_bytes, rt_arena *arena,
+                                 const rt_context *context, const void *out,
+                                 const size_t *out_bytes);
+
+/* Returns `status`; a failure also ends the other ranks. It wraps each public function that calls
+ * the collective. */
+rt_status rt_abort_on_failure(const rt_context *context, rt_status status);
+
+#endif

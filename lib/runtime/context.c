@@ -1,0 +1,94 @@
+#include "runtime/context.h"
+
+#include "runtime/collective.h"
+#include "runtime/isa.h"
+#include "runtime/loops.h"
+
+#include <omp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+const char *rt_version(void)
+{
+    return RT_VERSION;
+}
+
+static rt_status check(const rt_execution *execution)
+{
+    if (execution->threads < 0 || execution->threads > RT_MAX_THREADS)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "threads must be from 1 to %d, not %d", RT_MAX_THREADS,
+                       execution->threads);
+    if ((unsigned)execution->isa >= RT_ISA_COUNT || (unsigned)execution->device > RT_DEVICE_CUDA ||
+        (unsigned)execution->schedule > RT_SCHEDULE_GUIDED ||
+        (unsigned)execution->evaluator > RT_EVALUATOR_PER_SEGMENT)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "unknown ISA, device, schedule or evaluator");
+    if (!rt_isa_available(execution->isa))
+        return RT_FAIL(RT_ERROR_UNAVAILABLE, "this processor has no %s; its best ISA is %s",
+                       rt_isa_name(execution->isa), rt_isa_name(rt_isa_best()));
+    if (execution->device == RT_DEVICE_CUDA)
+        return RT_FAIL(RT_ERROR_UNAVAILABLE, "this build has no CUDA backend; use the cpu device");
+    return RT_OK;
+}
+
+static void fill_defaults(rt_execution *execution)
+{
+    if (!execution->threads) {
+        const int threads = getenv("OMP_NUM_THREADS") ? omp_get_max_threads() : rt_machine()->cores;
+        execution->threads = (int)rt_min((size_t)threads, RT_MAX_THREADS);
+    }
+    if (execution->isa == RT_ISA_AUTO)
+        execution->isa = rt_isa_best();
+    if (!execution->histogram_bytes)
+        execution->histogram_bytes = (size_t)64 << 20;
+    if (!execution->collective)
+        execution->collective = &rt_single_process;
+}
+
+rt_status rt_context_create(rt_context **context, const rt_execution *execution)
+{
+    rt_context made;
+    RT_TRY(rt_copy_sized(&made.execution, sizeof made.execution, execution, "rt_execution"));
+    RT_TRY(check(&made.execution));
+    fill_defaults(&made.execution);
+    RT_TRY(rt_copy_sized(&made.collective, sizeof made.collective, made.execution.collective,
+                         "rt_collective"));
+    const rt_collective *c = &made.collective;
+    if (c->rank < 0 || c->rank >= c->ranks || !c->all_reduce || !c->reduce_scatter ||
+        !c->all_gather || !c->exchange || !c->abort)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "the collective lacks an operation or a valid rank");
+
+    *context = malloc(sizeof made);
+    if (!*context)
+        return RT_FAIL(RT_ERROR_MEMORY, "out of memory");
+    **context = made;
+    (*context)->execution.collective = &(*context)->collective;
+    return RT_OK;
+}
+
+void rt_context_free(rt_context *context)
+{
+    free(context);
+}
+
+const rt_execution *rt_context_execution(const rt_context *context)
+{
+    return &context->execution;
+}
+
+size_t rt_tile_cache_bytes(void)
+{
+    return rt_max(rt_machine()->l2_bytes, (size_t)256 << 10);
+}
+
+void rt_say(const rt_context *context, rt_severity severity, const char *format, ...)
+{
+    if (!context->execution.on_message || context->collective.rank != 0)
+        return;
+    char text[RT_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    context->execution.on_message(context->execution.user, severity, text);
+}

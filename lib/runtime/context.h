@@ -1,0 +1,23 @@
+/* The execution context, as the layers see it. */
+#ifndef RT_RUNTIME_CONTEXT_H
+#define RT_RUNTIME_CONTEXT_H
+
+#include "runtime/error.h"
+
+struct rt_context {
+    rt_execution execution; /* no defaults left open; its collective is the member below */
+    rt_collective collective;
+};
+
+static inline size_t rt_threads(const rt_context *context)
+{
+    return (size_t)context->execution.threads;
+}
+
+/* The private cache that tiles are sized for. */
+size_t rt_tile_cache_bytes(void);
+
+/* Tells the user something, from rank 0 only. Not for worker threads. */
+RT_PRINTF(3) void rt_say(const rt_context *context, rt_severity severity, const char *format, ...);
+
+#endif

@@ -1,0 +1,79 @@
+#include "runtime/file.h"
+
+#include "runtime/error.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static rt_status cannot_write(const char *path, int error)
+{
+    const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
+    return RT_FAIL(RT_ERROR_FILE, "%s: cannot write: %s; %schoose another path", path,
+                   strerror(error), full ? "free some space, or " : "");
+}
+
+static rt_status write_and_close(FILE *stream, const char *path, bool sync, rt_writer *write,
+                                 const void *content)
+{
+    rt_status status = write(stream, content);
+    if (fflush(stream) != 0 || ferror(stream) || (sync && fsync(fileno(stream)) != 0))
+        status = cannot_write(path, errno);
+    if (fclose(stream) != 0 && status == RT_OK)
+        status = cannot_write(path, errno);
+    return status;
+}
+
+/* mkstemp would ignore the umask. */
+static FILE *create_beside(char temporary[PATH_MAX], const char *target)
+{
+    for (unsigned attempt = 0;; attempt++) {
+        if (snprintf(temporary, PATH_MAX, "%s.%ld-%u.tmp", target, (long)getpid(), attempt) >=
+            PATH_MAX) {
+            errno = ENAMETOOLONG;
+            return NULL;
+        }
+        FILE *stream = fopen(temporary, "wbx");
+        if (stream || errno != EEXIST)
+            return stream;
+    }
+}
+
+rt_status rt_replace_file(const char *path, rt_writer *write, const void *content)
+{
+    struct stat old;
+    const bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        FILE *stream = fopen(path, "wb");
+        return stream ? write_and_close(stream, path, false, write, content)
+                      : cannot_write(path, errno);
+    }
+
+    char resolved[PATH_MAX], temporary[PATH_MAX];
+    const char *target = exists && realpath(path, resolved) ? resolved : path;
+    FILE *stream = create_beside(temporary, target);
+    if (!stream)
+        return cannot_write(path, errno);
+    if (exists)
+        fchmod(fileno(stream), old.st_mode & 0777);
+    rt_status status = write_and_close(stream, path, true, write, content);
+    if (status == RT_OK && rename(temporary, target) != 0)
+        status = cannot_write(path, errno);
+    if (status != RT_OK)
+        unlink(temporary);
+    return status;
+}
+
+rt_status rt_check_writable(const char *path)
+{
+    struct stat old;
+    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode))
+        return S_ISDIR(old.st_mode) ? cannot_write(path, EISDIR) : RT_OK;
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    return access(dirname(copy), W_OK | X_OK) == 0 ? RT_OK : cannot_write(path, errno);
+}

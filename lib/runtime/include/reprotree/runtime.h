@@ -1,0 +1,149 @@
+/* Errors, the execution context and the collective interface.
+ *
+ * Conventions of every reprotree layer:
+ *  - Outputs come first. A function that fails leaves nothing for the caller to free.
+ *  - A struct that starts with `size` may gain members. Set `size` to its sizeof; a member left
+ *    at zero takes its default.
+ *  - The libraries never print or exit, and leave the caller's locale and floating-point
+ *    environment as they found them. Neither affects a result.
+ *  - Every rt_*_free accepts NULL. */
+#ifndef REPROTREE_RUNTIME_H
+#define REPROTREE_RUNTIME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define RT_CHECKED __attribute__((warn_unused_result))
+
+const char *rt_version(void);
+
+/* ---- Errors ---- */
+
+typedef enum rt_status {
+    RT_OK,
+    RT_ERROR_ARGUMENT,    /* a setting or argument is out of range */
+    RT_ERROR_DATA,        /* a table or model is malformed, or past a limit */
+    RT_ERROR_FILE,        /* the system refused to read or write */
+    RT_ERROR_MEMORY,      /* memory or threads ran out */
+    RT_ERROR_UNAVAILABLE, /* this machine or build lacks what was asked for */
+    RT_ERROR_ABORTED      /* another rank failed, or a callback asked to stop */
+} rt_status;
+
+/* The cause of this thread's latest failure and, where there is one, its remedy. */
+const char *rt_error_message(void);
+
+/* ---- The machine ---- */
+
+typedef enum rt_isa {
+    RT_ISA_AUTO,
+    RT_ISA_PORTABLE,
+    RT_ISA_AVX2,
+    RT_ISA_AVX512,
+    RT_ISA_NEON,
+    RT_ISA_COUNT
+} rt_isa;
+
+const char *rt_isa_name(rt_isa isa);
+bool rt_isa_available(rt_isa isa);
+
+typedef struct rt_topology {
+    size_t size;
+    const char *processor;
+    int cores, hardware_threads; /* that this process may run on */
+    int numa_nodes;
+    size_t l1_bytes, l2_bytes, l3_bytes; /* data caches; 0 where unknown */
+    size_t memory_bytes;
+} rt_topology;
+
+/* Read once, on first use. */
+const rt_topology *rt_machine(void);
+
+/* ---- The collective interface ---- */
+
+typedef enum rt_reduction {
+    RT_SUM_INT64,
+    RT_MIN_INT64,
+    RT_MAX_INT64,
+    RT_SUM_FLOAT64, /* the float sums depend on order, and serve only the relaxed controls */
+    RT_SUM_FLOAT32
+} rt_reduction;
+
+/* How ranks that each hold some of the rows combine what they know. All ranks make the same calls
+ * in the same order. Each array of counts has one entry a rank, and parts lie in rank order. */
+typedef struct rt_collective {
+    size_t size;
+    int rank, ranks;
+    void *self;
+
+    /* Replaces `values` by their elementwise reduction, the same on every rank. */
+    rt_status (*all_reduce)(void *self, void *values, size_t count, rt_reduction op);
+    /* Likewise, but rank r needs, and receives, only its own part of `counts[r]` values. */
+    rt_status (*reduce_scatter)(void *self, void *values, const size_t *counts, rt_reduction op);
+    /* Gives every rank the `bytes[r]` bytes of each rank r. */
+    rt_status (*all_gather)(void *self, void *all, const void *mine, const size_t *bytes);
+    /* Sends part r of `out` to rank r, and receives part r of `in` from it. */
+    rt_status (*exchange)(void *self, void *in, const size_t *in_bytes, const void *out,
+                          const size_t *out_bytes);
+    /* Makes every rank's pending and later calls fail, so that none waits for this one. */
+    void (*abort)(void *self, rt_status status, const char *message);
+} rt_collective;
+
+/* ---- The execution context: where and how work runs. No choice here changes a result. ---- */
+
+#define RT_MAX_THREADS 1024
+
+typedef enum rt_device { RT_DEVICE_CPU, RT_DEVICE_CUDA } rt_device;
+
+typedef enum rt_schedule {
+    RT_SCHEDULE_DYNAMIC,
+    RT_SCHEDULE_STATIC,
+    RT_SCHEDULE_GUIDED
+} rt_schedule;
+
+typedef enum rt_evaluator {
+    RT_EVALUATOR_AUTO,
+    RT_EVALUATOR_DEVICE_WIDE,
+    RT_EVALUATOR_PER_SEGMENT
+} rt_evaluator;
+
+typedef enum rt_severity { RT_NOTE, RT_WARNING } rt_severity;
+
+typedef struct rt_execution {
+    size_t size;
+    int threads; /* default: OMP_NUM_THREADS, else one for each core; may exceed the cores */
+    rt_isa isa;
+    rt_device device;
+    rt_schedule schedule;
+    rt_evaluator evaluator;
+    size_t histogram_bytes;          /* budget for the histograms of open nodes; default 64 MiB */
+    const rt_collective *collective; /* default: one process holds every row */
+    void (*on_message)(void *user, rt_severity severity, const char *text);
+    void *user;
+} rt_execution;
+
+/* Immutable once created, so threads may share one that has no collective. */
+typedef struct rt_context rt_context;
+
+/* `execution` may be NULL. An absent ISA or device is an error, never a fallback. */
+RT_CHECKED rt_status rt_context_create(rt_context **context, const rt_execution *execution);
+void rt_context_free(rt_context *context);
+
+/* The context's choices, with the defaults filled in. */
+const rt_execution *rt_context_execution(const rt_context *context);
+
+/* Runs `work` once for each of `shards` ranks, each on a thread of its own, with a context whose
+ * collective joins them and which has an equal share of `context`'s threads. Returns the first
+ * failure, which also ends the other shards. */
+RT_CHECKED rt_status rt_run_shards(const rt_context *context, int shards,
+                                   rt_status (*work)(const rt_context *shard, void *user),
+                                   void *user);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

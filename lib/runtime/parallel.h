@@ -1,0 +1,15 @@
+/* The one parallel loop of the layers above. */
+#ifndef RT_RUNTIME_PARALLEL_H
+#define RT_RUNTIME_PARALLEL_H
+
+#include "runtime/context.h"
+#include "runtime/loops.h"
+
+/* `thread` is below rt_threads(context), and no two tasks that run at once share it. */
+typedef void rt_task(void *job, size_t item, size_t thread);
+
+/* Runs `task` for each item in [0, items), in any order, on the context's threads and schedule.
+ * The caller is in the standard state (host_state.h), and so is every task. */
+void rt_parallel_for(const rt_context *context, size_t items, rt_task *task, void *job);
+
+#endif

@@ -1,0 +1,201 @@
+/* The collective among threads of one process. Each rank posts its buffer, all meet, each reads
+ * the others' buffers, and all meet again before any buffer is reused. */
+#include "runtime/collective.h"
+#include "runtime/loops.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct shard {
+    struct team *team;
+    size_t rank;
+    pthread_t thread;
+    void *values;        /* posted for a reduction */
+    const char *out;     /* posted for the others to copy */
+    const size_t *parts; /* of `out`, in an exchange */
+} shard;
+
+typedef struct team {
+    const rt_context *parent;
+    rt_status (*work)(const rt_context *, void *);
+    void *user;
+    shard *shards;
+    size_t ranks;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    size_t waiting, meetings;
+    rt_status failure; /* the first one */
+    char message[RT_MESSAGE_BYTES];
+} team;
+
+/* A barrier that a failure breaks. A meeting that all ranks reached succeeds for all of them, and
+ * no rank fails between the two meetings of an operation, so none leaves a buffer in use. */
+static rt_status meet(team *t)
+{
+    pthread_mutex_lock(&t->lock);
+    const size_t meeting = t->meetings;
+    if (t->failure == RT_OK && ++t->waiting == t->ranks) {
+        t->waiting = 0;
+        t->meetings++;
+        pthread_cond_broadcast(&t->changed);
+    }
+    while (t->meetings == meeting && t->failure == RT_OK)
+        pthread_cond_wait(&t->changed, &t->lock);
+    const bool met = t->meetings != meeting;
+    pthread_mutex_unlock(&t->lock);
+    return met ? RT_OK : RT_FAIL(RT_ERROR_ABORTED, "%s", t->message);
+}
+
+static void shard_abort(void *self, rt_status status, const char *message)
+{
+    team *t = ((shard *)self)->team;
+    pthread_mutex_lock(&t->lock);
+    if (t->failure == RT_OK) {
+        t->failure = status;
+        snprintf(t->message, sizeof t->message, "%s", message);
+        pthread_cond_broadcast(&t->changed);
+    }
+    pthread_mutex_unlock(&t->lock);
+}
+
+static void combine(void *into, const void *from, rt_range part, rt_reduction op)
+{
+    int64_t *a = into;
+    const int64_t *b = from;
+    for (size_t i = part.first; i < part.first + part.count; i++) {
+        switch (op) {
+        case RT_SUM_INT64:
+            a[i] += b[i];
+            break;
+        case RT_MIN_INT64:
+            a[i] = b[i] < a[i] ? b[i] : a[i];
+            break;
+        case RT_MAX_INT64:
+            a[i] = b[i] > a[i] ? b[i] : a[i];
+            break;
+        case RT_SUM_FLOAT64:
+            ((double *)into)[i] += ((const double *)from)[i];
+            break;
+        case RT_SUM_FLOAT32:
+            ((float *)into)[i] += ((const float *)from)[i];
+            break;
+        }
+    }
+}
+
+/* Reduces this rank's part into its own buffer and, if asked, copies it to the others'. */
+static rt_status reduce_part(shard *me, void *values, rt_range part, rt_reduction op, bool share)
+{
+    team *t = me->team;
+    const size_t width = op == RT_SUM_FLOAT32 ? sizeof(float) : sizeof(int64_t);
+    me->values = values;
+    RT_TRY(meet(t));
+    for (size_t r = 0; r < t->ranks; r++)
+        if (r != me->rank)
+            combine(values, t->shards[r].values, part, op);
+    for (size_t r = 0; share && part.count && r < t->ranks; r++)
+        if (r != me->rank)
+            memcpy((char *)t->shards[r].values + part.first * width,
+                   (char *)values + part.first * width, part.count * width);
+    return meet(t);
+}
+
+static size_t start_of_part(const size_t *parts, size_t index)
+{
+    size_t start = 0;
+    for (size_t i = 0; i < index; i++)
+        start += parts[i];
+    return start;
+}
+
+static rt_status shard_all_reduce(void *self, void *values, size_t count, rt_reduction op)
+{
+    shard *me = self;
+    return reduce_part(me, values, rt_part_of(count, me->team->ranks, me->rank), op, true);
+}
+
+static rt_status shard_reduce_scatter(void *self, void *values, const size_t *counts,
+                                      rt_reduction op)
+{
+    shard *me = self;
+    const rt_range part = {start_of_part(counts, me->rank), counts[me->rank]};
+    return reduce_part(me, values, part, op, false);
+}
+
+/* Without `out_bytes`, every rank receives the whole of `out`. */
+static rt_status shard_exchange(void *self, void *in, const size_t *in_bytes, const void *out,
+                                const size_t *out_bytes)
+{
+    shard *me = self;
+    me->out = out;
+    me->parts = out_bytes;
+    RT_TRY(meet(me->team));
+    for (size_t r = 0, filled = 0; r < me->team->ranks; filled += in_bytes[r++]) {
+        const shard *sender = &me->team->shards[r];
+        const size_t start = sender->parts ? start_of_part(sender->parts, me->rank) : 0;
+        if (in_bytes[r])
+            memcpy((char *)in + filled, sender->out + start, in_bytes[r]);
+    }
+    return meet(me->team);
+}
+
+static rt_status shard_all_gather(void *self, void *all, const void *mine, const size_t *bytes)
+{
+    return shard_exchange(self, all, bytes, mine, NULL);
+}
+
+static void *run_shard(void *self)
+{
+    shard *me = self;
+    const team *t = me->team;
+    rt_context context = {
+        .execution = t->parent->execution,
+        .collective = {.size = sizeof(rt_collective),
+                       .rank = (int)me->rank,
+                       .ranks = (int)t->ranks,
+                       .self = me,
+                       .all_reduce = shard_all_reduce,
+                       .reduce_scatter = shard_reduce_scatter,
+                       .all_gather = shard_all_gather,
+                       .exchange = shard_exchange,
+                       .abort = shard_abort},
+    };
+    context.execution.collective = &context.collective;
+    context.execution.threads = (int)rt_max(rt_threads(t->parent) / t->ranks, 1);
+    rt_abort_on_failure(&context, t->work(&context, t->user));
+    return NULL;
+}
+
+rt_status rt_run_shards(const rt_context *context, int shards,
+                        rt_status (*work)(const rt_context *shard, void *user), void *user)
+{
+    if (shards < 1 || shards > RT_MAX_THREADS)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "shards must be from 1 to %d, not %d", RT_MAX_THREADS,
+                       shards);
+    RT_SCOPED rt_arena scratch = {0};
+    team t = {.parent = context,
+              .work = work,
+              .user = user,
+              .shards = RT_NEW(&scratch, shard, (size_t)shards),
+              .ranks = (size_t)shards,
+              .lock = PTHREAD_MUTEX_INITIALIZER,
+              .changed = PTHREAD_COND_INITIALIZER};
+    RT_TRY(rt_arena_status(&scratch));
+
+    size_t started = 0;
+    for (; started < t.ranks; started++) {
+        shard *next = &t.shards[started];
+        *next = (shard){.team = &t, .rank = started};
+        if (pthread_create(&next->thread, NULL, run_shard, next) != 0) {
+            shard_abort(next, RT_ERROR_MEMORY, "the system refused a thread; use fewer shards");
+            break;
+        }
+    }
+    for (size_t r = 0; r < started; r++)
+        pthread_join(t.shards[r].thread, NULL);
+    pthread_cond_destroy(&t.changed);
+    pthread_mutex_destroy(&t.lock);
+    return t.failure == RT_OK ? RT_OK : RT_FAIL(t.failure, "%s", t.message);
+}

@@ -1,0 +1,64 @@
+#include <reprotree/runtime.h>
+
+#include <hwloc.h>
+#include <pthread.h>
+#include <stdio.h>
+
+static char processor[128] = "unknown processor";
+
+static rt_topology machine = {
+    .size = sizeof machine,
+    .processor = processor,
+    .cores = 1,
+    .hardware_threads = 1,
+    .numa_nodes = 1,
+    .memory_bytes = SIZE_MAX / 2,
+};
+
+static size_t cache_bytes(hwloc_topology_t topology, hwloc_obj_type_t type)
+{
+    const struct hwloc_obj *cache = hwloc_get_obj_by_type(topology, type, 0);
+    return cache ? cache->attr->cache.size : 0;
+}
+
+static void describe(hwloc_topology_t topology)
+{
+    hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
+    if (allowed && hwloc_get_cpubind(topology, allowed, HWLOC_CPUBIND_PROCESS) == 0)
+        hwloc_topology_restrict(topology, allowed, 0);
+    hwloc_bitmap_free(allowed);
+
+    const int cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
+    machine.hardware_threads = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
+    machine.cores = cores > 0 ? cores : machine.hardware_threads;
+    machine.numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
+    machine.l1_bytes = cache_bytes(topology, HWLOC_OBJ_L1CACHE);
+    machine.l2_bytes = cache_bytes(topology, HWLOC_OBJ_L2CACHE);
+    machine.l3_bytes = cache_bytes(topology, HWLOC_OBJ_L3CACHE);
+    if (hwloc_get_root_obj(topology)->total_memory)
+        machine.memory_bytes = hwloc_get_root_obj(topology)->total_memory;
+
+    hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
+    const char *model = package ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
+    if (model)
+        snprintf(processor, sizeof processor, "%s", model);
+}
+
+static void discover(void)
+{
+    hwloc_topology_t topology = NULL;
+    if (hwloc_topology_init(&topology) != 0)
+        return;
+    /* A library must not move its caller's thread from core to core in order to look at them. */
+    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    if (hwloc_topology_load(topology) == 0)
+        describe(topology);
+    hwloc_topology_destroy(topology);
+}
+
+const rt_topology *rt_machine(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, discover);
+    return &machine;
+}

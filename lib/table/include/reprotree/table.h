@@ -1,0 +1,98 @@
+/* Tables: columns in memory, and the readers that fill them. docs/data.md has the file rules. */
+#ifndef REPROTREE_TABLE_H
+#define REPROTREE_TABLE_H
+
+#include <reprotree/runtime.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define RT_MAX_ROWS 2147483647 /* in one table, and so on one rank */
+#define RT_MAX_COLUMNS 4194304 /* LibSVM indices are below this */
+#define RT_MAX_CELL_BYTES 1048576
+#define RT_MAX_LEVELS 65535 /* of a categorical column */
+
+typedef enum rt_role { RT_FEATURE, RT_LABEL, RT_WEIGHT } rt_role;
+typedef enum rt_cell_type { RT_FLOAT64, RT_FLOAT32 } rt_cell_type;
+
+/* A view of one column's cells. NaN is a missing value, and a float32 means its exact value. */
+typedef struct rt_column {
+    size_t size;
+    const char *name; /* UTF-8, or NULL */
+    rt_cell_type type;
+    const void *cells;
+    ptrdiff_t stride; /* in bytes from one cell to the next */
+
+    /* A sparse column has cells only for these rows, which ascend. Every other row holds 0. */
+    bool sparse;
+    const uint32_t *entry_rows;
+    size_t entries;
+
+    /* The cells of a categorical column are indices into `levels`, which are UTF-8 and may be in
+     * any order, repeated or unused. Without `levels`, each distinct number is a level. */
+    bool categorical;
+    const char *const *levels;
+    size_t level_count;
+} rt_column;
+
+/* Rows of features, with an optional label and an optional weight. */
+typedef struct rt_table rt_table;
+
+RT_CHECKED rt_status rt_table_create(rt_table **table, size_t rows);
+void rt_table_free(rt_table *table);
+
+/* Appends a feature, or sets the label or weight. Nothing that `column` points to is copied: it
+ * must outlive the table. */
+RT_CHECKED rt_status rt_table_add(rt_table *table, rt_role role, const rt_column *column);
+
+/* A copy of the listed rows, in the order listed. It borrows `source`'s names and levels. */
+RT_CHECKED rt_status rt_table_take(rt_table **table, const rt_context *context,
+                                   const rt_table *source, const uint32_t *rows, size_t count);
+
+size_t rt_table_rows(const rt_table *table);
+size_t rt_table_features(const rt_table *table);
+const rt_column *rt_table_feature(const rt_table *table, size_t index);
+const rt_column *rt_table_label(const rt_table *table);  /* or NULL */
+const rt_column *rt_table_weight(const rt_table *table); /* or NULL */
+
+/* The cells of rows [first, first + count), as doubles. */
+void rt_column_read(double *values, const rt_column *column, size_t first, size_t count);
+
+/* ---- Reading files ---- */
+
+/* The columns that a model was trained on: their names, positions and levels. */
+typedef struct rt_schema rt_schema;
+
+typedef enum rt_header { RT_HEADER_AUTO, RT_HEADER_YES, RT_HEADER_NO } rt_header;
+
+/* A column is given by its name, else by its 0-based index. A list is separated by commas. */
+typedef struct rt_read_options {
+    size_t size;
+    const char *label;       /* a column; LibSVM needs none */
+    const char *weight;      /* a column; rows of weight 0 are dropped before types are inferred */
+    const char *ignore;      /* a list of columns */
+    const char *categorical; /* a list of columns that are categories even if they hold numbers */
+    const char *missing;     /* a list of the spellings of a missing cell, in place of the usual */
+    rt_header header;
+    char delimiter; /* default: inferred */
+
+    /* To read data for a model. The table then has the schema's features, in its order and of
+     * its kinds, found by name or else by position. `label`, `weight` and `missing` default to
+     * the schema's, and other columns are ignored. */
+    const rt_schema *schema;
+    /* Read every row, and only its features: the label and weight may be absent or hold anything.
+     */
+    bool features_only;
+} rt_read_options;
+
+/* Reads delimited text, LibSVM or .npy files, gzipped or not, as one table. "-" is standard
+ * input. What was inferred is reported as notes to the context. */
+RT_CHECKED rt_status rt_table_read(rt_table **table, const rt_context *context,
+                                   const char *const *paths, size_t path_count,
+                                   const rt_read_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

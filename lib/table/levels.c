@@ -1,0 +1,195 @@
+#include "table/levels.h"
+
+#include "runtime/collective.h"
+#include "runtime/loops.h"
+#include "table/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_ROWS = 1024 };
+
+typedef int comparison(const void *, const void *);
+
+static int by_value(const void *a, const void *b)
+{
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static int by_bytes(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Sorts, moves the distinct items to the front, and returns their number. */
+static size_t sort_distinct(void *items, size_t count, size_t size, comparison *compare)
+{
+    qsort(items, count, size, compare);
+    char *base = items;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || compare(base + (kept - 1) * size, base + i * size) != 0)
+            memmove(base + kept++ * size, base + i * size, size);
+    return kept;
+}
+
+static bool value_of(double *value, const char *name)
+{
+    if (!rt_parse_number(value, name, strlen(name), '.') || isnan(*value))
+        return false;
+    *value += 0.0; /* -0 is 0 */
+    return true;
+}
+
+rt_status rt_levels_create(rt_levels **levels, rt_arena *arena, const char *const *names,
+                           size_t count)
+{
+    rt_levels *made = *levels = RT_NEW(arena, rt_levels, 1);
+    const char **sorted = RT_NEW(arena, const char *, count);
+    double *values = RT_NEW(arena, double, count);
+    RT_TRY(rt_arena_status(arena));
+
+    bool numbers = true;
+    for (size_t i = 0; i < count; i++) {
+        sorted[i] = names[i];
+        numbers = numbers && value_of(&values[i], names[i]);
+    }
+    made->names = sorted;
+    made->values = numbers ? values : NULL;
+    made->count = numbers ? sort_distinct(values, count, sizeof *values, by_value)
+                          : sort_distinct(sorted, count, sizeof *sorted, by_bytes);
+    for (size_t i = 0; i < made->count; i++)
+        sorted[i] = rt_arena_string(arena, numbers ? rt_spell_number(values[i]).text : sorted[i]);
+    return rt_arena_status(arena);
+}
+
+/* The distinct cells that are not missing, stopping early once there are more than `limit`. */
+static rt_status distinct_cells(double **cells, size_t *count, rt_arena *arena,
+                                const rt_column *column, size_t rows, size_t limit)
+{
+    double *known = *cells = RT_NEW(arena, double, rt_min(limit, rows) + BLOCK_ROWS);
+    RT_TRY(rt_arena_status(arena));
+    *count = 0;
+    for (size_t first = 0; first < rows && *count <= limit; first += BLOCK_ROWS) {
+        double block[BLOCK_ROWS];
+        const size_t length = rt_min(BLOCK_ROWS, rows - first);
+        rt_column_read(block, column, first, length);
+        size_t added = 0;
+        for (size_t i = 0; i < length; i++)
+            if (!isnan(block[i]) && !bsearch(&block[i], known, *count, sizeof *known, by_value))
+                known[*count + added++] = block[i];
+        if (added)
+            *count = sort_distinct(known, *count + added, sizeof *known, by_value);
+    }
+    return RT_OK;
+}
+
+/* The names of this rank's levels, end to end with their terminators. Numbers stop once there are
+ * more than `limit`; names cannot, as several may spell one number. */
+static rt_status pack_local_names(char **packed, size_t *bytes, rt_arena *arena,
+                                  const rt_column *column, size_t rows, size_t limit)
+{
+    double *cells = NULL;
+    size_t count = 0;
+    if (column->levels) {
+        bool *occurs = RT_NEW(arena, bool, column->level_count);
+        cells = RT_NEW(arena, double, column->level_count);
+        RT_TRY(rt_arena_status(arena));
+        for (size_t row = 0; row < rows; row++) {
+            double code;
+            rt_column_read(&code, column, row, 1);
+            if (!isnan(code) && !occurs[(size_t)code]) {
+                occurs[(size_t)code] = true;
+                cells[count++] = code;
+            }
+        }
+    } else {
+        RT_TRY(distinct_cells(&cells, &count, arena, column, rows, limit));
+    }
+
+    for (size_t i = 0; i < count; i++) {
+        const rt_spelling spelling = rt_spell_number(cells[i] + 0.0);
+        const char *name = column->levels ? column->levels[(size_t)cells[i]] : spelling.text;
+        const size_t length = strlen(name) + 1;
+        RT_TRY(rt_arena_reserve(arena, packed, *bytes + length, 1));
+        memcpy(*packed + *bytes, name, length);
+        *bytes += length;
+    }
+    return RT_OK;
+}
+
+rt_status rt_levels_collect(rt_levels **levels, rt_arena *arena, const rt_context *context,
+                            const rt_table *table, const rt_column *column, size_t limit)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    char *mine = NULL;
+    void *all = NULL;
+    size_t my_bytes = 0, all_bytes = 0;
+    RT_TRY(pack_local_names(&mine, &my_bytes, &scratch, column, table->rows, limit));
+    RT_TRY(rt_all_gather(&all, &all_bytes, &scratch, context, mine, my_bytes));
+
+    const char **names = NULL;
+    size_t count = 0;
+    for (size_t at = 0; at < all_bytes; at += strlen(names[count++]) + 1) {
+        RT_TRY(RT_RESERVE(&scratch, names, count + 1));
+        names[count] = (const char *)all + at;
+    }
+    RT_TRY(rt_levels_create(levels, arena, names, count));
+    if ((*levels)->count > limit)
+        *levels = NULL;
+    return RT_OK;
+}
+
+static float code_of_name(const rt_levels *levels, const char *name)
+{
+    const char **found = bsearch(&name, levels->names, levels->count, sizeof name, by_bytes);
+    return found ? (float)(found - levels->names) : NAN;
+}
+
+static float code_of_value(const rt_levels *levels, double value)
+{
+    if (isnan(value))
+        return NAN;
+    if (!levels->values)
+        return code_of_name(levels, rt_spell_number(value + 0.0).text);
+    const double *found = bsearch(&value, levels->values, levels->count, sizeof value, by_value);
+    return found ? (float)(found - levels->values) : NAN;
+}
+
+static float code_of_text(const rt_levels *levels, const char *text)
+{
+    double value;
+    if (!levels->values)
+        return code_of_name(levels, text);
+    return value_of(&value, text) ? code_of_value(levels, value) : NAN;
+}
+
+rt_status rt_levels_encode(rt_column *codes, rt_arena *arena, const rt_levels *levels,
+                           const rt_column *column, size_t rows)
+{
+    float *cells = RT_NEW(arena, float, rows);
+    float *recode = RT_NEW(arena, float, column->level_count);
+    RT_TRY(rt_arena_status(arena));
+    for (size_t i = 0; column->levels && i < column->level_count; i++)
+        recode[i] = code_of_text(levels, column->levels[i]);
+
+    for (size_t first = 0; first < rows; first += BLOCK_ROWS) {
+        double block[BLOCK_ROWS];
+        const size_t length = rt_min(BLOCK_ROWS, rows - first);
+        rt_column_read(block, column, first, length);
+        for (size_t i = 0; i < length; i++)
+            cells[first + i] = column->levels && !isnan(block[i]) ? recode[(size_t)block[i]]
+                                                                  : code_of_value(levels, block[i]);
+    }
+    *codes = (rt_column){.size = sizeof *codes,
+                         .name = column->name,
+                         .type = RT_FLOAT32,
+                         .cells = cells,
+                         .stride = sizeof *cells,
+                         .categorical = true,
+                         .levels = levels->names,
+                         .level_count = levels->count};
+    return RT_OK;
+}

@@ -1,0 +1,29 @@
+/* The levels of a categorical column or the classes of a label, in their canonical order. */
+#ifndef RT_TABLE_LEVELS_H
+#define RT_TABLE_LEVELS_H
+
+#include "table/storage.h"
+
+/* Levels that are all numbers ascend by value, and the spellings of one value are one level.
+ * Others ascend by their bytes. A level's code is its index. */
+typedef struct rt_levels {
+    size_t count;
+    const char **names;
+    double *values; /* NULL unless all are numbers; `names` then spell these */
+} rt_levels;
+
+/* The levels among `names`, which may repeat and are copied. */
+RT_CHECKED rt_status rt_levels_create(rt_levels **levels, rt_arena *arena, const char *const *names,
+                                      size_t count);
+
+/* The levels that occur in a column on any rank, or NULL if there are more than `limit`. */
+RT_CHECKED rt_status rt_levels_collect(rt_levels **levels, rt_arena *arena,
+                                       const rt_context *context, const rt_table *table,
+                                       const rt_column *column, size_t limit);
+
+/* A column of the codes of `column`'s cells, in which a cell that is none of the levels is
+ * missing. It lives in `arena`, and borrows the levels' names. */
+RT_CHECKED rt_status rt_levels_encode(rt_column *codes, rt_arena *arena, const rt_levels *levels,
+                                      const rt_column *column, size_t rows);
+
+#endif

@@ -1,0 +1,26 @@
+/* Numbers as text, in no locale. */
+#ifndef RT_TABLE_NUMBER_H
+#define RT_TABLE_NUMBER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* True if all of the text is one decimal number, with an optional sign and exponent, or is inf,
+ * infinity or nan in any case. The value is correctly rounded; 1e999 gives infinity. */
+bool rt_parse_number(double *value, const char *text, size_t length, char decimal_mark);
+
+typedef struct rt_spelling {
+    char text[32];
+} rt_spelling;
+
+/* The first of %.15g, %.16g and %.17g that reads back as `value`. Needs the standard state. */
+rt_spelling rt_spell_number(double value);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

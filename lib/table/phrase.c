@@ -1,0 +1,87 @@
+/* Naming files, lines and columns in messages. */
+#include "table/storage.h"
+
+#include <stdio.h>
+#include <string.h>
+
+size_t rt_layout_position(const rt_layout *layout, size_t feature)
+{
+    /* The least position with `feature` features before it, as a fixed point. */
+    for (size_t position = feature;;) {
+        size_t others = (layout->label <= position) + (layout->weight <= position);
+        for (size_t i = 0; i < layout->ignored_count && layout->ignored[i] <= position; i++)
+            others++;
+        if (feature + others == position)
+            return position;
+        position = feature + others;
+    }
+}
+
+rt_phrase rt_quote(const char *text)
+{
+    enum { SHOWN = 60 };
+    size_t length = strnlen(text, SHOWN);
+    while (length > 0 && (text[length] & 0xC0) == 0x80)
+        length--;
+    rt_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "\"%.*s%s\"", (int)length, text,
+             text[length] ? "..." : "");
+    for (char *c = phrase.text; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = '?';
+    return phrase;
+}
+
+static size_t position_of(const rt_table *table, const rt_column *column)
+{
+    if (column == &table->label)
+        return table->layout.label;
+    if (column == &table->weight)
+        return table->layout.weight;
+    return rt_layout_position(&table->layout, (size_t)(column - table->features));
+}
+
+rt_phrase rt_name_column(const rt_table *table, const rt_column *column)
+{
+    rt_phrase phrase;
+    const size_t position = position_of(table, column);
+    if (column->name)
+        snprintf(phrase.text, sizeof phrase.text, "column %.80s", rt_quote(column->name).text);
+    else if (position != RT_NO_POSITION)
+        snprintf(phrase.text, sizeof phrase.text, "column %zu", position);
+    else
+        snprintf(phrase.text, sizeof phrase.text, "the %s column",
+                 column == &table->label ? "label" : "weight");
+    return phrase;
+}
+
+rt_phrase rt_name_cell(const rt_table *table, const rt_column *column, size_t row)
+{
+    const rt_origin *origin = NULL;
+    for (size_t i = 0; i < table->origin_count && table->origins[i].first_row <= row; i++)
+        origin = &table->origins[i];
+    rt_phrase phrase;
+    const rt_phrase name = rt_name_column(table, column);
+    if (origin)
+        snprintf(phrase.text, sizeof phrase.text, "%.256s, %s %zu, %.100s", origin->path,
+                 origin->is_array ? "row" : "line", origin->first_line + row - origin->first_row,
+                 name.text);
+    else
+        snprintf(phrase.text, sizeof phrase.text, "row %zu, %.100s", row, name.text);
+    return phrase;
+}
+
+rt_phrase rt_name_table(const rt_table *table)
+{
+    size_t more = 0;
+    for (size_t i = 1; i < table->origin_count; i++)
+        more += strcmp(table->origins[i].path, table->origins[i - 1].path) != 0;
+    rt_phrase phrase;
+    const char *first = table->origin_count ? table->origins[0].path : "the table";
+    if (more)
+        snprintf(phrase.text, sizeof phrase.text, "%.256s and %zu more file%s", first, more,
+                 more > 1 ? "s" : "");
+    else
+        snprintf(phrase.text, sizeof phrase.text, "%.256s", first);
+    return phrase;
+}

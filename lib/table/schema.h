@@ -1,0 +1,31 @@
+/* What a model remembers about its table, and the view of a table through it. */
+#ifndef RT_TABLE_SCHEMA_H
+#define RT_TABLE_SCHEMA_H
+
+#include "table/levels.h"
+
+typedef struct rt_field {
+    const char *name;        /* or NULL; the features have names all or none */
+    const rt_levels *levels; /* NULL for a column of numbers */
+} rt_field;
+
+struct rt_schema {
+    rt_field *features;
+    size_t feature_count;
+    rt_field label; /* its levels are the classes */
+    rt_field weight;
+    rt_layout layout;
+};
+
+/* Describes `table`, with the levels that occur on any rank. The label gets no classes: they
+ * depend on the objective. */
+RT_CHECKED rt_status rt_schema_infer(rt_schema *schema, rt_arena *arena, const rt_context *context,
+                                     const rt_table *table);
+
+/* A view of `table` in which each categorical feature, and a label with classes, holds the
+ * schema's codes. The table has the schema's features in order. The view lives in `arena`,
+ * borrows from `table` and `schema`, and is not passed to rt_table_free. */
+RT_CHECKED rt_status rt_schema_encode(rt_table *view, rt_arena *arena, const rt_schema *schema,
+                                      const rt_table *table);
+
+#endif

@@ -1,0 +1,63 @@
+/* A table, as the readers fill it and the layers above report on it. */
+#ifndef RT_TABLE_STORAGE_H
+#define RT_TABLE_STORAGE_H
+
+#include "runtime/arena.h"
+
+#include <reprotree/table.h>
+
+#define RT_NO_POSITION SIZE_MAX
+
+/* How the columns lay in the file, so that a later file without names can be matched to them. The
+ * features are the remaining columns, in order. A table made in memory has only its features. */
+typedef struct rt_layout {
+    size_t columns;
+    size_t label, weight;  /* positions, or RT_NO_POSITION; a LibSVM label has none */
+    const size_t *ignored; /* positions, ascending */
+    size_t ignored_count;
+    const char *missing; /* rt_read_options.missing */
+} rt_layout;
+
+/* Rows from `first_row` to the next run's came from consecutive lines of one file. */
+typedef struct rt_origin {
+    size_t first_row;
+    const char *path;
+    size_t first_line; /* from 1; for an array, the row from 0 */
+    bool is_array;
+} rt_origin;
+
+struct rt_table {
+    rt_arena arena; /* holds the table itself, and all that it owns */
+    size_t rows;
+    rt_column *features;
+    size_t feature_count;
+    rt_column label, weight; /* absent while their size is 0 */
+
+    rt_layout layout;   /* `columns` is 0 unless read from files */
+    rt_origin *origins; /* ascending by first_row */
+    size_t origin_count;
+    void *mapping; /* unmapped with the table */
+    size_t mapping_bytes;
+};
+
+/* The position in the file of a feature. Takes time in proportion to the ignored columns. */
+size_t rt_layout_position(const rt_layout *layout, size_t feature);
+
+/* A phrase for a message, returned by value so that it can stand in an argument list. */
+typedef struct rt_phrase {
+    char text[400];
+} rt_phrase;
+
+/* Users' text in quotes, cut short at a character boundary and with control bytes as '?'. */
+rt_phrase rt_quote(const char *text);
+
+/* `column "age"` or `column 3`, for one of the table's own columns. */
+rt_phrase rt_name_column(const rt_table *table, const rt_column *column);
+
+/* `a.csv, line 7, column "age"`, or `row 5, column 3` for a table made in memory. */
+rt_phrase rt_name_cell(const rt_table *table, const rt_column *column, size_t row);
+
+/* `a.csv`, `a.csv and 2 more files` or `the table`. */
+rt_phrase rt_name_table(const rt_table *table);
+
+#endif

@@ -1,0 +1,223 @@
+#include "table/storage.h"
+
+#include "runtime/host_state.h"
+#include "runtime/parallel.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/mman.h>
+
+rt_status rt_table_create(rt_table **table, size_t rows)
+{
+    if (rows > RT_MAX_ROWS)
+        return RT_FAIL(RT_ERROR_DATA, "%zu rows are more than the limit of %d for one table", rows,
+                       RT_MAX_ROWS);
+    rt_arena arena = {0};
+    *table = RT_NEW(&arena, rt_table, 1);
+    RT_TRY(rt_arena_status(&arena));
+    **table = (rt_table){.arena = arena, .rows = rows};
+    (*table)->layout = (rt_layout){.label = RT_NO_POSITION, .weight = RT_NO_POSITION};
+    return RT_OK;
+}
+
+void rt_table_free(rt_table *table)
+{
+    if (!table)
+        return;
+    if (table->mapping)
+        munmap(table->mapping, table->mapping_bytes);
+    rt_arena_release(&table->arena);
+}
+
+/* ---- Cells ---- */
+
+static double cell(const rt_column *column, size_t index)
+{
+    const char *address = (const char *)column->cells + (ptrdiff_t)index * column->stride;
+    if (column->type == RT_FLOAT32) {
+        float narrow;
+        memcpy(&narrow, address, sizeof narrow);
+        return narrow;
+    }
+    double wide;
+    memcpy(&wide, address, sizeof wide);
+    return wide;
+}
+
+static size_t first_entry_from(const rt_column *column, size_t row)
+{
+    size_t low = 0, high = column->entries;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (column->entry_rows[middle] < row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void rt_column_read(double *values, const rt_column *column, size_t first, size_t count)
+{
+    const rt_column c = *column; /* so that writing a value cannot change it */
+    if (!c.sparse) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = cell(&c, first + i);
+        return;
+    }
+    memset(values, 0, count * sizeof *values);
+    for (size_t e = first_entry_from(&c, first); e < c.entries && c.entry_rows[e] < first + count;
+         e++)
+        values[c.entry_rows[e] - first] = cell(&c, e);
+}
+
+/* ---- Columns ---- */
+
+static rt_status check_column(const rt_column *column, size_t rows)
+{
+    const size_t stored = column->sparse ? column->entries : rows;
+    if ((unsigned)column->type > RT_FLOAT32 || (stored && !column->cells) ||
+        (stored && column->sparse && !column->entry_rows) || (stored > 1 && !column->stride))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "a column needs a type, its cells and their stride");
+    for (size_t e = 0; column->sparse && e < stored; e++)
+        if (column->entry_rows[e] >= rows ||
+            (e > 0 && column->entry_rows[e] <= column->entry_rows[e - 1]))
+            return RT_FAIL(RT_ERROR_ARGUMENT,
+                           "the rows of a sparse column must ascend, and be below %zu", rows);
+    if (!column->levels)
+        return RT_OK;
+    if (!column->categorical || column->sparse)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "a column with levels must be categorical and dense");
+    for (size_t row = 0; row < rows; row++) {
+        const double code = cell(column, row);
+        if (!isnan(code) &&
+            !(code >= 0 && code < (double)column->level_count && code == floor(code)))
+            return RT_FAIL(RT_ERROR_ARGUMENT, "row %zu holds %g, which indexes none of %zu levels",
+                           row, code, column->level_count);
+    }
+    return RT_OK;
+}
+
+rt_status rt_table_add(rt_table *table, rt_role role, const rt_column *column)
+{
+    RT_STANDARD_STATE();
+    rt_column copy;
+    RT_TRY(rt_copy_sized(&copy, sizeof copy, column, "rt_column"));
+    RT_TRY(check_column(&copy, table->rows));
+    switch (role) {
+    case RT_FEATURE:
+        if (table->feature_count == RT_MAX_COLUMNS)
+            return RT_FAIL(RT_ERROR_DATA, "a table has at most %d features", RT_MAX_COLUMNS);
+        RT_TRY(RT_RESERVE(&table->arena, table->features, table->feature_count + 1));
+        table->features[table->feature_count++] = copy;
+        return RT_OK;
+    case RT_LABEL:
+        table->label = copy;
+        return RT_OK;
+    case RT_WEIGHT:
+        if (copy.categorical)
+            return RT_FAIL(RT_ERROR_ARGUMENT, "weights must be numbers, not categories");
+        table->weight = copy;
+        return RT_OK;
+    }
+    return RT_FAIL(RT_ERROR_ARGUMENT, "unknown role %d", (int)role);
+}
+
+size_t rt_table_rows(const rt_table *table)
+{
+    return table->rows;
+}
+
+size_t rt_table_features(const rt_table *table)
+{
+    return table->feature_count;
+}
+
+const rt_column *rt_table_feature(const rt_table *table, size_t index)
+{
+    return index < table->feature_count ? &table->features[index] : NULL;
+}
+
+const rt_column *rt_table_label(const rt_table *table)
+{
+    return table->label.size ? &table->label : NULL;
+}
+
+const rt_column *rt_table_weight(const rt_table *table)
+{
+    return table->weight.size ? &table->weight : NULL;
+}
+
+/* ---- Copying rows ---- */
+
+typedef struct take_job {
+    const rt_table *source;
+    rt_table *copy;
+    const uint32_t *rows;
+} take_job;
+
+/* The features, then the label and the weight. */
+static const rt_column *any_column(const rt_table *table, size_t index)
+{
+    if (index < table->feature_count)
+        return &table->features[index];
+    return index == table->feature_count ? &table->label : &table->weight;
+}
+
+static bool has_no_cells(const rt_column *column)
+{
+    return !column->size || (column->sparse && !column->entries);
+}
+
+static void take_column(void *job_, size_t index, size_t thread)
+{
+    (void)thread;
+    const take_job *job = job_;
+    const rt_column *from = any_column(job->source, index), *to = any_column(job->copy, index);
+    for (size_t i = 0; !has_no_cells(from) && i < job->copy->rows; i++) {
+        double value;
+        rt_column_read(&value, from, job->rows[i], 1);
+        if (to->type == RT_FLOAT32)
+            ((float *)to->cells)[i] = (float)value;
+        else
+            ((double *)to->cells)[i] = value;
+    }
+}
+
+static rt_status take_rows(rt_table *copy, const rt_context *context, const rt_table *source,
+                           const uint32_t *rows)
+{
+    copy->layout = source->layout;
+    copy->feature_count = source->feature_count;
+    RT_TRY(RT_RESERVE(&copy->arena, copy->features, source->feature_count));
+    for (size_t c = 0; c < source->feature_count + 2; c++) {
+        rt_column *column = (rt_column *)any_column(copy, c);
+        *column = *any_column(source, c);
+        if (has_no_cells(column))
+            continue;
+        column->sparse = false;
+        column->stride = column->type == RT_FLOAT32 ? sizeof(float) : sizeof(double);
+        column->cells = rt_arena_array(&copy->arena, copy->rows, (size_t)column->stride);
+        RT_TRY(rt_arena_status(&copy->arena));
+    }
+    rt_parallel_for(context, source->feature_count + 2, take_column,
+                    &(take_job){source, copy, rows});
+    return RT_OK;
+}
+
+rt_status rt_table_take(rt_table **table, const rt_context *context, const rt_table *source,
+                        const uint32_t *rows, size_t count)
+{
+    RT_STANDARD_STATE();
+    for (size_t i = 0; i < count; i++)
+        if (rows[i] >= source->rows)
+            return RT_FAIL(RT_ERROR_ARGUMENT, "row %u is not among the table's %zu", rows[i],
+                           source->rows);
+    RT_TRY(rt_table_create(table, count));
+    const rt_status status = take_rows(*table, context, source, rows);
+    if (status != RT_OK) {
+        rt_table_free(*table);
+        *table = NULL;
+    }
+    return status;
+}

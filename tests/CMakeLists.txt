@@ -1,0 +1,21 @@
+pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
+
+add_library(test_support STATIC support/support.c)
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(test_support PUBLIC reprotree_runtime PkgConfig::criterion m)
+
+# One Criterion program for each layer, from every C file in its folder.
+function(add_layer_tests layer)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.c)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${layer} ${sources})
+  target_link_libraries(test_${layer} PRIVATE test_support ${ARGN})
+  set_target_properties(test_${layer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${layer} COMMAND test_${layer} --timeout 600)
+endfunction()
+
+add_layer_tests(reprosum reprosum_oracle)
+add_layer_tests(runtime)
+add_layer_tests(table reprotree_table)
