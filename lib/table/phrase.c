@@ -1,16 +1,18 @@
 /* Naming files, lines and columns in messages. */
 #include "table/storage.h"
 
+#include "table/utf8.h"
+
 #include <stdio.h>
 #include <string.h>
 
 size_t rt_layout_position(const rt_layout *layout, size_t feature)
 {
     /* The least position with `feature` features before it, as a fixed point. */
-    for (size_t position = feature;;) {
-        size_t others = (layout->label <= position) + (layout->weight <= position);
-        for (size_t i = 0; i < layout->ignored_count && layout->ignored[i] <= position; i++)
-            others++;
+    for (size_t position = feature, ignored = 0;;) {
+        while (ignored < layout->ignored_count && layout->ignored[ignored] <= position)
+            ignored++;
+        const size_t others = ignored + (layout->label <= position) + (layout->weight <= position);
         if (feature + others == position)
             return position;
         position = feature + others;
@@ -29,6 +31,8 @@ rt_phrase rt_quote(const char *text)
     for (char *c = phrase.text; *c; c++)
         if ((unsigned char)*c < ' ')
             *c = '?';
+    for (char *c = phrase.text; *(c += rt_utf8_prefix(c, strlen(c)));)
+        *c = '?';
     return phrase;
 }
 

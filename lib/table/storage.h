@@ -40,6 +40,19 @@ struct rt_table {
     size_t mapping_bytes;
 };
 
+/* A table's slots are its features, then its label and its weight, present or not. */
+static inline size_t rt_slot_count(const rt_table *table)
+{
+    return table->feature_count + 2;
+}
+
+static inline rt_column *rt_slot(const rt_table *table, size_t slot)
+{
+    if (slot < table->feature_count)
+        return &table->features[slot];
+    return (rt_column *)(slot == table->feature_count ? &table->label : &table->weight);
+}
+
 /* The position in the file of a feature. Takes time in proportion to the ignored columns. */
 size_t rt_layout_position(const rt_layout *layout, size_t feature);
 
@@ -48,7 +61,8 @@ typedef struct rt_phrase {
     char text[400];
 } rt_phrase;
 
-/* Users' text in quotes, cut short at a character boundary and with control bytes as '?'. */
+/* Users' text in quotes, cut short at a character boundary and with '?' for each control byte and
+ * each byte that is not UTF-8. */
 rt_phrase rt_quote(const char *text);
 
 /* `column "age"` or `column 3`, for one of the table's own columns. */

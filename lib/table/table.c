@@ -156,14 +156,6 @@ typedef struct take_job {
     const uint32_t *rows;
 } take_job;
 
-/* The features, then the label and the weight. */
-static const rt_column *any_column(const rt_table *table, size_t index)
-{
-    if (index < table->feature_count)
-        return &table->features[index];
-    return index == table->feature_count ? &table->label : &table->weight;
-}
-
 static bool has_no_cells(const rt_column *column)
 {
     return !column->size || (column->sparse && !column->entries);
@@ -173,7 +165,7 @@ static void take_column(void *job_, size_t index, size_t thread)
 {
     (void)thread;
     const take_job *job = job_;
-    const rt_column *from = any_column(job->source, index), *to = any_column(job->copy, index);
+    const rt_column *from = rt_slot(job->source, index), *to = rt_slot(job->copy, index);
     for (size_t i = 0; !has_no_cells(from) && i < job->copy->rows; i++) {
         double value;
         rt_column_read(&value, from, job->rows[i], 1);
@@ -190,9 +182,9 @@ static rt_status take_rows(rt_table *copy, const rt_context *context, const rt_t
     copy->layout = source->layout;
     copy->feature_count = source->feature_count;
     RT_TRY(RT_RESERVE(&copy->arena, copy->features, source->feature_count));
-    for (size_t c = 0; c < source->feature_count + 2; c++) {
-        rt_column *column = (rt_column *)any_column(copy, c);
-        *column = *any_column(source, c);
+    for (size_t c = 0; c < rt_slot_count(source); c++) {
+        rt_column *column = rt_slot(copy, c);
+        *column = *rt_slot(source, c);
         if (has_no_cells(column))
             continue;
         column->sparse = false;
@@ -200,8 +192,7 @@ static rt_status take_rows(rt_table *copy, const rt_context *context, const rt_t
         column->cells = rt_arena_array(&copy->arena, copy->rows, (size_t)column->stride);
         RT_TRY(rt_arena_status(&copy->arena));
     }
-    rt_parallel_for(context, source->feature_count + 2, take_column,
-                    &(take_job){source, copy, rows});
+    rt_parallel_for(context, rt_slot_count(source), take_column, &(take_job){source, copy, rows});
     return RT_OK;
 }
 

@@ -1,0 +1,136 @@
+#include "table/read/cell.h"
+
+#include "runtime/error.h"
+#include "runtime/loops.h"
+#include "table/number.h"
+
+#include <math.h>
+#include <strings.h>
+
+rt_status rt_missing_create(rt_missing *missing, rt_arena *arena, const char *list)
+{
+    *missing = (rt_missing){0};
+    for (rt_text rest = rt_text_of(list ? list : "NA,N/A,NaN,-NaN,null,?"); rest.length;) {
+        const rt_text item = rt_take_item(&rest);
+        double value = NAN;
+        if (rt_parse_number(&value, item.at, item.length, '.') && !isnan(value)) {
+            RT_TRY(RT_RESERVE(arena, missing->values, missing->value_count + 1));
+            missing->values[missing->value_count++] = value;
+        } else {
+            RT_TRY(RT_RESERVE(arena, missing->words, missing->word_count + 1));
+            missing->words[missing->word_count++] = item;
+        }
+    }
+    return RT_OK;
+}
+
+static bool is_missing_word(const rt_missing *missing, rt_text cell)
+{
+    for (size_t i = 0; i < missing->word_count; i++)
+        if (cell.length == missing->words[i].length &&
+            strncasecmp(cell.at, missing->words[i].at, cell.length) == 0)
+            return true;
+    return cell.length == 0;
+}
+
+/* ---- Numbers ---- */
+
+static rt_form form_of_number(rt_text cell, double value, char mark)
+{
+    const char *end = rt_text_end(cell), *whole = cell.at + (*cell.at == '-' || *cell.at == '+');
+    if (isinf(value))
+        return rt_is_digit(end[-1]) || end[-1] == mark ? RT_FORM_OVERFLOW : RT_FORM_UNMARKED;
+    const char *c = whole;
+    while (c < end && rt_is_digit(*c))
+        c++;
+    if (c == end || *c != mark)
+        return RT_FORM_UNMARKED;
+    const bool or_thousands = end - c == 4 && c > whole && c - whole <= 3 && *whole != '0' &&
+                              rt_is_digit(c[1]) && rt_is_digit(c[2]);
+    if (mark == '.')
+        return or_thousands ? RT_FORM_POINT_OR_THOUSANDS : RT_FORM_POINT;
+    return or_thousands ? RT_FORM_COMMA_OR_THOUSANDS : RT_FORM_COMMA;
+}
+
+/* ---- Text that a person would read as a number ---- */
+
+#define NO_BREAK_SPACES "\u00A0", "\u202F"
+#define CURRENCIES "$", "\u20AC", "\u00A3", "\u00A5", "\u20B9"
+
+static const char *const signs[] = {"-", "+"};
+static const char *const prefixes[] = {"-", "(", "\u2212", " ", NO_BREAK_SPACES, CURRENCIES};
+static const char *const suffixes[] = {"-", ")", "%", " ", NO_BREAK_SPACES, CURRENCIES};
+static const char *const separators[] = {",", ".", "'", "\u2019", " ", NO_BREAK_SPACES};
+static const char *const marks[] = {".", ","};
+
+static bool take_one_of(rt_text *rest, const char *const *choices, size_t count)
+{
+    for (size_t i = 0; i < count && rest->length; i++)
+        if (rest->at[0] == choices[i][0] && rt_take_prefix(rest, choices[i]))
+            return true;
+    return false;
+}
+
+#define TAKE_ONE_OF(rest, choices) take_one_of(rest, choices, RT_COUNT_OF(choices))
+
+/* Digits, in groups of three or not, and perhaps a fraction. */
+static bool take_magnitude(rt_text *rest)
+{
+    const size_t leading = rt_take_digits(rest).length;
+    rt_text ahead = *rest;
+    while (leading <= 3 && TAKE_ONE_OF(&ahead, separators) && rt_take_digits(&ahead).length == 3)
+        *rest = ahead;
+    ahead = *rest;
+    if (TAKE_ONE_OF(&ahead, marks) && rt_take_digits(&ahead).length)
+        *rest = ahead;
+    return leading > 0;
+}
+
+static bool is_unit(rt_text text)
+{
+    enum { LONGEST_UNIT = 8 };
+    if (text.length > LONGEST_UNIT)
+        return false;
+    for (size_t i = 0; i < text.length; i++)
+        if ((unsigned char)text.at[i] < 'A' && text.at[i] != '/')
+            return false;
+    return true;
+}
+
+static rt_form form_of_text(rt_text rest)
+{
+    TAKE_ONE_OF(&rest, signs);
+    while (TAKE_ONE_OF(&rest, prefixes))
+        continue;
+    if (!take_magnitude(&rest))
+        return RT_FORM_WORDS;
+    while (TAKE_ONE_OF(&rest, suffixes))
+        continue;
+    if (!rest.length)
+        return RT_FORM_FORMATTED;
+    return is_unit(rest) ? RT_FORM_QUANTITY : RT_FORM_WORDS;
+}
+
+/* A letter starts no number but inf, and no text that looks like one. */
+static bool starts_like_words(rt_text cell)
+{
+    const int first = cell.length ? cell.at[0] | 0x20 : 0;
+    return first >= 'a' && first <= 'z' && first != 'i';
+}
+
+rt_form rt_read_cell(double *value, const rt_missing *missing, rt_text cell)
+{
+    const bool words = starts_like_words(cell);
+    for (const char *mark = ".,"; !words && *mark; mark++) {
+        if (!rt_parse_number(value, cell.at, cell.length, *mark) || isnan(*value))
+            continue;
+        if (!rt_is_missing_value(missing, *value))
+            return form_of_number(cell, *value, *mark);
+        *value = NAN;
+        return RT_FORM_MISSING;
+    }
+    *value = NAN;
+    if (is_missing_word(missing, cell))
+        return RT_FORM_MISSING;
+    return words ? RT_FORM_WORDS : form_of_text(cell);
+}

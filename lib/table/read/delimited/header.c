@@ -1,0 +1,336 @@
+#include "table/read/delimited/header.h"
+
+typedef struct search {
+    rt_reader *reader;
+    const char *path;
+    const rt_sample *sample;
+    const rt_record *begin, *end;
+    size_t reach;                /* of the records that have the usual width */
+    const rt_record *plain_data; /* the first full record with a number, or `end` */
+    rt_names expected;
+    size_t enough; /* of the expected names to leave no doubt */
+    bool expected_by_options;
+    rt_arena *arena;
+} search;
+
+/* A header may differ from the data by trailing delimiters. */
+static bool fits(const search *s, const rt_record *record)
+{
+    return record->reach <= s->sample->width && record->count >= s->reach;
+}
+
+/* Titles that a spreadsheet padded with delimiters are not full. A row index has no name. */
+static bool is_full(const search *s, const rt_record *record)
+{
+    return fits(s, record) && 2 * (record->filled + !record->cells[0].length) > s->reach;
+}
+
+static bool is_text(rt_form form)
+{
+    return form != RT_FORM_MISSING && !rt_is_number(form);
+}
+
+/* ---- By the names that the options, the model or another file expect ---- */
+
+static rt_status expect(rt_text **names, size_t *count, rt_arena *arena, rt_text name)
+{
+    RT_TRY(RT_RESERVE(arena, *names, *count + 1));
+    (*names)[(*count)++] = name;
+    return RT_OK;
+}
+
+static rt_status expect_schema(search *s, const rt_schema *schema)
+{
+    rt_text *names = NULL;
+    size_t count = 0;
+    for (size_t f = 0; f < schema->feature_count; f++)
+        RT_TRY(expect(&names, &count, s->arena, rt_text_of(schema->features[f].name)));
+    s->enough = count;
+    if (schema->label.name)
+        RT_TRY(expect(&names, &count, s->arena, rt_text_of(schema->label.name)));
+    if (schema->weight.name)
+        RT_TRY(expect(&names, &count, s->arena, rt_text_of(schema->weight.name)));
+    return rt_names_create(&s->expected, s->arena, names, count);
+}
+
+static rt_status expect_options(search *s, const rt_read_options *options)
+{
+    const char *lists[] = {options->label, options->weight, options->ignore, options->categorical};
+    rt_text *names = NULL;
+    size_t count = 0, index;
+    for (size_t i = 0; i < RT_COUNT_OF(lists); i++) {
+        rt_text rest = rt_text_of(lists[i] ? lists[i] : "");
+        while (rest.length) {
+            const rt_text name = rt_take_item(&rest);
+            if (name.length && !(rt_parse_index(&index, name) && index < s->sample->width))
+                RT_TRY(expect(&names, &count, s->arena, name));
+        }
+    }
+    s->enough = 1;
+    s->expected_by_options = true;
+    return rt_names_create(&s->expected, s->arena, names, count);
+}
+
+/* How many expected names a record holds, or 0 if they may be there by chance. */
+static size_t names_in(const search *s, const rt_record *record, const rt_record **last_holder)
+{
+    size_t found = 0, named_numbers = 0;
+    for (size_t i = 0; i < record->count; i++) {
+        const size_t name = rt_names_find(&s->expected, record->cells[i]);
+        if (name == RT_NO_POSITION || last_holder[name] == record)
+            continue;
+        last_holder[name] = record;
+        found++;
+        named_numbers += rt_is_number(record->forms[i]);
+    }
+    const bool has_words = found > named_numbers;
+    const bool has_other_numbers = record->numbers > named_numbers;
+    if (found >= s->enough)
+        return has_words || !has_other_numbers || s->expected_by_options ? found : 0;
+    return has_words && !has_other_numbers ? found : 0;
+}
+
+static rt_status find_by_names(const rt_record **header, const search *s)
+{
+    const rt_record **last_holder = RT_NEW(s->arena, const rt_record *, s->expected.count);
+    RT_TRY(rt_arena_status(s->arena));
+    size_t best = 0;
+    for (const rt_record *record = s->begin; record < s->end && record <= s->plain_data; record++) {
+        const size_t found = fits(s, record) ? names_in(s, record, last_holder) : 0;
+        const bool replaces_title = *header && ((*header)->is_comment || !is_full(s, *header));
+        if (found > best || (found == best && replaces_title && !record->numbers)) {
+            best = found;
+            *header = record;
+        }
+    }
+    return RT_OK;
+}
+
+/* ---- By what stands below ---- */
+
+static bool heads_numbers(const search *s, const rt_record *record)
+{
+    for (size_t i = 0; i < record->reach; i++) {
+        ptrdiff_t lead = 0;
+        for (const rt_record *below = record + 1; below < s->end; below++)
+            if (below->count == s->sample->width && below->forms[i] != RT_FORM_MISSING)
+                lead += below->forms[i] <= RT_FORM_FORMATTED ? 1 : -1;
+        if (lead > 0 && is_text(record->forms[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool same_cells(const rt_record *a, const rt_record *b)
+{
+    for (size_t i = 0; i < a->reach; i++)
+        if (!rt_text_equal(a->cells[i], b->cells[i]))
+            return false;
+    return true;
+}
+
+static rt_status mark_levels(bool *seen, const search *s, const rt_record *record)
+{
+    const rt_schema *schema = s->reader->options.schema;
+    rt_names cells;
+    RT_TRY(rt_names_create(&cells, s->arena, record->cells, record->reach));
+    for (size_t f = 0; f <= schema->feature_count; f++) {
+        const rt_levels *levels =
+            f < schema->feature_count ? schema->features[f].levels : schema->label.levels;
+        for (size_t l = 0; levels && l < levels->count; l++) {
+            const size_t i = rt_names_find(&cells, rt_text_of(levels->names[l]));
+            if (i != RT_NO_POSITION)
+                seen[i] = true;
+        }
+    }
+    return RT_OK;
+}
+
+/* A record is data if half of its cells recur in their columns, or are levels of the model. A copy
+ * of the whole record proves nothing where there are numbers: joined files repeat their header. */
+static rt_status is_familiar(bool *familiar, const search *s, const rt_record *record)
+{
+    bool *seen = RT_NEW(s->arena, bool, record->reach);
+    RT_TRY(rt_arena_status(s->arena));
+    for (const rt_record *below = record + 1; below < s->end; below++) {
+        if (below->count != s->sample->width ||
+            (s->plain_data < s->end && same_cells(record, below)))
+            continue;
+        for (size_t i = 0; i < record->reach; i++)
+            seen[i] |= rt_text_equal(record->cells[i], below->cells[i]);
+    }
+    if (s->reader->options.schema)
+        RT_TRY(mark_levels(seen, s, record));
+    size_t count = 0, texts = 0;
+    for (size_t i = 0; i < record->reach; i++) {
+        texts += is_text(record->forms[i]);
+        count += is_text(record->forms[i]) && seen[i];
+    }
+    *familiar = 2 * count >= texts;
+    return RT_OK;
+}
+
+static bool has_gaps(const search *s, const rt_record *record)
+{
+    for (size_t i = !record->cells[0].length; i < s->reach; i++)
+        if (record->forms[i] == RT_FORM_MISSING)
+            return true;
+    return false;
+}
+
+static const rt_record *first_full_record(const search *s)
+{
+    for (const rt_record *record = s->begin; record < s->end; record++)
+        if (!record->is_comment && is_full(s, record))
+            return record;
+    return NULL;
+}
+
+/* Sets `doubtful` instead of `header` for a line of text above nothing but text. */
+static rt_status find_by_cells(const rt_record **header, const rt_record **doubtful,
+                               const search *s)
+{
+    const rt_record *first = first_full_record(s), *comment = s->begin;
+    if (first && !first->numbers) {
+        bool familiar;
+        RT_TRY(is_familiar(&familiar, s, first));
+        if (!familiar && heads_numbers(s, first))
+            *header = first;
+        else if (!familiar && !has_gaps(s, first))
+            *doubtful = first;
+    } else if (comment->is_comment && is_full(s, comment) && !comment->numbers &&
+               heads_numbers(s, comment)) {
+        *header = comment; /* as numpy.savetxt writes it */
+    }
+    return RT_OK;
+}
+
+/* ---- What stays ambiguous ---- */
+
+static rt_status settle_text(const rt_record **header, const search *s, const rt_record *record)
+{
+    const bool has_schema = s->reader->options.schema != NULL, alone = record + 1 == s->end;
+    if (s->expected_by_options && s->expected.count && !has_schema) {
+        *header = record; /* the options misspell a name, and their message lists the right ones */
+        return RT_OK;
+    }
+    if (s->expected_by_options && !alone)
+        return RT_FAIL(
+            RT_ERROR_DATA,
+            "%s, line %zu may be a header or data, since the rows below it are text too; "
+            "give --header yes or --header no",
+            s->path, record->line);
+    if (s->expected_by_options && !has_schema)
+        *header = record;
+    if (rt_may_remark(s->reader))
+        rt_say(s->reader->context, RT_WARNING,
+               "%s, line %zu is read as %s; if not, give --header %s", s->path, record->line,
+               *header ? "a header" : "data", *header ? "no" : "yes");
+    return RT_OK;
+}
+
+/* The first of a record's numbers if they count up by one, else SIZE_MAX. */
+static size_t start_of_count(const rt_record *record)
+{
+    size_t start = SIZE_MAX, value;
+    for (size_t i = 0, seen = 0; i < record->reach; i++) {
+        if (!rt_is_number(record->forms[i]))
+            continue;
+        if (!rt_parse_index(&value, record->cells[i]) || (seen && value != start + seen))
+            return SIZE_MAX;
+        start = value - seen++;
+    }
+    return start;
+}
+
+/* pandas names the columns of an array 0, 1, 2..., and people name columns by years. */
+static rt_status check_numbered(const search *s, const rt_record *record)
+{
+    const size_t start = record->numbers > 1 ? start_of_count(record) : SIZE_MAX;
+    if (start == 0 && record->numbers > 2)
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s, line %zu counts 0, 1, 2..., so it may be a header or data; give "
+                       "--header yes or --header no",
+                       s->path, record->line);
+    bool fractions_below = false;
+    for (const rt_record *below = record + 1; below < s->end; below++)
+        fractions_below |= below->count > 1 && below->forms[0] > RT_FORM_UNMARKED &&
+                           below->forms[1] > RT_FORM_UNMARKED;
+    const bool years = start >= 1900 && start <= 2100;
+    if ((years || (start == 0 && fractions_below)) && rt_may_remark(s->reader))
+        rt_say(s->reader->context, RT_WARNING,
+               "%s, line %zu counts up from %zu, and is read as data; if it is a header, give "
+               "--header yes",
+               s->path, record->line, start);
+    return RT_OK;
+}
+
+/* ---- The top of the file ---- */
+
+/* Without a header to mark the table's start, only what cannot be a row is skipped. */
+static const rt_record *skip_titles(const search *s)
+{
+    const rt_record *record = s->begin;
+    for (; record < s->end; record++) {
+        const bool is_title = record->count == 1 && is_text(record->forms[0]) &&
+                              rt_names_find(&s->expected, record->cells[0]) == RT_NO_POSITION;
+        const bool is_remark = rt_starts_with(record->cells[0], "#");
+        if (!record->is_comment && !(record->count != s->sample->width && (is_title || is_remark)))
+            break;
+    }
+    return record;
+}
+
+/* The header that --header yes promises, where neither names nor cells show it. A first line that
+ * does not fit is returned too, for the caller to report. */
+static const rt_record *declared_header(const search *s, const rt_record *first)
+{
+    const rt_record *full = first_full_record(s);
+    return full && !full->numbers ? full : first;
+}
+
+static rt_status start_search(search *s, const rt_names *known)
+{
+    const rt_read_options *options = &s->reader->options;
+    for (const rt_record *record = s->begin; record < s->end; record++)
+        if (record->count == s->sample->width)
+            s->reach = rt_max(s->reach, record->reach);
+    for (s->plain_data = s->begin; s->plain_data < s->end; s->plain_data++)
+        if (s->plain_data->numbers && !s->plain_data->is_comment && is_full(s, s->plain_data))
+            break;
+    if (rt_schema_has_names(options->schema))
+        return expect_schema(s, options->schema);
+    if (!known)
+        return expect_options(s, options);
+    s->expected = *known;
+    s->enough = known->count;
+    return RT_OK;
+}
+
+rt_status rt_find_header(rt_top *top, rt_reader *reader, const rt_sample *sample, const char *path,
+                         const rt_names *known, bool may_wait)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    search s = {reader,           path, sample, sample->records, sample->records + sample->count,
+                .arena = &scratch};
+    RT_TRY(start_search(&s, known));
+    const rt_header choice = reader->options.header;
+    const rt_record *first = skip_titles(&s), *header = NULL, *doubtful = NULL;
+
+    if (choice != RT_HEADER_NO)
+        RT_TRY(find_by_names(&header, &s));
+    if (choice != RT_HEADER_NO && !header)
+        RT_TRY(find_by_cells(&header, &doubtful, &s));
+    if (choice == RT_HEADER_YES && !header && first < s.end) {
+        header = declared_header(&s, first);
+    } else if (doubtful && may_wait) {
+        *top = (rt_top){.first_data = RT_NO_POSITION};
+        return RT_OK;
+    } else if (doubtful) {
+        RT_TRY(settle_text(&header, &s, doubtful));
+    } else if (choice == RT_HEADER_AUTO && !header && first < s.end) {
+        RT_TRY(check_numbered(&s, first));
+    }
+    *top = (rt_top){header, (size_t)((header ? header + 1 : first) - s.begin)};
+    return RT_OK;
+}

@@ -1,0 +1,206 @@
+/* Judging from the census which columns hold numbers, and whether their decimal marks are clear. */
+#include "table/read/delimited/delimited.h"
+
+/* Sets of forms. */
+enum {
+    POINTS = 1 << RT_FORM_POINT | 1 << RT_FORM_POINT_OR_THOUSANDS,
+    COMMAS = 1 << RT_FORM_COMMA | 1 << RT_FORM_COMMA_OR_THOUSANDS,
+    OVERFLOWS = 1 << RT_FORM_OVERFLOW,
+    NUMBERS = 1 << RT_FORM_UNMARKED | POINTS | COMMAS | OVERFLOWS,
+    FORMATTED = 1 << RT_FORM_FORMATTED,
+    QUANTITIES = 1 << RT_FORM_QUANTITY,
+    WORDS = 1 << RT_FORM_WORDS,
+    TEXT = FORMATTED | QUANTITIES | WORDS
+};
+
+typedef struct column {
+    const rt_rows *rows;
+    size_t slot;
+    const rt_census *census;
+} column;
+
+static size_t count_of(column c, unsigned forms)
+{
+    size_t count = 0;
+    for (rt_form form = 0; form < RT_FORM_COUNT; form++)
+        if (forms >> form & 1)
+            count += c.census->count[form];
+    return count;
+}
+
+static size_t first_row_of(column c, unsigned forms)
+{
+    size_t row = SIZE_MAX;
+    for (rt_form form = 0; form < RT_FORM_COUNT; form++)
+        if (forms >> form & 1 && c.census->count[form])
+            row = rt_min(row, c.census->first_row[form]);
+    return row;
+}
+
+static rt_phrase cite(column c, unsigned forms)
+{
+    return rt_rows_cite(c.rows, first_row_of(c, forms), c.slot);
+}
+
+/* Under 5% of the cells that are not missing. */
+static bool are_rare(column c, unsigned forms)
+{
+    return 20 * count_of(c, forms) < count_of(c, NUMBERS | TEXT);
+}
+
+/* ---- Numbers or text ---- */
+
+static rt_status refuse_formatted(column c, const char *last_remedy)
+{
+    return RT_FAIL(RT_ERROR_DATA,
+                   "%s is not a plain number; write it with no thousands separator, currency or "
+                   "percent sign, and with a leading \"-\" if it is negative%s",
+                   cite(c, FORMATTED).text, last_remedy);
+}
+
+static rt_status refuse_text(column c, const char *reason, const char *last_remedy)
+{
+    if (first_row_of(c, FORMATTED) == first_row_of(c, TEXT))
+        return refuse_formatted(c, last_remedy);
+    return RT_FAIL(RT_ERROR_DATA,
+                   "%s is not a number, %s; %scorrect the cell or remove its line, or list it in "
+                   "--missing%s",
+                   cite(c, TEXT).text, reason,
+                   rt_rows_opens_file(c.rows, first_row_of(c, TEXT))
+                       ? "give --header yes if the line is a header, or else "
+                       : "",
+                   last_remedy);
+}
+
+static rt_status judge_by_cells(bool *is_text, column c)
+{
+    static const char remedy[] = ", or read the column as categories with --categorical";
+    rt_reader *reader = c.rows->reader;
+    if (are_rare(c, TEXT))
+        return refuse_text(c, "unlike nearly all of its column", remedy);
+    if (are_rare(c, QUANTITIES | WORDS))
+        return refuse_formatted(c, remedy);
+
+    *is_text = true;
+    const size_t numbers = count_of(c, NUMBERS | FORMATTED),
+                 others = count_of(c, QUANTITIES | WORDS);
+    if (numbers >= others && rt_may_remark(reader))
+        rt_say(reader->context, RT_WARNING,
+               "%s is not a number, so the column is read as categories, though %zu of its %zu "
+               "cells are numbers; correct it or list it in --missing, or confirm with "
+               "--categorical",
+               cite(c, QUANTITIES | WORDS).text, numbers, numbers + others);
+    else if (numbers < others && are_rare(c, WORDS) && rt_may_remark(reader))
+        rt_say(reader->context, RT_WARNING,
+               "%s looks like a number with a unit, but the column is read as categories; remove "
+               "the units, or confirm with --categorical",
+               cite(c, QUANTITIES).text);
+    return RT_OK;
+}
+
+static rt_status judge_by_schema(bool *is_text, column c, const rt_field *field, bool is_label)
+{
+    rt_reader *reader = c.rows->reader;
+    const bool has_text = count_of(c, TEXT) > 0;
+    if (!field->levels)
+        return has_text ? refuse_text(c, "which the model needs here", "") : RT_OK;
+    *is_text = !field->levels->values || (is_label && has_text);
+    if (has_text && !*is_text && rt_may_remark(reader))
+        rt_say(reader->context, RT_WARNING,
+               "%s is none of the model's categories, which are numbers, and so is a missing value",
+               cite(c, TEXT).text);
+    return RT_OK;
+}
+
+static rt_status judge_kind(bool *is_text, column c)
+{
+    const rt_table *table = c.rows->reader->table;
+    const rt_schema *schema = c.rows->reader->options.schema;
+    const rt_column *target = rt_slot(table, c.slot);
+    const bool is_label = target == &table->label;
+    if (target == &table->weight)
+        return count_of(c, TEXT) ? refuse_text(c, "as a weight must be", "") : RT_OK;
+    if (schema)
+        return judge_by_schema(is_text, c, is_label ? &schema->label : &schema->features[c.slot],
+                               is_label);
+    if (target->categorical) {
+        *is_text = count_of(c, TEXT | OVERFLOWS) > 0;
+        return RT_OK;
+    }
+    return count_of(c, TEXT) ? judge_by_cells(is_text, c) : RT_OK;
+}
+
+/* ---- Decimal marks ---- */
+
+/* What the table's columns of numbers show beyond doubt. */
+typedef struct marks {
+    bool point, comma;
+    bool semicolons; /* separate the cells, as they do where the comma is the decimal mark */
+} marks;
+
+static rt_status check_marks(column c, marks table)
+{
+    const size_t points = count_of(c, POINTS), commas = count_of(c, COMMAS);
+    if (points && commas)
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s has a %s, but other numbers in its column have a %s; use one decimal "
+                       "mark and no thousands separators",
+                       cite(c, commas <= points ? COMMAS : POINTS).text,
+                       commas <= points ? "comma" : "point", commas <= points ? "point" : "comma");
+    const bool unclear_comma = commas && !c.census->count[RT_FORM_COMMA] &&
+                               (table.point || !(table.comma || table.semicolons));
+    const bool unclear_point = points && !c.census->count[RT_FORM_POINT] && table.comma;
+    if (unclear_comma || unclear_point)
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s may have a decimal %s or a thousands separator; save the file with "
+                       "decimal points and no thousands separators",
+                       cite(c, POINTS | COMMAS).text, commas ? "comma" : "point");
+    return RT_OK;
+}
+
+static marks find_marks(const rt_rows *rows, const rt_census *census, const bool *is_text)
+{
+    marks found = {.semicolons = true};
+    for (size_t i = 0; i < rows->reader->file_count; i++)
+        found.semicolons &= rows->sheets[i].delimiter == ';' || !rows->sheets[i].body.length;
+    for (size_t slot = 0; slot < rt_slot_count(rows->reader->table); slot++) {
+        found.point |= !is_text[slot] && census[slot].count[RT_FORM_POINT];
+        found.comma |= !is_text[slot] && census[slot].count[RT_FORM_COMMA];
+    }
+    return found;
+}
+
+static rt_status check_numbers(bool *is_text, column c, marks table)
+{
+    rt_reader *reader = c.rows->reader;
+    if (count_of(c, OVERFLOWS))
+        return RT_FAIL(RT_ERROR_DATA, "%s is beyond the range of float64; write inf for infinity",
+                       cite(c, OVERFLOWS).text);
+    const rt_status status = check_marks(c, table);
+    if (status != RT_OK && rt_slot(reader->table, c.slot)->categorical && !reader->options.schema) {
+        *is_text = true; /* categories need no values */
+        return RT_OK;
+    }
+    if (status == RT_OK && table.semicolons && !table.point && !table.comma &&
+        count_of(c, POINTS | COMMAS) && rt_may_remark(reader))
+        rt_say(reader->context, RT_WARNING,
+               "%s is read as a fraction; if it has a thousands separator, remove that",
+               cite(c, POINTS | COMMAS).text);
+    return status;
+}
+
+rt_status rt_judge_columns(bool *is_text, const rt_rows *rows, const rt_census *census)
+{
+    const rt_reader *reader = rows->reader;
+    const size_t slots = rt_slot_count(reader->table);
+    for (size_t slot = 0; slot < slots; slot++)
+        if (rt_slot(reader->table, slot)->size)
+            RT_TRY(judge_kind(&is_text[slot], (column){rows, slot, &census[slot]}));
+    const marks table = find_marks(rows, census, is_text);
+    for (size_t slot = 0; slot < slots; slot++)
+        if (!is_text[slot])
+            RT_TRY(check_numbers(&is_text[slot], (column){rows, slot, &census[slot]}, table));
+    if (table.comma && !reader->options.schema)
+        rt_say(reader->context, RT_NOTE, "numbers have decimal commas");
+    return RT_OK;
+}

@@ -1,0 +1,40 @@
+/* Cutting delimited text into records, and records into cells. */
+#ifndef RT_TABLE_READ_RECORDS_H
+#define RT_TABLE_READ_RECORDS_H
+
+#include "table/read/text.h"
+
+#include <csv.h>
+
+/* A cursor. Set the first four members and leave the others zero. */
+typedef struct rt_records {
+    const char *path;
+    char delimiter; /* a space stands for any run of spaces */
+    rt_text rest;
+    size_t next_line;
+
+    /* The current record, which is several lines if its quotes hold line ends. */
+    rt_text text;
+    size_t line;
+    bool is_blank; /* it has only blanks and delimiters */
+
+    /* Its cells, unquoted and trimmed. They are valid from rt_records_split to the next record. */
+    rt_text *cells;
+    size_t count;
+
+    bool is_split, is_complete, has_parser;
+    rt_status status;
+    struct csv_parser parser;
+    char *unquoted;
+    size_t unquoted_bytes, capacity;
+    rt_arena arena;
+} rt_records;
+
+#define RT_SCOPED_RECORDS __attribute__((cleanup(rt_records_release))) rt_records
+void rt_records_release(rt_records *records);
+
+/* Moves to the next record, blank or not. `rest` must not be empty. */
+RT_CHECKED rt_status rt_records_next(rt_records *records);
+RT_CHECKED rt_status rt_records_split(rt_records *records);
+
+#endif

@@ -1,0 +1,35 @@
+/* The data rows of all sheets, cut into chunks that threads can parse in any order. */
+#ifndef RT_TABLE_READ_ROWS_H
+#define RT_TABLE_READ_ROWS_H
+
+#include "table/read/delimited/sheet.h"
+
+typedef struct rt_rows {
+    rt_reader *reader;
+    const rt_sheet *sheets;
+    struct rt_chunk *chunks;
+    size_t chunk_count;
+} rt_rows;
+
+/* Needs the plan. Numbers the rows, without blank ones and those of weight 0, and gives the table
+ * its row count and origins. */
+RT_CHECKED rt_status rt_rows_index(rt_rows *rows, rt_reader *reader, const rt_sheet *sheets);
+
+typedef struct rt_row {
+    size_t index; /* in the table */
+    const rt_file *file;
+    const rt_text *cells; /* one for each of the file's columns */
+} rt_row;
+
+typedef rt_status rt_row_visitor(void *job, const rt_row *row, size_t thread);
+
+/* Visits every row, in parallel. Returns the failure of the earliest row that has one. */
+RT_CHECKED rt_status rt_rows_visit(const rt_rows *rows, rt_row_visitor *visit, void *job);
+
+/* `a.csv, line 7, column "age": "text"`. Parses one chunk again. */
+rt_phrase rt_rows_cite(const rt_rows *rows, size_t row, size_t slot);
+
+/* True if no header stands above this row, and no other row of its file. */
+bool rt_rows_opens_file(const rt_rows *rows, size_t row);
+
+#endif

@@ -1,0 +1,171 @@
+#include "table/read/delimited/sample.h"
+
+#include "table/read/delimited/records.h"
+
+/* Where sampling starts. */
+typedef struct opening {
+    const char *path;
+    rt_text rest;
+    size_t line;
+    bool in_comment;
+    char declared_delimiter;
+} opening;
+
+static bool take_comment_mark(rt_text *line)
+{
+    return !rt_starts_with(*line, "# of ") &&
+           (rt_take_prefix(line, "# ") || rt_take_prefix(line, "##") ||
+            (line->length == 1 && rt_take_prefix(line, "#")));
+}
+
+static opening skip_preamble(const rt_source *source)
+{
+    opening start = {source->path, source->content, .line = 1};
+    rt_text rest = start.rest, first = rt_take_line(&rest);
+    rt_take_prefix(&first, "\"");
+    if (rt_take_prefix(&first, "sep=") && first.length && first.at[0] != '"') /* Excel's */
+        start = (opening){source->path, rest, .line = 2, .declared_delimiter = first.at[0]};
+
+    rest = start.rest;
+    for (size_t number = start.line; rest.length; number++) {
+        rt_text line = rt_take_line(&rest);
+        if (!take_comment_mark(&line))
+            break;
+        start.rest = rt_text_between(line.at, rt_text_end(rest));
+        start.line = number;
+        start.in_comment = true;
+    }
+    return start;
+}
+
+static rt_status keep_record(rt_record *record, rt_arena *arena, const rt_missing *missing,
+                             const rt_records *from)
+{
+    *record = (rt_record){.onward = rt_text_between(from->text.at, rt_text_end(from->rest)),
+                          .line = from->line,
+                          .cells = RT_NEW(arena, rt_text, from->count),
+                          .forms = RT_NEW(arena, rt_form, from->count),
+                          .count = from->count};
+    char *bytes = RT_NEW(arena, char, from->text.length);
+    RT_TRY(rt_arena_status(arena));
+    for (size_t i = 0; i < from->count; i++) {
+        const rt_text cell = from->cells[i];
+        record->cells[i] = (rt_text){memcpy(bytes, cell.at, cell.length), cell.length};
+        bytes += cell.length;
+        double value;
+        record->forms[i] = rt_read_cell(&value, missing, cell);
+        record->numbers += rt_is_number(record->forms[i]);
+        record->filled += cell.length > 0;
+        if (cell.length)
+            record->reach = i + 1;
+    }
+    return RT_OK;
+}
+
+static size_t records_of_width(const rt_sample *sample, size_t width)
+{
+    size_t count = 0;
+    for (size_t r = 0; r < sample->count; r++)
+        count += sample->records[r].count == width && !sample->records[r].is_comment;
+    return count;
+}
+
+/* Each cell has a vote, so that a short table outweighs the title lines above it. */
+static size_t usual_width(const rt_sample *sample)
+{
+    size_t usual = 0, most_votes = 0;
+    for (size_t r = 0; r < sample->count; r++) {
+        const size_t width = sample->records[r].count;
+        const size_t votes = width * records_of_width(sample, width);
+        if (votes > most_votes) {
+            most_votes = votes;
+            usual = width;
+        }
+    }
+    return usual;
+}
+
+/* On failure the sample holds the records before the fault. */
+static rt_status take_records(rt_sample *sample, rt_arena *arena, const rt_missing *missing,
+                              const opening *start, char delimiter)
+{
+    enum { FEWEST_RECORDS = 8, ENOUGH_BYTES = 1 << 18 };
+    RT_SCOPED_RECORDS records = {start->path, delimiter, start->rest, .next_line = start->line};
+    sample->delimiter = delimiter;
+    sample->count = 0;
+    for (size_t bytes = 0; records.rest.length && sample->count < RT_SAMPLE_RECORDS &&
+                           (sample->count < FEWEST_RECORDS || bytes < ENOUGH_BYTES);) {
+        RT_TRY(rt_records_next(&records));
+        if (records.is_blank)
+            continue;
+        RT_TRY(rt_records_split(&records));
+        rt_record *record = &sample->records[sample->count];
+        RT_TRY(keep_record(record, arena, missing, &records));
+        record->is_comment = start->in_comment && record->line == start->line;
+        bytes += records.text.length;
+        sample->count++;
+    }
+    return RT_OK;
+}
+
+/* How well a delimiter explains the sample. */
+typedef struct merit {
+    size_t records;  /* of the usual width, if that is more than one cell */
+    double numbers;  /* their share of those records' cells */
+    bool is_regular; /* no record of another width follows one of them */
+} merit;
+
+static merit judge(const rt_missing *missing, const opening *start, char delimiter)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    rt_sample sample;
+    const rt_status status = take_records(&sample, &scratch, missing, start, delimiter);
+    const size_t width = usual_width(&sample);
+    merit m = {.is_regular = status == RT_OK};
+    size_t numbers = 0;
+    for (const rt_record *r = sample.records; width > 1 && r < sample.records + sample.count; r++) {
+        if (r->is_comment)
+            continue;
+        if (r->count == width) {
+            m.records++;
+            numbers += r->numbers;
+        } else if (m.records) {
+            m.is_regular = false;
+        }
+    }
+    m.numbers = m.records ? (double)numbers / (double)(m.records * width) : 0;
+    return m;
+}
+
+/* Commas come after tabs and semicolons, since they may be decimal marks. Spaces are in most text,
+ * and so are the last resort. */
+static char find_delimiter(const rt_missing *missing, const opening *start)
+{
+    char chosen = ',';
+    merit best = {0};
+    for (const char *delimiter = "\t;,|"; *delimiter; delimiter++) {
+        const merit m = judge(missing, start, *delimiter);
+        if (m.records > best.records || (m.records == best.records && m.numbers > best.numbers)) {
+            best = m;
+            chosen = *delimiter;
+        }
+    }
+    if (best.records)
+        return chosen;
+    const merit spaces = judge(missing, start, ' ');
+    return spaces.is_regular && spaces.numbers > 0 ? ' ' : ',';
+}
+
+rt_status rt_sample_take(rt_sample *sample, rt_arena *arena, const rt_reader *reader,
+                         const rt_source *source)
+{
+    const opening start = skip_preamble(source);
+    char delimiter = reader->options.delimiter;
+    if (!delimiter)
+        delimiter = start.declared_delimiter;
+    if (!delimiter)
+        delimiter = find_delimiter(&reader->missing, &start);
+    RT_TRY(take_records(sample, arena, &reader->missing, &start, delimiter));
+    sample->width = usual_width(sample);
+    return RT_OK;
+}

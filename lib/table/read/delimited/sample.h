@@ -1,0 +1,33 @@
+/* The first records of a file, from which its delimiter and header are found. */
+#ifndef RT_TABLE_READ_SAMPLE_H
+#define RT_TABLE_READ_SAMPLE_H
+
+#include "table/read/reader.h"
+
+enum { RT_SAMPLE_RECORDS = 100 };
+
+typedef struct rt_record {
+    rt_text onward; /* the file from this record on */
+    size_t line;
+    bool is_comment; /* its cells are what follows the "# " */
+    rt_text *cells;
+    rt_form *forms;
+    size_t count;
+    size_t reach;           /* up to its last cell that is not empty */
+    size_t filled, numbers; /* cells */
+} rt_record;
+
+/* Has no blank records, and of the comments that open the file only the last, which may be a
+ * header. */
+typedef struct rt_sample {
+    char delimiter;
+    size_t width; /* the count of cells that most cells' records have */
+    rt_record records[RT_SAMPLE_RECORDS];
+    size_t count;
+} rt_sample;
+
+/* Finds the delimiter, unless the options or the file declare it. */
+RT_CHECKED rt_status rt_sample_take(rt_sample *sample, rt_arena *arena, const rt_reader *reader,
+                                    const rt_source *source);
+
+#endif

@@ -1,0 +1,166 @@
+#include "table/read/delimited/sheet.h"
+
+#include "table/read/delimited/header.h"
+#include "table/read/delimited/records.h"
+#include "table/utf8.h"
+
+#include <stdio.h>
+
+static rt_phrase name_delimiter(char delimiter)
+{
+    static const char *const names[] = {
+        [','] = "commas", [';'] = "semicolons", ['\t'] = "tabs", [' '] = "spaces"};
+    const unsigned char c = (unsigned char)delimiter;
+    rt_phrase phrase = rt_quote_text((rt_text){&delimiter, 1});
+    if (c < RT_COUNT_OF(names) && names[c])
+        snprintf(phrase.text, sizeof phrase.text, "%s", names[c]);
+    return phrase;
+}
+
+rt_status rt_ragged_record(const rt_sheet *sheet, size_t line, size_t count)
+{
+    return RT_FAIL(RT_ERROR_DATA,
+                   "%s, line %zu has %zu cell%s, where other lines have %zu; %s, or give "
+                   "--delimiter if cells are not separated by %s",
+                   sheet->file->source.path, line, count, rt_plural(count), sheet->width,
+                   count > sheet->width ? "quote any cell that holds the delimiter"
+                                        : "complete or remove the line",
+                   name_delimiter(sheet->delimiter).text);
+}
+
+/* Extends `reach` over each column that has a value in any row. Most files settle it at once. */
+static rt_status extend_reach(size_t *reach, const rt_sheet *sheet)
+{
+    RT_SCOPED_RECORDS records = {sheet->file->source.path, sheet->delimiter, sheet->body,
+                                 .next_line = sheet->body_line};
+    while (*reach < sheet->width && records.rest.length) {
+        RT_TRY(rt_records_next(&records));
+        if (records.is_blank)
+            continue;
+        RT_TRY(rt_records_split(&records));
+        if (records.count != sheet->width)
+            return rt_ragged_record(sheet, records.line, records.count);
+        for (size_t i = *reach; i < records.count; i++)
+            if (records.cells[i].length)
+                *reach = i + 1;
+    }
+    return RT_OK;
+}
+
+static rt_status name_columns(rt_reader *reader, rt_file *file, const rt_record *header)
+{
+    for (size_t i = 0; i < header->count; i++)
+        if (rt_utf8_prefix(header->cells[i].at, header->cells[i].length) < header->cells[i].length)
+            return RT_FAIL(RT_ERROR_DATA,
+                           "%s, line %zu, column %zu: the name %s is not UTF-8; save the file as "
+                           "UTF-8",
+                           file->source.path, header->line, i,
+                           rt_quote_text(header->cells[i]).text);
+    size_t repeated;
+    RT_TRY(rt_names_from_header(&file->names, &repeated, &reader->scratch, header->cells,
+                                header->count, file->columns));
+    if (repeated != RT_NO_POSITION && rt_may_remark(reader))
+        rt_say(reader->context, RT_WARNING,
+               "%s: column names repeat, so column %zu is called %s, and so on", file->source.path,
+               repeated, rt_quote_text(file->names.at[repeated]).text);
+    return RT_OK;
+}
+
+static rt_status adopt_top(rt_sheet *sheet, rt_reader *reader, const rt_sample *sample, rt_top top)
+{
+    rt_file *file = sheet->file;
+    sheet->delimiter = sample->delimiter;
+    sheet->width = sample->width;
+    sheet->header_line = top.header ? top.header->line : 0;
+    sheet->body = (rt_text){rt_text_end(file->source.content), 0};
+    if (top.first_data < sample->count) {
+        const rt_record *first = &sample->records[top.first_data];
+        sheet->body = first->onward;
+        sheet->body_line = first->line;
+        if (top.header && first->count >= top.header->reach && first->reach <= top.header->count)
+            sheet->width = first->count; /* a short file's vote may have gone to its header */
+        if (first->count != sheet->width)
+            return rt_ragged_record(sheet, first->line, first->count);
+        if (top.header && (top.header->reach > sheet->width || top.header->count < first->reach))
+            return rt_ragged_record(sheet, top.header->line, top.header->count);
+    }
+
+    file->columns = top.header ? top.header->reach : 0;
+    RT_TRY(extend_reach(&file->columns, sheet));
+    file->columns = rt_max(file->columns, 1);
+    if (top.header)
+        return name_columns(reader, file, top.header);
+    file->spare_columns = sheet->width - file->columns;
+    return RT_OK;
+}
+
+static void report_top(const rt_sheet *sheet, rt_reader *reader, const rt_sample *sample,
+                       rt_top top)
+{
+    const rt_record *start = top.header ? top.header : &sample->records[top.first_data];
+    const char *path = sheet->file->source.path;
+    if (!reader->options.schema && sheet->file == reader->files) {
+        char header[48] = "no header";
+        if (top.header)
+            snprintf(header, sizeof header, "a header on line %zu", top.header->line);
+        rt_say(reader->context, RT_NOTE, "%s: text separated by %s, with %s", path,
+               name_delimiter(sheet->delimiter).text, header);
+    }
+    if (start > sample->records && !start[-1].is_comment && rt_may_remark(reader))
+        rt_say(reader->context, RT_NOTE, "%s: skipping the text above line %zu", path, start->line);
+}
+
+/* Leaves the sheet's delimiter 0 if it must wait, and its width 0 if it holds no table. */
+static rt_status survey(rt_sheet *sheet, rt_reader *reader, const rt_names *known, bool may_wait)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    rt_sample sample;
+    RT_TRY(rt_sample_take(&sample, &scratch, reader, &sheet->file->source));
+    if (!sample.width) {
+        sheet->delimiter = sample.delimiter;
+        return RT_OK;
+    }
+    rt_top top;
+    RT_TRY(rt_find_header(&top, reader, &sample, sheet->file->source.path, known, may_wait));
+    if (top.first_data == RT_NO_POSITION)
+        return RT_OK;
+    RT_TRY(adopt_top(sheet, reader, &sample, top));
+    report_top(sheet, reader, &sample, top);
+    return RT_OK;
+}
+
+static rt_status remove_hollow_sheets(rt_sheet *sheets, rt_reader *reader)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < reader->file_count; i++) {
+        if (!sheets[i].width) {
+            rt_source_close(&reader->files[i].source);
+            continue;
+        }
+        reader->files[kept] = reader->files[i];
+        sheets[kept] = sheets[i];
+        sheets[kept].file = &reader->files[kept];
+        kept++;
+    }
+    if (!kept)
+        return rt_set_rows(reader, 0);
+    reader->file_count = kept;
+    return RT_OK;
+}
+
+rt_status rt_survey_sheets(rt_sheet **sheets_, rt_reader *reader)
+{
+    rt_sheet *sheets = *sheets_ = RT_NEW(&reader->scratch, rt_sheet, reader->file_count);
+    RT_TRY(rt_arena_status(&reader->scratch));
+    const rt_names *known = NULL;
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < reader->file_count; i++) {
+            sheets[i].file = &reader->files[i];
+            if (!sheets[i].delimiter)
+                RT_TRY(survey(&sheets[i], reader, known, round == 0));
+            if (!known && reader->files[i].names.count)
+                known = &reader->files[i].names;
+        }
+    }
+    return remove_hollow_sheets(sheets, reader);
+}

@@ -1,0 +1,23 @@
+/* A file of delimited text, once its dialect and its header are known. */
+#ifndef RT_TABLE_READ_SHEET_H
+#define RT_TABLE_READ_SHEET_H
+
+#include "table/read/reader.h"
+
+typedef struct rt_sheet {
+    rt_file *file;
+    char delimiter;
+    size_t width;       /* the cells in every record of the body */
+    size_t header_line; /* or 0 */
+    rt_text body;       /* from the first data row on */
+    size_t body_line;
+} rt_sheet;
+
+/* Surveys each of the reader's files, and fills in its names and columns. A file that holds only
+ * comments and delimiters is taken off the reader's list. */
+RT_CHECKED rt_status rt_survey_sheets(rt_sheet **sheets, rt_reader *reader);
+
+/* The message for a record of `count` cells. */
+RT_CHECKED rt_status rt_ragged_record(const rt_sheet *sheet, size_t line, size_t count);
+
+#endif

@@ -1,0 +1,49 @@
+/* Giving the table its rows. */
+#include "table/read/reader.h"
+
+rt_status rt_set_rows(rt_reader *reader, size_t rows)
+{
+    const char *path = reader->files[0].source.path;
+    const char *subject = reader->file_count > 1 ? " and the other files have" : " has";
+    if (rows > RT_MAX_ROWS)
+        return RT_FAIL(RT_ERROR_DATA, "%s%s %zu rows, and the limit for one table is %d", path,
+                       subject, rows, RT_MAX_ROWS);
+    if (!rows)
+        return RT_FAIL(RT_ERROR_DATA, "%s%s no data rows%s", path, subject,
+                       reader->dropped_rows ? " but those of weight 0" : "");
+    reader->table->rows = rows;
+    return RT_OK;
+}
+
+rt_status rt_set_origin(rt_reader *reader, size_t row, const rt_file *file, size_t line)
+{
+    rt_table *table = reader->table;
+    if (table->origin_count) {
+        const rt_origin *run = &table->origins[table->origin_count - 1];
+        if (run->path == file->source.path && run->first_line + (row - run->first_row) == line)
+            return RT_OK;
+    }
+    RT_TRY(RT_RESERVE(&table->arena, table->origins, table->origin_count + 1));
+    table->origins[table->origin_count++] =
+        (rt_origin){row, file->source.path, line, reader->format == RT_NPY};
+    return RT_OK;
+}
+
+rt_status rt_create_dense_cells(rt_table *table, rt_cell_type type)
+{
+    const size_t stride = type == RT_FLOAT32 ? sizeof(float) : sizeof(double);
+    const size_t present =
+        table->feature_count + (table->label.size > 0) + (table->weight.size > 0);
+    const char *cells = rt_arena_array(&table->arena, present, table->rows * stride);
+    RT_TRY(rt_arena_status(&table->arena));
+    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
+        rt_column *column = rt_slot(table, slot);
+        if (!column->size)
+            continue;
+        column->type = type;
+        column->stride = (ptrdiff_t)stride;
+        column->cells = cells;
+        cells += table->rows * stride;
+    }
+    return RT_OK;
+}

@@ -1,0 +1,291 @@
+/* Which column of each file fills which slot of the table. */
+#include "table/read/reader.h"
+
+/* ---- Columns named by options ---- */
+
+size_t rt_find_column(const rt_file *file, rt_text column)
+{
+    size_t position = rt_names_find(&file->names, column);
+    if (position == RT_NO_POSITION && !rt_parse_index(&position, column))
+        return RT_NO_POSITION;
+    return position < file->columns ? position : RT_NO_POSITION;
+}
+
+rt_status rt_require_column(size_t *position, const rt_file *file, rt_text column, const char *flag)
+{
+    *position = rt_find_column(file, column);
+    if (*position != RT_NO_POSITION)
+        return RT_OK;
+    const char *path = file->source.path;
+    size_t index;
+    if (rt_parse_index(&index, column))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "%s has no column %s for %s; it has %zu column%s, numbered from 0", path,
+                       rt_quote_text(column).text, flag, file->columns, rt_plural(file->columns));
+    if (!file->names.count)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "%s has no column %s for %s, since no header was found; give the column's "
+                       "index, counting from 0, or --header yes if there is a header",
+                       path, rt_quote_text(column).text, flag);
+    return RT_FAIL(RT_ERROR_ARGUMENT, "%s has no column %s for %s; %s", path,
+                   rt_quote_text(column).text, flag, rt_names_suggest(&file->names, column).text);
+}
+
+rt_text rt_take_column(rt_text *list, const rt_file *file)
+{
+    const rt_text whole = *list;
+    if (rt_names_find(&file->names, whole) == RT_NO_POSITION)
+        return rt_take_item(list);
+    list->length = 0;
+    return whole;
+}
+
+size_t rt_position_of_slot(const rt_file *file, size_t slot)
+{
+    for (size_t position = 0; position < file->columns; position++)
+        if (file->slots[position] == slot)
+            return position;
+    return RT_NO_POSITION;
+}
+
+/* ---- Without a schema, the options give the columns of one file their roles ---- */
+
+typedef enum role { FEATURE, CATEGORICAL, IGNORED, LABEL, WEIGHT } role;
+
+static const char *const flags[] = {[CATEGORICAL] = "--categorical",
+                                    [IGNORED] = "--ignore",
+                                    [LABEL] = "--label",
+                                    [WEIGHT] = "--weight"};
+
+static rt_status give_role(rt_reader *reader, role *roles, const rt_file *file, rt_text column,
+                           role given)
+{
+    size_t position;
+    RT_TRY(rt_require_column(&position, file, column, flags[given]));
+    const role held = roles[position];
+    if (held == FEATURE)
+        roles[position] = given;
+    else if (held == LABEL && given == CATEGORICAL)
+        reader->table->label.categorical = true;
+    else if (held != given && !(held == IGNORED && given == CATEGORICAL))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s and %s both name column %s", flags[held],
+                       flags[given], rt_quote_text(column).text);
+    return RT_OK;
+}
+
+static rt_status give_roles(rt_reader *reader, role *roles, const rt_file *file, const char *list,
+                            role given)
+{
+    for (rt_text rest = rt_text_of(list ? list : ""); rest.length;) {
+        const rt_text column = rt_take_column(&rest, file);
+        if (column.length)
+            RT_TRY(give_role(reader, roles, file, column, given));
+    }
+    return RT_OK;
+}
+
+static rt_status choose_label(rt_reader *reader, role *roles, const rt_file *file)
+{
+    const char *label = reader->options.label, *path = file->source.path;
+    if (reader->format == RT_LIBSVM) {
+        if (label && strcmp(label, "0") != 0)
+            return RT_FAIL(RT_ERROR_ARGUMENT,
+                           "%s is LibSVM, where each line starts with its label; leave out --label",
+                           path);
+        return RT_OK;
+    }
+    if (label)
+        return give_role(reader, roles, file, rt_text_of(label), LABEL);
+    if (reader->options.features_only)
+        return RT_OK;
+    if (file->names.count)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s: name the column to predict with --label; %s", path,
+                       rt_names_list(&file->names).text);
+    return RT_FAIL(RT_ERROR_ARGUMENT,
+                   "%s: give the column to predict with --label; its columns have no names, and "
+                   "are numbered from 0 to %zu",
+                   path, file->columns - 1);
+}
+
+static rt_status choose_roles(rt_reader *reader, role *roles, const rt_file *file)
+{
+    const rt_read_options *options = &reader->options;
+    RT_TRY(choose_label(reader, roles, file));
+    if (options->weight)
+        RT_TRY(give_role(reader, roles, file, rt_text_of(options->weight), WEIGHT));
+    RT_TRY(give_roles(reader, roles, file, options->ignore, IGNORED));
+    RT_TRY(give_roles(reader, roles, file, options->categorical, CATEGORICAL));
+    if (rt_names_start_with_index(&file->names) && roles[0] == FEATURE) {
+        roles[0] = IGNORED;
+        rt_say(reader->context, RT_NOTE,
+               "%s: ignoring column 0 as a row index, since it has no name; name it to use it",
+               file->source.path);
+    }
+    return RT_OK;
+}
+
+static rt_status create_features(rt_table *table, size_t count)
+{
+    table->features = RT_NEW(&table->arena, rt_column, count);
+    RT_TRY(rt_arena_status(&table->arena));
+    table->feature_count = count;
+    return RT_OK;
+}
+
+static rt_status plan_by_options(rt_reader *reader, rt_file *file)
+{
+    rt_table *table = reader->table;
+    role *roles = RT_NEW(&reader->scratch, role, file->columns);
+    RT_TRY(rt_arena_status(&reader->scratch));
+    RT_TRY(choose_roles(reader, roles, file));
+
+    size_t features = 0;
+    for (size_t p = 0; p < file->columns; p++)
+        file->slots[p] = roles[p] <= CATEGORICAL ? features++ : RT_NO_SLOT;
+    if (!features)
+        return RT_FAIL(RT_ERROR_DATA, "%s has no column left to be a feature%s", file->source.path,
+                       file->columns == 1 ? "; if it has more than one, give --delimiter" : "");
+    RT_TRY(create_features(table, features));
+    for (size_t p = 0; p < file->columns; p++) {
+        if (roles[p] == CATEGORICAL)
+            table->features[file->slots[p]].categorical = true;
+        else if (roles[p] >= LABEL && !reader->options.features_only)
+            file->slots[p] = features + (roles[p] == WEIGHT);
+    }
+    return RT_OK;
+}
+
+/* ---- The other files follow that one ---- */
+
+static rt_status follow_by_position(rt_file *file, const rt_file *leader)
+{
+    if (leader->columns < file->columns || leader->columns > file->columns + file->spare_columns)
+        return RT_FAIL(RT_ERROR_DATA, "%s has %zu column%s, but %s has %zu", file->source.path,
+                       file->columns, rt_plural(file->columns), leader->source.path,
+                       leader->columns);
+    file->columns = leader->columns;
+    file->slots = leader->slots;
+    return RT_OK;
+}
+
+static rt_status lacks_column(const rt_file *file, const rt_file *other, size_t position)
+{
+    const rt_text name = other->names.at[position];
+    return RT_FAIL(RT_ERROR_DATA, "%s has no column %s, which %s has; %s", file->source.path,
+                   rt_quote_text(name).text, other->source.path,
+                   rt_names_suggest(&file->names, name).text);
+}
+
+static rt_status follow_by_name(rt_reader *reader, rt_file *file, const rt_file *leader)
+{
+    bool reordered = false;
+    for (size_t p = 0; p < leader->columns; p++) {
+        const size_t ours = rt_names_find(&file->names, leader->names.at[p]);
+        if (ours == RT_NO_POSITION || rt_names_find(&leader->names, file->names.at[ours]) != p)
+            return lacks_column(file, leader, p);
+        file->slots[ours] = leader->slots[p];
+        reordered |= ours != p;
+    }
+    for (size_t p = 0; p < file->columns; p++) {
+        const size_t theirs = rt_names_find(&leader->names, file->names.at[p]);
+        if (theirs == RT_NO_POSITION || rt_names_find(&file->names, leader->names.at[theirs]) != p)
+            return lacks_column(leader, file, p);
+    }
+    if (reordered && rt_may_remark(reader))
+        rt_say(reader->context, RT_WARNING,
+               "%s has its columns in another order than %s, whose order the model takes",
+               file->source.path, leader->source.path);
+    return RT_OK;
+}
+
+/* The first file with a header, or else the first of the widest. */
+static rt_file *choose_leader(const rt_reader *reader)
+{
+    rt_file *leader = reader->files;
+    for (rt_file *file = reader->files; file < reader->files + reader->file_count; file++) {
+        if (file->names.count)
+            return file;
+        if (file->columns > leader->columns)
+            leader = file;
+    }
+    return leader;
+}
+
+static rt_status plan_without_schema(rt_reader *reader, rt_file *leader)
+{
+    RT_TRY(plan_by_options(reader, leader));
+    for (rt_file *file = reader->files; file < reader->files + reader->file_count; file++)
+        RT_TRY(file->names.count ? follow_by_name(reader, file, leader)
+                                 : follow_by_position(file, leader));
+    return RT_OK;
+}
+
+/* ---- With a schema, each file is matched to it ---- */
+
+static rt_status plan_by_schema(rt_reader *reader)
+{
+    const rt_schema *schema = reader->options.schema;
+    rt_table *table = reader->table;
+    RT_TRY(create_features(table, schema->feature_count));
+    for (size_t f = 0; f < schema->feature_count; f++) {
+        table->features[f].name = rt_arena_string(&table->arena, schema->features[f].name);
+        table->features[f].categorical = schema->features[f].levels != NULL;
+    }
+
+    const rt_file *weighted = NULL, *unweighted = NULL;
+    for (rt_file *file = reader->files; file < reader->files + reader->file_count; file++) {
+        RT_TRY(rt_match_schema(reader, file));
+        if (rt_position_of_slot(file, schema->feature_count + 1) != RT_NO_POSITION)
+            weighted = file;
+        else
+            unweighted = file;
+    }
+    if (weighted && unweighted)
+        return RT_FAIL(RT_ERROR_DATA, "%s has the weight column, but %s does not",
+                       weighted->source.path, unweighted->source.path);
+    return RT_OK;
+}
+
+/* ---- The table ---- */
+
+static rt_status describe_table(rt_reader *reader, const rt_file *leader)
+{
+    rt_table *table = reader->table;
+    rt_layout *layout = &table->layout;
+    size_t *ignored = NULL;
+    for (size_t p = 0; p < leader->columns; p++) {
+        if (leader->slots[p] == RT_NO_SLOT) {
+            RT_TRY(RT_RESERVE(&table->arena, ignored, layout->ignored_count + 1));
+            ignored[layout->ignored_count++] = p;
+            continue;
+        }
+        rt_column *column = rt_slot(table, leader->slots[p]);
+        if (leader->names.count && !column->name)
+            column->name = rt_text_copy(&table->arena, leader->names.at[p]);
+    }
+    layout->columns = leader->columns;
+    layout->label = rt_position_of_slot(leader, table->feature_count);
+    layout->weight = rt_position_of_slot(leader, table->feature_count + 1);
+    layout->ignored = ignored;
+    layout->missing = rt_arena_string(&table->arena, reader->options.missing);
+
+    for (size_t f = 0; f < table->feature_count; f++)
+        table->features[f].size = sizeof(rt_column);
+    table->label.size = reader->options.features_only ? 0 : sizeof(rt_column);
+    table->weight.size = layout->weight == RT_NO_POSITION ? 0 : sizeof(rt_column);
+    return rt_arena_status(&table->arena);
+}
+
+rt_status rt_plan(rt_reader *reader)
+{
+    for (rt_file *file = reader->files; file < reader->files + reader->file_count; file++) {
+        const size_t most = file->columns + file->spare_columns;
+        file->slots = RT_NEW(&reader->scratch, size_t, most);
+        RT_TRY(rt_arena_status(&reader->scratch));
+        for (size_t p = 0; p < most; p++)
+            file->slots[p] = RT_NO_SLOT;
+    }
+    rt_file *leader = choose_leader(reader);
+    RT_TRY(reader->options.schema ? plan_by_schema(reader) : plan_without_schema(reader, leader));
+    return describe_table(reader, leader);
+}

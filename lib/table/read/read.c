@@ -1,0 +1,124 @@
+/* Opening the files, and choosing their reader. */
+#include "table/read/reader.h"
+
+#include "runtime/host_state.h"
+
+static const struct {
+    const char *name;
+    rt_status (*read)(rt_reader *);
+} formats[] = {
+    [RT_DELIMITED] = {"delimited text", rt_read_delimited},
+    [RT_LIBSVM] = {"LibSVM", rt_read_libsvm},
+    [RT_NPY] = {"a .npy array", rt_read_npy},
+};
+
+static rt_status take_options(rt_reader *reader, const rt_read_options *given)
+{
+    rt_read_options *options = &reader->options;
+    RT_TRY(rt_copy_sized(options, sizeof *options, given, "rt_read_options"));
+    if ((unsigned)options->header > RT_HEADER_NO)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "unknown header choice %d", (int)options->header);
+    if (options->delimiter & 0x80 || (options->delimiter && strchr("\"\r\n", options->delimiter)))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "--delimiter must be an ASCII character, and not a quote or a line end");
+    if (!options->missing && options->schema)
+        options->missing = options->schema->layout.missing;
+    return rt_missing_create(&reader->missing, &reader->scratch, options->missing);
+}
+
+static bool is_empty(rt_text content)
+{
+    while (content.length)
+        if (rt_trim(rt_take_line(&content)).length)
+            return false;
+    return true;
+}
+
+static rt_status open_files(rt_reader *reader, const char *const *paths, size_t path_count)
+{
+    if (!path_count)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "no data file was given");
+    reader->files = RT_NEW(&reader->scratch, rt_file, path_count);
+    RT_TRY(rt_arena_status(&reader->scratch));
+    for (size_t i = 0; i < path_count; i++) {
+        const char *path = rt_arena_string(&reader->table->arena, paths[i]); /* for the origins */
+        RT_TRY(rt_arena_status(&reader->table->arena));
+        rt_source *source = &reader->files[reader->file_count++].source;
+        RT_TRY(rt_source_open(source, &reader->scratch, path));
+        if (!is_empty(source->content))
+            continue;
+        rt_source_close(source);
+        if (--reader->file_count == 0 && i + 1 == path_count)
+            return RT_FAIL(RT_ERROR_DATA, "%s is empty%s", source->path,
+                           i ? ", like the files before it" : "");
+        if (rt_may_remark(reader))
+            rt_say(reader->context, RT_NOTE, "%s is empty", source->path);
+    }
+    return RT_OK;
+}
+
+static rt_status mixed_formats(const rt_file *a, rt_format a_format, const rt_file *b,
+                               rt_format b_format)
+{
+    return RT_FAIL(RT_ERROR_DATA, "%s is %s, but %s is %s; the files of one table need one format",
+                   a->source.path, formats[a_format].name, b->source.path, formats[b_format].name);
+}
+
+static rt_status choose_format(rt_reader *reader)
+{
+    const rt_file *certain = NULL, *either_text = NULL;
+    for (const rt_file *file = reader->files; file < reader->files + reader->file_count; file++) {
+        rt_format format = RT_NPY;
+        if (!rt_starts_with(file->source.content, RT_NPY_MAGIC)) {
+            const rt_answer libsvm =
+                reader->options.delimiter ? RT_NO : rt_is_libsvm(file->source.content);
+            if (libsvm == RT_MAYBE) {
+                either_text = file;
+                continue;
+            }
+            format = libsvm == RT_YES ? RT_LIBSVM : RT_DELIMITED;
+        }
+        if (certain && format != reader->format)
+            return mixed_formats(certain, reader->format, file, format);
+        certain = file;
+        reader->format = format;
+    }
+    if (certain && either_text && reader->format == RT_NPY)
+        return mixed_formats(certain, RT_NPY, either_text, RT_DELIMITED);
+
+    const rt_schema *schema = reader->options.schema;
+    if (!certain && schema && rt_trained_without_columns(schema) && !rt_schema_has_names(schema) &&
+        schema->feature_count > 1)
+        reader->format = RT_LIBSVM;
+    return RT_OK;
+}
+
+static rt_status read_table(rt_reader *reader, const char *const *paths, size_t path_count,
+                            const rt_read_options *options)
+{
+    RT_TRY(take_options(reader, options));
+    RT_TRY(open_files(reader, paths, path_count));
+    RT_TRY(choose_format(reader));
+    RT_TRY(formats[reader->format].read(reader));
+    rt_report_table(reader);
+    return RT_OK;
+}
+
+rt_status rt_table_read(rt_table **table, const rt_context *context, const char *const *paths,
+                        size_t path_count, const rt_read_options *options)
+{
+    RT_STANDARD_STATE();
+    *table = NULL;
+    rt_reader reader = {.context = context};
+    RT_TRY(rt_table_create(&reader.table, 0));
+    const rt_status status = read_table(&reader, paths, path_count, options);
+
+    for (size_t i = 0; i < reader.file_count; i++)
+        rt_source_close(&reader.files[i].source);
+    rt_arena_release(&reader.scratch);
+    if (status == RT_OK)
+        *table = reader.table;
+    else
+        rt_table_free(reader.table);
+    return status;
+}

@@ -1,0 +1,103 @@
+/* What the readers of all formats share.
+ *
+ * A reader learns each file's columns, has rt_plan deal them to the table's slots (storage.h), and
+ * then fills in the rows. */
+#ifndef RT_TABLE_READ_READER_H
+#define RT_TABLE_READ_READER_H
+
+#include "runtime/context.h"
+#include "runtime/loops.h"
+#include "table/read/cell.h"
+#include "table/read/names.h"
+#include "table/read/source.h"
+#include "table/schema.h"
+
+typedef enum rt_format { RT_DELIMITED, RT_LIBSVM, RT_NPY } rt_format;
+
+#define RT_NO_SLOT SIZE_MAX
+
+typedef struct rt_file {
+    rt_source source;
+    rt_names names; /* none without a header */
+    size_t columns;
+    /* Further columns that have no name and are always empty: either trailing delimiters or missing
+     * values. rt_plan adds to `columns` those that the other files or the model call for. */
+    size_t spare_columns;
+    size_t *slots; /* for each column, its slot or RT_NO_SLOT */
+} rt_file;
+
+typedef struct rt_reader {
+    const rt_context *context;
+    rt_read_options options;
+    rt_missing missing;
+    rt_arena scratch;
+    rt_format format;
+    rt_file *files; /* none is empty */
+    size_t file_count;
+    rt_table *table;
+    size_t dropped_rows; /* of weight 0 */
+    size_t remarks;
+} rt_reader;
+
+/* ---- The formats ---- */
+
+RT_CHECKED rt_status rt_read_delimited(rt_reader *reader);
+RT_CHECKED rt_status rt_read_libsvm(rt_reader *reader);
+RT_CHECKED rt_status rt_read_npy(rt_reader *reader);
+
+/* Text of one number a line is `maybe`: it is a column, or LibSVM rows that are all zeros. */
+typedef enum rt_answer { RT_NO, RT_MAYBE, RT_YES } rt_answer;
+rt_answer rt_is_libsvm(rt_text content);
+
+/* ---- Columns (plan.c, and match.c for a schema) ---- */
+
+/* Fills in each file's slots, and gives the table its layout and its columns, without cells. */
+RT_CHECKED rt_status rt_plan(rt_reader *reader);
+
+/* Fills in one file's slots from options.schema. */
+RT_CHECKED rt_status rt_match_schema(rt_reader *reader, rt_file *file);
+
+/* The column with this name, else this index, else RT_NO_POSITION. */
+size_t rt_find_column(const rt_file *file, rt_text column);
+
+/* The same, but fails with a message about the option `flag`. */
+RT_CHECKED rt_status rt_require_column(size_t *position, const rt_file *file, rt_text column,
+                                       const char *flag);
+
+/* Takes the next column from a list, all of which may be one name with a comma in it. */
+rt_text rt_take_column(rt_text *list, const rt_file *file);
+
+/* The first column that fills `slot`, or RT_NO_POSITION. Takes linear time. */
+size_t rt_position_of_slot(const rt_file *file, size_t slot);
+
+/* A model has no position for a label that came from LibSVM, or from memory. */
+static inline bool rt_trained_without_columns(const rt_schema *schema)
+{
+    return schema->layout.label == RT_NO_POSITION;
+}
+
+static inline bool rt_schema_has_names(const rt_schema *schema)
+{
+    return schema && schema->feature_count && schema->features[0].name;
+}
+
+/* ---- Rows (fill.c) ---- */
+
+/* Fails if there are none, or too many. */
+RT_CHECKED rt_status rt_set_rows(rt_reader *reader, size_t rows);
+
+/* Records where a row came from. Call it for each row in turn. */
+RT_CHECKED rt_status rt_set_origin(rt_reader *reader, size_t row, const rt_file *file, size_t line);
+
+/* Gives each column room for its rows, end to end in one buffer. */
+RT_CHECKED rt_status rt_create_dense_cells(rt_table *table, rt_cell_type type);
+
+/* ---- Notes and warnings (report.c) ---- */
+
+/* False once enough has been said about single columns and files. */
+bool rt_may_remark(rt_reader *reader);
+
+/* Tells what the finished table holds. */
+void rt_report_table(rt_reader *reader);
+
+#endif

@@ -1,0 +1,70 @@
+/* Telling the user what was read. */
+#include "table/read/reader.h"
+
+#include <stdio.h>
+
+bool rt_may_remark(rt_reader *reader)
+{
+    enum { MOST_REMARKS = 10 };
+    if (reader->remarks++ == MOST_REMARKS)
+        rt_say(reader->context, RT_WARNING, "further remarks on the data are left out");
+    return reader->remarks <= MOST_REMARKS;
+}
+
+static void report_shape(const rt_reader *reader)
+{
+    const rt_table *table = reader->table;
+    char label[128] = "", weight[128] = "";
+    if (table->label.size && table->layout.label != RT_NO_POSITION)
+        snprintf(label, sizeof label, "; the label is %.100s",
+                 rt_name_column(table, &table->label).text);
+    if (table->weight.size)
+        snprintf(weight, sizeof weight, "; the weight is %.100s",
+                 rt_name_column(table, &table->weight).text);
+    rt_say(reader->context, RT_NOTE, "read %zu row%s of %zu feature%s%s%s", table->rows,
+           rt_plural(table->rows), table->feature_count, rt_plural(table->feature_count), label,
+           weight);
+}
+
+static void report_categories(const rt_reader *reader)
+{
+    const rt_table *table = reader->table;
+    rt_listing categories = {0};
+    for (size_t f = 0; f < table->feature_count; f++)
+        if (table->features[f].categorical)
+            rt_listing_add(&categories, categories.left_out
+                                            ? ""
+                                            : rt_name_column(table, &table->features[f]).text +
+                                                  strlen("column "));
+    if (categories.count)
+        rt_say(reader->context, RT_NOTE, "categories in column%s %s", rt_plural(categories.count),
+               rt_listing_phrase(&categories).text);
+}
+
+/* LibSVM and arrays cannot spell the levels of a model that was trained on text. */
+static void warn_of_numbers_for_text(rt_reader *reader)
+{
+    const rt_table *table = reader->table;
+    for (size_t f = 0; f < table->feature_count; f++) {
+        const rt_levels *levels = reader->options.schema->features[f].levels;
+        if (levels && levels->count && !levels->values && rt_may_remark(reader))
+            rt_say(reader->context, RT_WARNING,
+                   "%s: %s holds numbers, where the model has categories such as %s; a number that "
+                   "is none of them is a missing value",
+                   rt_name_table(table).text, rt_name_column(table, &table->features[f]).text,
+                   rt_quote(levels->names[levels->count - 1]).text);
+    }
+}
+
+void rt_report_table(rt_reader *reader)
+{
+    if (reader->dropped_rows)
+        rt_say(reader->context, RT_NOTE, "dropped %zu row%s of weight 0", reader->dropped_rows,
+               rt_plural(reader->dropped_rows));
+    if (!reader->options.schema) {
+        report_shape(reader);
+        report_categories(reader);
+    } else if (reader->format != RT_DELIMITED) {
+        warn_of_numbers_for_text(reader);
+    }
+}

@@ -1,0 +1,106 @@
+#include "table/read/source.h"
+
+#include "runtime/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+static rt_status refuse(const rt_source *source, int error)
+{
+    return RT_FAIL(RT_ERROR_FILE, "cannot read %s: %s", source->path, strerror(error));
+}
+
+static rt_status check_content(const rt_source *source)
+{
+    const rt_text content = source->content;
+    const char *nul =
+        rt_starts_with(content, RT_NPY_MAGIC) ? NULL : memchr(content.at, '\0', content.length);
+    if (!nul)
+        return RT_OK;
+    size_t line = 0;
+    for (rt_text rest = rt_text_between(content.at, nul + 1); rest.length; line++)
+        rt_take_line(&rest);
+    return RT_FAIL(RT_ERROR_DATA,
+                   "%s, line %zu: a NUL byte shows that this is not UTF-8 text, but UTF-16 or a "
+                   "binary format; save it as UTF-8 CSV",
+                   source->path, line);
+}
+
+static bool map_plain_file(rt_source *source, int descriptor)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    const size_t bytes = (size_t)status.st_size;
+    void *mapping = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (mapping == MAP_FAILED)
+        return false;
+    *source = (rt_source){source->path, {mapping, bytes}, mapping, bytes};
+    if (rt_starts_with(source->content, "\x1F\x8B"))
+        rt_source_close(source);
+    return source->mapping != NULL;
+}
+
+static rt_status read_stream(rt_source *source, rt_arena *arena, gzFile stream)
+{
+    enum { STEP = 1 << 16 };
+    char *bytes = NULL;
+    size_t length = 0;
+    for (int got = STEP; got == STEP;) {
+        RT_TRY(RT_RESERVE(arena, bytes, length + STEP));
+        got = gzread(stream, bytes + length, STEP);
+        const int system_error = errno;
+        int error = Z_OK;
+        gzerror(stream, &error);
+        if (error == Z_ERRNO)
+            return refuse(source, system_error);
+        if (error != Z_OK)
+            return RT_FAIL(RT_ERROR_DATA, "%s: the gzip data is %s; copy or compress it again",
+                           source->path, error == Z_BUF_ERROR ? "truncated" : "damaged");
+        length += (size_t)got;
+        source->content = (rt_text){bytes, length};
+        if (length == STEP) /* a binary stream may never end */
+            RT_TRY(check_content(source));
+    }
+    return RT_OK;
+}
+
+/* zlib passes plain bytes through, and closes the descriptor. */
+static rt_status read_descriptor(rt_source *source, rt_arena *arena, int descriptor)
+{
+    gzFile stream = gzdopen(descriptor, "rb");
+    if (!stream) {
+        close(descriptor);
+        return RT_FAIL(RT_ERROR_MEMORY, "out of memory");
+    }
+    const rt_status status = read_stream(source, arena, stream);
+    gzclose(stream);
+    return status;
+}
+
+rt_status rt_source_open(rt_source *source, rt_arena *arena, const char *path)
+{
+    const bool standard_input = strcmp(path, "-") == 0;
+    *source = (rt_source){.path = standard_input ? "standard input" : path};
+    const int descriptor =
+        standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return refuse(source, errno);
+    if (!standard_input && map_plain_file(source, descriptor))
+        close(descriptor);
+    else
+        RT_TRY(read_descriptor(source, arena, descriptor));
+    rt_take_prefix(&source->content, "\uFEFF");
+    return check_content(source);
+}
+
+void rt_source_close(rt_source *source)
+{
+    if (source->mapping)
+        munmap(source->mapping, source->mapping_bytes);
+    source->mapping = NULL;
+}

@@ -1,0 +1,111 @@
+#include "table/read/text.h"
+
+#include "runtime/loops.h"
+
+#include <stdio.h>
+
+static rt_text take(rt_text *rest, size_t length)
+{
+    const rt_text taken = {rest->at, length};
+    *rest = (rt_text){rest->at + length, rest->length - length};
+    return taken;
+}
+
+static size_t length_before(rt_text text, char stop)
+{
+    const char *found = memchr(text.at, stop, text.length);
+    return found ? (size_t)(found - text.at) : text.length;
+}
+
+bool rt_take_prefix(rt_text *rest, const char *prefix)
+{
+    if (!rt_starts_with(*rest, prefix))
+        return false;
+    take(rest, strlen(prefix));
+    return true;
+}
+
+rt_text rt_take_digits(rt_text *rest)
+{
+    size_t length = 0;
+    while (length < rest->length && rt_is_digit(rest->at[length]))
+        length++;
+    return take(rest, length);
+}
+
+rt_text rt_take_line(rt_text *rest)
+{
+    /* A window at a time, or a file with no LF would be searched to its end for every line. */
+    enum { WINDOW = 1024 };
+    size_t length = 0, found = WINDOW;
+    while (found == WINDOW) {
+        rt_text window = {rest->at + length, rt_min(WINDOW, rest->length - length)};
+        window.length = length_before(window, '\n');
+        found = length_before(window, '\r');
+        length += found;
+    }
+    const rt_text line = take(rest, length);
+    rt_take_prefix(rest, "\r");
+    rt_take_prefix(rest, "\n");
+    return line;
+}
+
+rt_text rt_take_word(rt_text *rest)
+{
+    while (rest->length && rt_is_blank(rest->at[0]))
+        take(rest, 1);
+    size_t length = 0;
+    while (length < rest->length && !rt_is_blank(rest->at[length]))
+        length++;
+    return take(rest, length);
+}
+
+rt_text rt_take_item(rt_text *rest)
+{
+    const rt_text item = take(rest, length_before(*rest, ','));
+    rt_take_prefix(rest, ",");
+    return rt_trim(item);
+}
+
+bool rt_parse_index(size_t *index, rt_text text)
+{
+    const rt_text digits = rt_take_digits(&text);
+    *index = 0;
+    for (size_t i = 0; i < digits.length; i++)
+        *index = rt_min(*index * 10 + (size_t)(digits.at[i] - '0'), SIZE_MAX / 16);
+    return digits.length && !text.length;
+}
+
+char *rt_text_copy(rt_arena *arena, rt_text text)
+{
+    char *copy = RT_NEW(arena, char, text.length + 1);
+    return copy ? memcpy(copy, text.at, text.length) : NULL;
+}
+
+rt_phrase rt_quote_text(rt_text text)
+{
+    rt_phrase start = {0};
+    memcpy(start.text, text.at, rt_min(text.length, sizeof start.text - 1));
+    return rt_quote(start.text);
+}
+
+void rt_listing_add(rt_listing *listing, const char *item)
+{
+    enum { SHOWN_BYTES = 240 };
+    const size_t used = strlen(listing->shown.text);
+    if (listing->left_out || used + strlen(item) > SHOWN_BYTES)
+        listing->left_out++;
+    else
+        snprintf(listing->shown.text + used, sizeof listing->shown.text - used, "%s%s",
+                 used ? ", " : "", item);
+    listing->count++;
+}
+
+rt_phrase rt_listing_phrase(const rt_listing *listing)
+{
+    rt_phrase phrase = listing->shown;
+    const size_t used = strlen(phrase.text);
+    if (listing->left_out)
+        snprintf(phrase.text + used, sizeof phrase.text - used, " and %zu more", listing->left_out);
+    return phrase;
+}

@@ -1,0 +1,87 @@
+/* Pieces of text that have no terminator: lines, cells and the items of a list. */
+#ifndef RT_TABLE_READ_TEXT_H
+#define RT_TABLE_READ_TEXT_H
+
+#include "table/storage.h"
+
+#include <string.h>
+
+typedef struct rt_text {
+    const char *at;
+    size_t length;
+} rt_text;
+
+static inline rt_text rt_text_of(const char *string)
+{
+    return (rt_text){string, strlen(string)};
+}
+
+static inline rt_text rt_text_between(const char *begin, const char *end)
+{
+    return (rt_text){begin, (size_t)(end - begin)};
+}
+
+static inline const char *rt_text_end(rt_text text)
+{
+    return text.at + text.length;
+}
+
+static inline bool rt_text_equal(rt_text a, rt_text b)
+{
+    return a.length == b.length && memcmp(a.at, b.at, a.length) == 0;
+}
+
+static inline bool rt_is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+static inline bool rt_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline rt_text rt_trim(rt_text text)
+{
+    while (text.length && rt_is_blank(text.at[0]))
+        text.at++, text.length--;
+    while (text.length && rt_is_blank(text.at[text.length - 1]))
+        text.length--;
+    return text;
+}
+
+static inline bool rt_starts_with(rt_text text, const char *prefix)
+{
+    return text.length >= strlen(prefix) && memcmp(text.at, prefix, strlen(prefix)) == 0;
+}
+
+/* Each rt_take_* removes something from the front of `rest`, if it is there. */
+bool rt_take_prefix(rt_text *rest, const char *prefix);
+rt_text rt_take_digits(rt_text *rest);
+rt_text rt_take_line(rt_text *rest); /* takes its LF, CRLF or CR too, but does not return it */
+rt_text rt_take_word(rt_text *rest); /* up to a blank; empty once only blanks are left */
+rt_text rt_take_item(rt_text *rest); /* up to a comma, trimmed */
+
+/* True if the text is all digits. A value past SIZE_MAX / 16 becomes that. */
+bool rt_parse_index(size_t *index, rt_text text);
+
+/* A string, or NULL if the arena refuses. */
+char *rt_text_copy(rt_arena *arena, rt_text text);
+
+rt_phrase rt_quote_text(rt_text text);
+
+static inline const char *rt_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* A list for a message, such as `"a", "b" and 7 more`, that stays short however much is added. */
+typedef struct rt_listing {
+    rt_phrase shown;
+    size_t count, left_out;
+} rt_listing;
+
+void rt_listing_add(rt_listing *listing, const char *item);
+rt_phrase rt_listing_phrase(const rt_listing *listing);
+
+#endif
