@@ -49,6 +49,11 @@ rt_status rt_all_reduce(const rt_context *context, void *values, size_t count, r
     return context->collective.all_reduce(context->collective.self, values, count, op);
 }
 
+rt_status rt_all_add(const rt_context *context, void *object, size_t bytes)
+{
+    return rt_all_reduce(context, object, bytes / sizeof(int64_t), RT_SUM_INT64);
+}
+
 rt_status rt_all_reduce_size(const rt_context *context, size_t *value, rt_reduction op)
 {
     int64_t word = *value > INT64_MAX ? INT64_MAX : (int64_t)*value;

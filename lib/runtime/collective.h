@@ -20,6 +20,9 @@ static inline size_t rt_ranks(const rt_context *context)
 RT_CHECKED rt_status rt_all_reduce(const rt_context *context, void *values, size_t count,
                                    rt_reduction op);
 
+/* Adds up, over the ranks, an object that holds nothing but int64_t members. */
+RT_CHECKED rt_status rt_all_add(const rt_context *context, void *object, size_t bytes);
+
 /* The sum, minimum or maximum of one size over the ranks. */
 RT_CHECKED rt_status rt_all_reduce_size(const rt_context *context, size_t *value, rt_reduction op);
 

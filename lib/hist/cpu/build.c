@@ -1,0 +1,281 @@
+/* Histograms on the CPU.
+ *
+ * An update reads, adds and writes one 16-byte cell, and is fast only while that cell is in L1.
+ * So rows are taken a tile at a time, and each tile is swept once for every four features, whose
+ * cells fit L1 together. A tile of scattered rows is first gathered into that order.
+ *
+ * A work item is some of one node's rows and one panel of segments. Where a node's rows are
+ * divided, each item fills private cells, and then adds them to the node's. */
+#include "hist/cpu/cpu.h"
+#include "hist/pair_rule.h"
+
+#include <pthread.h>
+
+enum {
+    GROUP = 4,
+    PANEL_SEGMENTS = 128,
+    PANEL_QUADS = (PANEL_SEGMENTS + RT_SLICE_LANES) / 4, /* a panel may start inside a slice */
+    GATHER_ROWS = 32, /* gathered while as many more are prefetched */
+    MIN_PART_ROWS = 8192,
+    ITEMS_PER_THREAD = 4,
+    LOCKS = 32
+};
+
+typedef struct thread_space {
+    rt_pair *pairs;  /* of a tile's rows */
+    uint32_t *quads; /* their bins, by rt_gather_slice */
+    rt_pair *cells;  /* of a panel */
+} thread_space;
+
+typedef struct work_item {
+    size_t slot, panel;
+    rt_range rows;
+    bool shared; /* other items add to the same cells */
+} work_item;
+
+struct rt_workspace {
+    size_t tile_rows, quad_stride;
+    thread_space *threads;
+    work_item *items;
+    pthread_mutex_t locks[LOCKS];
+};
+
+typedef struct build_job {
+    const rt_histograms *histograms;
+    const rt_histogram_batch *batch;
+    rt_gather_slice *gather_slice;
+} build_job;
+
+static size_t panel_count(const rt_cuts *cuts)
+{
+    return rt_ceil_div(cuts->segment_count, PANEL_SEGMENTS);
+}
+
+static rt_range cells_of_panel(const rt_cuts *cuts, size_t panel)
+{
+    const rt_range segments = rt_block_of(cuts->segment_count, PANEL_SEGMENTS, panel);
+    const rt_segment *first = &cuts->segments[segments.first], *last = first + segments.count - 1;
+    return (rt_range){first->first_cell, last->first_cell + last->bins + 1 - first->first_cell};
+}
+
+rt_status rt_cpu_prepare(rt_histograms *h)
+{
+    const rt_cuts *cuts = h->matrix->cuts;
+    struct rt_workspace *work = h->work = RT_NEW(&h->arena, struct rt_workspace, 1);
+    thread_space *threads = RT_NEW(&h->arena, thread_space, rt_threads(h->context));
+    RT_TRY(rt_arena_status(&h->arena));
+
+    size_t panel_cells = 0;
+    for (size_t panel = 0; panel < panel_count(cuts); panel++)
+        panel_cells = rt_max(panel_cells, cells_of_panel(cuts, panel).count);
+    const size_t quads = rt_min(h->matrix->row_bytes / 4, PANEL_QUADS);
+    const size_t fitting = rt_tile_cache_bytes() / 4 / (sizeof(rt_pair) + 4 * quads);
+    work->tile_rows = rt_min(fitting, 4096) / GATHER_ROWS * GATHER_ROWS;
+    work->quad_stride = work->tile_rows + RT_CACHE_LINE / sizeof(uint32_t);
+    work->threads = threads;
+    for (size_t t = 0; t < rt_threads(h->context); t++)
+        threads[t] = (thread_space){RT_NEW(&h->arena, rt_pair, work->tile_rows),
+                                    RT_NEW(&h->arena, uint32_t, quads * work->quad_stride),
+                                    RT_NEW(&h->arena, rt_pair, panel_cells)};
+    for (size_t i = 0; i < LOCKS; i++)
+        work->locks[i] = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    return rt_arena_status(&h->arena);
+}
+
+/* ---- Updates ---- */
+
+/* A pair as one vector register. */
+typedef int64_t int64_lanes __attribute__((vector_size(sizeof(rt_pair)), may_alias));
+typedef double float64_lanes __attribute__((vector_size(sizeof(rt_pair))));
+typedef float float32_lanes __attribute__((vector_size(sizeof(rt_pair))));
+
+RT_INLINE void add_to(rt_sum_type type, rt_pair *cell, int64_lanes term)
+{
+    int64_lanes *sum = (int64_lanes *)cell;
+    if (type == RT_SUMS_EXACT)
+        *sum += term;
+    else if (type == RT_SUMS_FLOAT64)
+        *sum = (int64_lanes)((float64_lanes)*sum + (float64_lanes)term);
+    else
+        *sum = (int64_lanes)((float32_lanes)*sum + (float32_lanes)term);
+}
+
+/* Narrow features that are swept together. Row i's bin of feature k is bins[k][i * step]. */
+typedef struct group {
+    rt_pair *cells[GROUP];
+    const uint8_t *bins[GROUP];
+    size_t width, step;
+} group;
+
+RT_INLINE void sweep_width(rt_sum_type type, size_t width, group g, const rt_pair *pairs,
+                           size_t count)
+{
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i++) {
+        const int64_lanes term = *(const int64_lanes *)&pairs[i];
+        size_t bin[GROUP];
+        for (size_t k = 0; k < width; k++)
+            bin[k] = g.bins[k][i * g.step];
+        for (size_t k = 0; k < width; k++)
+            add_to(type, &g.cells[k][bin[k]], term);
+    }
+}
+
+RT_INLINE void sweep_as(rt_sum_type type, const group *g, const rt_pair *pairs, size_t count)
+{
+    if (g->width == 4)
+        sweep_width(type, 4, *g, pairs, count);
+    else if (g->width == 3)
+        sweep_width(type, 3, *g, pairs, count);
+    else if (g->width == 2)
+        sweep_width(type, 2, *g, pairs, count);
+    else if (g->width == 1)
+        sweep_width(type, 1, *g, pairs, count);
+}
+
+static void sweep(rt_sum_type type, const group *g, const rt_pair *pairs, size_t count)
+{
+    RT_WITH_SUM_TYPE(type, sweep_as, g, pairs, count);
+}
+
+RT_INLINE void sweep_wide_as(rt_sum_type type, rt_pair *cells, const uint16_t *bins,
+                             const uint32_t *rows, const rt_pair *pairs, rt_range tile)
+{
+    for (size_t i = 0; i < tile.count; i++) {
+        const size_t row = rows ? rows[tile.first + i] : tile.first + i;
+        add_to(type, &cells[bins[row]], *(const int64_lanes *)&pairs[i]);
+    }
+}
+
+RT_INLINE void merge_as(rt_sum_type type, rt_pair *into, const rt_pair *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        add_to(type, &into[i], *(const int64_lanes *)&cells[i]);
+}
+
+/* ---- Tiles ---- */
+
+/* The bytes of a row that hold a panel's narrow bins, widened to whole slices. */
+static rt_range bytes_of_panel(const rt_matrix *matrix, rt_range segments)
+{
+    const rt_bin_column *first = &matrix->columns[segments.first];
+    const rt_bin_column *last = first + segments.count - 1;
+    const size_t begin = first->lane / RT_SLICE_LANES;
+    const size_t end = rt_ceil_div(last->lane + !last->wide, RT_SLICE_LANES);
+    return (rt_range){begin * RT_SLICE_LANES, (end - begin) * RT_SLICE_LANES};
+}
+
+static void gather_tile(const build_job *job, const thread_space *space, rt_range bytes,
+                        const uint32_t *rows, size_t count)
+{
+    const size_t row_bytes = job->histograms->matrix->row_bytes;
+    const size_t quad_stride = job->histograms->work->quad_stride;
+    const uint8_t *by_row = job->histograms->matrix->by_row + bytes.first;
+    const rt_pair *pairs = job->batch->gradients->pairs;
+
+    for (size_t first = 0; first < count; first += GATHER_ROWS) {
+        const size_t end = rt_min(first + GATHER_ROWS, count);
+        for (size_t i = first; i < end; i++) {
+            const size_t ahead = rows[rt_min(i + GATHER_ROWS, count - 1)];
+            __builtin_prefetch(&pairs[ahead]);
+            for (size_t byte = 0; byte < bytes.count; byte += RT_CACHE_LINE)
+                __builtin_prefetch(by_row + ahead * row_bytes + byte);
+            __builtin_prefetch(by_row + ahead * row_bytes + bytes.count - 1);
+            space->pairs[i] = pairs[rows[i]];
+        }
+        for (size_t byte = 0; byte < bytes.count; byte += RT_SLICE_LANES)
+            job->gather_slice(space->quads + byte / 4 * quad_stride + first, quad_stride,
+                              by_row + byte, row_bytes, rows + first, end - first);
+    }
+}
+
+/* `cells` are those of the panel. */
+static void add_tile(const build_job *job, const thread_space *space, rt_pair *cells, size_t panel,
+                     rt_range tile)
+{
+    const rt_histograms *h = job->histograms;
+    const rt_cuts *cuts = h->matrix->cuts;
+    const uint32_t *rows = job->batch->rows;
+    const rt_range segments = rt_block_of(cuts->segment_count, PANEL_SEGMENTS, panel);
+    const rt_range bytes = bytes_of_panel(h->matrix, segments);
+    const rt_pair *pairs = rows ? space->pairs : job->batch->gradients->pairs + tile.first;
+    if (rows)
+        gather_tile(job, space, bytes, rows + tile.first, tile.count);
+
+    group g = {.step = rows ? sizeof *space->quads : 1};
+    for (size_t s = segments.first; s < segments.first + segments.count; s++) {
+        if (job->batch->mask && !job->batch->mask[s])
+            continue;
+        const rt_bin_column *column = &h->matrix->columns[s];
+        rt_pair *own =
+            cells + (cuts->segments[s].first_cell - cuts->segments[segments.first].first_cell);
+        if (column->wide) {
+            RT_WITH_SUM_TYPE(h->sums, sweep_wide_as, own, column->bins, rows, pairs, tile);
+            continue;
+        }
+        const size_t byte = column->lane - bytes.first;
+        const uint32_t *quad = space->quads + byte / 4 * h->work->quad_stride;
+        g.cells[g.width] = own;
+        g.bins[g.width] =
+            rows ? (const uint8_t *)quad + byte % 4 : (const uint8_t *)column->bins + tile.first;
+        if (++g.width == GROUP) {
+            sweep(h->sums, &g, pairs, tile.count);
+            g.width = 0;
+        }
+    }
+    sweep(h->sums, &g, pairs, tile.count);
+}
+
+/* ---- Work items ---- */
+
+static void build_item(void *job_, size_t index, size_t thread)
+{
+    const build_job *job = job_;
+    const rt_histograms *h = job->histograms;
+    const work_item *item = &h->work->items[index];
+    const thread_space *space = &h->work->threads[thread];
+    const rt_range panel = cells_of_panel(h->matrix->cuts, item->panel);
+    rt_pair *nodes = rt_slot_cells(h, item->slot) + panel.first;
+    rt_pair *cells = item->shared ? space->cells : nodes;
+
+    memset(cells, 0, panel.count * sizeof *cells);
+    const size_t tiles = rt_ceil_div(item->rows.count, h->work->tile_rows);
+    for (size_t t = 0; t < tiles; t++) {
+        rt_range tile = rt_part_of(item->rows.count, tiles, t);
+        tile.first += item->rows.first;
+        add_tile(job, space, cells, item->panel, tile);
+    }
+    if (item->shared) {
+        pthread_mutex_t *lock = &h->work->locks[(item->slot + item->panel) % LOCKS];
+        pthread_mutex_lock(lock);
+        RT_WITH_SUM_TYPE(h->sums, merge_as, nodes, cells, panel.count);
+        pthread_mutex_unlock(lock);
+    }
+}
+
+rt_status rt_cpu_build(rt_histograms *h, const rt_histogram_batch *batch)
+{
+    const size_t panels = panel_count(h->matrix->cuts), threads = rt_threads(h->context);
+    size_t rows = 0, items = 0;
+    for (size_t t = 0; t < batch->count; t++)
+        rows += batch->tasks[t].count;
+    const size_t wanted = threads > 1 ? threads * ITEMS_PER_THREAD : 1;
+    const size_t part_rows = rt_max(rt_ceil_div(rows * panels, wanted), MIN_PART_ROWS);
+
+    for (size_t t = 0; t < batch->count; t++) {
+        const rt_histogram_task *task = &batch->tasks[t];
+        const size_t parts = rt_max(rt_ceil_div(task->count, part_rows), 1);
+        RT_TRY(RT_RESERVE(&h->arena, h->work->items, items + parts * panels));
+        if (parts > 1)
+            memset(rt_slot_cells(h, task->slot), 0, h->matrix->cuts->cells * sizeof(rt_pair));
+        for (size_t part = 0; part < parts; part++) {
+            rt_range stretch = rt_part_of(task->count, parts, part);
+            stretch.first += task->first;
+            for (size_t panel = 0; panel < panels; panel++)
+                h->work->items[items++] = (work_item){task->slot, panel, stretch, parts > 1};
+        }
+    }
+    build_job job = {h, batch, rt_hist_kernels_for(h->context).gather_slice};
+    rt_parallel_for(h->context, items, build_item, &job);
+    return RT_OK;
+}

@@ -1,0 +1,19 @@
+/* The CPU's entries in rt_hist_kernels. */
+#ifndef RT_HIST_CPU_H
+#define RT_HIST_CPU_H
+
+#include "hist/kernels.h"
+#include "runtime/isa.h"
+
+void rt_cpu_bin(rt_matrix *matrix, const rt_context *context, const rt_table *table);
+rt_status rt_cpu_bound(rs_bound bounds[2], const rt_context *context,
+                       const rt_gradients *gradients);
+rt_status rt_cpu_round(rt_rounded *result, const rt_context *context, rt_gradients *gradients,
+                       const uint8_t *dropped);
+rt_status rt_cpu_prepare(rt_histograms *histograms);
+rt_status rt_cpu_build(rt_histograms *histograms, const rt_histogram_batch *batch);
+void rt_cpu_subtract(rt_histograms *histograms, const rt_subtraction *subtractions, size_t count);
+
+rt_gather_slice rt_gather_slice_portable, rt_gather_slice_avx2;
+
+#endif

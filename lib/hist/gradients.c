@@ -1,0 +1,102 @@
+#include "hist/kernels.h"
+#include "hist/pair_rule.h"
+#include "runtime/collective.h"
+#include "runtime/host_state.h"
+
+#include <math.h>
+
+rt_status rt_gradients_create(rt_gradients **gradients, size_t rows, const rt_rounding *rounding)
+{
+    rt_rounding r;
+    RT_TRY(rt_copy_sized(&r, sizeof r, rounding, "rt_rounding"));
+    const int bits = r.grid_bits ? r.grid_bits : RS_MAX_GRID_BITS;
+    if ((unsigned)r.sums > RT_SUMS_FLOAT32 || bits < RS_MIN_GRID_BITS || bits > RS_MAX_GRID_BITS)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "rounding needs a known sum type, and %d to %d grid bits",
+                       RS_MIN_GRID_BITS, RS_MAX_GRID_BITS);
+
+    RT_SCOPED rt_arena arena = {0};
+    rt_gradients *made = RT_NEW(&arena, rt_gradients, 1);
+    rt_pair *pairs = RT_NEW(&arena, rt_pair, rows);
+    RT_TRY(rt_arena_status(&arena));
+    *made = (rt_gradients){.arena = rt_arena_take(&arena),
+                           .rows = rows,
+                           .grid_bits = bits,
+                           .pairs = pairs,
+                           .summary.sums = r.sums};
+    *gradients = made;
+    return RT_OK;
+}
+
+void rt_gradients_free(rt_gradients *gradients)
+{
+    if (gradients)
+        rt_arena_release(&gradients->arena);
+}
+
+const rt_gradient_summary *rt_gradients_summary(const rt_gradients *gradients)
+{
+    return &gradients->summary;
+}
+
+static rt_status not_finite(void)
+{
+    return RT_FAIL(RT_ERROR_DATA, "a gradient or hessian is not finite; scale down the labels, "
+                                  "the weights or the learning rate");
+}
+
+static rt_status choose_grids(rt_gradients *gradients, const rt_context *context)
+{
+    rs_bound bounds[2] = {0};
+    RT_TRY(rt_hist_kernels_for(context).bound(bounds, context, gradients));
+    RT_TRY(rt_all_add(context, bounds, sizeof bounds));
+
+    rt_gradient_summary *summary = &gradients->summary;
+    summary->rows = (size_t)(bounds[0].positive.terms + bounds[0].negative.terms);
+    rs_status status = rs_grid_choose(&summary->gradient_grid, &bounds[0], gradients->grid_bits);
+    if (status == RS_OK)
+        status = rs_grid_choose(&summary->hessian_grid, &bounds[1], gradients->grid_bits);
+    if (status == RS_ERROR_BITS)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "a grid of %d bits is too small for %zu rows; set grid-bits to at least %d",
+                       gradients->grid_bits, summary->rows,
+                       65 - __builtin_clzll(summary->rows - 1));
+    if (status != RS_OK)
+        return not_finite();
+    if (bounds[1].negative.terms)
+        return RT_FAIL(RT_ERROR_DATA, "a hessian is negative");
+    return RT_OK;
+}
+
+rt_status rt_gradients_round(rt_gradients *gradients, const rt_context *context,
+                             const uint8_t *dropped)
+{
+    rt_gradient_summary *summary = &gradients->summary;
+    const rt_sum_type type = summary->sums;
+    if (type == RT_SUMS_EXACT)
+        RT_TRY(choose_grids(gradients, context));
+
+    rt_rounded rounded = {0};
+    RT_TRY(rt_hist_kernels_for(context).round(&rounded, context, gradients, dropped));
+    if (type == RT_SUMS_EXACT)
+        RT_TRY(rt_all_add(context, &rounded, sizeof rounded));
+    else
+        RT_TRY(rt_all_reduce(context, &rounded.total, rt_values_per_pair(type),
+                             rt_reduction_of(type)));
+
+    summary->total = rounded.total;
+    summary->faint_gradients = (size_t)rounded.faint[0];
+    summary->faint_hessians = (size_t)rounded.faint[1];
+    if (!isfinite(rt_sum_value(type, rounded.total.gradient)) ||
+        !isfinite(rt_sum_value(type, rounded.total.hessian)))
+        return not_finite();
+    return RT_OK;
+}
+
+rt_status rt_gradients_set(rt_gradients *gradients, const rt_context *context,
+                           const double *gradient, const double *hessian)
+{
+    RT_STANDARD_STATE();
+    for (size_t row = 0; row < gradients->rows; row++)
+        gradients->pairs[row] = rt_unrounded_pair(gradient[row], hessian[row]);
+    return rt_abort_on_failure(context, rt_gradients_round(gradients, context, NULL));
+}

@@ -1,0 +1,134 @@
+/* Cut points, the binned matrix, gradients on a grid, and their histograms.
+ *
+ * Each rank passes its own rows, and every result is that of all ranks' rows together: the same
+ * bits for any row order, sharding, threads and ISA. docs/numerics.md has the rules. An object
+ * borrows those that it was created from. */
+#ifndef REPROTREE_HIST_H
+#define REPROTREE_HIST_H
+
+#include <reprosum.h>
+#include <reprotree/table.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Cuts ---- */
+
+#define RT_MAX_BINS 65535
+
+typedef struct rt_cut_options {
+    size_t size;
+    int max_bin;     /* of a numeric feature, counting one for missing values; default 256 */
+    bool positional; /* a control: cut a sample of one rank's rows, picked by position */
+} rt_cut_options;
+
+/* A feature with at least two bins, and its place in a histogram: one cell for each of its `bins`
+ * and then one for missing values. Any other feature can never be split, and has no segment. */
+typedef struct rt_segment {
+    size_t feature, first_cell, bins;
+    bool categorical, has_missing;
+    /* Numeric bin b holds thresholds[b - 1] < x <= thresholds[b]; the last is infinity. A
+     * categorical bin holds the level with its index. */
+    const double *thresholds;
+} rt_segment;
+
+typedef struct rt_cuts rt_cuts;
+
+/* Exact weighted quantiles of all rows. Weights must be positive, and a categorical column must
+ * have the same `levels` on every rank. */
+RT_CHECKED rt_status rt_cuts_compute(rt_cuts **cuts, const rt_context *context,
+                                     const rt_table *table, const rt_cut_options *options);
+void rt_cuts_free(rt_cuts *cuts);
+
+size_t rt_cuts_segments(const rt_cuts *cuts);
+const rt_segment *rt_cuts_segment(const rt_cuts *cuts, size_t index); /* ascending by feature */
+size_t rt_cuts_cells(const rt_cuts *cuts);                            /* in one histogram */
+
+/* ---- The binned matrix ---- */
+
+typedef struct rt_matrix rt_matrix;
+
+/* Bins the table that `cuts` came from. The table is not needed afterwards. */
+RT_CHECKED rt_status rt_matrix_create(rt_matrix **matrix, const rt_context *context,
+                                      const rt_table *table, const rt_cuts *cuts);
+void rt_matrix_free(rt_matrix *matrix);
+
+/* ---- Gradients ---- */
+
+typedef enum rt_sum_type {
+    RT_SUMS_EXACT,
+    RT_SUMS_FLOAT64, /* controls: unrounded terms, added in whatever order they come */
+    RT_SUMS_FLOAT32
+} rt_sum_type;
+
+/* Sums of gradients and hessians, each in steps of its grid. Under a control, each member holds
+ * the bits of a float sum instead, and a step is 1. */
+typedef struct rt_pair {
+    int64_t gradient, hessian;
+} rt_pair;
+
+typedef struct rt_rounding {
+    size_t size;
+    rt_sum_type sums;
+    int grid_bits; /* default 62 */
+} rt_rounding;
+
+typedef struct rt_gradient_summary {
+    rt_sum_type sums;
+    rs_grid gradient_grid, hessian_grid;
+    rt_pair total;
+    /* Of all rows, those whose term is not 0 and yet is smaller than one step. */
+    size_t rows, faint_gradients, faint_hessians;
+} rt_gradient_summary;
+
+typedef struct rt_gradients rt_gradients;
+
+RT_CHECKED rt_status rt_gradients_create(rt_gradients **gradients, size_t rows,
+                                         const rt_rounding *rounding);
+void rt_gradients_free(rt_gradients *gradients);
+
+/* Takes a gradient and a hessian >= 0 for each row, chooses their grids, and rounds them. */
+RT_CHECKED rt_status rt_gradients_set(rt_gradients *gradients, const rt_context *context,
+                                      const double *gradient, const double *hessian);
+const rt_gradient_summary *rt_gradients_summary(const rt_gradients *gradients);
+
+/* ---- Histograms ---- */
+
+/* A pool of histograms, each in a numbered slot. */
+typedef struct rt_histograms rt_histograms;
+
+RT_CHECKED rt_status rt_histograms_create(rt_histograms **histograms, const rt_context *context,
+                                          const rt_matrix *matrix, size_t slots);
+void rt_histograms_free(rt_histograms *histograms);
+
+/* The histogram of a stretch of a list of rows. */
+typedef struct rt_histogram_task {
+    size_t slot, first, count;
+} rt_histogram_task;
+
+/* Builds a batch of histograms in distinct slots. `rows` is this rank's list, and NULL stands for
+ * 0, 1, 2 and so on. `mask`, unless NULL, has a flag for each segment, and the cells of a segment
+ * whose flag is false are left 0.
+ *
+ * A cell of m rows is within m/2 steps of the exact sum of their gradients, and within m steps of
+ * that of their hessians. */
+RT_CHECKED rt_status rt_histograms_build(rt_histograms *histograms, const rt_gradients *gradients,
+                                         const uint32_t *rows, const bool *mask,
+                                         const rt_histogram_task *tasks, size_t count);
+
+typedef struct rt_subtraction {
+    size_t parent, child; /* slots */
+} rt_subtraction;
+
+/* Turns each parent into its other child, exactly. */
+RT_CHECKED rt_status rt_histograms_subtract(rt_histograms *histograms,
+                                            const rt_subtraction *subtractions, size_t count);
+
+/* Copies out one histogram's rt_cuts_cells cells. */
+void rt_histograms_read(rt_pair *cells, const rt_histograms *histograms, size_t slot);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

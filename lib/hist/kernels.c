@@ -1,0 +1,22 @@
+#include "hist/cpu/cpu.h"
+
+rt_hist_kernels rt_hist_kernels_for(const rt_context *context)
+{
+    rt_hist_kernels kernels = {
+        .bin = rt_cpu_bin,
+        .bound = rt_cpu_bound,
+        .round = rt_cpu_round,
+        .prepare = rt_cpu_prepare,
+        .build = rt_cpu_build,
+        .subtract = rt_cpu_subtract,
+        .gather_slice = rt_gather_slice_portable,
+    };
+    const rt_isa isa = context->execution.isa;
+#if RT_X86
+    if (isa == RT_ISA_AVX2 || isa == RT_ISA_AVX512)
+        kernels.gather_slice = rt_gather_slice_avx2;
+#else
+    (void)isa;
+#endif
+    return kernels;
+}

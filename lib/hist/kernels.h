@@ -1,0 +1,57 @@
+/* What a backend provides. Kernels see one rank's rows; their callers combine the ranks. */
+#ifndef RT_HIST_KERNELS_H
+#define RT_HIST_KERNELS_H
+
+#include "hist/objects.h"
+
+typedef struct rt_histogram_batch {
+    const rt_gradients *gradients;
+    const uint32_t *rows;
+    const bool *mask;
+    const rt_histogram_task *tasks;
+    size_t count;
+} rt_histogram_batch;
+
+typedef struct rt_rounded {
+    rt_pair total;
+    int64_t faint[2]; /* gradients, hessians */
+} rt_rounded;
+
+/* Copies RT_SLICE_LANES bytes, from `slice` on, of each listed row. Bytes 4q to 4q + 3 of row i
+ * go to quads[q * quad_stride + i]. */
+typedef void rt_gather_slice(uint32_t *quads, size_t quad_stride, const uint8_t *slice,
+                             size_t row_bytes, const uint32_t *rows, size_t count);
+
+typedef struct rt_hist_kernels {
+    /* Fills the matrix's buffers. */
+    void (*bin)(rt_matrix *matrix, const rt_context *context, const rt_table *table);
+    /* Adds the unrounded gradients to bounds[0], and the hessians to bounds[1]. */
+    rt_status (*bound)(rs_bound bounds[2], const rt_context *context,
+                       const rt_gradients *gradients);
+    /* Rounds to the grids in the summary. */
+    rt_status (*round)(rt_rounded *result, const rt_context *context, rt_gradients *gradients,
+                       const uint8_t *dropped);
+    /* Sets up `work`, in the pool's arena. */
+    rt_status (*prepare)(rt_histograms *histograms);
+    rt_status (*build)(rt_histograms *histograms, const rt_histogram_batch *batch);
+    void (*subtract)(rt_histograms *histograms, const rt_subtraction *subtractions, size_t count);
+
+    rt_gather_slice *gather_slice; /* the CPU build's transposition */
+} rt_hist_kernels;
+
+rt_hist_kernels rt_hist_kernels_for(const rt_context *context);
+
+/* The reduction that adds sums of a type, and how many of its values make a pair. */
+static inline rt_reduction rt_reduction_of(rt_sum_type type)
+{
+    return type == RT_SUMS_EXACT     ? RT_SUM_INT64
+           : type == RT_SUMS_FLOAT64 ? RT_SUM_FLOAT64
+                                     : RT_SUM_FLOAT32;
+}
+
+static inline size_t rt_values_per_pair(rt_sum_type type)
+{
+    return sizeof(rt_pair) / (type == RT_SUMS_FLOAT32 ? sizeof(float) : sizeof(int64_t));
+}
+
+#endif

@@ -1,0 +1,82 @@
+/* Arithmetic on sums. A kernel that inlines these with a constant type has no branch on it. */
+#ifndef RT_HIST_PAIR_RULE_H
+#define RT_HIST_PAIR_RULE_H
+
+#include "reprosum/ieee.h"
+
+#include <reprotree/hist.h>
+
+/* Calls rule(type, ...) with `type` as a constant. */
+#define RT_WITH_SUM_TYPE(type, rule, ...)                                                          \
+    ((type) == RT_SUMS_EXACT     ? rule(RT_SUMS_EXACT, __VA_ARGS__)                                \
+     : (type) == RT_SUMS_FLOAT64 ? rule(RT_SUMS_FLOAT64, __VA_ARGS__)                              \
+                                 : rule(RT_SUMS_FLOAT32, __VA_ARGS__))
+
+/* A sum in steps, as the nearest double. */
+RS_INLINE double rt_sum_value(rt_sum_type type, int64_t sum)
+{
+    if (type == RT_SUMS_EXACT)
+        return (double)sum;
+    if (type == RT_SUMS_FLOAT64)
+        return rs_from_bits((uint64_t)sum);
+    const uint32_t bits = (uint32_t)sum;
+    float narrow;
+    memcpy(&narrow, &bits, sizeof narrow);
+    return narrow;
+}
+
+/* A value as a sum of one of the float types. */
+RS_INLINE int64_t rt_float_sum(rt_sum_type type, double value)
+{
+    if (type == RT_SUMS_FLOAT64)
+        return (int64_t)rs_bits_of(value);
+    const float narrow = (float)value;
+    uint32_t bits;
+    memcpy(&bits, &narrow, sizeof bits);
+    return bits;
+}
+
+/* Exact sums cannot overflow, as each is over a subset of the rows and so within 2^62. Floats
+ * that are added as doubles and then narrowed get the bits of a float addition. */
+RS_INLINE int64_t rt_sum_add(rt_sum_type type, int64_t a, int64_t b)
+{
+    return type == RT_SUMS_EXACT
+               ? a + b
+               : rt_float_sum(type, rt_sum_value(type, a) + rt_sum_value(type, b));
+}
+
+RS_INLINE int64_t rt_sum_subtract(rt_sum_type type, int64_t a, int64_t b)
+{
+    return type == RT_SUMS_EXACT
+               ? a - b
+               : rt_float_sum(type, rt_sum_value(type, a) - rt_sum_value(type, b));
+}
+
+RS_INLINE rt_pair rt_pair_add(rt_sum_type type, rt_pair a, rt_pair b)
+{
+    const rt_pair sum = {rt_sum_add(type, a.gradient, b.gradient),
+                         rt_sum_add(type, a.hessian, b.hessian)};
+    return sum;
+}
+
+RS_INLINE rt_pair rt_pair_subtract(rt_sum_type type, rt_pair a, rt_pair b)
+{
+    const rt_pair difference = {rt_sum_subtract(type, a.gradient, b.gradient),
+                                rt_sum_subtract(type, a.hessian, b.hessian)};
+    return difference;
+}
+
+/* A row's terms as they await rounding. */
+RS_INLINE rt_pair rt_unrounded_pair(double gradient, double hessian)
+{
+    const rt_pair pair = {rt_float_sum(RT_SUMS_FLOAT64, gradient),
+                          rt_float_sum(RT_SUMS_FLOAT64, hessian)};
+    return pair;
+}
+
+RS_INLINE bool rt_pair_is_empty(rt_pair pair)
+{
+    return (pair.gradient | pair.hessian) == 0;
+}
+
+#endif

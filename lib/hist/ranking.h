@@ -1,0 +1,35 @@
+/* Sorting a table's columns a few at a time, so that memory stays small. */
+#ifndef RT_HIST_RANKING_H
+#define RT_HIST_RANKING_H
+
+#include "hist/quantiles.h"
+#include "hist/sort.h"
+#include "table/storage.h"
+
+typedef struct rt_ranked_column {
+    size_t feature;
+    rt_sorted values; /* empty for a categorical column */
+    bool has_missing; /* on any rank */
+    rt_keys buffers;
+} rt_ranked_column;
+
+typedef struct rt_ranking {
+    const rt_context *context;
+    const rt_table *table;
+    bool positional;
+    const int64_t *row_weights; /* in steps of their grid, or NULL */
+    rt_keys *spares;            /* one for each thread */
+    int64_t *totals;
+
+    rt_ranked_column *columns; /* the latest batch */
+    size_t count, capacity;    /* the same on every rank */
+} rt_ranking;
+
+RT_CHECKED rt_status rt_ranking_init(rt_ranking *ranking, rt_arena *arena,
+                                     const rt_context *context, const rt_table *table,
+                                     bool positional);
+
+/* Sorts up to `capacity` features, in place of the previous batch. */
+RT_CHECKED rt_status rt_ranking_load(rt_ranking *ranking, const size_t *features, size_t count);
+
+#endif
