@@ -1,0 +1,167 @@
+/* Scanning a stretch of cells. Only the running sum is serial: it lists the candidates, a run at a
+ * time, and loops that vectorise then convert them, score them and find the best. */
+#include "split/cpu/cpu.h"
+
+enum { RUN = 256 };
+
+/* The candidates among some places: those whose cell is not empty. */
+typedef struct candidates {
+    int64_t gradient[RUN], hessian[RUN]; /* on the left, without the missing values */
+    uint32_t place[RUN];
+    size_t count;
+} candidates;
+
+typedef struct scan {
+    const rt_splitter *splitter;
+    rt_stretch stretch;
+    rt_pair carry;
+} scan;
+
+static const rt_pair *cells_of(const rt_splitter *s, rt_stretch stretch)
+{
+    return rt_slot_cells(s->histograms, s->nodes[stretch.node].slot) +
+           s->cuts->segments[stretch.segment].first_cell;
+}
+
+static const uint16_t *order_of(const rt_splitter *s, rt_stretch stretch)
+{
+    if (!rt_is_ordered(s, &s->cuts->segments[stretch.segment]))
+        return NULL;
+    return s->orders + stretch.node * s->order_length + s->order_start[stretch.segment];
+}
+
+/* Returns the running sum after the last place. */
+RT_INLINE rt_pair list_candidates(rt_sum_type type, candidates *list, const rt_pair *cells,
+                                  const uint16_t *order, bool one_hot, rt_range places, rt_pair sum)
+{
+    size_t count = 0;
+    for (size_t place = places.first; place < places.first + places.count; place++) {
+        const rt_pair cell = cells[order ? order[place] : place];
+        sum = one_hot ? cell : rt_pair_add(type, sum, cell);
+        list->gradient[count] = sum.gradient;
+        list->hessian[count] = sum.hessian;
+        list->place[count] = (uint32_t)place;
+        count += !rt_pair_is_empty(cell);
+    }
+    list->count = count;
+    return sum;
+}
+
+/* The best of the candidates when `extra` joins each on the left, if it is as good as `floor`. */
+RT_INLINE rt_split best_candidate(rt_sum_type type, const candidates *list, rt_pair extra,
+                                  rt_pair total, rt_penalties penalties, double floor)
+{
+    const size_t count = list->count;
+    double gl[RUN], hl[RUN], gr[RUN], hr[RUN], gain[RUN];
+    for (size_t i = 0; i < count; i++) {
+        const int64_t g = rt_sum_add(type, list->gradient[i], extra.gradient);
+        const int64_t h = rt_sum_add(type, list->hessian[i], extra.hessian);
+        gl[i] = rt_sum_value(type, g);
+        hl[i] = rt_sum_value(type, h);
+        gr[i] = rt_sum_value(type, rt_sum_subtract(type, total.gradient, g));
+        hr[i] = rt_sum_value(type, rt_sum_subtract(type, total.hessian, h));
+    }
+
+    const rt_parent parent = rt_parent_of(penalties, rt_sum_value(type, total.gradient),
+                                          rt_sum_value(type, total.hessian));
+    if (penalties.alpha > 0)
+        for (size_t i = 0; i < count; i++)
+            gain[i] = rt_gain(penalties, true, parent, gl[i], hl[i], gr[i], hr[i]);
+    else
+        for (size_t i = 0; i < count; i++)
+            gain[i] = rt_gain(penalties, false, parent, gl[i], hl[i], gr[i], hr[i]);
+
+    /* Gains are not negative, so they order as their bits do, and an integer maximum vectorises. */
+    int64_t top = 0;
+    for (size_t i = 0; i < count; i++)
+        top = (int64_t)rs_bits_of(gain[i]) > top ? (int64_t)rs_bits_of(gain[i]) : top;
+    if (top == 0 || top < (int64_t)rs_bits_of(floor))
+        return (rt_split){0};
+
+    size_t i = 0;
+    while (i + 1 < count && (int64_t)rs_bits_of(gain[i]) != top)
+        i++;
+    const rt_pair left = {list->gradient[i], list->hessian[i]};
+    return (rt_split){.gain = gain[i],
+                      .bin = list->place[i],
+                      .missing_left = rt_left_is_heavier(hl[i], hr[i]),
+                      .left = rt_pair_add(type, left, extra)};
+}
+
+RT_INLINE void scan_as(rt_sum_type type, rt_split *best, const scan *job)
+{
+    const rt_splitter *s = job->splitter;
+    const rt_stretch stretch = job->stretch;
+    const rt_segment *segment = &s->cuts->segments[stretch.segment];
+    const rt_pair *cells = cells_of(s, stretch), missing = cells[segment->bins];
+    const bool saw_missing = !rt_pair_is_empty(missing);
+
+    rt_pair sum = job->carry;
+    for (size_t done = 0; done < stretch.places.count; done += RUN) {
+        const rt_range run = {stretch.places.first + done,
+                              rt_min(RUN, stretch.places.count - done)};
+        candidates list;
+        sum = segment->categorical ? list_candidates(type, &list, cells, order_of(s, stretch),
+                                                     rt_is_one_hot(s, segment), run, sum)
+                                   : list_candidates(type, &list, cells, NULL, false, run, sum);
+
+        for (int missing_left = 0; missing_left <= saw_missing; missing_left++) {
+            rt_split split = best_candidate(type, &list, missing_left ? missing : (rt_pair){0},
+                                            s->nodes[stretch.node].total, s->penalties, best->gain);
+            split.segment = (uint32_t)stretch.segment;
+            if (saw_missing)
+                split.missing_left = missing_left;
+            if (split.gain > 0 && rt_split_beats(&split, best))
+                *best = split;
+        }
+    }
+}
+
+RT_INLINE void scan_node(void *job_, size_t node, size_t thread)
+{
+    const scan *job = job_;
+    const struct rt_scan_space *space = job->splitter->space;
+    RT_WITH_SUM_TYPE(job->splitter->summary.sums, scan_as,
+                     &space->bests[thread * space->bests_stride + node], job);
+}
+RT_TASK_PER_ISA(scan_node);
+
+void rt_scan_stretch(const rt_splitter *s, rt_stretch stretch, rt_pair carry, size_t thread)
+{
+    if (rt_may_split(&s->nodes[stretch.node], stretch.segment))
+        scan_node_for[s->histograms->context->execution.isa](&(scan){s, stretch, carry},
+                                                             stretch.node, thread);
+}
+
+rt_pair rt_scan_sum(const rt_splitter *s, rt_stretch stretch)
+{
+    rt_pair sum = {0};
+    if (!rt_may_split(&s->nodes[stretch.node], stretch.segment))
+        return sum;
+    const rt_pair *cells = cells_of(s, stretch);
+    const uint16_t *order = order_of(s, stretch);
+    for (size_t i = 0, place = stretch.places.first; i < stretch.places.count; i++, place++)
+        sum = rt_pair_add(s->summary.sums, sum, cells[order ? order[place] : place]);
+    return sum;
+}
+
+rt_status rt_scan_begin(rt_splitter *s)
+{
+    RT_TRY(RT_RESERVE(&s->arena, s->space, 1));
+    /* The gap keeps two threads' bests off one cache line. */
+    s->space->bests_stride = s->node_count + rt_ceil_div(RT_CACHE_LINE, sizeof(rt_split));
+    const size_t count = s->space->bests_stride * rt_threads(s->histograms->context);
+    RT_TRY(RT_RESERVE(&s->arena, s->space->bests, count));
+    memset(s->space->bests, 0, count * sizeof(rt_split));
+    return RT_OK;
+}
+
+void rt_scan_finish(rt_split *splits, const rt_splitter *s)
+{
+    for (size_t thread = 0; thread < rt_threads(s->histograms->context); thread++) {
+        const rt_split *bests = s->space->bests + thread * s->space->bests_stride;
+        for (size_t node = 0; node < s->node_count; node++)
+            if (thread == 0 || rt_split_beats(&bests[node], &splits[node]))
+                splits[node] = bests[node];
+    }
+}

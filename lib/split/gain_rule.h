@@ -1,0 +1,89 @@
+/* Gain, leaf steps and the order of splits ("Splits" in docs/numerics.md). All in grid steps. */
+#ifndef RT_SPLIT_GAIN_RULE_H
+#define RT_SPLIT_GAIN_RULE_H
+
+#include "hist/pair_rule.h"
+
+#include <math.h>
+#include <reprotree/split.h>
+
+typedef struct rt_penalties {
+    double lambda, alpha, gamma;
+    double least_hessian; /* above 0 */
+} rt_penalties;
+
+/* What all of a node's splits share. */
+typedef struct rt_parent {
+    double gradient; /* shrunk */
+    double shrinkage, scale;
+} rt_parent;
+
+/* The gradient moved towards 0 by alpha. */
+RS_INLINE double rt_shrink(double gradient, double alpha)
+{
+    const double magnitude = fabs(gradient) - alpha;
+    return copysign(magnitude > 0 ? magnitude : 0, gradient);
+}
+
+RS_INLINE rt_parent rt_parent_of(rt_penalties p, double gradient, double hessian)
+{
+    const double t = rt_shrink(gradient, p.alpha);
+    const rt_parent parent = {t, t * t * (p.lambda / (hessian + p.lambda)),
+                              1 / (hessian + 2 * p.lambda)};
+    return parent;
+}
+
+/* With a = HL + lambda and b = HR + lambda, the textbook GL^2/a + GR^2/b - G^2/(H + lambda) is
+ *
+ *     (a b (GL/a - GR/b)^2 - G^2 lambda/(H + lambda)) / (H + 2 lambda),
+ *
+ * in which nothing cancels when the labels share a large offset. It takes one division, swapping
+ * the sides changes no bit, and with sums within 2^62 no product comes near overflow. With alpha,
+ * the shrunk gradients no longer add up, which leaves one more term.
+ *
+ * Returns 0 unless the split is allowed. */
+RS_INLINE double rt_gain(rt_penalties p, bool has_alpha, rt_parent parent, double left_gradient,
+                         double left_hessian, double right_gradient, double right_hessian)
+{
+    const double left = has_alpha ? rt_shrink(left_gradient, p.alpha) : left_gradient;
+    const double right = has_alpha ? rt_shrink(right_gradient, p.alpha) : right_gradient;
+    const double a = left_hessian + p.lambda, b = right_hessian + p.lambda;
+    const double difference = left * b - right * a;
+    double spread = difference * difference / (a * b);
+    if (has_alpha)
+        spread += (left + right - parent.gradient) * (left + right + parent.gradient);
+    const double gain = (spread - parent.shrinkage) * parent.scale;
+
+    const double lighter = left_hessian < right_hessian ? left_hessian : right_hessian;
+    return (lighter >= p.least_hessian) & (gain > p.gamma) & (gain <= DBL_MAX) ? gain : 0;
+}
+
+/* Levels are split in ascending order of this, and then of their index. */
+RS_INLINE double rt_level_key(rt_penalties p, double gradient, double hessian)
+{
+    return gradient / (hessian + p.lambda);
+}
+
+RS_INLINE double rt_newton_step(rt_penalties p, double gradient, double hessian)
+{
+    return hessian > 0 ? -rt_shrink(gradient, p.alpha) / (hessian + p.lambda) : 0;
+}
+
+/* Where missing values go from a node that saw none. */
+RS_INLINE bool rt_left_is_heavier(double left_hessian, double right_hessian)
+{
+    return left_hessian >= right_hessian;
+}
+
+RS_INLINE bool rt_split_beats(const rt_split *a, const rt_split *b)
+{
+    if (a->gain != b->gain)
+        return a->gain > b->gain;
+    if (a->segment != b->segment)
+        return a->segment < b->segment;
+    if (a->bin != b->bin)
+        return a->bin < b->bin;
+    return a->missing_left && !b->missing_left;
+}
+
+#endif

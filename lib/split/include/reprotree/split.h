@@ -1,0 +1,65 @@
+/* From histograms to each node's best split.
+ *
+ * Sums are exact and splits have a total order, so both evaluators give the same bits on any
+ * threads and ISA. docs/numerics.md has the gain and the order. */
+#ifndef REPROTREE_SPLIT_H
+#define REPROTREE_SPLIT_H
+
+#include <reprotree/hist.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* As in XGBoost. Each is at least 0, and 0 turns it off. */
+typedef struct rt_split_options {
+    size_t size;
+    double lambda, alpha, gamma, min_child_weight;
+    size_t max_cat_to_onehot; /* with fewer levels than this, one level is split from the rest */
+} rt_split_options;
+
+typedef struct rt_split_node {
+    size_t slot; /* of its histogram */
+    rt_pair total;
+    const bool *mask; /* a flag for each segment that may be split, or NULL for all */
+} rt_split_node;
+
+typedef struct rt_split {
+    double gain; /* in grid steps; 0 if the node has no split, and the rest is then 0 too */
+    uint32_t segment;
+    /* Numeric: the last bin on the left. One against the rest: the level on the left. Otherwise
+     * the last place on the left, in the node's order of levels. */
+    uint32_t bin;
+    bool missing_left;
+    rt_pair left; /* with the missing values, if they go left */
+} rt_split;
+
+typedef struct rt_splitter rt_splitter;
+
+/* Borrows the pool, and runs in its context. */
+RT_CHECKED rt_status rt_splitter_create(rt_splitter **splitter, const rt_histograms *histograms,
+                                        const rt_split_options *options);
+void rt_splitter_free(rt_splitter *splitter);
+
+/* Evaluates a batch of nodes, whose histograms were built from gradients with this summary. */
+RT_CHECKED rt_status rt_splitter_evaluate(rt_split *splits, rt_splitter *splitter,
+                                          const rt_gradient_summary *summary,
+                                          const rt_split_node *nodes, size_t count);
+
+/* The next three are in terms of the latest evaluation's grids. */
+
+/* A split's gain in the units of the loss. It may overflow to infinity. */
+double rt_split_gain(const rt_splitter *splitter, const rt_split *split);
+
+/* The regularised Newton step -G / (H + lambda) of a node, and its H. */
+double rt_node_step(const rt_splitter *splitter, rt_pair total);
+double rt_node_cover(const rt_splitter *splitter, rt_pair total);
+
+/* For a categorical split of the histogram that is still in `slot`, flags the levels that go the
+ * other way from missing values. A level that the node did not see goes with them. */
+void rt_split_levels(bool *apart, rt_splitter *splitter, size_t slot, const rt_split *split);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

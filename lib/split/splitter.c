@@ -1,0 +1,98 @@
+#include "split/splitter.h"
+
+#include "runtime/host_state.h"
+#include "runtime/loops.h"
+
+rt_status rt_splitter_create(rt_splitter **splitter, const rt_histograms *histograms,
+                             const rt_split_options *options)
+{
+    RT_STANDARD_STATE();
+    RT_SCOPED rt_arena arena = {0};
+    const rt_cuts *cuts = histograms->matrix->cuts;
+    rt_splitter *s = RT_NEW(&arena, rt_splitter, 1);
+    size_t *ordered = RT_NEW(&arena, size_t, cuts->segment_count);
+    size_t *order_start = RT_NEW(&arena, size_t, cuts->segment_count);
+    RT_TRY(rt_arena_status(&arena));
+    *s = (rt_splitter){
+        .histograms = histograms, .cuts = cuts, .ordered = ordered, .order_start = order_start};
+
+    const rt_split_options *o = &s->options;
+    RT_TRY(rt_copy_sized(&s->options, sizeof s->options, options, "rt_split_options"));
+    if (!(o->lambda >= 0 && o->alpha >= 0 && o->gamma >= 0 && o->min_child_weight >= 0))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "lambda, alpha, gamma and min_child_weight must be at least 0");
+
+    for (size_t i = 0; i < cuts->segment_count; i++) {
+        if (rt_is_ordered(s, &cuts->segments[i])) {
+            ordered[s->ordered_count++] = i;
+            order_start[i] = s->order_length;
+            s->order_length += cuts->segments[i].bins;
+            s->most_levels = rt_max(s->most_levels, cuts->segments[i].bins);
+        }
+    }
+    s->ranked = RT_NEW(&arena, rt_ranked_level, s->most_levels * rt_threads(histograms->context));
+    RT_TRY(rt_arena_status(&arena));
+    s->arena = rt_arena_take(&arena);
+    *splitter = s;
+    return RT_OK;
+}
+
+void rt_splitter_free(rt_splitter *splitter)
+{
+    if (splitter)
+        rt_arena_release(&splitter->arena);
+}
+
+/* A gain of 1 in steps is 2^this in the units of the loss. */
+static int gain_exponent(const rt_gradient_summary *summary)
+{
+    return 2 * summary->gradient_grid.exponent - summary->hessian_grid.exponent;
+}
+
+static rt_penalties in_steps(const rt_split_options *options, const rt_gradient_summary *summary)
+{
+    const int hessian_exponent = summary->hessian_grid.exponent;
+    const double least = ldexp(options->min_child_weight, -hessian_exponent);
+    return (rt_penalties){.lambda = ldexp(options->lambda, -hessian_exponent),
+                          .alpha = ldexp(options->alpha, -summary->gradient_grid.exponent),
+                          .gamma = ldexp(options->gamma, -gain_exponent(summary)),
+                          .least_hessian = least > DBL_MIN ? least : DBL_MIN};
+}
+
+rt_status rt_splitter_evaluate(rt_split *splits, rt_splitter *s, const rt_gradient_summary *summary,
+                               const rt_split_node *nodes, size_t count)
+{
+    RT_STANDARD_STATE();
+    for (size_t i = 0; i < count; i++)
+        if (nodes[i].slot >= s->histograms->slots)
+            return RT_FAIL(RT_ERROR_ARGUMENT, "node %zu names a slot out of range", i);
+    s->summary = *summary;
+    s->penalties = in_steps(&s->options, summary);
+    s->nodes = nodes;
+    s->node_count = count;
+    RT_TRY(RT_RESERVE(&s->arena, s->orders, count * s->order_length));
+
+    const rt_split_kernels kernels = rt_split_kernels_for(s->histograms->context);
+    kernels.order_levels(s);
+    return kernels.evaluate(splits, s);
+}
+
+double rt_split_gain(const rt_splitter *s, const rt_split *split)
+{
+    RT_STANDARD_STATE();
+    return ldexp(split->gain, gain_exponent(&s->summary));
+}
+
+double rt_node_step(const rt_splitter *s, rt_pair total)
+{
+    RT_STANDARD_STATE();
+    const double step = rt_newton_step(s->penalties, rt_sum_value(s->summary.sums, total.gradient),
+                                       rt_sum_value(s->summary.sums, total.hessian));
+    return ldexp(step, s->summary.gradient_grid.exponent - s->summary.hessian_grid.exponent);
+}
+
+double rt_node_cover(const rt_splitter *s, rt_pair total)
+{
+    RT_STANDARD_STATE();
+    return ldexp(rt_sum_value(s->summary.sums, total.hessian), s->summary.hessian_grid.exponent);
+}
