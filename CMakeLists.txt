@@ -15,7 +15,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 # In dependency order: a layer may use only those before it.
-foreach(layer reprosum runtime table)
+foreach(layer reprosum runtime table hist split tree)
   add_subdirectory(lib/${layer})
 endforeach()
 

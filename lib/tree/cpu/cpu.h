@@ -1,0 +1,22 @@
+/* The CPU's entries in rt_tree_kernels. */
+#ifndef RT_TREE_CPU_H
+#define RT_TREE_CPU_H
+
+#include "runtime/isa.h"
+#include "tree/kernels.h"
+
+rt_status rt_cpu_differentiate(rt_gradients *const *gradients, const rt_context *context,
+                               const rt_model *model, const rt_table *table, const double *margins);
+void rt_cpu_draw_rows(uint8_t *dropped, const rt_context *context, const rt_identity *identities,
+                      size_t rows, rt_row_draw draw);
+void rt_cpu_list_rows(rt_row_list *list, const rt_context *context);
+rt_status rt_cpu_partition(rt_row_list *list, const rt_context *context, rt_row_split *splits,
+                           size_t count);
+void rt_cpu_add_leaves(double *margins, const rt_context *context, const rt_row_list *list,
+                       const rt_leaf_rows *leaves, size_t count);
+rt_status rt_cpu_add_rounds(double *margins, const rt_context *context, const rt_model *model,
+                            const rt_table *table, rt_range rounds);
+
+rt_route_rows rt_route_rows_portable, rt_route_rows_avx512;
+
+#endif

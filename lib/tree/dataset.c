@@ -1,0 +1,135 @@
+#include "tree/dataset.h"
+
+#include "runtime/collective.h"
+#include "table/number.h"
+#include "tree/kernels.h"
+#include "tree/objective_rule.h"
+
+void rt_read_weights(double *weights, const rt_table *table, size_t first, size_t count)
+{
+    if (rt_table_weight(table))
+        rt_column_read(weights, &table->weight, first, count);
+    else
+        for (size_t i = 0; i < count; i++)
+            weights[i] = 1;
+}
+
+static rt_status check_row(const rt_table *table, size_t row, double label, double weight)
+{
+    if (isnan(weight))
+        return RT_FAIL(RT_ERROR_DATA, "%s: the weight is missing; fill it in, or remove the row",
+                       rt_name_cell(table, &table->weight, row).text);
+    if (weight < 0 || isinf(weight))
+        return RT_FAIL(RT_ERROR_DATA, "%s: the weight %s is %s; correct it, or remove the row",
+                       rt_name_cell(table, &table->weight, row).text, rt_spell_number(weight).text,
+                       weight < 0 ? "negative" : "not finite");
+    if (weight > 0 && !isfinite(label))
+        return RT_FAIL(RT_ERROR_DATA, "%s: the label is %s, or remove the row",
+                       rt_name_cell(table, &table->label, row).text,
+                       isnan(label) ? "missing; fill it in" : "not finite; correct it");
+    return RT_OK;
+}
+
+/* Counts the rows of positive weight, and lists them unless `rows` is NULL. */
+static rt_status find_weighted_rows(uint32_t *rows, size_t *count, const rt_table *table)
+{
+    size_t found = 0;
+    for (size_t first = 0; first < table->rows; first += RT_BLOCK_ROWS) {
+        const size_t length = rt_min(RT_BLOCK_ROWS, table->rows - first);
+        double labels[RT_BLOCK_ROWS], weights[RT_BLOCK_ROWS];
+        rt_column_read(labels, &table->label, first, length);
+        rt_read_weights(weights, table, first, length);
+        for (size_t i = 0; i < length; i++) {
+            RT_TRY(check_row(table, first + i, labels[i], weights[i]));
+            if (rows)
+                rows[found] = (uint32_t)(first + i);
+            found += weights[i] > 0;
+        }
+    }
+    *count = found;
+    return RT_OK;
+}
+
+rt_status rt_dataset_open(rt_dataset *data, const rt_context *context, const rt_table *table)
+{
+    if (!rt_table_label(table))
+        return RT_FAIL(RT_ERROR_DATA, "%s has no label", rt_name_table(table).text);
+    data->source = table;
+    data->table = *table;
+
+    size_t count = 0;
+    RT_TRY(find_weighted_rows(NULL, &count, table));
+    if (count < table->rows) {
+        uint32_t *rows = RT_NEW(&data->arena, uint32_t, count + 1);
+        RT_TRY(rt_arena_status(&data->arena));
+        RT_TRY(find_weighted_rows(rows, &count, table));
+        RT_TRY(rt_table_take(&data->copy, context, table, rows, count));
+        data->source_rows = rows;
+        data->table = *data->copy;
+    }
+    RT_TRY(rt_all_reduce_size(context, &count, RT_SUM_INT64));
+    if (count == 0)
+        return RT_FAIL(RT_ERROR_DATA, "%s has no rows%s", rt_name_table(table).text,
+                       rt_table_weight(table) ? " of positive weight" : "");
+    return RT_OK;
+}
+
+void rt_dataset_close(rt_dataset *data)
+{
+    rt_table_free(data->copy);
+    rt_arena_release(&data->arena);
+}
+
+static rt_status unknown_class(const rt_dataset *data, size_t row)
+{
+    const rt_column *label = &data->source->label;
+    const size_t source_row = data->source_rows ? data->source_rows[row] : row;
+    double cell;
+    rt_column_read(&cell, label, source_row, 1);
+    return RT_FAIL(RT_ERROR_DATA,
+                   "%s: the label %s is none of the model's classes; correct it, or remove the row",
+                   rt_name_cell(data->source, label, source_row).text,
+                   label->levels ? rt_quote(label->levels[(size_t)cell]).text
+                                 : rt_spell_number(cell).text);
+}
+
+rt_status rt_dataset_encode(rt_dataset *data, const rt_schema *schema)
+{
+    const rt_table plain = data->table;
+    RT_TRY(rt_schema_encode(&data->table, &data->arena, schema, &plain));
+    for (size_t first = 0; schema->label.levels && first < plain.rows; first += RT_BLOCK_ROWS) {
+        const size_t length = rt_min(RT_BLOCK_ROWS, plain.rows - first);
+        double codes[RT_BLOCK_ROWS];
+        rt_column_read(codes, &data->table.label, first, length);
+        for (size_t i = 0; i < length; i++)
+            if (isnan(codes[i]))
+                return unknown_class(data, first + i);
+    }
+    return RT_OK;
+}
+
+rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context, const rt_model *model)
+{
+    const size_t rows = data->table.rows;
+    if (!data->margins) {
+        data->margins = rt_arena_array(&data->arena, rows, model->outputs * sizeof(double));
+        RT_TRY(rt_arena_status(&data->arena));
+        for (size_t k = 0; k < model->outputs; k++)
+            for (size_t row = 0; row < rows; row++)
+                data->margins[k * rows + row] = model->base_margins[k];
+    }
+    const rt_range rounds = {data->rounds, model->rounds - data->rounds};
+    if (rounds.count)
+        RT_TRY(rt_tree_kernels_for(context).add_rounds(data->margins, context, model, &data->table,
+                                                       rounds));
+    data->rounds = model->rounds;
+    return RT_OK;
+}
+
+rt_status rt_dataset_load(rt_dataset *data, const rt_context *context, const rt_model *model,
+                          const rt_table *table)
+{
+    RT_TRY(rt_dataset_open(data, context, table));
+    RT_TRY(rt_dataset_encode(data, &model->schema));
+    return rt_dataset_predict(data, context, model);
+}

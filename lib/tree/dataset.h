@@ -1,0 +1,39 @@
+/* A labelled table, checked and made ready for a model. */
+#ifndef RT_TREE_DATASET_H
+#define RT_TREE_DATASET_H
+
+#include "tree/model.h"
+
+typedef struct rt_dataset {
+    rt_arena arena;
+    const rt_table *source;
+    rt_table *copy;              /* without the rows of weight 0, if there were any */
+    const uint32_t *source_rows; /* of the copy */
+    rt_table table; /* the rows that count; after rt_dataset_encode, in the model's codes */
+
+    double *margins; /* output after output, each for all rows */
+    size_t rounds;   /* that the margins include */
+} rt_dataset;
+
+#define RT_SCOPED_DATASET __attribute__((cleanup(rt_dataset_close)))
+
+/* Checks every weight and label, and drops the rows of weight 0. The dataset starts as all zeros,
+ * and is closed even after a failure. */
+RT_CHECKED rt_status rt_dataset_open(rt_dataset *data, const rt_context *context,
+                                     const rt_table *table);
+void rt_dataset_close(rt_dataset *data);
+
+RT_CHECKED rt_status rt_dataset_encode(rt_dataset *data, const rt_schema *schema);
+
+/* Brings the margins up to all of the model's rounds. */
+RT_CHECKED rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context,
+                                        const rt_model *model);
+
+/* Opens, encodes and predicts. */
+RT_CHECKED rt_status rt_dataset_load(rt_dataset *data, const rt_context *context,
+                                     const rt_model *model, const rt_table *table);
+
+/* The weights of some rows, which are 1 where the table has none. */
+void rt_read_weights(double *weights, const rt_table *table, size_t first, size_t count);
+
+#endif

@@ -1,0 +1,18 @@
+/* SHA-256 over integers, doubles and text, in the encoding of docs/numerics.md. */
+#ifndef RT_TREE_DIGEST_H
+#define RT_TREE_DIGEST_H
+
+#include <reprotree/tree.h>
+#include <sha2.h>
+
+typedef struct rt_digest {
+    SHA2_CTX state;
+} rt_digest;
+
+rt_digest rt_digest_begin(void);
+void rt_digest_integer(rt_digest *digest, uint64_t value);
+void rt_digest_real(rt_digest *digest, double value);
+void rt_digest_text(rt_digest *digest, const char *text);
+void rt_digest_end(char hex[RT_FINGERPRINT_BYTES], rt_digest *digest);
+
+#endif

@@ -1,0 +1,21 @@
+#include "tree/cpu/cpu.h"
+
+rt_tree_kernels rt_tree_kernels_for(const rt_context *context)
+{
+    rt_tree_kernels kernels = {
+        .differentiate = rt_cpu_differentiate,
+        .draw_rows = rt_cpu_draw_rows,
+        .list_rows = rt_cpu_list_rows,
+        .partition = rt_cpu_partition,
+        .add_leaves = rt_cpu_add_leaves,
+        .add_rounds = rt_cpu_add_rounds,
+        .route_rows = rt_route_rows_portable,
+    };
+#if RT_X86
+    if (context->execution.isa == RT_ISA_AVX512)
+        kernels.route_rows = rt_route_rows_avx512;
+#else
+    (void)context;
+#endif
+    return kernels;
+}

@@ -1,0 +1,13 @@
+#ifndef RT_TREE_METRIC_H
+#define RT_TREE_METRIC_H
+
+#include "tree/dataset.h"
+
+/* Fails if one of the settings' metrics does not suit their objective. */
+RT_CHECKED rt_status rt_check_metrics(const rt_settings *settings);
+
+/* A metric of the dataset's margins, over the rows of all ranks. */
+RT_CHECKED rt_status rt_measure(double *value, const rt_context *context, const rt_model *model,
+                                const rt_dataset *data, const char *name);
+
+#endif

@@ -1,0 +1,92 @@
+#include "runtime/collective.h"
+#include "runtime/host_state.h"
+#include "tree/metric.h"
+#include "tree/objective.h"
+
+static rt_status fit(rt_model *model, const rt_context *context, const rt_table *table)
+{
+    if (table->feature_count == 0)
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s has no feature to learn from; check --delimiter and --ignore",
+                       rt_name_table(table).text);
+    RT_SCOPED_DATASET rt_dataset data = {0};
+    RT_TRY(rt_dataset_open(&data, context, table));
+    RT_TRY(rt_schema_infer(&model->schema, &model->arena, context, &data.table));
+    RT_TRY(rt_choose_objective(model, context, &data.table));
+    RT_TRY(rt_check_metrics(&model->settings));
+
+    rt_schema label_only = {.label = model->schema.label};
+    data.table.feature_count = 0;
+    RT_TRY(rt_dataset_encode(&data, &label_only));
+    return rt_fit_base_margins(model, context, &data.table);
+}
+
+rt_status rt_model_create(rt_model **model, const rt_context *context, const rt_table *table,
+                          const rt_settings *settings)
+{
+    RT_STANDARD_STATE();
+    rt_arena arena = {0};
+    rt_model *made = RT_NEW(&arena, rt_model, 1);
+    RT_TRY(rt_abort_on_failure(context, rt_arena_status(&arena)));
+    *made = (rt_model){.arena = arena, .settings = settings ? *settings : rt_default_settings()};
+    const rt_status status = fit(made, context, table);
+    if (status == RT_OK)
+        *model = made;
+    else
+        rt_model_free(made);
+    return rt_abort_on_failure(context, status);
+}
+
+void rt_model_free(rt_model *model)
+{
+    if (model)
+        rt_arena_release(&model->arena);
+}
+
+rt_status rt_model_amend(rt_model *model, const rt_settings *settings)
+{
+    RT_STANDARD_STATE();
+    rt_settings amended = model->settings;
+    RT_TRY(rt_settings_amend(&amended, settings));
+    RT_TRY(rt_check_metrics(&amended));
+    if (amended.rounds < model->rounds)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "the model already has %zu rounds, and rounds counts them all; set it to "
+                       "at least that",
+                       model->rounds);
+    model->settings = amended;
+    return RT_OK;
+}
+
+const rt_settings *rt_model_settings(const rt_model *model)
+{
+    return &model->settings;
+}
+
+const rt_schema *rt_model_schema(const rt_model *model)
+{
+    return &model->schema;
+}
+
+size_t rt_model_rounds(const rt_model *model)
+{
+    return model->rounds;
+}
+
+size_t rt_model_planned_rounds(const rt_model *model)
+{
+    return model->settings.rounds;
+}
+
+size_t rt_model_outputs(const rt_model *model)
+{
+    return model->outputs;
+}
+
+const char *rt_model_output_class(const rt_model *model, size_t output)
+{
+    const rt_levels *classes = model->schema.label.levels;
+    if (!classes || output >= model->outputs)
+        return NULL;
+    return classes->names[classes->count - model->outputs + output];
+}

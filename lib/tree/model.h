@@ -1,0 +1,30 @@
+/* The model in memory. */
+#ifndef RT_TREE_MODEL_H
+#define RT_TREE_MODEL_H
+
+#include "table/schema.h"
+#include "tree/route_rule.h"
+#include "tree/settings.h"
+
+/* Nodes are numbered level by level, from left to right. */
+typedef struct rt_tree {
+    rt_node *nodes;
+    size_t count, depth;
+} rt_tree;
+
+struct rt_model {
+    rt_arena arena;
+    rt_settings settings;
+    rt_schema schema;
+    size_t outputs;
+    double *base_margins;
+    rt_tree *trees; /* round after round, one for each output */
+    size_t rounds;
+};
+
+static inline rt_objective rt_objective_of(const rt_model *model)
+{
+    return (rt_objective)model->settings.objective;
+}
+
+#endif

@@ -1,0 +1,75 @@
+#include "tree/model_json.h"
+
+#include "tree/digest.h"
+
+#include <stdlib.h>
+
+enum { MAX_KEYS = 128 };
+
+json_t *rt_json_from_real(double value)
+{
+    return isinf(value) ? json_string(value > 0 ? "inf" : "-inf") : json_real(value);
+}
+
+bool rt_json_to_real(double *value, const json_t *json)
+{
+    const char *text = json_string_value(json);
+    if (!text) {
+        *value = json_number_value(json);
+        return json_is_number(json);
+    }
+    *value = text[0] == '-' ? -INFINITY : INFINITY;
+    return strcmp(text + (text[0] == '-'), "inf") == 0;
+}
+
+static void digest_value(rt_digest *digest, json_t *json);
+
+static int by_bytes(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* In ascending order of key. No object of a model has so many that some are left out. */
+static void digest_members(rt_digest *digest, json_t *object)
+{
+    const char *keys[MAX_KEYS];
+    size_t count = 0;
+    for (void *at = json_object_iter(object); at && count < MAX_KEYS;
+         at = json_object_iter_next(object, at))
+        if (strcmp(json_object_iter_key(at), "checksum") != 0)
+            keys[count++] = json_object_iter_key(at);
+    qsort(keys, count, sizeof *keys, by_bytes);
+    for (size_t i = 0; i < count; i++) {
+        rt_digest_text(digest, keys[i]);
+        digest_value(digest, json_object_get(object, keys[i]));
+    }
+}
+
+static void digest_value(rt_digest *digest, json_t *json)
+{
+    if (json_is_object(json)) {
+        rt_digest_integer(digest, '{');
+        digest_members(digest, json);
+        rt_digest_integer(digest, '}');
+    } else if (json_is_array(json)) {
+        rt_digest_integer(digest, '[');
+        for (size_t i = 0; i < json_array_size(json); i++)
+            digest_value(digest, json_array_get(json, i));
+        rt_digest_integer(digest, ']');
+    } else if (json_is_string(json)) {
+        rt_digest_integer(digest, 's');
+        rt_digest_text(digest, json_string_value(json));
+    } else if (json_is_number(json)) {
+        rt_digest_integer(digest, 'd');
+        rt_digest_real(digest, json_number_value(json));
+    } else {
+        rt_digest_integer(digest, json_is_true(json) ? 't' : json_is_false(json) ? 'f' : 'n');
+    }
+}
+
+void rt_json_checksum(char hex[RT_FINGERPRINT_BYTES], json_t *document)
+{
+    rt_digest digest = rt_digest_begin();
+    digest_value(&digest, document);
+    rt_digest_end(hex, &digest);
+}

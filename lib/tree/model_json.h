@@ -1,0 +1,20 @@
+/* What saving and loading share. docs/model-file.md describes the format. */
+#ifndef RT_TREE_MODEL_JSON_H
+#define RT_TREE_MODEL_JSON_H
+
+#include "tree/model.h"
+
+#include <jansson.h>
+
+#define RT_MODEL_FORMAT "reprotree model"
+enum { RT_MODEL_VERSION = 1 };
+
+/* JSON has no infinities, so they are the strings "inf" and "-inf". */
+json_t *rt_json_from_real(double value);
+RT_CHECKED bool rt_json_to_real(double *value, const json_t *json);
+
+/* A hash of every member but "checksum". The fingerprint guards predictions; this also guards
+ * names and settings. Spacing, the order of keys and the spelling of numbers do not change it. */
+void rt_json_checksum(char hex[RT_FINGERPRINT_BYTES], json_t *document);
+
+#endif

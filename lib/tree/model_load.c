@@ -1,0 +1,315 @@
+/* Anyone can recompute a checksum, so every index is checked too, and no allocation is larger
+ * than the file warrants. Each reader returns false at the first thing wrong. */
+#include "runtime/error.h"
+#include "runtime/host_state.h"
+#include "runtime/loops.h"
+#include "tree/metric.h"
+#include "tree/model_json.h"
+
+#include <errno.h>
+
+static bool read_index(size_t *index, const json_t *json, size_t limit)
+{
+    const json_int_t value = json_integer_value(json);
+    *index = (size_t)value;
+    return json_is_integer(json) && value >= 0 && *index < limit;
+}
+
+static bool read_position(size_t *position, const json_t *json, size_t columns)
+{
+    *position = RT_NO_POSITION;
+    return json_is_null(json) || read_index(position, json, columns);
+}
+
+static bool read_name(const char **name, rt_model *model, const json_t *json)
+{
+    *name = rt_arena_string(&model->arena, json_string_value(json));
+    return *name || json_is_null(json);
+}
+
+/* They must be in their canonical order, because trees refer to them by index. */
+static bool read_levels(const rt_levels **levels, rt_model *model, const json_t *json, size_t limit)
+{
+    const size_t count = json_array_size(json);
+    RT_SCOPED rt_arena scratch = {0};
+    const char **names = RT_NEW(&scratch, const char *, count);
+    if (!json_is_array(json) || count > limit || !names)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!(names[i] = json_string_value(json_array_get(json, i))))
+            return false;
+    rt_levels *made = NULL;
+    if (rt_levels_create(&made, &model->arena, names, count) != RT_OK || made->count != count)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(made->names[i], names[i]) != 0)
+            return false;
+    *levels = made;
+    return true;
+}
+
+static bool read_features(rt_model *model, const json_t *json)
+{
+    rt_schema *schema = &model->schema;
+    const json_t *names = json_object_get(json, "names");
+    const json_t *categorical = json_object_get(json, "categorical");
+    if (!read_index(&schema->feature_count, json_object_get(json, "count"), RT_MAX_COLUMNS + 1) ||
+        schema->feature_count == 0 || !json_is_array(categorical) ||
+        !(json_is_null(names) || json_array_size(names) == schema->feature_count) ||
+        !(schema->features = RT_NEW(&model->arena, rt_field, schema->feature_count)))
+        return false;
+    for (size_t f = 0; f < json_array_size(names); f++)
+        if (!read_name(&schema->features[f].name, model, json_array_get(names, f)) ||
+            !schema->features[f].name)
+            return false;
+    for (size_t i = 0; i < json_array_size(categorical); i++) {
+        const json_t *entry = json_array_get(categorical, i);
+        size_t f = 0;
+        if (!read_index(&f, json_object_get(entry, "feature"), schema->feature_count) ||
+            !read_levels(&schema->features[f].levels, model, json_object_get(entry, "levels"),
+                         RT_MAX_LEVELS))
+            return false;
+    }
+    return true;
+}
+
+static bool read_layout(rt_model *model, const json_t *json)
+{
+    rt_layout *layout = &model->schema.layout;
+    const json_t *list = json_object_get(json, "ignored");
+    size_t *ignored = RT_NEW(&model->arena, size_t, json_array_size(list));
+    if (!ignored ||
+        !read_index(&layout->columns, json_object_get(json, "columns"), RT_MAX_COLUMNS + 1) ||
+        !read_position(&layout->label, json_object_get(json, "label"), layout->columns) ||
+        !read_position(&layout->weight, json_object_get(json, "weight"), layout->columns) ||
+        !read_name(&layout->missing, model, json_object_get(json, "missing")))
+        return false;
+    layout->ignored = ignored;
+    layout->ignored_count = json_array_size(list);
+    for (size_t i = 0; i < layout->ignored_count; i++)
+        if (!read_index(&ignored[i], json_array_get(list, i), layout->columns) ||
+            (i > 0 && ignored[i] <= ignored[i - 1]) || ignored[i] == layout->label ||
+            ignored[i] == layout->weight)
+            return false;
+    const bool label = layout->label != RT_NO_POSITION, weight = layout->weight != RT_NO_POSITION;
+    return !(label && layout->label == layout->weight) &&
+           layout->columns == model->schema.feature_count + layout->ignored_count + label + weight;
+}
+
+static bool read_label(rt_model *model, const json_t *json)
+{
+    rt_field *label = &model->schema.label;
+    const json_t *classes = json_object_get(json, "classes");
+    model->outputs = 1;
+    if (!read_name(&label->name, model, json_object_get(json, "name")))
+        return false;
+    if (rt_objective_of(model) == RT_OBJECTIVE_REGRESSION)
+        return json_is_null(classes);
+    if (!read_levels(&label->levels, model, classes, RT_MAX_CLASSES))
+        return false;
+    if (rt_objective_of(model) == RT_OBJECTIVE_BINARY)
+        return label->levels->count == 2;
+    model->outputs = label->levels->count;
+    return model->outputs >= 2;
+}
+
+static bool read_base_margins(rt_model *model, const json_t *json)
+{
+    model->base_margins = RT_NEW(&model->arena, double, model->outputs);
+    if (!model->base_margins || json_array_size(json) != model->outputs)
+        return false;
+    for (size_t k = 0; k < model->outputs; k++)
+        if (!rt_json_to_real(&model->base_margins[k], json_array_get(json, k)) ||
+            !isfinite(model->base_margins[k]))
+            return false;
+    return true;
+}
+
+static bool read_level_set(const uint64_t **apart, rt_model *model, const json_t *json,
+                           size_t levels)
+{
+    uint64_t *set = RT_NEW(&model->arena, uint64_t, rt_level_set_words(levels));
+    if (!set || !json_is_array(json))
+        return false;
+    for (size_t i = 0; i < json_array_size(json); i++) {
+        size_t level = 0;
+        if (!read_index(&level, json_array_get(json, i), levels))
+            return false;
+        rt_level_set_add(set, level);
+    }
+    *apart = set;
+    return true;
+}
+
+enum { LEFT, FEATURE, VALUE, MISSING_LEFT, GAIN, COVER, NODE_FIELDS };
+
+/* `*queued` counts the nodes that have a parent so far, and the root. */
+static bool read_node(rt_node *node, size_t index, size_t *queued, rt_model *model,
+                      const json_t *const fields[NODE_FIELDS])
+{
+    double cover = 0, value = 0;
+    if (index >= *queued || !rt_json_to_real(&cover, fields[COVER]))
+        return false;
+    if (json_integer_value(fields[LEFT]) == -1) {
+        const bool readable = rt_json_to_real(&value, fields[VALUE]);
+        *node = rt_leaf_node(index, value, cover);
+        return readable && isfinite(value);
+    }
+
+    size_t feature = 0, missing_left = 0;
+    if (json_integer_value(fields[LEFT]) != (json_int_t)*queued ||
+        !read_index(&feature, fields[FEATURE], model->schema.feature_count) ||
+        !read_index(&missing_left, fields[MISSING_LEFT], 2))
+        return false;
+    *node = (rt_node){.feature = (uint32_t)feature,
+                      .left = (uint32_t)*queued,
+                      .missing_left = missing_left,
+                      .cover = cover};
+    *queued += 2;
+    const rt_levels *levels = model->schema.features[feature].levels;
+    return rt_json_to_real(&node->gain, fields[GAIN]) &&
+           (levels ? read_level_set(&node->apart, model, fields[VALUE], levels->count)
+                   : rt_json_to_real(&node->threshold, fields[VALUE]));
+}
+
+static bool read_tree(rt_tree *tree, rt_model *model, const json_t *json)
+{
+    static const char *const names[NODE_FIELDS] = {"left",         "feature", "value",
+                                                   "missing_left", "gain",    "cover"};
+    const json_t *columns[NODE_FIELDS], *fields[NODE_FIELDS];
+    for (size_t i = 0; i < NODE_FIELDS; i++)
+        columns[i] = json_object_get(json, names[i]);
+    tree->count = json_array_size(columns[LEFT]);
+    tree->nodes = RT_NEW(&model->arena, rt_node, tree->count);
+
+    size_t queued = 1, level_end = 1;
+    for (size_t n = 0; tree->nodes && n < tree->count; n++) {
+        if (n == level_end) {
+            tree->depth++;
+            level_end = queued;
+        }
+        for (size_t i = 0; i < NODE_FIELDS; i++)
+            fields[i] = json_array_get(columns[i], n);
+        if (!read_node(&tree->nodes[n], n, &queued, model, fields))
+            return false;
+    }
+    return tree->nodes && queued == tree->count && tree->depth <= RT_MAX_DEPTH;
+}
+
+static bool read_trees(rt_model *model, const json_t *json)
+{
+    const size_t count = json_array_size(json);
+    model->rounds = count / model->outputs;
+    if (!json_is_array(json) || count % model->outputs ||
+        RT_RESERVE(&model->arena, model->trees, count) != RT_OK)
+        return false;
+    for (size_t t = 0; t < count; t++)
+        if (!read_tree(&model->trees[t], model, json_array_get(json, t)))
+            return false;
+    return true;
+}
+
+/* A setting that the file lacks is newer than the file, and its default is the old behaviour. */
+static bool read_settings(rt_settings *settings, json_t *json)
+{
+    *settings = rt_default_settings();
+    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at)) {
+        const char *value = json_string_value(json_object_iter_value(at));
+        if (!value || rt_settings_set(settings, json_object_iter_key(at), value) != RT_OK)
+            return false;
+    }
+    return settings->objective != RT_OBJECTIVE_AUTO && rt_check_metrics(settings) == RT_OK;
+}
+
+/* The member that is wrong, or NULL. */
+static const char *read_members(rt_model *model, json_t *document)
+{
+    if (!read_settings(&model->settings, json_object_get(document, "settings")))
+        return "settings";
+    if (!read_name(&model->schema.weight.name, model, json_object_get(document, "weight")))
+        return "weight";
+    static const struct {
+        const char *name;
+        bool (*read)(rt_model *, const json_t *);
+    } members[] = {{"features", read_features},
+                   {"layout", read_layout},
+                   {"label", read_label},
+                   {"base_margins", read_base_margins},
+                   {"trees", read_trees}};
+    for (size_t i = 0; i < RT_COUNT_OF(members); i++)
+        if (!members[i].read(model, json_object_get(document, members[i].name)))
+            return members[i].name;
+    return NULL;
+}
+
+static bool member_is(const json_t *document, const char *name, const char *expected)
+{
+    const char *text = json_string_value(json_object_get(document, name));
+    return text && strcmp(text, expected) == 0;
+}
+
+static rt_status read_model(rt_model *model, json_t *document, const char *path)
+{
+    if (!member_is(document, "format", RT_MODEL_FORMAT))
+        return RT_FAIL(RT_ERROR_DATA, "%s is not a reprotree model; give a file that train wrote",
+                       path);
+    const json_int_t version = json_integer_value(json_object_get(document, "version"));
+    if (version > RT_MODEL_VERSION)
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s has format version %lld, and this reprotree reads up to %d; upgrade it",
+                       path, (long long)version, RT_MODEL_VERSION);
+
+    const char *wrong = read_members(model, document);
+    RT_TRY(rt_arena_status(&model->arena));
+    char hash[RT_FINGERPRINT_BYTES];
+    if (!wrong) {
+        rt_model_fingerprint(hash, model);
+        wrong = member_is(document, "fingerprint", hash) ? NULL : "fingerprint";
+    }
+    rt_json_checksum(hash, document);
+    const bool intact = member_is(document, "checksum", hash);
+    if (wrong || !intact)
+        return RT_FAIL(RT_ERROR_DATA, "%s: \"%s\" does not fit the rest of the model, %s", path,
+                       wrong ? wrong : "checksum",
+                       intact ? "which a newer reprotree may have written; upgrade this one"
+                              : "so it was edited or damaged; restore it, or train it again");
+    return RT_OK;
+}
+
+static rt_status parse_file(json_t **document, const char *path)
+{
+    FILE *stream = fopen(path, "rb");
+    json_error_t error;
+    *document = stream ? json_loadf(stream, JSON_REJECT_DUPLICATES, &error) : NULL;
+    const int cause = !stream || ferror(stream) ? errno : 0;
+    if (stream)
+        fclose(stream);
+    if (*document)
+        return RT_OK;
+    if (!stream || cause)
+        return RT_FAIL(RT_ERROR_FILE, "%s: cannot read: %s; check the path", path, strerror(cause));
+    return RT_FAIL(RT_ERROR_DATA,
+                   "%s, line %d, column %d: %s; the file is cut short, damaged or not a model; "
+                   "restore it, or train it again",
+                   path, error.line, error.column, error.text);
+}
+
+rt_status rt_model_load(rt_model **model, const char *path)
+{
+    RT_STANDARD_STATE();
+    json_t *document = NULL;
+    RT_TRY(parse_file(&document, path));
+    rt_arena arena = {0};
+    rt_model *made = RT_NEW(&arena, rt_model, 1);
+    rt_status status = rt_arena_status(&arena);
+    if (status == RT_OK) {
+        made->arena = arena;
+        status = read_model(made, document, path);
+    }
+    json_decref(document);
+    if (status == RT_OK)
+        *model = made;
+    else
+        rt_model_free(made);
+    return status;
+}

@@ -1,0 +1,160 @@
+/* A jansson constructor that fails returns NULL, and each container passes that on. */
+#include "runtime/error.h"
+#include "runtime/file.h"
+#include "runtime/host_state.h"
+#include "tree/model_json.h"
+
+/* Takes over `item`. After a failure, `*array` is NULL and stays so. */
+static void append(json_t **array, json_t *item)
+{
+    if (json_array_append_new(*array, item) != 0) {
+        json_decref(*array);
+        *array = NULL;
+    }
+}
+
+static json_t *position_json(size_t position)
+{
+    return position == RT_NO_POSITION ? json_null() : json_integer((json_int_t)position);
+}
+
+static json_t *levels_json(const rt_levels *levels)
+{
+    json_t *names = levels ? json_array() : json_null();
+    for (size_t i = 0; levels && i < levels->count; i++)
+        append(&names, json_string(levels->names[i]));
+    return names;
+}
+
+static json_t *settings_json(const rt_settings *settings)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; rt_setting_at(i); i++) {
+        const char *name = rt_setting_at(i)->name;
+        char value[RT_SETTING_TEXT_BYTES];
+        if (rt_settings_get(value, settings, name) != RT_OK ||
+            json_object_set_new(object, name, json_string(value)) != 0) {
+            json_decref(object);
+            return NULL;
+        }
+    }
+    return object;
+}
+
+static json_t *features_json(const rt_schema *schema)
+{
+    const bool named = schema->features[0].name;
+    json_t *names = named ? json_array() : json_null(), *categorical = json_array();
+    for (size_t f = 0; f < schema->feature_count; f++) {
+        const rt_field *field = &schema->features[f];
+        if (named)
+            append(&names, json_string(field->name));
+        if (field->levels)
+            append(&categorical, json_pack("{sI so}", "feature", (json_int_t)f, "levels",
+                                           levels_json(field->levels)));
+    }
+    return json_pack("{sI so so}", "count", (json_int_t)schema->feature_count, "names", names,
+                     "categorical", categorical);
+}
+
+static json_t *layout_json(const rt_layout *layout)
+{
+    json_t *ignored = json_array();
+    for (size_t i = 0; i < layout->ignored_count; i++)
+        append(&ignored, position_json(layout->ignored[i]));
+    return json_pack("{so so so so ss?}", "columns", position_json(layout->columns), "label",
+                     position_json(layout->label), "weight", position_json(layout->weight),
+                     "ignored", ignored, "missing", layout->missing);
+}
+
+static json_t *node_value_json(const rt_tree *tree, size_t n, const rt_schema *schema)
+{
+    const rt_node *node = &tree->nodes[n];
+    if (!node->apart)
+        return rt_json_from_real(rt_is_leaf(tree->nodes, n) ? node->leaf : node->threshold);
+    json_t *codes = json_array();
+    for (size_t level = 0; level < schema->features[node->feature].levels->count; level++)
+        if (rt_level_set_has(node->apart, level))
+            append(&codes, json_integer((json_int_t)level));
+    return codes;
+}
+
+static json_t *tree_json(const rt_tree *tree, const rt_schema *schema)
+{
+    json_t *left = json_array(), *feature = json_array(), *value = json_array();
+    json_t *missing_left = json_array(), *gain = json_array(), *cover = json_array();
+    for (size_t n = 0; n < tree->count; n++) {
+        const rt_node *node = &tree->nodes[n];
+        const bool leaf = rt_is_leaf(tree->nodes, n);
+        append(&left, json_integer(leaf ? -1 : (json_int_t)node->left));
+        append(&feature, json_integer(leaf ? -1 : (json_int_t)node->feature));
+        append(&value, node_value_json(tree, n, schema));
+        append(&missing_left, json_integer(!leaf && node->missing_left));
+        append(&gain, rt_json_from_real(node->gain));
+        append(&cover, rt_json_from_real(node->cover));
+    }
+    return json_pack("{so so so so so so}", "left", left, "feature", feature, "value", value,
+                     "missing_left", missing_left, "gain", gain, "cover", cover);
+}
+
+static json_t *model_json(const rt_model *model)
+{
+    const rt_schema *schema = &model->schema;
+    json_t *base_margins = json_array(), *trees = json_array();
+    for (size_t k = 0; k < model->outputs; k++)
+        append(&base_margins, json_real(model->base_margins[k]));
+    for (size_t t = 0; t < model->rounds * model->outputs; t++)
+        append(&trees, tree_json(&model->trees[t], schema));
+    char fingerprint[RT_FINGERPRINT_BYTES], checksum[RT_FINGERPRINT_BYTES];
+    rt_model_fingerprint(fingerprint, model);
+
+    json_t *document =
+        json_pack("{ss si ss ss so so s{ss? so} ss? so so so}", "format", RT_MODEL_FORMAT,
+                  "version", RT_MODEL_VERSION, "fingerprint", fingerprint, "checksum", "",
+                  "settings", settings_json(&model->settings), "features", features_json(schema),
+                  "label", "name", schema->label.name, "classes", levels_json(schema->label.levels),
+                  "weight", schema->weight.name, "layout", layout_json(&schema->layout),
+                  "base_margins", base_margins, "trees", trees);
+    rt_json_checksum(checksum, document);
+    if (json_string_set(json_object_get(document, "checksum"), checksum) == 0)
+        return document;
+    json_decref(document);
+    return NULL;
+}
+
+/* One line for each member and for each tree, so that models can be read and diffed. */
+static rt_status write_document(FILE *stream, const void *content)
+{
+    const size_t flags = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(17);
+    json_t *document = (json_t *)content;
+    int failed = 0;
+    const char *before = "{\n";
+    for (void *at = json_object_iter(document); at; at = json_object_iter_next(document, at)) {
+        const json_t *value = json_object_iter_value(at);
+        fprintf(stream, "%s\"%s\": ", before, json_object_iter_key(at));
+        before = ",\n";
+        if (value != json_object_get(document, "trees")) {
+            failed |= json_dumpf(value, stream, flags);
+            continue;
+        }
+        fputs("[", stream);
+        for (size_t t = 0; t < json_array_size(value); t++) {
+            fputs(t ? ",\n" : "\n", stream);
+            failed |= json_dumpf(json_array_get(value, t), stream, flags);
+        }
+        fputs("\n]", stream);
+    }
+    fputs("\n}\n", stream);
+    return failed ? RT_FAIL(RT_ERROR_MEMORY, "out of memory while writing the model") : RT_OK;
+}
+
+rt_status rt_model_save(const rt_model *model, const char *path)
+{
+    RT_STANDARD_STATE();
+    json_t *document = model_json(model);
+    if (!document)
+        return RT_FAIL(RT_ERROR_DATA, "%s: a name or level is not UTF-8, or memory ran out", path);
+    const rt_status status = rt_replace_file(path, write_document, document);
+    json_decref(document);
+    return status;
+}

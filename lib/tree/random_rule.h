@@ -1,0 +1,54 @@
+/* Every draw is a pure function of the seed, the round and what is drawn ("Sampling" in
+ * docs/numerics.md). There is no generator state to share, save or get out of step. */
+#ifndef RT_TREE_RANDOM_RULE_H
+#define RT_TREE_RANDOM_RULE_H
+
+#include "reprosum/ieee.h"
+
+#include <Random123/philox.h>
+#include <stdbool.h>
+
+typedef struct rt_identity {
+    uint64_t low, high;
+} rt_identity;
+
+typedef enum rt_purpose { RT_DRAW_ROWS, RT_DRAW_FEATURES } rt_purpose;
+
+/* The first two words of Philox4x32-10. */
+RS_INLINE uint64_t rt_philox(uint64_t key, uint64_t low, uint64_t high)
+{
+    const philox4x32_key_t k = {{(uint32_t)key, (uint32_t)(key >> 32)}};
+    const philox4x32_ctr_t counter = {
+        {(uint32_t)low, (uint32_t)(low >> 32), (uint32_t)high, (uint32_t)(high >> 32)}};
+    const philox4x32_ctr_t words = philox4x32_R(10, counter, k);
+    return (uint64_t)words.v[1] << 32 | words.v[0];
+}
+
+RS_INLINE uint64_t rt_round_key(uint64_t seed, uint64_t round, rt_purpose purpose)
+{
+    return rt_philox(seed, round, (uint64_t)purpose);
+}
+
+typedef struct rt_row_draw {
+    uint64_t key, limit;
+} rt_row_draw;
+
+/* For 0 < rate < 1. */
+RS_INLINE rt_row_draw rt_row_draw_of(uint64_t seed, uint64_t round, double rate)
+{
+    const rt_row_draw draw = {rt_round_key(seed, round, RT_DRAW_ROWS), (uint64_t)(rate * 0x1p64)};
+    return draw;
+}
+
+RS_INLINE bool rt_row_is_drawn(rt_row_draw draw, rt_identity row)
+{
+    return rt_philox(draw.key, row.low, row.high) < draw.limit;
+}
+
+/* A tree uses the features with the lowest tickets. */
+RS_INLINE uint64_t rt_feature_ticket(uint64_t key, uint64_t output, uint64_t feature)
+{
+    return rt_philox(key, feature, output);
+}
+
+#endif

@@ -1,0 +1,73 @@
+/* Which way a row goes at a node, by its value or by its bin. The two always agree. */
+#ifndef RT_TREE_ROUTE_RULE_H
+#define RT_TREE_ROUTE_RULE_H
+
+#include "reprosum/ieee.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A set of levels, with a bit to spare for the bin of missing values. */
+RS_INLINE size_t rt_level_set_words(size_t levels)
+{
+    return levels / 64 + 1;
+}
+
+RS_INLINE bool rt_level_set_has(const uint64_t *set, size_t level)
+{
+    return set[level / 64] >> level % 64 & 1;
+}
+
+RS_INLINE void rt_level_set_add(uint64_t *set, size_t level)
+{
+    set[level / 64] |= UINT64_C(1) << level % 64;
+}
+
+/* A leaf sends every row left, to itself, so that a traversal need not test for leaves. */
+typedef struct rt_node {
+    double threshold;
+    const uint64_t *apart; /* of a categorical split: the levels that part from missing values */
+    uint32_t feature;
+    uint32_t left; /* the right child follows it */
+    bool missing_left;
+    double leaf;
+    double gain, cover; /* for the record; they decide no prediction */
+} rt_node;
+
+RS_INLINE rt_node rt_leaf_node(size_t index, double value, double cover)
+{
+    const rt_node node = {INFINITY, NULL, 0, (uint32_t)index, true, value, 0, cover};
+    return node;
+}
+
+RS_INLINE bool rt_is_leaf(const rt_node *nodes, size_t index)
+{
+    return nodes[index].left == index;
+}
+
+/* For a categorical split, `x` is a level's code. */
+RS_INLINE bool rt_value_goes_right(const rt_node *node, double x)
+{
+    if (node->apart)
+        return node->missing_left == (!isnan(x) && rt_level_set_has(node->apart, (size_t)x));
+    return (x > node->threshold) | ((x != x) & !node->missing_left);
+}
+
+/* A node's split, on one column of bins. */
+typedef struct rt_route {
+    const void *bins;
+    bool wide; /* uint16_t, not uint8_t */
+    uint32_t last_left, missing_bin;
+    bool missing_left;
+    const uint64_t *apart;
+} rt_route;
+
+RS_INLINE bool rt_bin_goes_left(const rt_route *route, uint32_t bin)
+{
+    if (route->apart)
+        return route->missing_left != rt_level_set_has(route->apart, bin);
+    return (bin <= route->last_left) | ((bin == route->missing_bin) & route->missing_left);
+}
+
+#endif

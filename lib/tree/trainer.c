@@ -1,0 +1,186 @@
+/* Boosting: gradients, one tree for each output, and the margins of every watched table. */
+#include "runtime/collective.h"
+#include "runtime/host_state.h"
+#include "tree/grower.h"
+#include "tree/metric.h"
+
+struct rt_trainer {
+    rt_arena arena;
+    const rt_context *context;
+    rt_model *model;
+    rt_dataset *sets; /* the training table, then the watched ones */
+    size_t set_count;
+
+    rt_cuts *cuts;
+    rt_matrix *matrix;
+    rt_gradients **gradients; /* one for each output */
+    size_t gradient_count;
+    rt_sampler sampler;
+    rt_grower *grower;
+    bool warned, failed;
+};
+
+static rt_status add_set(rt_trainer *t, const rt_table *table)
+{
+    RT_TRY(RT_RESERVE(&t->arena, t->sets, t->set_count + 1));
+    rt_dataset *data = &t->sets[t->set_count];
+    *data = (rt_dataset){0};
+    const rt_status status = rt_dataset_load(data, t->context, t->model, table);
+    if (status == RT_OK)
+        t->set_count++;
+    else
+        rt_dataset_close(data);
+    return status;
+}
+
+static rt_status prepare(rt_trainer *t, const rt_table *source)
+{
+    const rt_settings *settings = &t->model->settings;
+    RT_TRY(add_set(t, source));
+    const rt_table *table = &t->sets[0].table;
+
+    const rt_cut_options cutting = {.size = sizeof cutting,
+                                    .max_bin = (int)settings->max_bin,
+                                    .positional = rt_relaxes(settings, RT_RELAX_BINS)};
+    RT_TRY(rt_cuts_compute(&t->cuts, t->context, table, &cutting));
+    RT_TRY(rt_sampler_init(&t->sampler, &t->arena, t->context, settings, table, t->cuts));
+    RT_TRY(rt_matrix_create(&t->matrix, t->context, table, t->cuts));
+
+    const rt_rounding rounding = {.size = sizeof rounding,
+                                  .sums = rt_relaxes(settings, RT_RELAX_SUMS)     ? RT_SUMS_FLOAT64
+                                          : rt_relaxes(settings, RT_RELAX_SUMS32) ? RT_SUMS_FLOAT32
+                                                                                  : RT_SUMS_EXACT,
+                                  .grid_bits = (int)settings->grid_bits};
+    t->gradients = RT_NEW(&t->arena, rt_gradients *, t->model->outputs);
+    RT_TRY(rt_arena_status(&t->arena));
+    for (; t->gradient_count < t->model->outputs; t->gradient_count++)
+        RT_TRY(rt_gradients_create(&t->gradients[t->gradient_count], table->rows, &rounding));
+    return rt_grower_create(&t->grower, t->context, settings, t->matrix, &t->sampler);
+}
+
+rt_status rt_trainer_create(rt_trainer **trainer, const rt_context *context, rt_model *model,
+                            const rt_table *table)
+{
+    RT_STANDARD_STATE();
+    rt_arena arena = {0};
+    rt_trainer *made = RT_NEW(&arena, rt_trainer, 1);
+    RT_TRY(rt_abort_on_failure(context, rt_arena_status(&arena)));
+    *made = (rt_trainer){.arena = arena, .context = context, .model = model};
+    const rt_status status = prepare(made, table);
+    if (status == RT_OK)
+        *trainer = made;
+    else
+        rt_trainer_free(made);
+    return rt_abort_on_failure(context, status);
+}
+
+void rt_trainer_free(rt_trainer *t)
+{
+    if (!t)
+        return;
+    rt_grower_free(t->grower);
+    for (size_t k = 0; k < t->gradient_count; k++)
+        rt_gradients_free(t->gradients[k]);
+    rt_matrix_free(t->matrix);
+    rt_cuts_free(t->cuts);
+    for (size_t s = 0; s < t->set_count; s++)
+        rt_dataset_close(&t->sets[s]);
+    rt_arena_release(&t->arena);
+}
+
+static void warn_of_faint_terms(rt_trainer *t, const rt_gradient_summary *summary)
+{
+    const size_t faint = rt_max(summary->faint_gradients, summary->faint_hessians);
+    if (t->warned || faint <= summary->rows / 20)
+        return;
+    t->warned = true;
+    rt_say(t->context, RT_WARNING,
+           "in round %zu, %zu of %zu %s are smaller than one step of their %d-bit grid, and lose "
+           "their size to rounding; %s",
+           t->model->rounds + 1, faint, summary->rows,
+           faint == summary->faint_gradients ? "gradients" : "hessians",
+           summary->gradient_grid.bits,
+           summary->gradient_grid.bits < RS_MAX_GRID_BITS
+               ? "raise grid-bits"
+               : "those rows are fitted already, or others have extreme labels or weights");
+}
+
+static rt_status boost(rt_trainer *t)
+{
+    rt_model *model = t->model;
+    rt_dataset *data = &t->sets[0];
+    RT_TRY(RT_RESERVE(&model->arena, model->trees, (model->rounds + 1) * model->outputs));
+    RT_TRY(rt_tree_kernels_for(t->context)
+               .differentiate(t->gradients, t->context, model, &data->table, data->margins));
+    rt_sampler_draw_rows(&t->sampler, model->rounds);
+
+    for (size_t k = 0; k < model->outputs; k++) {
+        RT_TRY(rt_gradients_round(t->gradients[k], t->context, t->sampler.dropped));
+        warn_of_faint_terms(t, &t->gradients[k]->summary);
+        rt_sampler_draw_features(&t->sampler, model->rounds, k);
+        RT_TRY(rt_grow_tree(&model->trees[model->rounds * model->outputs + k], &model->arena,
+                            data->margins + k * data->table.rows, t->grower, t->gradients[k]));
+    }
+    data->rounds = ++model->rounds;
+    model->settings.rounds = rt_max(model->settings.rounds, model->rounds);
+    for (size_t s = 1; s < t->set_count; s++)
+        RT_TRY(rt_dataset_predict(&t->sets[s], t->context, model));
+    return RT_OK;
+}
+
+static rt_status check_usable(const rt_trainer *t)
+{
+    if (t->failed || t->sets[0].rounds != t->model->rounds)
+        return RT_FAIL(
+            RT_ERROR_ARGUMENT,
+            "this trainer has failed, or another has changed its model; create a new one");
+    return RT_OK;
+}
+
+rt_status rt_trainer_step(rt_trainer *t)
+{
+    RT_STANDARD_STATE();
+    RT_TRY(check_usable(t));
+    const rt_status status = boost(t);
+    t->failed = status != RT_OK;
+    return rt_abort_on_failure(t->context, status);
+}
+
+rt_status rt_trainer_watch(rt_trainer *t, const rt_table *table)
+{
+    RT_STANDARD_STATE();
+    return rt_abort_on_failure(t->context, add_set(t, table));
+}
+
+rt_status rt_trainer_metric(double *value, const rt_trainer *t, size_t set, const char *metric)
+{
+    RT_STANDARD_STATE();
+    RT_TRY(check_usable(t));
+    if (set >= t->set_count)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "there is no set %zu among %zu", set, t->set_count);
+    return rt_abort_on_failure(t->context,
+                               rt_measure(value, t->context, t->model, &t->sets[set], metric));
+}
+
+rt_status rt_train_on(rt_model *model, const rt_context *context, const rt_table *table)
+{
+    rt_trainer *trainer = NULL;
+    rt_status status = rt_trainer_create(&trainer, context, model, table);
+    while (status == RT_OK && model->rounds < model->settings.rounds)
+        status = rt_trainer_step(trainer);
+    rt_trainer_free(trainer);
+    return status;
+}
+
+rt_status rt_train(rt_model **model, const rt_context *context, const rt_table *table,
+                   const rt_settings *settings)
+{
+    rt_model *made = NULL;
+    RT_TRY(rt_model_create(&made, context, table, settings));
+    const rt_status status = rt_train_on(made, context, table);
+    if (status == RT_OK)
+        *model = made;
+    else
+        rt_model_free(made);
+    return status;
+}
