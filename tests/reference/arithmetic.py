@@ -1,0 +1,81 @@
+"""Sums, grids, exp and log, and the IEEE 754 results for which Python would raise an error."""
+
+import math
+from fractions import Fraction
+
+LN2_HIGH = float.fromhex("0x1.62e42feep-1")
+LN2_LOW = float.fromhex("0x1.a39ef35793c76p-33")
+INVERSE_LN2 = float.fromhex("0x1.71547652b82fep+0")
+SQRT_HALF = float.fromhex("0x1.6a09e667f3bcdp-1")
+
+
+class Refused(Exception):
+    """The page calls this input an error."""
+
+
+def scale(x, exponent):
+    try:
+        return math.ldexp(x, exponent)
+    except OverflowError:
+        return math.copysign(math.inf, x)
+
+
+def divide(x, y):
+    return x / y if y != 0 else x * math.copysign(math.inf, y)
+
+
+def exact_sum(terms):
+    if not all(map(math.isfinite, terms)):
+        return sum(x for x in terms if not math.isfinite(x))
+    if all(x == 0 for x in terms):
+        return sum(terms, -0.0)
+    total = sum(map(Fraction, terms))
+    try:
+        return float(total)
+    except OverflowError:
+        return math.inf if total > 0 else -math.inf
+
+
+def mean(terms, weights):
+    weighted = [term * weight for term, weight in zip(terms, weights, strict=True)]
+    return exact_sum(weighted) / exact_sum(weights) + 0.0
+
+
+def on_grid(terms, bits, *, keep_positive=False):
+    """The exponent of the terms' grid, and each term as a whole number of its steps."""
+    if not all(map(math.isfinite, terms)):
+        raise Refused("a term is not finite")
+    if len(terms) > 2 ** (bits - 1):
+        raise Refused("the grid is too narrow for so many terms")
+    terms = [Fraction(x) for x in terms]
+    reach = max(sum(x for x in terms if x > 0), sum(-x for x in terms if x < 0))
+    least_step = Fraction(reach, 2**bits - len(terms))
+    # 2^k is at least a whole number N from k = the bit length of N - 1 onwards.
+    exponent = max(math.ceil(least_step * 2**1074) - 1, 0).bit_length() - 1074
+    step = Fraction(2) ** exponent
+    return exponent, [round(x / step) or int(keep_positive and x > 0) for x in terms]
+
+
+def exp(x):
+    x = min(max(x, -750.0), 710.0)
+    k = round(x * INVERSE_LN2)
+    high, low = x - k * LN2_HIGH, k * LN2_LOW
+    r = high - low
+    q = 1 / math.factorial(13)
+    for j in range(12, 1, -1):
+        q = q * r + 1 / math.factorial(j)
+    return scale(1 + (high + (r * r * q - low)), k)
+
+
+def log(x):
+    m, k = math.frexp(x)
+    if m < SQRT_HALF:
+        m, k = 2 * m, k - 1
+    f = m - 1
+    s = f / (2 + f)
+    z, half = s * s, 0.5 * f * f
+    q = 2 / 23
+    for j in range(21, 1, -2):
+        q = q * z + 2 / j
+    tail = s * (half + z * q) + k * LN2_LOW
+    return k * LN2_HIGH + (f - (half - tail))

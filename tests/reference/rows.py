@@ -1,0 +1,36 @@
+"""Rows and levels. A cell is a text as a file holds it, and the empty text is missing."""
+
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    features: list[str]
+    label: str
+    weight: float = 1.0
+
+
+def weighty(rows):
+    return [row for row in rows if row.weight != 0]
+
+
+def number(cell):
+    """The cell's value, with -0 as 0, or None if it is missing or no number."""
+    try:
+        return float(cell) + 0.0
+    except ValueError:
+        return None
+
+
+class Levels:
+    """The distinct values of a categorical feature or of a label, in order."""
+
+    def __init__(self, cells):
+        present = set(cells) - {""}
+        numbers = set(map(number, present))
+        self.are_numbers = None not in numbers
+        self.values = sorted(numbers) if self.are_numbers else sorted(present, key=str.encode)
+
+    def code(self, cell):
+        """None if the cell is missing or a new level."""
+        value = number(cell) if self.are_numbers else cell
+        return self.values.index(value) if value in self.values else None

@@ -1,0 +1,140 @@
+"""One tree, grown by trying every candidate. Sums are in grid steps, and None means missing."""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+from .arithmetic import divide, scale
+from .cuts import Numeric
+
+
+class Term(NamedTuple):
+    """A drawn row: the value of each feature, and its gradient and hessian as integers."""
+
+    values: list
+    gradient: int
+    hessian: int
+
+
+class Split(NamedTuple):
+    feature: int
+    missing_left: bool
+    threshold: float | None = None
+    codes_apart: list[int] | None = None
+
+    def goes_left(self, values):
+        value = values[self.feature]
+        if value is None:
+            return self.missing_left
+        if self.threshold is not None:
+            return value <= self.threshold
+        return self.missing_left != (value in self.codes_apart)
+
+
+class Leaf(NamedTuple):
+    value: float
+
+    def leaf_value(self, values):
+        return self.value
+
+
+class Branch(NamedTuple):
+    split: Split
+    left: "Branch | Leaf"
+    right: "Branch | Leaf"
+
+    def leaf_value(self, values):
+        return (self.left if self.split.goes_left(values) else self.right).leaf_value(values)
+
+
+def sums(terms):
+    """G and H, added as integers and then converted."""
+    return float(sum(term.gradient for term in terms)), float(sum(term.hessian for term in terms))
+
+
+class Grower:
+    """Grows a tree on grids with the exponents eg and eh. `features` maps the drawn indices."""
+
+    def __init__(self, settings, features, eg, eh):
+        self.settings = settings
+        self.features = features
+        self.leaf_exponent = eg - eh
+        self.lambda_ = scale(settings.reg_lambda, -eh)
+        self.alpha = scale(settings.reg_alpha, -eg)
+        self.gamma = scale(settings.gamma, eh - 2 * eg)
+        self.least = max(scale(settings.min_child_weight, -eh), 2.0**-1022)
+
+    def grow(self, terms, depth=0):
+        split = self.best_split(terms) if depth < self.settings.max_depth else None
+        if split is None:
+            return self.leaf(*sums(terms))
+        left = [term for term in terms if split.goes_left(term.values)]
+        right = [term for term in terms if not split.goes_left(term.values)]
+        return Branch(split, self.grow(left, depth + 1), self.grow(right, depth + 1))
+
+    def shrink(self, G):
+        return math.copysign(max(abs(G) - self.alpha, 0.0), G)
+
+    def leaf(self, G, H):
+        if H == 0:
+            return Leaf(0.0)
+        step = scale(-self.shrink(G) / (H + self.lambda_), self.leaf_exponent)
+        return Leaf(step * self.settings.learning_rate + 0.0)
+
+    def gain(self, G, H, GL, HL, GR, HR):
+        T, L, R = self.shrink(G), self.shrink(GL), self.shrink(GR)
+        a, b = HL + self.lambda_, HR + self.lambda_
+        d = L * b - R * a
+        spread = d * d / (a * b)
+        if self.alpha > 0:
+            spread = spread + (L + R - T) * (L + R + T)
+        penalty = T * T * (self.lambda_ / (H + self.lambda_))
+        return (spread - penalty) * (1 / (H + 2 * self.lambda_))
+
+    def best_split(self, terms):
+        """Candidates come in the order that breaks ties, so the first of the highest gain wins."""
+        node = sums(terms)
+        best, best_gain = None, self.gamma
+        for index in sorted(self.features):
+            for split, (GL, HL), (GR, HR) in self.candidates(index, terms):
+                if min(HL, HR) >= self.least:
+                    gain = self.gain(*node, GL, HL, GR, HR)
+                    if math.isfinite(gain) and gain > best_gain:
+                        best, best_gain = split, gain
+        return best
+
+    def candidates(self, index, terms):
+        """Each split that a feature offers, with the sums on its left and on its right."""
+        feature = self.features[index]
+        bins = defaultdict(list)
+        for term in terms:
+            bins[feature.bin(term.values[index])].append(term)
+        seen = {bin_: held for bin_, held in bins.items() if sums(held) != (0, 0)}
+        missing = seen.pop(None, [])
+
+        for left_bins in self.left_sides(feature, seen):
+            right_bins = seen.keys() - left_bins
+            left = [term for bin_ in left_bins for term in seen[bin_]]
+            right = [term for bin_ in right_bins for term in seen[bin_]]
+            for missing_left in [True, False] if missing else [sums(left)[1] >= sums(right)[1]]:
+                if isinstance(feature, Numeric):
+                    split = Split(index, missing_left, threshold=feature.thresholds[max(left_bins)])
+                else:
+                    apart = right_bins if missing_left else left_bins
+                    split = Split(index, missing_left, codes_apart=sorted(apart))
+                if missing_left:
+                    yield split, sums(left + missing), sums(right)
+                else:
+                    yield split, sums(left), sums(right + missing)
+
+    def left_sides(self, feature, seen):
+        """The seen bins on the left of each candidate, in order of place."""
+        order = sorted(seen)
+        if not isinstance(feature, Numeric):
+            if len(feature.levels.values) < self.settings.max_cat_to_onehot:
+                return [[code] for code in order]
+            order.sort(key=lambda code: (self.ratio(*sums(seen[code])), code))
+        return [order[: place + 1] for place in range(len(order))]
+
+    def ratio(self, G, H):
+        return divide(G, H + self.lambda_)

@@ -1,0 +1,125 @@
+"""The command line agrees with the reference learner, bit for bit."""
+
+import struct
+from bisect import bisect_left
+
+import pytest
+
+from .arithmetic import Refused
+from .cases import plain_case, random_case
+from .fingerprint import fingerprint
+from .sampling import philox4x32_10
+from .splits import Leaf
+
+METRICS = {
+    "regression": ["rmse", "mae"],
+    "binary": ["logloss", "error", "rmse", "mae"],
+    "multiclass": ["mlogloss", "merror"],
+}
+
+# Rules that random tables seldom reach. 5e-324 is a weight under which a hessian underflows to 0.
+CORNERS = {
+    "terms that fill their grid exactly": plain_case("0:1 1:2 2:4 3:9 " * 32, grid_bits=8),
+    "a tie between the sides of missing values": plain_case("0:-1 1:1 :0", base_score=0.0),
+    "sides that weigh the same only as doubles": plain_case("0:0 1:1 1:1:1e-30"),
+    "a level that no node has seen": plain_case(
+        "a:0 b:1 b:1 c:0:5e-324 d:1:5e-324", [0], objective="binary", base_score=0.5
+    ),
+    "missing values that no node has seen": plain_case(
+        "0:0 1:1 1:1 :0:5e-324", objective="binary", base_score=0.5
+    ),
+    "levels with a gradient and no hessian": plain_case(
+        "a:0:1e-322 b:1:1e-322 b:1:1e-322 c:0:1e-323 d:1:1e-323 e:1:1e-323",
+        [0],
+        objective="binary",
+        base_score=0.5,
+    ),
+    "a root with a gradient and no hessian": plain_case(
+        "0:0:1e-323 1:1:1e-323 2:1:1e-323", objective="binary", base_score=0.5, reg_lambda=1e-323
+    ),
+    "a level that is text only in a dropped row": plain_case("9:1 10:2 10.0:4 a:8:0", [0]),
+    "a class that only a dropped row has": plain_case("0:a 1:b 2:d 3:c:0", objective="multiclass"),
+    "no used feature": plain_case("1:1 1:2 1:4", colsample_bytree=0.5, subsample=0.5),
+    "a penalty that is infinite in steps": plain_case("0:1 1:2 2:4", reg_lambda=1e300),
+    "a gain that overflows": plain_case("0:1 1:2 2:4", reg_lambda=1e130),
+    "labels that are all -0": plain_case("0:-0 1:-0"),
+    "a base score of -0": plain_case("0:0 1:0", base_score=-0.0),
+}
+
+REFUSALS = {
+    "a grid too narrow for the rows": plain_case("0:1 1:2 2:4 " * 43, grid_bits=8),
+    "a gradient that overflows": plain_case("0:1e308:4 1:1", base_score=0.0),
+    "a mean that overflows": plain_case("0:1e308 1:1e308"),
+}
+
+
+def bits(table):
+    return [[value.hex() for value in row] for row in table]
+
+
+def check_agreement(reprotree, case):
+    data = reprotree.write("train.csv", case.as_csv(case.rows))
+    model = case.reference_model()
+    assert reprotree.train(data, *case.options()) == fingerprint(model)
+
+    rows = case.rows + case.new_rows
+    probes = reprotree.write("probes.csv", case.as_csv(rows))
+    assert bits(reprotree.predict(probes, "--output-margin")) == bits(map(model.margins, rows))
+    assert bits(reprotree.predict(probes)) == bits(map(model.response, rows))
+
+    names = METRICS[case.settings.objective]
+    lines = reprotree.run("eval", "model.json", probes, "--metric", ",".join(names)).stdout
+    printed = {name: float(value).hex() for name, value in map(str.split, lines.splitlines())}
+    assert printed == {name: model.metric(name, rows).hex() for name in names}
+
+
+@pytest.mark.seeds(200)
+def test_random_tables_give_the_same_model_predictions_and_metrics(reprotree, seed):
+    check_agreement(reprotree, random_case(seed))
+
+
+@pytest.mark.seeds(12)
+def test_gamma_stops_a_split_at_the_last_bit_of_its_gain(reprotree, seed):
+    """Gains are not in the fingerprint, so their last bits otherwise show only in near ties."""
+    stump = random_case(seed).changed(rounds=1, max_depth=1, min_child_weight=0.0, subsample=1.0)
+
+    def with_gamma(pattern):
+        return stump.changed(gamma=struct.unpack("<d", struct.pack("<Q", pattern))[0])
+
+    def is_stopped(pattern):
+        return isinstance(with_gamma(pattern).reference_model().rounds[0][0], Leaf)
+
+    # Doubles from 0 to the largest finite one are in the order of their bit patterns.
+    first_stopped = bisect_left(range(0x7FEFFFFFFFFFFFFF), True, key=is_stopped)
+    check_agreement(reprotree, with_gamma(first_stopped))
+    check_agreement(reprotree, with_gamma(max(first_stopped - 1, 0)))
+
+
+@pytest.mark.parametrize("name", CORNERS)
+def test_corners_give_the_same_model_predictions_and_metrics(reprotree, name):
+    check_agreement(reprotree, CORNERS[name])
+
+
+@pytest.mark.parametrize("name", REFUSALS)
+def test_both_refuse(reprotree, name):
+    case = REFUSALS[name]
+    with pytest.raises(Refused):
+        case.reference_model()
+    data = reprotree.write("train.csv", case.as_csv(case.rows))
+    reprotree.refuses("train", data, *case.options(), "-o", "model.json")
+
+
+@pytest.mark.parametrize(
+    ("counter", "key", "expected"),
+    [
+        ([0] * 4, [0] * 2, (0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8)),
+        ([2**32 - 1] * 4, [2**32 - 1] * 2, (0x408F276D, 0x41C83B0E, 0xA20BC7C6, 0x6D5451FD)),
+        (
+            [0x243F6A88, 0x85A308D3, 0x13198A2E, 0x03707344],
+            [0xA4093822, 0x299F31D0],
+            (0xD16CFE09, 0x94FDCCEB, 0x5001E420, 0x24126EA1),
+        ),
+    ],
+)
+def test_philox_gives_the_known_answers_of_random123(counter, key, expected):
+    assert philox4x32_10(counter, key) == expected
