@@ -18,6 +18,7 @@ find_package(PkgConfig REQUIRED)
 foreach(layer reprosum runtime table hist split tree)
   add_subdirectory(lib/${layer})
 endforeach()
+add_subdirectory(cli)
 
 if(REPROTREE_TESTS)
   enable_testing()

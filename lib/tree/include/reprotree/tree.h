@@ -122,6 +122,25 @@ RT_CHECKED rt_status rt_predict(double *predictions, const rt_context *context,
 RT_CHECKED rt_status rt_evaluate(double *values, const rt_context *context, const rt_model *model,
                                  const rt_table *table, const char *const *metrics, size_t count);
 
+/* ---- Synthetic tables, with the same bits on every machine ---- */
+
+enum { RT_SYNTHETIC_FEATURES = 10 };
+
+/* Features are standard normal, and the label is a noisy non-linear function of the first eight. */
+typedef struct rt_synthesis {
+    size_t size;
+    const char *objective; /* that the label suits; default "regression" */
+    uint64_t seed;
+    size_t first_row, rows; /* any stretch of an endless table, so ranks can make their own */
+    size_t features;        /* default RT_SYNTHETIC_FEATURES */
+    size_t classes;         /* for multiclass; default 4 */
+    bool mixed;             /* with categories, counts, missing cells and duplicate rows */
+    double weight_spread;   /* above 0, rows get the weights exp(this * N(0,1)) */
+} rt_synthesis;
+
+RT_CHECKED rt_status rt_table_generate(rt_table **table, const rt_context *context,
+                                       const rt_synthesis *synthesis);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,119 @@
+#include "command.h"
+#include "runtime/file.h"
+#include "runtime/loops.h"
+#include "table/number.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BLOCK_CELLS = 1 << 20, NPY_HEADER_BYTES = 128 };
+
+typedef struct order {
+    const rt_context *context;
+    rt_synthesis synthesis;
+    bool npy;
+} order;
+
+/* The features, then the weight if there is one, then the label. */
+static const rt_column *column_at(const rt_table *table, size_t index)
+{
+    const size_t features = rt_table_features(table);
+    if (index < features)
+        return rt_table_feature(table, index);
+    return index == features && rt_table_weight(table) ? rt_table_weight(table)
+                                                       : rt_table_label(table);
+}
+
+static size_t count_columns(const rt_table *table)
+{
+    return rt_table_features(table) + (rt_table_weight(table) != NULL) + 1;
+}
+
+static void write_header(FILE *stream, const order *o, const rt_table *table)
+{
+    const size_t columns = count_columns(table);
+    if (!o->npy) {
+        for (size_t c = 0; c < columns; c++)
+            fprintf(stream, "%s%c", column_at(table, c)->name, c + 1 < columns ? ',' : '\n');
+        return;
+    }
+    static const char start[] = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, NPY_HEADER_BYTES - 10, 0};
+    char description[NPY_HEADER_BYTES];
+    snprintf(description, sizeof description,
+             "{'descr': '<f8', 'fortran_order': False, 'shape': (%zu, %zu), }", o->synthesis.rows,
+             columns);
+    fwrite(start, sizeof start, 1, stream);
+    fprintf(stream, "%-*s\n", (int)(NPY_HEADER_BYTES - sizeof start - 1), description);
+}
+
+static void write_rows(FILE *stream, bool npy, const rt_table *table)
+{
+    const size_t columns = count_columns(table);
+    for (size_t row = 0; row < rt_table_rows(table); row++) {
+        for (size_t c = 0; c < columns; c++) {
+            const rt_column *column = column_at(table, c);
+            double cell;
+            rt_column_read(&cell, column, row, 1);
+            if (npy) {
+                fwrite(&cell, sizeof cell, 1, stream);
+                continue;
+            }
+            if (!isnan(cell))
+                fputs(column->levels ? column->levels[(size_t)cell] : rt_spell_number(cell).text,
+                      stream);
+            fputc(c + 1 < columns ? ',' : '\n', stream);
+        }
+    }
+}
+
+static rt_status write_table(FILE *stream, const void *content)
+{
+    const order *o = content;
+    const size_t block_rows = rt_ceil_div(BLOCK_CELLS, rt_max(o->synthesis.features, 1));
+    rt_synthesis block = o->synthesis;
+    for (; block.first_row < o->synthesis.rows && !ferror(stream); block.first_row += block.rows) {
+        block.rows = rt_min(block_rows, o->synthesis.rows - block.first_row);
+        OWNED(rt_table) table = NULL;
+        RT_TRY(rt_table_generate(&table, o->context, &block));
+        if (block.first_row == 0)
+            write_header(stream, o, table);
+        write_rows(stream, o->npy, table);
+    }
+    return RT_OK;
+}
+
+static rt_status generate(request *r, const rt_context *context)
+{
+    if (!r->synthesis.rows)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "generate needs a number of rows; add --rows 1000");
+    const char *suffix = r->output ? strrchr(r->output, '.') : NULL;
+    order o = {context, r->synthesis, suffix && !strcmp(suffix, ".npy")};
+    o.synthesis.objective = r->operands[0];
+    o.synthesis.features = o.synthesis.features ? o.synthesis.features : RT_SYNTHETIC_FEATURES;
+    return r->output ? rt_replace_file(r->output, write_table, &o) : write_table(stdout, &o);
+}
+
+const command generate_command = {
+    .name = "generate",
+    .operands = "KIND --rows N [-o FILE]",
+    .summary = "Write a seeded synthetic table",
+    .details = "KIND is regression, binary or multiclass. The features x0, x1 and so on are "
+               "standard normal, and the last column, y, is a noisy non-linear function of the "
+               "first eight. The same options give the same bytes on every machine.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .takes = TAKES_EXECUTION,
+    .options =
+        (const struct argp_option[]){
+            OPTION("output", KEY_OUTPUT, "FILE",
+                   "CSV, or an array if it ends in .npy (default: standard output)"),
+            OPTION("rows", KEY_ROWS, "N", "The number of rows"),
+            OPTION("features", KEY_FEATURES, "N", "The number of features (default: 10)"),
+            OPTION("classes", KEY_CLASSES, "N", "For multiclass (default: 4)"),
+            OPTION("mixed", KEY_MIXED, NULL,
+                   "Include categories, counts, missing cells and duplicate rows"),
+            OPTION("weight-spread", KEY_WEIGHT_SPREAD, "X",
+                   "Add a column `weight` of exp(X N(0,1))"),
+            OPTION("seed", KEY_TABLE_SEED, "N", "Another seed gives other rows (default: 0)"),
+            {0}},
+    .run = generate};

@@ -1,0 +1,74 @@
+#include "command.h"
+#include "report.h"
+#include "runtime/loops.h"
+#include "table/storage.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+enum { EXIT_DIFFERENCE = 1, EXIT_TROUBLE = 2 };
+
+static const command *const commands[] = {&train_command,  &predict_command,  &eval_command,
+                                          &verify_command, &generate_command, &info_command};
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: reprotree COMMAND [OPTION...]\n"
+          "Boosted trees that are the same, bit for bit, however they are computed.\n\n",
+          stream);
+    for (size_t i = 0; i < RT_COUNT_OF(commands); i++)
+        fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n`reprotree COMMAND --help` lists a command's options. The exit status is 0 for\n"
+          "success, 1 if a check found a difference, and 2 for any failure.\n",
+          stream);
+}
+
+static rt_status run(request *r, const command *c, int argc, char **argv)
+{
+    RT_TRY(parse_request(r, c, argc, argv));
+    if (r->help)
+        return RT_OK;
+    r->execution.on_message = print_message;
+    r->execution.user = r;
+    OWNED(rt_context) context = NULL;
+    RT_TRY(rt_context_create(&context, &r->execution));
+    return c->run(r, context);
+}
+
+static rt_status dispatch(request *r, int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return RT_FAIL(RT_ERROR_ARGUMENT, "name a command");
+    }
+    const bool help = !strcmp(argv[1], "help");
+    const char *name = help && argc > 2 ? argv[2] : argv[1];
+    for (size_t i = 0; i < RT_COUNT_OF(commands); i++)
+        if (!strcmp(name, commands[i]->name))
+            return help ? run(r, commands[i], 2, (char *[]){argv[2], (char[]){"--help"}, NULL})
+                        : run(r, commands[i], argc - 1, argv + 1);
+
+    if (!strcmp(name, "help") || !strcmp(name, "--help") || !strcmp(name, "-h"))
+        print_overview(stdout);
+    else if (!strcmp(name, "--version"))
+        printf("reprotree %s\n", rt_version());
+    else
+        return RT_FAIL(RT_ERROR_ARGUMENT, "there is no command %s; see reprotree --help",
+                       rt_quote(name).text);
+    return RT_OK;
+}
+
+int main(int argc, char **argv)
+{
+    signal(SIGXFSZ, SIG_IGN); /* a write past the size limit then fails as on a full disk */
+    request r = {0};
+    rt_status status = dispatch(&r, argc, argv);
+    if (status == RT_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = RT_FAIL(RT_ERROR_FILE, "cannot write to standard output: %s", strerror(errno));
+    if (status != RT_OK)
+        print_error(rt_error_message());
+    const bool found_difference = r.found_difference;
+    release_request(&r);
+    return status != RT_OK ? EXIT_TROUBLE : found_difference ? EXIT_DIFFERENCE : 0;
+}

@@ -1,0 +1,365 @@
+/* From the words of a command line to a request. */
+#include "command.h"
+#include "runtime/loops.h"
+#include "table/number.h"
+#include "table/storage.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct shared_option {
+    unsigned needs;
+    const char *heading;
+    struct argp_option option;
+} shared_option;
+
+static const shared_option before_settings[] = {
+    {TAKES_LABELS, "Data",
+     OPTION("label", KEY_LABEL, "COL",
+            "The column to predict. COL is a name, else an index from 0. LibSVM needs none")},
+    {TAKES_LABELS, "Data", OPTION("weight", KEY_WEIGHT, "COL", "The column of row weights")},
+    {TAKES_TRAINING, "Data",
+     OPTION("ignore", KEY_IGNORE, "COLS", "Columns to leave out, separated by commas")},
+    {TAKES_TRAINING, "Data",
+     OPTION("categorical", KEY_CATEGORICAL, "COLS",
+            "Columns that are categories even if they hold numbers")},
+    {TAKES_FILES, "Data",
+     OPTION("missing", KEY_MISSING, "LIST",
+            "The spellings of a missing cell, in place of NA, N/A, NaN, null and ?")},
+    {TAKES_FILES, "Data",
+     OPTION("header", KEY_HEADER, "yes|no",
+            "Whether a line names the columns (default: inferred)")},
+    {TAKES_FILES, "Data",
+     OPTION("delimiter", KEY_DELIMITER, "C",
+            "The character between cells, or `tab` (default: inferred)")},
+};
+
+#define EXECUTION "Execution (none of these changes a result)"
+
+static const shared_option after_settings[] = {
+    {TAKES_EXECUTION, EXECUTION,
+     OPTION("threads", KEY_THREADS, "N", "Threads to use (default: one for each core)")},
+    {TAKES_EXECUTION, EXECUTION,
+     OPTION("isa", KEY_ISA, "NAME", "auto, portable, avx2, avx512 or neon")},
+    {TAKES_EXECUTION, EXECUTION, OPTION("device", KEY_DEVICE, "NAME", "cpu or cuda")},
+    {TAKES_EXECUTION, EXECUTION,
+     OPTION("schedule", KEY_SCHEDULE, "NAME", "OpenMP's dynamic, static or guided")},
+    {TAKES_TRAINING, EXECUTION,
+     OPTION("evaluator", KEY_EVALUATOR, "NAME", "auto, device-wide or per-segment")},
+    {TAKES_TRAINING, EXECUTION,
+     OPTION("histogram-mib", KEY_HISTOGRAM_MIB, "N",
+            "Memory for the histograms of open nodes (default: 64)")},
+    {TAKES_JSON, "Output", OPTION("json", KEY_JSON, NULL, "Print the result as JSON")},
+    {TAKES_FILES, "Output",
+     OPTION("quiet", KEY_QUIET, NULL, "Print no notes or progress, only warnings and errors")},
+    {0, "Output", OPTION("help", KEY_HELP, NULL, "Print this help")},
+};
+
+/* ---- A command's options, as argp takes them ---- */
+
+typedef struct option_list {
+    rt_arena *arena;
+    struct argp_option *options; /* ends with zeros */
+    size_t count;
+    const char *heading;
+    int group; /* argp keeps groups in order, and sorts within each */
+} option_list;
+
+static rt_status add_option(option_list *list, const char *heading, struct argp_option option)
+{
+    RT_TRY(RT_RESERVE(list->arena, list->options, list->count + 3));
+    if (strcmp(heading, list->heading) != 0) {
+        char line[RT_SETTING_TEXT_BYTES];
+        snprintf(line, sizeof line, "%s:", heading);
+        list->options[list->count++] =
+            (struct argp_option){.doc = rt_arena_string(list->arena, line), .group = ++list->group};
+        list->heading = heading;
+    }
+    option.group = list->group;
+    list->options[list->count++] = option;
+    return rt_arena_status(list->arena);
+}
+
+static rt_status add_shared(option_list *list, unsigned takes, const shared_option *shared,
+                            size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if ((takes & shared[i].needs) == shared[i].needs)
+            RT_TRY(add_option(list, shared[i].heading, shared[i].option));
+    return RT_OK;
+}
+
+static rt_status add_settings(option_list *list)
+{
+    const rt_setting_info *info = NULL;
+    for (size_t i = 0; (info = rt_setting_at(i)); i++) {
+        char range[RT_SETTING_TEXT_BYTES], help[RT_MESSAGE_BYTES];
+        rt_setting_range(range, i);
+        snprintf(help, sizeof help, "%s. Takes %s (default: %s)", info->help, range,
+                 info->default_value);
+        struct argp_option option = OPTION(info->name, KEY_FIRST_SETTING + (int)i,
+                                           info->placeholder, rt_arena_string(list->arena, help));
+        RT_TRY(add_option(list, info->group, option));
+        option.flags = OPTION_ALIAS;
+        for (const char *const *alias = info->aliases; (option.name = *alias); alias++)
+            RT_TRY(add_option(list, info->group, option));
+    }
+    return RT_OK;
+}
+
+static rt_status list_options(option_list *list, const command *c)
+{
+    for (const struct argp_option *own = c->options; own && own->name; own++)
+        RT_TRY(add_option(list, "", *own));
+    RT_TRY(add_shared(list, c->takes, before_settings, RT_COUNT_OF(before_settings)));
+    if (c->takes & TAKES_TRAINING)
+        RT_TRY(add_settings(list));
+    return add_shared(list, c->takes, after_settings, RT_COUNT_OF(after_settings));
+}
+
+/* ---- Values ---- */
+
+static rt_status take_count(uint64_t *value, const char *name, const char *text, uint64_t least,
+                            uint64_t most)
+{
+    char *end = NULL;
+    errno = 0;
+    *value = strtoull(text, &end, 10);
+    if (isdigit((unsigned char)*text) && !*end && !errno && *value >= least && *value <= most)
+        return RT_OK;
+    return RT_FAIL(RT_ERROR_ARGUMENT,
+                   "--%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not %s", name,
+                   least, most, rt_quote(text).text);
+}
+
+/* The place of `text` among choices that are separated by '|'. */
+static rt_status take_choice(uint64_t *place, const char *name, const char *text,
+                             const char *choices)
+{
+    const char *choice = choices;
+    for (*place = 0; *choice; ++*place) {
+        const size_t length = strcspn(choice, "|");
+        if (strlen(text) == length && !strncasecmp(choice, text, length))
+            return RT_OK;
+        choice += length + (choice[length] == '|');
+    }
+    return RT_FAIL(RT_ERROR_ARGUMENT, "--%s must be one of %s, not %s", name, choices,
+                   rt_quote(text).text);
+}
+
+static rt_status take_delimiter(char *delimiter, const char *text)
+{
+    const bool tab = !strcasecmp(text, "tab") || !strcmp(text, "\\t");
+    if (!tab && strlen(text) != 1)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "--delimiter must be one character or `tab`, not %s",
+                       rt_quote(text).text);
+    *delimiter = tab ? '\t' : *text;
+    return RT_OK;
+}
+
+/* A list may be given whole, or by repeating its option. */
+static rt_status extend_list(const char **list, rt_arena *arena, const char *more)
+{
+    const size_t bytes = (*list ? strlen(*list) + 1 : 0) + strlen(more) + 1;
+    char *joined = RT_NEW(arena, char, bytes);
+    RT_TRY(rt_arena_status(arena));
+    snprintf(joined, bytes, "%s%s%s", *list ? *list : "", *list ? "," : "", more);
+    *list = joined;
+    return RT_OK;
+}
+
+static rt_status append(const char ***items, size_t *count, rt_arena *arena, const char *item)
+{
+    RT_TRY(RT_RESERVE(arena, *items, *count + 1));
+    (*items)[(*count)++] = item;
+    return RT_OK;
+}
+
+typedef struct parser {
+    request *request;
+    const char **settings; /* the text of each */
+    rt_status status;
+} parser;
+
+static rt_status take_setting(parser *p, size_t index, const char *text)
+{
+    const rt_setting_info *info = rt_setting_at(index);
+    if (strcmp(info->placeholder, "LIST") != 0)
+        p->settings[index] = NULL;
+    RT_TRY(extend_list(&p->settings[index], &p->request->arena, text));
+    return rt_settings_set(p->request->settings, info->name, p->settings[index]);
+}
+
+static rt_status take_metrics(request *r, const char *list)
+{
+    char *names = rt_arena_string(&r->arena, list), *rest = NULL;
+    RT_TRY(rt_arena_status(&r->arena));
+    for (char *name = strtok_r(names, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest))
+        RT_TRY(append(&r->metrics, &r->metric_count, &r->arena, name));
+    return RT_OK;
+}
+
+/* Sets `member` to the number that `call` leaves in `n`. */
+#define TAKE(member, call) (status = (call), (member) = (__typeof__(member))n, status)
+
+static rt_status take_option(parser *p, option_key key, const char *text)
+{
+    request *r = p->request;
+    rt_execution *x = &r->execution;
+    rt_synthesis *s = &r->synthesis;
+    rt_status status = RT_OK;
+    uint64_t n = 0;
+    switch (key) {
+    case KEY_HELP:
+        return r->help = true, RT_OK;
+    case KEY_OUTPUT:
+        return r->output = text, RT_OK;
+    case KEY_QUIET:
+        return r->quiet = true, RT_OK;
+    case KEY_JSON:
+        return r->json = true, RT_OK;
+    case KEY_LABEL:
+        return r->reading.label = text, RT_OK;
+    case KEY_WEIGHT:
+        return r->reading.weight = text, RT_OK;
+    case KEY_IGNORE:
+        return extend_list(&r->reading.ignore, &r->arena, text);
+    case KEY_CATEGORICAL:
+        return extend_list(&r->reading.categorical, &r->arena, text);
+    case KEY_MISSING:
+        return extend_list(&r->reading.missing, &r->arena, text);
+    case KEY_HEADER:
+        return TAKE(r->reading.header, take_choice(&n, "header", text, "auto|yes|no"));
+    case KEY_DELIMITER:
+        return take_delimiter(&r->reading.delimiter, text);
+    case KEY_VALID:
+        return append(&r->valid, &r->valid_count, &r->arena, text);
+    case KEY_RESUME:
+        return r->resume = text, RT_OK;
+    case KEY_METRIC:
+        return take_metrics(r, text);
+    case KEY_OUTPUT_MARGIN:
+        return r->output_margin = true, RT_OK;
+    case KEY_ROWS:
+        return TAKE(s->rows, take_count(&n, "rows", text, 1, RT_MAX_ROWS));
+    case KEY_FEATURES:
+        return TAKE(s->features, take_count(&n, "features", text, 1, RT_MAX_COLUMNS - 2));
+    case KEY_CLASSES:
+        return TAKE(s->classes, take_count(&n, "classes", text, 2, RT_MAX_CLASSES));
+    case KEY_MIXED:
+        return s->mixed = true, RT_OK;
+    case KEY_WEIGHT_SPREAD:
+        if (rt_parse_number(&s->weight_spread, text, strlen(text), '.'))
+            return RT_OK;
+        return RT_FAIL(RT_ERROR_ARGUMENT, "--weight-spread must be a number, not %s",
+                       rt_quote(text).text);
+    case KEY_TABLE_SEED:
+        return take_count(&s->seed, "seed", text, 0, UINT64_MAX);
+    case KEY_THREADS:
+        return TAKE(x->threads, take_count(&n, "threads", text, 1, RT_MAX_THREADS));
+    case KEY_ISA:
+        return TAKE(x->isa, take_choice(&n, "isa", text, "auto|portable|avx2|avx512|neon"));
+    case KEY_DEVICE:
+        return TAKE(x->device, take_choice(&n, "device", text, "cpu|cuda"));
+    case KEY_SCHEDULE:
+        return TAKE(x->schedule, take_choice(&n, "schedule", text, "dynamic|static|guided"));
+    case KEY_EVALUATOR:
+        return TAKE(x->evaluator,
+                    take_choice(&n, "evaluator", text, "auto|device-wide|per-segment"));
+    case KEY_HISTOGRAM_MIB:
+        status = take_count(&n, "histogram-mib", text, 1, SIZE_MAX >> 20);
+        return x->histogram_bytes = n << 20, status;
+    default:
+        return take_setting(p, key - KEY_FIRST_SETTING, text);
+    }
+}
+
+static error_t on_key(int key, char *text, struct argp_state *state)
+{
+    parser *p = state->input;
+    request *r = p->request;
+    if (key >= ARGP_KEY_END)
+        return ARGP_ERR_UNKNOWN;
+    p->status = key == ARGP_KEY_ARG ? append(&r->operands, &r->operand_count, &r->arena, text)
+                                    : take_option(p, (option_key)key, text);
+    return p->status == RT_OK ? 0 : EINVAL;
+}
+
+/* ---- The whole line ---- */
+
+static bool spells(const char *word, const struct argp_option *option)
+{
+    if (word[1] != '-')
+        return word[1] == option->key;
+    const size_t length = strcspn(word + 2, "=");
+    return strlen(option->name) == length && !strncmp(word + 2, option->name, length);
+}
+
+/* Reads --max_depth as --max-depth. Refuses the abbreviations that argp would take, since a later
+ * option could make one ambiguous and so break a script. */
+static rt_status check_spelling(char **words, const option_list *list, const command *c)
+{
+    for (char *word = NULL; (word = *words) && strcmp(word, "--") != 0; words++) {
+        if (word[0] != '-' || !word[1])
+            continue;
+        const bool is_long = word[1] == '-';
+        for (char *at = word; is_long && *at && *at != '='; at++)
+            *at = *at == '_' ? '-' : *at;
+        const struct argp_option *option = list->options, *end = option + list->count;
+        while (option < end && !(option->name && spells(word, option)))
+            option++;
+        const bool has_value = is_long ? strchr(word, '=') != NULL : word[2] != '\0';
+        if (option == end || (has_value && !option->arg))
+            return RT_FAIL(RT_ERROR_ARGUMENT, "%s has no option %s; see reprotree %s --help",
+                           c->name, rt_quote(word).text, c->name);
+        if (option->arg && !has_value && !*++words)
+            return RT_FAIL(RT_ERROR_ARGUMENT, "%s needs a value, as in %s %s", word, word,
+                           option->arg);
+    }
+    return RT_OK;
+}
+
+static void print_help(struct argp argp, const command *c)
+{
+    char name[RT_SETTING_TEXT_BYTES], text[2 * RT_MESSAGE_BYTES];
+    snprintf(name, sizeof name, "reprotree %s", c->name);
+    snprintf(text, sizeof text, "%s.\v%s", c->summary, c->details);
+    argp.doc = text;
+    setenv("ARGP_HELP_FMT", "no-dup-args-note,opt-doc-col=31,rmargin=99", false);
+    argp_help(&argp, stdout, ARGP_HELP_SHORT_USAGE | ARGP_HELP_LONG | ARGP_HELP_DOC, name);
+}
+
+rt_status parse_request(request *r, const command *c, int argc, char **argv)
+{
+    r->words = argv + 1;
+    r->reading.size = sizeof r->reading;
+    r->execution.size = sizeof r->execution;
+    r->synthesis.size = sizeof r->synthesis;
+    RT_TRY(rt_settings_create(&r->settings, NULL));
+
+    option_list list = {.arena = &r->arena, .heading = "", .group = 1};
+    RT_TRY(list_options(&list, c));
+    RT_TRY(check_spelling(r->words, &list, c));
+    parser p = {r, RT_NEW(&r->arena, const char *, list.count), RT_OK};
+    RT_TRY(rt_arena_status(&r->arena));
+
+    const struct argp argp = {.options = list.options, .parser = on_key, .args_doc = c->operands};
+    if (argp_parse(&argp, argc, argv, ARGP_IN_ORDER | ARGP_SILENT, NULL, &p) != 0)
+        return p.status != RT_OK ? p.status : RT_FAIL(RT_ERROR_MEMORY, "out of memory");
+    if (r->help)
+        print_help(argp, c);
+    else if (r->operand_count < c->least_operands || r->operand_count > c->most_operands)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "expected `reprotree %s%s%s`; see reprotree %s --help",
+                       c->name, c->operands ? " " : "", c->operands ? c->operands : "", c->name);
+    return RT_OK;
+}
+
+void release_request(request *r)
+{
+    rt_settings_free(r->settings);
+    rt_arena_release(&r->arena);
+}

@@ -1,0 +1,234 @@
+#include "perturb.h"
+
+#include "report.h"
+#include "runtime/loops.h"
+#include "tree/random_rule.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fenv.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+typedef struct trial {
+    const subject *subject;
+    const perturbation *perturbation;
+    const uint32_t *rows; /* in their new order */
+    fingerprint *results; /* one for each shard */
+} trial;
+
+/* ---- Row order ---- */
+
+typedef struct keyed_row {
+    double key;
+    uint32_t row;
+} keyed_row;
+
+static int by_key(const void *a_, const void *b_)
+{
+    const keyed_row *a = a_, *b = b_;
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
+    return a->row < b->row ? -1 : 1;
+}
+
+static rt_status order_rows(uint32_t *rows, const rt_table *table, row_order order)
+{
+    const size_t count = rt_table_rows(table);
+    RT_SCOPED rt_arena scratch = {0};
+    keyed_row *keyed = RT_NEW(&scratch, keyed_row, count);
+    RT_TRY(rt_arena_status(&scratch));
+    for (uint32_t row = 0; row < count; row++) {
+        keyed[row].row = row;
+        if (order == ROWS_SHUFFLED)
+            keyed[row].key = (double)rt_philox(0, row, 0);
+        else if (order == ROWS_REVERSED)
+            keyed[row].key = -(double)row;
+        else if (order == ROWS_BY_LABEL)
+            rt_column_read(&keyed[row].key, rt_table_label(table), row, 1);
+    }
+    qsort(keyed, count, sizeof *keyed, by_key);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = keyed[i].row;
+    return RT_OK;
+}
+
+/* ---- Resuming ---- */
+
+static rt_status train_half(const char *path, const rt_context *context, const rt_table *table,
+                            const rt_settings *settings)
+{
+    OWNED(rt_model) model = NULL;
+    OWNED(rt_trainer) trainer = NULL;
+    RT_TRY(rt_model_create(&model, context, table, settings));
+    RT_TRY(rt_trainer_create(&trainer, context, model, table));
+    while (2 * rt_model_rounds(model) < rt_model_planned_rounds(model))
+        RT_TRY(rt_trainer_step(trainer));
+    return rt_model_save(model, path);
+}
+
+static rt_status train_in_halves(rt_model **model, const rt_context *context, const rt_table *table,
+                                 const rt_settings *settings)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/reprotree-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    const int file = mkstemp(path);
+    if (file < 0)
+        return RT_FAIL(RT_ERROR_FILE, "%s: cannot write: %s; set TMPDIR to another folder", path,
+                       strerror(errno));
+    close(file);
+    rt_status status = train_half(path, context, table, settings);
+    if (status == RT_OK)
+        status = rt_model_load(model, path);
+    unlink(path);
+    return status == RT_OK ? rt_train_on(*model, context, table) : status;
+}
+
+/* ---- A new process ---- */
+
+bool can_hide_fma(const request *r)
+{
+    struct stat file;
+    for (size_t i = 0; i < r->operand_count; i++)
+        if (!strcmp(r->operands[i], "-") || stat(r->operands[i], &file) != 0 ||
+            !S_ISREG(file.st_mode))
+            return false;
+#if defined(__x86_64__) && defined(__GLIBC__)
+    return __builtin_cpu_supports("fma");
+#else
+    return false;
+#endif
+}
+
+/* `first`, and then `rest`. Both end with NULL. */
+static char **concatenate(rt_arena *arena, const char *const *first, char *const *rest)
+{
+    size_t firsts = 0, rests = 0;
+    while (first[firsts])
+        firsts++;
+    while (rest[rests])
+        rests++;
+    char **all = RT_NEW(arena, char *, firsts + rests + 1);
+    if (all) {
+        memcpy(all, first, firsts * sizeof *all);
+        memcpy(all + firsts, rest, rests * sizeof *all);
+    }
+    return all;
+}
+
+/* glibc picks its exp and log as a process starts, by the features that a tunable lets it see. */
+static rt_status train_in_new_process(fingerprint result, const subject *s)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    char **words = concatenate(&scratch,
+                               (const char *[]){"reprotree", "train", "--json", "-o", "/dev/null",
+                                                s->relax ? "--relax" : NULL, s->relax, NULL},
+                               s->request->words);
+    char **environment = concatenate(
+        &scratch, (const char *[]){"GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4", NULL},
+        environ);
+    RT_TRY(rt_arena_status(&scratch));
+
+    int ends[2];
+    if (pipe(ends) != 0)
+        return RT_FAIL(RT_ERROR_FILE, "cannot open a pipe: %s", strerror(errno));
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_addclose(&actions, ends[0]);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    pid_t child = 0;
+    const int error = posix_spawn(&child, "/proc/self/exe", &actions, NULL, words, environment);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    json_auto_t *answer = json_loadfd(ends[0], 0, NULL);
+    close(ends[0]);
+    if (!error)
+        waitpid(child, NULL, 0);
+
+    const char *text = json_string_value(json_object_get(answer, "fingerprint"));
+    if (!text)
+        return RT_FAIL(RT_ERROR_ABORTED, "training in a new process failed: %s",
+                       error ? strerror(error) : "run train with the same options to see why");
+    snprintf(result, sizeof(fingerprint), "%s", text);
+    return RT_OK;
+}
+
+/* ---- A whole run ---- */
+
+/* Shard r has a share in proportion to r + 1. */
+static size_t rows_before(size_t rows, size_t shard, size_t shards)
+{
+    return rows * (shard * (shard + 1)) / (shards * (shards + 1));
+}
+
+static rt_status train_shard(const rt_context *context, void *user)
+{
+    const trial *t = user;
+    const rt_collective *ranks = rt_context_execution(context)->collective;
+    const rt_table *table = t->subject->table;
+    OWNED(rt_table) copy = NULL;
+    if (t->rows) {
+        const size_t rows = rt_table_rows(table), rank = (size_t)ranks->rank;
+        const size_t first = rows_before(rows, rank, (size_t)ranks->ranks);
+        RT_TRY(rt_table_take(&copy, context, table, t->rows + first,
+                             rows_before(rows, rank + 1, (size_t)ranks->ranks) - first));
+        table = copy;
+    }
+    OWNED(rt_model) model = NULL;
+    RT_TRY((t->perturbation->resumed ? train_in_halves : rt_train)(&model, context, table,
+                                                                   t->subject->settings));
+    rt_model_fingerprint(t->results[ranks->rank], model);
+    return RT_OK;
+}
+
+static rt_execution overlay(rt_execution usual, const rt_execution *changes)
+{
+    usual.threads = changes->threads ? changes->threads : usual.threads;
+    usual.isa = changes->isa ? changes->isa : usual.isa;
+    usual.schedule = changes->schedule ? changes->schedule : usual.schedule;
+    usual.evaluator = changes->evaluator ? changes->evaluator : usual.evaluator;
+    if (changes->histogram_bytes)
+        usual.histogram_bytes = changes->histogram_bytes;
+    usual.on_message = changes->on_message;
+    return usual;
+}
+
+rt_status train_perturbed(fingerprint result, const subject *s, const perturbation *p)
+{
+    if (p->in_new_process)
+        return train_in_new_process(result, s);
+
+    RT_SCOPED rt_arena scratch = {0};
+    const size_t shards = rt_max((size_t)p->shards, 1);
+    const bool copied = p->order != ROWS_AS_READ || shards > 1;
+    uint32_t *rows = copied ? RT_NEW(&scratch, uint32_t, rt_table_rows(s->table)) : NULL;
+    trial t = {s, p, rows, RT_NEW(&scratch, fingerprint, shards)};
+    RT_TRY(rt_arena_status(&scratch));
+    if (copied)
+        RT_TRY(order_rows(rows, s->table, p->order));
+
+    const rt_execution execution = overlay(s->request->execution, &p->execution);
+    OWNED(rt_context) context = NULL;
+    RT_TRY(rt_context_create(&context, &execution));
+    fesetround(p->rounding_up ? FE_UPWARD : FE_TONEAREST);
+    const rt_status status =
+        shards > 1 ? rt_run_shards(context, p->shards, train_shard, &t) : train_shard(context, &t);
+    fesetround(FE_TONEAREST);
+    RT_TRY(status);
+
+    /* Shards that disagree have no fingerprint, and so match nothing. */
+    bool agreed = true;
+    for (size_t shard = 1; shard < shards; shard++)
+        agreed = agreed && !strcmp(t.results[shard], t.results[0]);
+    snprintf(result, sizeof(fingerprint), "%s", agreed ? t.results[0] : "the shards disagree");
+    return RT_OK;
+}

@@ -1,0 +1,34 @@
+/* Training one table in many ways, none of which may change the model. */
+#ifndef CLI_PERTURB_H
+#define CLI_PERTURB_H
+
+#include "command.h"
+
+typedef enum row_order { ROWS_AS_READ, ROWS_SHUFFLED, ROWS_REVERSED, ROWS_BY_LABEL } row_order;
+
+/* A member left at zero changes nothing. */
+typedef struct perturbation {
+    char name[40];
+    rt_execution execution;
+    row_order order;
+    int shards;          /* of unequal sizes */
+    bool resumed;        /* halfway, from a file */
+    bool rounding_up;    /* in the calling thread */
+    bool in_new_process; /* whose libm is kept from using FMA */
+} perturbation;
+
+typedef struct subject {
+    const request *request;
+    const rt_table *table;
+    const rt_settings *settings;
+    const char *relax; /* in `settings`, but not on the command line; or NULL */
+} subject;
+
+typedef char fingerprint[RT_FINGERPRINT_BYTES];
+
+/* Whether `in_new_process` can work: it needs glibc, FMA, and files that can be read twice. */
+bool can_hide_fma(const request *r);
+
+RT_CHECKED rt_status train_perturbed(fingerprint result, const subject *s, const perturbation *p);
+
+#endif

@@ -1,0 +1,192 @@
+#include "perturb.h"
+#include "report.h"
+#include "runtime/loops.h"
+
+#include <string.h>
+
+#define NO_FMA "new process, libm without FMA"
+
+static const perturbation usual_perturbations[] = {
+    {"repeat", .order = ROWS_AS_READ},
+    {"1 thread", .execution = {.threads = 1}},
+    {"2 threads", .execution = {.threads = 2}},
+    {"3 threads", .execution = {.threads = 3}},
+    {"7 threads", .execution = {.threads = 7}},
+    {"3 threads, static schedule", .execution = {.threads = 3, .schedule = RT_SCHEDULE_STATIC}},
+    {"3 threads, guided schedule", .execution = {.threads = 3, .schedule = RT_SCHEDULE_GUIDED}},
+    {"rows shuffled", .order = ROWS_SHUFFLED},
+    {"rows reversed", .order = ROWS_REVERSED},
+    {"rows sorted by label", .order = ROWS_BY_LABEL},
+    {"device-wide evaluator", .execution = {.evaluator = RT_EVALUATOR_DEVICE_WIDE}},
+    {"per-segment evaluator", .execution = {.evaluator = RT_EVALUATOR_PER_SEGMENT}},
+    {"trees grown depth-first", .execution = {.histogram_bytes = 1}},
+    {"2 shards", .shards = 2},
+    {"3 shards, sorted by label", .shards = 3, .order = ROWS_BY_LABEL},
+    {"5 shards, shuffled", .shards = 5, .order = ROWS_SHUFFLED},
+    {"resumed halfway from a file", .resumed = true},
+    {"caller rounds upwards", .rounding_up = true},
+};
+
+static const perturbation without_fma = {NO_FMA, .in_new_process = true};
+
+/* Each guarantee, and a perturbation that tends to show its loss. */
+typedef struct control {
+    const char *relax;
+    perturbation exposure;
+} control;
+
+static const control controls[] = {
+    {"sums", {"rows shuffled", .order = ROWS_SHUFFLED}},
+    {"sums32", {"rows shuffled", .order = ROWS_SHUFFLED}},
+    {"bins", {"3 shards, sorted by label", .shards = 3, .order = ROWS_BY_LABEL}},
+    {"sampling", {"rows shuffled", .order = ROWS_SHUFFLED}},
+    {"libm", {NO_FMA, .in_new_process = true}},
+};
+
+typedef struct verification {
+    subject subject;
+    fingerprint expected;
+    size_t runs, differing, controls_run, controls_differing;
+    json_t *run_list, *control_list; /* for --json */
+} verification;
+
+static void print_line(const verification *v, const char *indent, const char *name,
+                       const char *result, const char *verdict)
+{
+    if (v->subject.request->json)
+        return;
+    printf("%s%-*s %s%s%s\n", indent, 31 - (int)strlen(indent), name, result, *verdict ? " " : "",
+           verdict);
+    fflush(stdout);
+}
+
+static rt_status try_perturbation(verification *v, const perturbation *p)
+{
+    fingerprint result;
+    RT_TRY(train_perturbed(result, &v->subject, p));
+    if (v->runs++ == 0)
+        memcpy(v->expected, result, sizeof result);
+    const bool same = !strcmp(result, v->expected);
+    v->differing += !same;
+    print_line(v, "", p->name, result, v->runs == 1 ? "" : same ? "same" : "DIFFERS");
+    json_array_append_new(
+        v->run_list, json_pack("{ss ss sb}", "name", p->name, "fingerprint", result, "same", same));
+    return RT_OK;
+}
+
+static rt_status try_perturbations(verification *v)
+{
+    const request *r = v->subject.request;
+    RT_TRY(try_perturbation(
+        v, &(perturbation){"as given", .execution.on_message = r->execution.on_message}));
+    for (size_t i = 0; i < RT_COUNT_OF(usual_perturbations); i++)
+        RT_TRY(try_perturbation(v, &usual_perturbations[i]));
+    for (rt_isa isa = RT_ISA_PORTABLE; isa < RT_ISA_COUNT; isa++) {
+        perturbation p = {.execution.isa = isa};
+        snprintf(p.name, sizeof p.name, "%s kernels", rt_isa_name(isa));
+        if (rt_isa_available(isa))
+            RT_TRY(try_perturbation(v, &p));
+    }
+    return can_hide_fma(r) ? try_perturbation(v, &without_fma) : RT_OK;
+}
+
+static bool is_set_to(const rt_settings *settings, const char *name, const char *value)
+{
+    char text[RT_SETTING_TEXT_BYTES];
+    return rt_settings_get(text, settings, name) == RT_OK && !strcmp(text, value);
+}
+
+/* Why a control cannot show anything here, or NULL. */
+static const char *obstacle_to(const control *c, const request *r, const rt_model *blank)
+{
+    if (!strcmp(c->relax, "sampling") && is_set_to(r->settings, "subsample", "1"))
+        return "no rows are sampled; set --subsample below 1";
+    if (c->exposure.in_new_process && !rt_model_output_class(blank, 0))
+        return "regression calls neither exp nor log";
+    if (c->exposure.in_new_process && !can_hide_fma(r))
+        return "it needs regular files, and glibc on a processor with FMA";
+    return NULL;
+}
+
+static rt_status try_control(verification *v, const control *c, const char *obstacle)
+{
+    char title[sizeof c->exposure.name];
+    snprintf(title, sizeof title, "--relax %s", c->relax);
+    if (obstacle) {
+        print_line(v, "", title, "not run:", obstacle);
+        json_array_append_new(v->control_list,
+                              json_pack("{ss ss}", "relax", c->relax, "skipped", obstacle));
+        return RT_OK;
+    }
+    OWNED(rt_settings) settings = NULL;
+    RT_TRY(rt_settings_create(&settings, v->subject.settings));
+    RT_TRY(rt_settings_set(settings, "relax", c->relax));
+    const subject relaxed = {v->subject.request, v->subject.table, settings, c->relax};
+
+    fingerprint first, second;
+    RT_TRY(train_perturbed(first, &relaxed, &(perturbation){0}));
+    print_line(v, "", title, first, "");
+    RT_TRY(train_perturbed(second, &relaxed, &c->exposure));
+    const bool same = !strcmp(first, second);
+    print_line(v, "  ", c->exposure.name, second, same ? "same" : "differs");
+    v->controls_run++;
+    v->controls_differing += !same;
+    json_array_append_new(v->control_list,
+                          json_pack("{ss ss s[ss] sb}", "relax", c->relax, "perturbation",
+                                    c->exposure.name, "fingerprints", first, second, "same", same));
+    return RT_OK;
+}
+
+static rt_status try_controls(verification *v)
+{
+    const request *r = v->subject.request;
+    OWNED(rt_context) silent = NULL;
+    OWNED(rt_model) blank = NULL;
+    RT_TRY(rt_context_create(&silent, NULL));
+    RT_TRY(rt_model_create(&blank, silent, v->subject.table, r->settings));
+    if (!r->json)
+        puts("\nControls. Each gives up one guarantee, so its two runs may differ:");
+    for (const control *c = controls; c < controls + RT_COUNT_OF(controls); c++)
+        RT_TRY(try_control(v, c, obstacle_to(c, r, blank)));
+    return RT_OK;
+}
+
+static rt_status verify(request *r, const rt_context *context)
+{
+    OWNED(rt_table) table = NULL;
+    RT_TRY(rt_table_read(&table, context, r->operands, r->operand_count, &r->reading));
+    json_auto_t *runs = json_array();
+    json_auto_t *control_list = json_array();
+    verification v = {
+        {r, table, r->settings, NULL}, .run_list = runs, .control_list = control_list};
+    RT_TRY(try_perturbations(&v));
+    if (is_set_to(r->settings, "relax", "none"))
+        RT_TRY(try_controls(&v));
+
+    r->found_difference = v.differing > 0;
+    if (r->json)
+        return print_json(json_pack("{sb ss sO sO}", "reproducible", !v.differing, "fingerprint",
+                                    v.expected, "runs", runs, "controls", control_list));
+    if (v.differing)
+        printf("\nNOT reproducible: %zu of %zu runs differ from the first.", v.differing, v.runs);
+    else
+        printf("\nReproducible: all %zu runs gave one fingerprint.", v.runs);
+    if (v.controls_run)
+        printf(" %zu of %zu controls differed.", v.controls_differing, v.controls_run);
+    putchar('\n');
+    return RT_OK;
+}
+
+const command verify_command = {
+    .name = "verify",
+    .operands = "DATA... --label COL",
+    .summary = "Retrain under every perturbation at hand, and compare the fingerprints",
+    .details =
+        "It trains about 30 times: with other threads, schedules, row orders, instruction sets, "
+        "evaluators and shards, and by resuming. The exit status is 1 if any of those differs. "
+        "Then each control gives up one guarantee, to show that the comparison can fail; on "
+        "some tables, a control happens not to. With --relax, that setting itself is checked.",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .takes = TAKES_FILES | TAKES_LABELS | TAKES_TRAINING | TAKES_EXECUTION | TAKES_JSON,
+    .run = verify};
