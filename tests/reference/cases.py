@@ -224,10 +224,11 @@ def is_text(rows, index):
     return set(map(number, cells)) == {None}
 
 
-def random_case(seed):
+def random_case(seed, count=None):
+    """`count` is the number of rows, before some are repeated."""
     rng = random.Random(seed)
     objective = rng.choice(["regression", "binary", "multiclass"])
-    count = usually(rng, rng.randint(12, 70), 2, 4, 8, 8, 16, 16, 32, 64, 330, chance=0.7)
+    count = count or usually(rng, rng.randint(12, 70), 2, 4, 8, 8, 16, 16, 32, 64, 330, chance=0.7)
     columns, categorical = feature_columns(rng, count)
     signal = signals(rng, columns)
 

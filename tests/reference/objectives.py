@@ -18,7 +18,7 @@ class Regression:
         self.target = number
 
     def base_margins(self, targets, weights, base_score):
-        return [mean(targets, weights) if base_score is None else base_score]
+        return [mean(targets, weights) if base_score is None else base_score + 0.0]
 
     def response(self, margins):
         return margins
@@ -64,7 +64,7 @@ class Multiclass:
     def base_margins(self, targets, weights, base_score):
         codes = range(len(self.classes.values))
         if base_score is not None:
-            return [base_score for _ in codes]
+            return [base_score + 0.0 for _ in codes]
         return [log(clamp(mean([code == k for code in targets], weights))) for k in codes]
 
     def probabilities(self, margins):

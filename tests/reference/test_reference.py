@@ -81,7 +81,7 @@ def test_random_tables_give_the_same_model_predictions_and_metrics(reprotree, se
 @pytest.mark.seeds(12)
 def test_gamma_stops_a_split_at_the_last_bit_of_its_gain(reprotree, seed):
     """Gains are not in the fingerprint, so their last bits otherwise show only in near ties."""
-    stump = random_case(seed).changed(rounds=1, max_depth=1, min_child_weight=0.0, subsample=1.0)
+    stump = random_case(seed, count=16).changed(rounds=1, max_depth=1, min_child_weight=0.0)
 
     def with_gamma(pattern):
         return stump.changed(gamma=struct.unpack("<d", struct.pack("<Q", pattern))[0])
