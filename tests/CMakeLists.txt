@@ -1,8 +1,11 @@
 pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
-add_library(test_support STATIC support/support.c)
+add_library(test_support STATIC support/float_modes.c support/numbers.c support/support.c)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(test_support PUBLIC reprotree_runtime PkgConfig::criterion m)
+
+add_library(test_pipeline STATIC support/pipeline.c support/plain_table.c)
+target_link_libraries(test_pipeline PUBLIC test_support reprotree_hist)
 
 # One Criterion program for each layer, from every C file in its folder.
 function(add_layer_tests layer)
@@ -16,9 +19,9 @@ function(add_layer_tests layer)
   add_test(NAME ${layer} COMMAND test_${layer} --timeout 600)
 endfunction()
 
-add_layer_tests(reprosum reprosum_oracle)
+add_layer_tests(reprosum reprosum_oracle PkgConfig::mpfr)
 add_layer_tests(runtime)
 add_layer_tests(table reprotree_table)
-add_layer_tests(hist reprotree_hist reprosum_oracle)
-add_layer_tests(split reprotree_split reprosum_oracle)
+add_layer_tests(hist test_pipeline reprosum_oracle)
+add_layer_tests(split test_pipeline reprotree_split PkgConfig::mpfr)
 add_layer_tests(tree reprotree_tree reprosum_oracle)

@@ -39,11 +39,24 @@ size_t trials(size_t quick)
     return quick * setting("REPROTREE_TEST_SCALE");
 }
 
+static size_t current_trial; /* from 1, and 0 outside for_each_trial */
+static rt_arena trial_arena;
+
+bool begin_next_trial(size_t quick)
+{
+    rt_arena_release(&trial_arena);
+    current_trial = current_trial < trials(quick) ? current_trial + 1 : 0;
+    return current_trial != 0;
+}
+
 const char *replay(void)
 {
-    static _Thread_local char text[96];
-    snprintf(text, sizeof text, "REPROTREE_TEST_SEED=%" PRIu64 " REPROTREE_TEST_SCALE=%zu",
-             setting("REPROTREE_TEST_SEED"), trials(1));
+    static _Thread_local char text[128];
+    const int length =
+        snprintf(text, sizeof text, "REPROTREE_TEST_SEED=%" PRIu64 " REPROTREE_TEST_SCALE=%zu",
+                 setting("REPROTREE_TEST_SEED"), trials(1));
+    if (current_trial)
+        snprintf(text + length, sizeof text - (size_t)length, ", trial %zu", current_trial);
     return text;
 }
 
@@ -97,7 +110,7 @@ void shuffle(void *items, size_t count, size_t size)
 void *test_array(size_t count, size_t size)
 {
     static rt_arena arena;
-    void *array = rt_arena_array(&arena, count, size);
+    void *array = rt_arena_array(current_trial ? &trial_arena : &arena, count, size);
     if (!array)
         abort();
     return array;

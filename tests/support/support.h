@@ -31,6 +31,11 @@ void shuffle(void *items, size_t count, size_t size);
 /* `quick` times REPROTREE_TEST_SCALE (default 1). */
 size_t trials(size_t quick);
 
+/* Runs its body trials(quick) times. Arrays and contexts made in a trial end with it, so memory
+ * does not grow with the scale. Not to be nested, or left early. */
+#define for_each_trial(quick) while (begin_next_trial(quick))
+bool begin_next_trial(size_t quick);
+
 /* These live until the test ends. */
 void *test_array(size_t count, size_t size); /* zeroed */
 #define ARRAY(type, count) ((type *)test_array(count, sizeof(type)))

@@ -1,0 +1,291 @@
+#include "inputs.h"
+#include "reference.h"
+#include "runtime/collective.h"
+#include "runtime/loops.h"
+#include "support/float_modes.h"
+
+#include <string.h>
+
+enum { MOST_SHARDS = 7, MOST_BATCHES = 3 };
+
+/* ---- Random batches, built by the library and by a plain loop ---- */
+
+typedef struct batch {
+    size_t count;
+    const bool *mask;
+    const uint32_t *lists[MOST_SHARDS];
+    rt_histogram_task *tasks[MOST_SHARDS];
+} batch;
+
+/* Batches for one pool, so that later ones meet used slots and must spare the others. */
+typedef struct script {
+    const problem *problem;
+    reference reference;
+    size_t shards, slots, batch_count;
+    const uint32_t *order; /* shard s has the rows order[ends[s]] up to order[ends[s + 1]] */
+    const size_t *ends;
+    batch batches[MOST_BATCHES];
+    rt_pair **expected; /* for each slot, or NULL if it is never built */
+    pipeline pipelines[MOST_SHARDS];
+} script;
+
+static const bool *random_mask(size_t segments)
+{
+    bool *mask = ARRAY(bool, segments);
+    const double share = random_uniform();
+    for (size_t s = 0; s < segments; s++)
+        mask[s] = random_uniform() < share;
+    return mask;
+}
+
+/* NULL for all rows in order, else a shuffle or an ascending subset. Sets its length. */
+static const uint32_t *random_list(size_t *length, size_t rows)
+{
+    *length = rows;
+    if (one_in(3))
+        return NULL;
+    if (one_in(2))
+        return random_order(rows);
+    uint32_t *list = ARRAY(uint32_t, rows);
+    const double share = one_in(4) ? 1 : random_uniform();
+    *length = 0;
+    for (uint32_t row = 0; row < rows; row++)
+        if (random_uniform() < share)
+            list[(*length)++] = row;
+    return memcpy(ARRAY(uint32_t, *length), list, *length * sizeof *list);
+}
+
+static void plan_shard(script *sc, batch *b, size_t s, const uint32_t *slots)
+{
+    size_t length = 0;
+    const uint32_t *list = b->lists[s] = random_list(&length, sc->ends[s + 1] - sc->ends[s]);
+    uint32_t *rows = ARRAY(uint32_t, length);
+    for (size_t i = 0; i < length; i++)
+        rows[i] = sc->order[sc->ends[s] + (list ? list[i] : i)];
+
+    const size_t parts = b->count * (one_in(2) ? 1 : 2); /* a learner skips every other child */
+    const size_t *ends = random_boundaries(length, parts);
+    const uint32_t *picks = random_order(parts);
+    b->tasks[s] = ARRAY(rt_histogram_task, b->count);
+    for (size_t t = 0; t < b->count; t++) {
+        const size_t first = ends[picks[t]], count = ends[picks[t] + 1] - first;
+        b->tasks[s][t] = (rt_histogram_task){.slot = slots[t], .first = first, .count = count};
+        add_rows(sc->expected[slots[t]], &sc->reference, b->mask, rows + first, count);
+    }
+}
+
+static script random_script(const problem *whole, size_t shards, size_t most_slots)
+{
+    const size_t rows = whole->table.rows;
+    script sc = {.problem = whole, .reference = reference_of(whole), .shards = shards};
+    sc.slots = 1 + random_length(most_slots - 1);
+    sc.order = one_in(2) ? identity_order(rows) : random_order(rows);
+    sc.ends = random_boundaries(rows, shards);
+    sc.expected = ARRAY(rt_pair *, sc.slots);
+    sc.batch_count = 1 + random_below(MOST_BATCHES);
+    for (batch *b = sc.batches; b < sc.batches + sc.batch_count; b++) {
+        const uint32_t *slots = random_order(sc.slots);
+        b->count = one_in(20) ? 0 : 1 + random_below(sc.slots);
+        b->mask = one_in(3) ? random_mask(sc.reference.cuts.count) : NULL;
+        for (size_t t = 0; t < b->count; t++)
+            sc.expected[slots[t]] = ARRAY(rt_pair, sc.reference.cuts.cells);
+        for (size_t s = 0; b->count && s < shards; s++)
+            plan_shard(&sc, b, s, slots);
+    }
+    return sc;
+}
+
+static rt_status play_shard(const rt_context *context, void *script_)
+{
+    script *sc = script_;
+    const size_t s = rt_rank(context);
+    pipeline *p = &sc->pipelines[s];
+    RT_TRY(pipeline_start(p, context, sc->slots));
+    for (const batch *b = sc->batches; b < sc->batches + sc->batch_count; b++)
+        RT_TRY(rt_histograms_build(p->histograms, p->gradients, b->lists[s], b->mask, b->tasks[s],
+                                   b->count));
+    return RT_OK;
+}
+
+static void assert_plays(script sc, const rt_context *context, int float_mode)
+{
+    for (size_t s = 0; s < sc.shards; s++)
+        sc.pipelines[s] =
+            pipeline_of_rows(sc.problem, sc.order + sc.ends[s], sc.ends[s + 1] - sc.ends[s]);
+    set_float_mode(float_mode);
+    const rt_status status = sc.shards == 1
+                                 ? play_shard(context, &sc)
+                                 : rt_run_shards(context, (int)sc.shards, play_shard, &sc);
+    leave_float_mode(float_mode);
+    assert_ok(status);
+
+    for (pipeline *p = sc.pipelines; p < sc.pipelines + sc.shards; p++) {
+        assert_same_cuts(p->cuts, sc.reference.cuts);
+        assert_same_summary(rt_gradients_summary(p->gradients), &sc.reference);
+        for (size_t slot = 0; slot < sc.slots; slot++)
+            if (sc.expected[slot])
+                assert_same_cells(read_slot(p, slot), sc.expected[slot], sc.reference.cuts.cells);
+        pipeline_free(p);
+    }
+}
+
+static void assert_matches_a_plain_loop(size_t rows, size_t features, size_t most_slots)
+{
+    const problem whole = random_problem(rows, features);
+    const script sc = random_script(&whole, 1, most_slots);
+    for (const rt_context **context = every_isa_and_threading(); *context; context++)
+        assert_plays(sc, *context, DEFAULT_FLOAT_MODE);
+}
+
+Test(histograms, match_a_plain_loop_on_small_tables)
+{
+    for_each_trial(80) {
+        const size_t rows = random_length(3000);
+        assert_matches_a_plain_loop(rows, 1 + random_length(20), 40);
+    }
+}
+
+Test(histograms, match_a_plain_loop_on_tall_tables)
+{
+    for_each_trial(8) {
+        const size_t features = 1 + random_length(24);
+        assert_matches_a_plain_loop(9000 + random_below(300000 / (features + 1)), features, 4);
+    }
+}
+
+Test(histograms, match_a_plain_loop_on_wide_tables)
+{
+    for_each_trial(8) {
+        const size_t rows = random_length(1500);
+        assert_matches_a_plain_loop(rows, 60 + random_below(340), 6);
+    }
+}
+
+Test(histograms, match_a_plain_loop_on_a_table_both_tall_and_wide)
+{
+    for_each_trial(1) {
+        const problem whole = random_problem(20000, 150);
+        for (int threads = 1; threads <= 3; threads += 2)
+            assert_plays(random_script(&whole, 1, 2),
+                         test_context((rt_execution){.threads = threads}), DEFAULT_FLOAT_MODE);
+    }
+}
+
+Test(histograms, match_a_plain_loop_at_every_feature_count)
+{
+    for (size_t features = 0; features <= 140; features++) {
+        for_each_trial(1) {
+            const problem whole = random_problem(100 + random_below(300), features);
+            assert_plays(random_script(&whole, 1, 3), random_context(), DEFAULT_FLOAT_MODE);
+        }
+    }
+}
+
+Test(histograms, match_a_plain_loop_with_the_most_bins_and_levels)
+{
+    enum { ROWS = 70000 };
+    problem whole = random_gradients(ROWS);
+    double *numbers = ARRAY(double, ROWS), *codes = ARRAY(double, ROWS);
+    for (size_t row = 0; row < ROWS; row++) {
+        numbers[row] = random_uniform();
+        codes[row] = row % (RT_MAX_LEVELS + 1) == 0 ? NAN : (double)(row % RT_MAX_LEVELS);
+    }
+    whole.table = (plain_table){
+        ROWS, 3, (plain_column[]){{numbers, 0}, {codes, 0}, {codes, RT_MAX_LEVELS}}, NULL};
+    whole.max_bin = RT_MAX_BINS;
+    for_each_trial(2)
+        assert_plays(random_script(&whole, 1, 2), random_context(), DEFAULT_FLOAT_MODE);
+}
+
+Test(histograms, match_a_plain_loop_on_every_shard)
+{
+    for_each_trial(50) {
+        const size_t rows = random_length(30000), shards = 2 + random_below(MOST_SHARDS - 1);
+        const problem whole = random_problem(rows, 1 + random_length(20));
+        const script sc = random_script(&whole, shards, 8);
+        assert_plays(sc, random_context(), DEFAULT_FLOAT_MODE);
+    }
+}
+
+Test(histograms, ignore_and_restore_the_callers_float_mode)
+{
+    for_each_trial(60) {
+        problem whole = random_gradients(random_length(3000));
+        whole.table = hostile_table(whole.table.rows, 6);
+        const script sc = random_script(&whole, 1, 3);
+        const rt_context *context = random_context();
+        assert_plays(sc, context, 1 + (int)random_below(FLOAT_MODES - 1));
+    }
+}
+
+/* ---- Subtraction ---- */
+
+Test(histograms, parent_less_child_is_sibling)
+{
+    for_each_trial(60) {
+        const size_t rows = random_length(10000), families = 1 + random_length(8);
+        const problem whole = random_problem(rows, 1 + random_length(30));
+        const size_t *ends = random_boundaries(rows, 2 * families);
+        const uint32_t *slots = random_order(3 * families);
+        rt_histogram_task *tasks = ARRAY(rt_histogram_task, 3 * families);
+        rt_histogram_task *parents = tasks, *children = tasks + families;
+        rt_subtraction *subtractions = ARRAY(rt_subtraction, families);
+        for (size_t f = 0; f < families; f++) {
+            parents[f] = (rt_histogram_task){slots[f], ends[2 * f], ends[2 * f + 2] - ends[2 * f]};
+            for (size_t c = 2 * f; c < 2 * f + 2; c++)
+                children[c] =
+                    (rt_histogram_task){slots[families + c], ends[c], ends[c + 1] - ends[c]};
+            subtractions[f] = (rt_subtraction){parents[f].slot, children[2 * f].slot};
+        }
+
+        pipeline p = started_pipeline(&whole, random_context(), 3 * families);
+        const uint32_t *list = random_order(rows);
+        assert_ok(rt_histograms_build(p.histograms, p.gradients, list, NULL, tasks, 3 * families));
+        const rt_pair *child = read_slot(&p, children[0].slot);
+        assert_ok(rt_histograms_subtract(p.histograms, subtractions, families));
+        for (size_t f = 0; f < families; f++)
+            assert_same_cells(read_slot(&p, parents[f].slot),
+                              read_slot(&p, children[2 * f + 1].slot), rt_cuts_cells(p.cuts));
+        assert_same_cells(read_slot(&p, children[0].slot), child, rt_cuts_cells(p.cuts));
+        pipeline_free(&p);
+    }
+}
+
+/* ---- Refusals ---- */
+
+Test(histograms, refuse_slots_and_rows_out_of_range)
+{
+    const problem whole = random_problem(10, 2), longer = random_gradients(11);
+    pipeline p = started_pipeline(&whole, random_context(), 2);
+    pipeline other = started_pipeline(&longer, random_context(), 1);
+    static const rt_histogram_task refused[] = {{2, 0, 1}, {0, 11, 0}, {0, 5, 6}, {0, 1, SIZE_MAX}};
+    for (size_t i = 0; i < RT_COUNT_OF(refused); i++)
+        assert_fails(rt_histograms_build(p.histograms, p.gradients, NULL, NULL, &refused[i], 1),
+                     RT_ERROR_ARGUMENT, "out of range");
+    assert_fails(rt_histograms_build(p.histograms, other.gradients, NULL, NULL,
+                                     &(rt_histogram_task){0, 0, 10}, 1),
+                 RT_ERROR_ARGUMENT, "do not fit");
+    assert_fails(rt_histograms_subtract(p.histograms, &(rt_subtraction){0, 2}, 1),
+                 RT_ERROR_ARGUMENT, "out of range");
+    assert_fails(rt_histograms_subtract(p.histograms, &(rt_subtraction){2, 0}, 1),
+                 RT_ERROR_ARGUMENT, "out of range");
+    pipeline_free(&p);
+    pipeline_free(&other);
+}
+
+Test(histograms, a_matrix_refuses_the_cuts_of_another_table)
+{
+    const double values[] = {0, 1, 2};
+    problem whole = random_gradients(3);
+    whole.table = (plain_table){3, 1, &(plain_column){values, 0}, NULL};
+    pipeline p = started_pipeline(&whole, random_context(), 1);
+    const plain_table others[] = {{.rows = 3}, {3, 1, &(plain_column){values, 3}, NULL}};
+    for (size_t i = 0; i < RT_COUNT_OF(others); i++) {
+        rt_table *table = store_rows(&others[i], identity_order(3), 3);
+        rt_matrix *matrix = NULL;
+        assert_fails(rt_matrix_create(&matrix, random_context(), table, p.cuts), RT_ERROR_ARGUMENT,
+                     "another table");
+        rt_table_free(table);
+    }
+    pipeline_free(&p);
+}

@@ -1,0 +1,21 @@
+/* Random inputs for the layer. */
+#ifndef TEST_HIST_INPUTS_H
+#define TEST_HIST_INPUTS_H
+
+#include "support/pipeline.h"
+
+/* Numeric columns that are hard to sort or to cut, a few categorical ones, and often weights. */
+plain_table hostile_table(size_t rows, size_t features);
+
+int random_max_bin(void);
+
+/* Hostile gradients and hessians on a grid of any width that holds them, and no columns. */
+problem random_gradients(size_t rows);
+
+/* The same, with columns of every width of bin. */
+problem random_problem(size_t rows, size_t features);
+
+/* A context for each ISA here on one thread and on several, ended by NULL. */
+const rt_context **every_isa_and_threading(void);
+
+#endif

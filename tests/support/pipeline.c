@@ -1,0 +1,47 @@
+#include "support/pipeline.h"
+
+#include "runtime/error.h"
+
+pipeline pipeline_of_rows(const problem *whole, const uint32_t *rows, size_t count)
+{
+    pipeline p = {.problem = whole,
+                  .gradient = take_values(whole->gradient, rows, count),
+                  .hessian = take_values(whole->hessian, rows, count)};
+    p.table = store_rows(&whole->table, rows, count);
+    return p;
+}
+
+rt_status pipeline_start(pipeline *p, const rt_context *context, size_t slots)
+{
+    const rt_cut_options options = {.size = sizeof options, .max_bin = p->problem->max_bin};
+    const rt_rounding rounding = {
+        .size = sizeof rounding, .sums = p->problem->sums, .grid_bits = p->problem->grid_bits};
+    RT_TRY(rt_cuts_compute(&p->cuts, context, p->table, &options));
+    RT_TRY(rt_matrix_create(&p->matrix, context, p->table, p->cuts));
+    RT_TRY(rt_gradients_create(&p->gradients, rt_table_rows(p->table), &rounding));
+    RT_TRY(rt_gradients_set(p->gradients, context, p->gradient, p->hessian));
+    return rt_histograms_create(&p->histograms, context, p->matrix, slots);
+}
+
+pipeline started_pipeline(const problem *whole, const rt_context *context, size_t slots)
+{
+    pipeline p = pipeline_of_rows(whole, identity_order(whole->table.rows), whole->table.rows);
+    assert_ok(pipeline_start(&p, context, slots));
+    return p;
+}
+
+void pipeline_free(pipeline *p)
+{
+    rt_histograms_free(p->histograms);
+    rt_gradients_free(p->gradients);
+    rt_matrix_free(p->matrix);
+    rt_cuts_free(p->cuts);
+    rt_table_free(p->table);
+}
+
+rt_pair *read_slot(const pipeline *p, size_t slot)
+{
+    rt_pair *cells = ARRAY(rt_pair, rt_cuts_cells(p->cuts));
+    rt_histograms_read(cells, p->histograms, slot);
+    return cells;
+}
