@@ -69,19 +69,20 @@ rt_status rt_levels_create(rt_levels **levels, rt_arena *arena, const char *cons
 static rt_status distinct_cells(double **cells, size_t *count, rt_arena *arena,
                                 const rt_column *column, size_t rows, size_t limit)
 {
-    double *known = *cells = RT_NEW(arena, double, rt_min(limit, rows) + BLOCK_ROWS);
+    double *known = *cells = RT_NEW(arena, double, 2 * rt_min(limit, rows) + BLOCK_ROWS);
     RT_TRY(rt_arena_status(arena));
     *count = 0;
-    for (size_t first = 0; first < rows && *count <= limit; first += BLOCK_ROWS) {
+    for (size_t first = 0, added = 0; first < rows && *count <= limit; first += BLOCK_ROWS) {
         double block[BLOCK_ROWS];
         const size_t length = rt_min(BLOCK_ROWS, rows - first);
         rt_column_read(block, column, first, length);
-        size_t added = 0;
         for (size_t i = 0; i < length; i++)
             if (!isnan(block[i]) && !bsearch(&block[i], known, *count, sizeof *known, by_value))
                 known[*count + added++] = block[i];
-        if (added)
+        if (added > *count || first + length == rows) { /* so the new cells pay for each sort */
             *count = sort_distinct(known, *count + added, sizeof *known, by_value);
+            added = 0;
+        }
     }
     return RT_OK;
 }
@@ -158,7 +159,7 @@ static float code_of_value(const rt_levels *levels, double value)
     return found ? (float)(found - levels->values) : NAN;
 }
 
-static float code_of_text(const rt_levels *levels, const char *text)
+float rt_levels_code(const rt_levels *levels, const char *text)
 {
     double value;
     if (!levels->values)
@@ -173,7 +174,7 @@ rt_status rt_levels_encode(rt_column *codes, rt_arena *arena, const rt_levels *l
     float *recode = RT_NEW(arena, float, column->level_count);
     RT_TRY(rt_arena_status(arena));
     for (size_t i = 0; column->levels && i < column->level_count; i++)
-        recode[i] = code_of_text(levels, column->levels[i]);
+        recode[i] = rt_levels_code(levels, column->levels[i]);
 
     for (size_t first = 0; first < rows; first += BLOCK_ROWS) {
         double block[BLOCK_ROWS];

@@ -162,12 +162,13 @@ static rt_status wrong_count(const matcher *m, size_t taken)
     if (schema->layout.columns != schema->feature_count)
         snprintf(trained, sizeof trained, ", from a file of %zu columns", schema->layout.columns);
     const size_t columns = m->file->columns - taken;
+    const char *remedy = m->options->features_only
+                             ? "; remove the other columns"
+                             : "; name the label with --label, and remove the other columns";
     return RT_FAIL(RT_ERROR_DATA, "%s has %zu column%s%s, but the model has %zu feature%s%s%s",
                    m->file->source.path, columns, rt_plural(columns), besides,
                    schema->feature_count, rt_plural(schema->feature_count), trained,
-                   columns > schema->feature_count
-                       ? "; say which columns are not features with --label and --ignore"
-                       : "");
+                   columns > schema->feature_count ? remedy : "");
 }
 
 static bool ends_with_feature(const rt_layout *layout)
@@ -212,9 +213,9 @@ static rt_status match_by_position(const matcher *m)
     return place(m, weight, m->weight_slot);
 }
 
-/* ---- LibSVM, whose indices are the features of a dense file, or the columns of a sparse one ----
- */
+/* ---- LibSVM ---- */
 
+/* Indices count the features of a model trained on a dense file, else that model's columns. */
 static rt_status match_indices(const matcher *m)
 {
     rt_file *file = m->file;

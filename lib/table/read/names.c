@@ -52,6 +52,14 @@ static size_t rank_of(const rt_names *names, rt_text name, int (*compare)(rt_tex
     return low < names->count && compare(*names->sorted[low], name) == 0 ? low : names->count;
 }
 
+int rt_names_compare(const rt_names *a, const rt_names *b)
+{
+    for (size_t i = 0; i < a->count && i < b->count; i++)
+        if (!rt_text_equal(a->at[i], b->at[i]))
+            return compare_exactly(a->at[i], b->at[i]);
+    return (a->count > b->count) - (a->count < b->count);
+}
+
 size_t rt_names_find(const rt_names *names, rt_text name)
 {
     size_t rank = rank_of(names, name, compare_exactly);
@@ -146,7 +154,7 @@ rt_phrase rt_names_suggest(const rt_names *names, rt_text wanted)
 {
     rt_listing near = {0};
     for (size_t i = 0; i < names->count; i++)
-        if (are_near(names->at[i], wanted))
+        if (are_near(names->at[i], wanted) || rt_compare_loosely(names->at[i], wanted) == 0)
             rt_listing_add(&near, rt_quote_text(names->at[i]).text);
     if (!near.count || names->count == 1)
         return rt_names_list(names);

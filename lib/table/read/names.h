@@ -20,6 +20,9 @@ RT_CHECKED rt_status rt_names_create(rt_names *index, rt_arena *arena, const rt_
 RT_CHECKED rt_status rt_names_from_header(rt_names *index, size_t *repeated, rt_arena *arena,
                                           const rt_text *cells, size_t cell_count, size_t columns);
 
+/* A total order of headers. */
+int rt_names_compare(const rt_names *a, const rt_names *b);
+
 /* The position of this name, else of the only one that differs from it in ASCII letter case, else
  * RT_NO_POSITION. Takes logarithmic time. */
 size_t rt_names_find(const rt_names *names, rt_text name);

@@ -57,11 +57,30 @@ static const char *const flags[] = {[CATEGORICAL] = "--categorical",
                                     [LABEL] = "--label",
                                     [WEIGHT] = "--weight"};
 
+/* An index must not mean one column in `leader`, and another in a file of another order. */
+static rt_status check_same_column(const rt_reader *reader, const rt_file *leader, rt_text column,
+                                   const char *flag)
+{
+    for (const rt_file *file = reader->files; file < reader->files + reader->file_count; file++) {
+        const size_t ours = rt_find_column(file, column);
+        if (!file->names.count || ours == RT_NO_POSITION)
+            continue;
+        const size_t theirs = rt_names_find(&leader->names, file->names.at[ours]);
+        if (theirs != RT_NO_POSITION && theirs != rt_find_column(leader, column))
+            return RT_FAIL(RT_ERROR_ARGUMENT,
+                           "column %s is not the same in %s as in %s; give %s the column's name",
+                           rt_quote_text(column).text, file->source.path, leader->source.path,
+                           flag);
+    }
+    return RT_OK;
+}
+
 static rt_status give_role(rt_reader *reader, role *roles, const rt_file *file, rt_text column,
                            role given)
 {
     size_t position;
     RT_TRY(rt_require_column(&position, file, column, flags[given]));
+    RT_TRY(check_same_column(reader, file, column, flags[given]));
     const role held = roles[position];
     if (held == FEATURE)
         roles[position] = given;
@@ -176,6 +195,21 @@ static rt_status lacks_column(const rt_file *file, const rt_file *other, size_t 
                    rt_names_suggest(&file->names, name).text);
 }
 
+static rt_status accept_other_order(rt_reader *reader, const rt_file *file, const rt_file *leader)
+{
+    for (const rt_file *bare = reader->files; bare < reader->files + reader->file_count; bare++)
+        if (!bare->names.count)
+            return RT_FAIL(RT_ERROR_DATA,
+                           "%s has no header, and %s and %s have their columns in different "
+                           "orders; give it a header",
+                           bare->source.path, leader->source.path, file->source.path);
+    if (rt_may_remark(reader))
+        rt_say(reader->context, RT_WARNING,
+               "%s has its columns in another order than %s, whose order the model takes",
+               file->source.path, leader->source.path);
+    return RT_OK;
+}
+
 static rt_status follow_by_name(rt_reader *reader, rt_file *file, const rt_file *leader)
 {
     bool reordered = false;
@@ -191,23 +225,23 @@ static rt_status follow_by_name(rt_reader *reader, rt_file *file, const rt_file 
         if (theirs == RT_NO_POSITION || rt_names_find(&file->names, leader->names.at[theirs]) != p)
             return lacks_column(leader, file, p);
     }
-    if (reordered && rt_may_remark(reader))
-        rt_say(reader->context, RT_WARNING,
-               "%s has its columns in another order than %s, whose order the model takes",
-               file->source.path, leader->source.path);
-    return RT_OK;
+    return reordered ? accept_other_order(reader, file, leader) : RT_OK;
 }
 
-/* The first file with a header, or else the first of the widest. */
+static bool outranks(const rt_file *a, const rt_file *b)
+{
+    if (a->names.count && b->names.count)
+        return rt_names_compare(&a->names, &b->names) < 0;
+    return a->names.count || (!b->names.count && a->columns > b->columns);
+}
+
+/* The file with the least header, or else the widest, so that the files' order decides nothing. */
 static rt_file *choose_leader(const rt_reader *reader)
 {
     rt_file *leader = reader->files;
-    for (rt_file *file = reader->files; file < reader->files + reader->file_count; file++) {
-        if (file->names.count)
-            return file;
-        if (file->columns > leader->columns)
+    for (rt_file *file = reader->files; file < reader->files + reader->file_count; file++)
+        if (outranks(file, leader))
             leader = file;
-    }
     return leader;
 }
 

@@ -94,7 +94,7 @@ rt_status rt_source_open(rt_source *source, rt_arena *arena, const char *path)
         close(descriptor);
     else
         RT_TRY(read_descriptor(source, arena, descriptor));
-    rt_take_prefix(&source->content, "\uFEFF");
+    rt_take_prefix(&source->content, RT_BOM);
     return check_content(source);
 }
 

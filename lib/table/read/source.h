@@ -4,6 +4,7 @@
 
 #include "table/read/text.h"
 
+#define RT_BOM "\uFEFF"
 #define RT_NPY_MAGIC "\x93NUMPY"
 
 typedef struct rt_source {

@@ -76,6 +76,29 @@ bool rt_parse_index(size_t *index, rt_text text)
     return digits.length && !text.length;
 }
 
+/* The next byte that a loose comparison heeds, or 0 at the end. */
+static int take_significant(rt_text *rest)
+{
+    while (rest->length) {
+        if (rt_take_prefix(rest, "\u00A0"))
+            continue;
+        const char c = *take(rest, 1).at;
+        const bool is_stop = c == '.' && !(rest->length && rt_is_digit(rest->at[0]));
+        if (!is_stop && !rt_is_blank(c) && c != '_')
+            return c >= 'A' && c <= 'Z' ? c | 0x20 : (unsigned char)c;
+    }
+    return 0;
+}
+
+int rt_compare_loosely(rt_text a, rt_text b)
+{
+    for (;;) {
+        const int x = take_significant(&a), y = take_significant(&b);
+        if (x != y || !x)
+            return x - y;
+    }
+}
+
 char *rt_text_copy(rt_arena *arena, rt_text text)
 {
     char *copy = RT_NEW(arena, char, text.length + 1);

@@ -65,6 +65,10 @@ rt_text rt_take_item(rt_text *rest); /* up to a comma, trimmed */
 /* True if the text is all digits. A value past SIZE_MAX / 16 becomes that. */
 bool rt_parse_index(size_t *index, rt_text text);
 
+/* Orders texts as a person tells them apart: without ASCII letter case, spaces of any kind,
+ * underscores, and points that are not decimal. */
+int rt_compare_loosely(rt_text a, rt_text b);
+
 /* A string, or NULL if the arena refuses. */
 char *rt_text_copy(rt_arena *arena, rt_text text);
 

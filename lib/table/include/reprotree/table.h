@@ -81,8 +81,7 @@ typedef struct rt_read_options {
      * its kinds, found by name or else by position. `label`, `weight` and `missing` default to
      * the schema's, and other columns are ignored. */
     const rt_schema *schema;
-    /* Read every row, and only its features: the label and weight may be absent or hold anything.
-     */
+    /* Read every row, but only its features: the label and weight may be absent, or anything. */
     bool features_only;
 } rt_read_options;
 

@@ -23,4 +23,7 @@ RT_CHECKED rt_status rt_judge_columns(bool *is_text, const rt_rows *rows, const 
 /* Gives the marked slots their levels, in byte order, and replaces their cells by codes. */
 RT_CHECKED rt_status rt_parse_levels(const rt_rows *rows, const bool *is_text);
 
+/* Changes nothing in the finished table. */
+RT_CHECKED rt_status rt_warn_of_doubts(const rt_rows *rows, const rt_census *census);
+
 #endif

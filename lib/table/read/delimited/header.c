@@ -6,7 +6,8 @@ typedef struct search {
     const rt_sample *sample;
     const rt_record *begin, *end;
     size_t reach;                /* of the records that have the usual width */
-    const rt_record *plain_data; /* the first full record with a number, or `end` */
+    const rt_record *first_full; /* or NULL */
+    const rt_record *plain_data; /* the first full record that fits the numbers below, or `end` */
     rt_names expected;
     size_t enough; /* of the expected names to leave no doubt */
     bool expected_by_options;
@@ -62,7 +63,8 @@ static rt_status expect_options(search *s, const rt_read_options *options)
         rt_text rest = rt_text_of(lists[i] ? lists[i] : "");
         while (rest.length) {
             const rt_text name = rt_take_item(&rest);
-            if (name.length && !(rt_parse_index(&index, name) && index < s->sample->width))
+            /* The width is an index too, from someone who counts from 1. */
+            if (name.length && !(rt_parse_index(&index, name) && index <= s->sample->width))
                 RT_TRY(expect(&names, &count, s->arena, name));
         }
     }
@@ -85,9 +87,10 @@ static size_t names_in(const search *s, const rt_record *record, const rt_record
     }
     const bool has_words = found > named_numbers;
     const bool has_other_numbers = record->numbers > named_numbers;
-    if (found >= s->enough)
-        return has_words || !has_other_numbers || s->expected_by_options ? found : 0;
-    return has_words && !has_other_numbers ? found : 0;
+    const bool is_first = record == s->first_full;
+    if (found < s->enough)
+        return has_words && !has_other_numbers && (is_first || 2 * found > s->enough) ? found : 0;
+    return has_words || (s->expected_by_options ? is_first : !has_other_numbers) ? found : 0;
 }
 
 static rt_status find_by_names(const rt_record **header, const search *s)
@@ -178,19 +181,11 @@ static bool has_gaps(const search *s, const rt_record *record)
     return false;
 }
 
-static const rt_record *first_full_record(const search *s)
-{
-    for (const rt_record *record = s->begin; record < s->end; record++)
-        if (!record->is_comment && is_full(s, record))
-            return record;
-    return NULL;
-}
-
 /* Sets `doubtful` instead of `header` for a line of text above nothing but text. */
 static rt_status find_by_cells(const rt_record **header, const rt_record **doubtful,
                                const search *s)
 {
-    const rt_record *first = first_full_record(s), *comment = s->begin;
+    const rt_record *first = s->first_full, *comment = s->begin;
     if (first && !first->numbers) {
         bool familiar;
         RT_TRY(is_familiar(&familiar, s, first));
@@ -272,10 +267,13 @@ static const rt_record *skip_titles(const search *s)
 {
     const rt_record *record = s->begin;
     for (; record < s->end; record++) {
-        const bool is_title = record->count == 1 && is_text(record->forms[0]) &&
+        const bool is_title = record->reach == 1 && is_text(record->forms[0]) &&
                               rt_names_find(&s->expected, record->cells[0]) == RT_NO_POSITION;
         const bool is_remark = rt_starts_with(record->cells[0], "#");
-        if (!record->is_comment && !(record->count != s->sample->width && (is_title || is_remark)))
+        const bool skip = record->count == s->sample->width
+                              ? is_title && !is_full(s, record) && heads_numbers(s, record)
+                              : (is_title && record->count == 1) || is_remark;
+        if (!record->is_comment && !skip)
             break;
     }
     return record;
@@ -285,8 +283,7 @@ static const rt_record *skip_titles(const search *s)
  * does not fit is returned too, for the caller to report. */
 static const rt_record *declared_header(const search *s, const rt_record *first)
 {
-    const rt_record *full = first_full_record(s);
-    return full && !full->numbers ? full : first;
+    return s->first_full && !s->first_full->numbers ? s->first_full : first;
 }
 
 static rt_status start_search(search *s, const rt_names *known)
@@ -295,9 +292,14 @@ static rt_status start_search(search *s, const rt_names *known)
     for (const rt_record *record = s->begin; record < s->end; record++)
         if (record->count == s->sample->width)
             s->reach = rt_max(s->reach, record->reach);
-    for (s->plain_data = s->begin; s->plain_data < s->end; s->plain_data++)
-        if (s->plain_data->numbers && !s->plain_data->is_comment && is_full(s, s->plain_data))
+    for (s->plain_data = s->begin; s->plain_data < s->end; s->plain_data++) {
+        if (s->plain_data->is_comment || !is_full(s, s->plain_data))
+            continue;
+        if (!s->first_full)
+            s->first_full = s->plain_data;
+        if (s->plain_data->numbers && !heads_numbers(s, s->plain_data))
             break;
+    }
     if (rt_schema_has_names(options->schema))
         return expect_schema(s, options->schema);
     if (!known)

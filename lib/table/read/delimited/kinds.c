@@ -82,15 +82,14 @@ static rt_status judge_by_cells(bool *is_text, column c)
         return refuse_formatted(c, remedy);
 
     *is_text = true;
-    const size_t numbers = count_of(c, NUMBERS | FORMATTED),
-                 others = count_of(c, QUANTITIES | WORDS);
-    if (numbers >= others && rt_may_remark(reader))
+    if (!are_rare(c, NUMBERS | FORMATTED) && rt_may_remark(reader))
         rt_say(reader->context, RT_WARNING,
                "%s is not a number, so the column is read as categories, though %zu of its %zu "
                "cells are numbers; correct it or list it in --missing, or confirm with "
                "--categorical",
-               cite(c, QUANTITIES | WORDS).text, numbers, numbers + others);
-    else if (numbers < others && are_rare(c, WORDS) && rt_may_remark(reader))
+               cite(c, QUANTITIES | WORDS).text, count_of(c, NUMBERS | FORMATTED),
+               count_of(c, NUMBERS | TEXT));
+    else if (are_rare(c, NUMBERS | FORMATTED) && are_rare(c, WORDS) && rt_may_remark(reader))
         rt_say(reader->context, RT_WARNING,
                "%s looks like a number with a unit, but the column is read as categories; remove "
                "the units, or confirm with --categorical",

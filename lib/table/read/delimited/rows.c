@@ -10,6 +10,9 @@
 
 enum { CHUNK_BYTES = 1 << 18 };
 
+/* An empty row is a blank line that could have been meant as a row of missing values. */
+typedef enum kind { ROW, BLANK, EMPTY_ROW, WEIGHTLESS_ROW, REPEATED_HEADER, KIND_COUNT } kind;
+
 typedef struct rt_chunk {
     const rt_sheet *sheet;
     size_t weight;            /* its position, or RT_NO_POSITION */
@@ -18,7 +21,7 @@ typedef struct rt_chunk {
 
     bool is_measured;
     const char *end;
-    size_t lines, rows, weightless_rows, empty_rows;
+    size_t lines, records[KIND_COUNT];
     rt_origin *runs; /* counted from the chunk's first row and line */
     size_t run_count;
     rt_arena arena;
@@ -40,20 +43,33 @@ static rt_status split_row(rt_records *records, const rt_sheet *sheet)
     return RT_OK;
 }
 
-/* Moves to the next record, and tells whether it is one of the table's rows. */
-static rt_status advance(bool *is_row, rt_records *records, const rt_chunk *chunk,
+static kind kind_of_line(const rt_records *records, const rt_sheet *sheet)
+{
+    rt_text text = records->text;
+    if (records->is_blank) {
+        const bool has_cells =
+            sheet->delimiter != ' ' && memchr(text.at, sheet->delimiter, text.length);
+        return has_cells || sheet->width == 1 ? EMPTY_ROW : BLANK;
+    }
+    rt_take_prefix(&text, RT_BOM); /* of a file that was appended */
+    return sheet->header.length && rt_text_equal(text, sheet->header) ? REPEATED_HEADER : ROW;
+}
+
+/* Moves to the next record, and tells what it is. */
+static rt_status advance(kind *found, rt_records *records, const rt_chunk *chunk,
                          const rt_missing *missing)
 {
     RT_TRY(rt_records_next(records));
-    *is_row = !records->is_blank;
+    *found = kind_of_line(records, chunk->sheet);
+    if (*found != ROW)
+        return RT_OK;
     /* Refusing lines too short for their cells keeps the table's size in proportion to the text. */
-    if (*is_row &&
-        (chunk->weight != RT_NO_POSITION || records->text.length + 1 < chunk->sheet->width))
+    if (chunk->weight != RT_NO_POSITION || records->text.length + 1 < chunk->sheet->width)
         RT_TRY(split_row(records, chunk->sheet));
-    if (*is_row && chunk->weight != RT_NO_POSITION) {
+    if (chunk->weight != RT_NO_POSITION) {
         double weight;
         rt_read_cell(&weight, missing, records->cells[chunk->weight]);
-        *is_row = weight != 0;
+        *found = weight == 0 ? WEIGHTLESS_ROW : ROW;
     }
     return RT_OK;
 }
@@ -76,23 +92,20 @@ static rt_status cut_chunks(rt_rows *rows, const rt_sheet *sheet)
 static rt_status measure(rt_chunk *chunk, const rt_missing *missing)
 {
     RT_SCOPED_RECORDS records = open_chunk(chunk);
-    chunk->rows = chunk->weightless_rows = chunk->empty_rows = chunk->run_count = 0;
+    memset(chunk->records, 0, sizeof chunk->records);
+    chunk->run_count = 0;
     for (size_t expected_line = SIZE_MAX; records.rest.at < chunk->stop;) {
-        bool is_row;
-        RT_TRY(advance(&is_row, &records, chunk, missing));
-        if (!is_row) {
-            chunk->weightless_rows += !records.is_blank;
-            chunk->empty_rows += records.is_blank && chunk->sheet->delimiter != ' ' &&
-                                 memchr(records.text.at, records.delimiter, records.text.length);
+        kind found;
+        RT_TRY(advance(&found, &records, chunk, missing));
+        const size_t row = chunk->records[found]++;
+        if (found != ROW)
             continue;
-        }
         if (records.line != expected_line) {
             RT_TRY(RT_RESERVE(&chunk->arena, chunk->runs, chunk->run_count + 1));
-            chunk->runs[chunk->run_count++] = (rt_origin){
-                .first_row = chunk->rows, .first_line = records.line - chunk->first_line};
+            chunk->runs[chunk->run_count++] =
+                (rt_origin){.first_row = row, .first_line = records.line - chunk->first_line};
         }
         expected_line = records.line + 1;
-        chunk->rows++;
     }
     chunk->end = records.rest.at;
     chunk->lines = records.next_line - chunk->first_line;
@@ -109,12 +122,12 @@ static void measure_in_hope(void *job, size_t item, size_t thread)
 static rt_status join_chunks(const rt_rows *rows)
 {
     rt_reader *reader = rows->reader;
-    size_t row = 0, empty_rows = 0;
+    size_t records[KIND_COUNT] = {0};
     for (rt_chunk *chunk = rows->chunks; chunk < rows->chunks + rows->chunk_count; chunk++) {
         const bool follows = chunk > rows->chunks && chunk[-1].sheet == chunk->sheet;
         chunk->first_line =
             follows ? chunk[-1].first_line + chunk[-1].lines : chunk->sheet->body_line;
-        chunk->first_row = row;
+        chunk->first_row = records[ROW];
         if (follows && chunk->begin != chunk[-1].end) {
             chunk->begin = chunk[-1].end;
             chunk->is_measured = false;
@@ -123,17 +136,20 @@ static rt_status join_chunks(const rt_rows *rows)
             RT_TRY(measure(chunk, &reader->missing));
 
         for (const rt_origin *run = chunk->runs; run != chunk->runs + chunk->run_count; run++)
-            RT_TRY(rt_set_origin(reader, row + run->first_row, chunk->sheet->file,
+            RT_TRY(rt_set_origin(reader, records[ROW] + run->first_row, chunk->sheet->file,
                                  chunk->first_line + run->first_line));
-        row += chunk->rows;
-        reader->dropped_rows += chunk->weightless_rows;
-        empty_rows += chunk->empty_rows;
+        for (kind k = 0; k < KIND_COUNT; k++)
+            records[k] += chunk->records[k];
     }
-    if (empty_rows && reader->options.features_only)
+    if (records[EMPTY_ROW] && reader->options.features_only)
         rt_say(reader->context, RT_WARNING,
-               "skipped %zu line%s of only delimiters; write NA in a cell to keep such a row",
-               empty_rows, rt_plural(empty_rows));
-    return rt_set_rows(reader, row);
+               "skipped %zu empty row%s; write NA in a cell to keep such a row", records[EMPTY_ROW],
+               rt_plural(records[EMPTY_ROW]));
+    if (records[REPEATED_HEADER])
+        rt_say(reader->context, RT_NOTE, "skipped %zu repeat%s of the header",
+               records[REPEATED_HEADER], rt_plural(records[REPEATED_HEADER]));
+    reader->dropped_rows = records[WEIGHTLESS_ROW];
+    return rt_set_rows(reader, records[ROW]);
 }
 
 rt_status rt_rows_index(rt_rows *rows, rt_reader *reader, const rt_sheet *sheets)
@@ -157,10 +173,10 @@ static rt_status visit_chunk(const rt_rows *rows, const rt_chunk *chunk, rt_row_
 {
     RT_SCOPED_RECORDS records = open_chunk(chunk);
     /* Counting rows, not bytes, holds even if another process is writing to the file. */
-    for (size_t row = 0; row < chunk->rows && records.rest.length;) {
-        bool is_row;
-        RT_TRY(advance(&is_row, &records, chunk, &rows->reader->missing));
-        if (!is_row)
+    for (size_t row = 0; row < chunk->records[ROW] && records.rest.length;) {
+        kind found;
+        RT_TRY(advance(&found, &records, chunk, &rows->reader->missing));
+        if (found != ROW)
             continue;
         RT_TRY(split_row(&records, chunk->sheet));
         RT_TRY(visit(job, &(rt_row){chunk->first_row + row++, chunk->sheet->file, records.cells},
@@ -217,7 +233,7 @@ rt_status rt_rows_visit(const rt_rows *rows, rt_row_visitor *visit, void *job)
 static const rt_chunk *chunk_of(const rt_rows *rows, size_t row)
 {
     const rt_chunk *chunk = rows->chunks;
-    while (row >= chunk->first_row + chunk->rows)
+    while (row >= chunk->first_row + chunk->records[ROW])
         chunk++;
     return chunk;
 }

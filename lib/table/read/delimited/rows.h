@@ -11,8 +11,8 @@ typedef struct rt_rows {
     size_t chunk_count;
 } rt_rows;
 
-/* Needs the plan. Numbers the rows, without blank ones and those of weight 0, and gives the table
- * its row count and origins. */
+/* Needs the plan. Numbers the rows, without blank lines, repeats of the header and rows of weight
+ * 0, and gives the table its row count and origins. */
 RT_CHECKED rt_status rt_rows_index(rt_rows *rows, rt_reader *reader, const rt_sheet *sheets);
 
 typedef struct rt_row {

@@ -110,16 +110,28 @@ static rt_status take_records(rt_sample *sample, rt_arena *arena, const rt_missi
 
 /* How well a delimiter explains the sample. */
 typedef struct merit {
+    bool has_name;   /* it cuts out the name of a column that is wanted */
     size_t records;  /* of the usual width, if that is more than one cell */
     double numbers;  /* their share of those records' cells */
     bool is_regular; /* no record of another width follows one of them */
 } merit;
 
-static merit judge(const rt_missing *missing, const opening *start, char delimiter)
+static bool holds_wanted_name(const rt_record *record, const rt_read_options *options)
+{
+    const char *name =
+        rt_schema_has_names(options->schema) ? options->schema->features[0].name : options->label;
+    for (size_t i = 0; name && i < record->count; i++)
+        if (!rt_is_number(record->forms[i]) &&
+            rt_compare_loosely(record->cells[i], rt_text_of(name)) == 0)
+            return true;
+    return false;
+}
+
+static merit judge(const rt_reader *reader, const opening *start, char delimiter)
 {
     RT_SCOPED rt_arena scratch = {0};
     rt_sample sample;
-    const rt_status status = take_records(&sample, &scratch, missing, start, delimiter);
+    const rt_status status = take_records(&sample, &scratch, &reader->missing, start, delimiter);
     const size_t width = usual_width(&sample);
     merit m = {.is_regular = status == RT_OK};
     size_t numbers = 0;
@@ -127,6 +139,7 @@ static merit judge(const rt_missing *missing, const opening *start, char delimit
         if (r->is_comment)
             continue;
         if (r->count == width) {
+            m.has_name |= holds_wanted_name(r, &reader->options);
             m.records++;
             numbers += r->numbers;
         } else if (m.records) {
@@ -137,22 +150,29 @@ static merit judge(const rt_missing *missing, const opening *start, char delimit
     return m;
 }
 
+static bool is_better(merit a, merit b)
+{
+    if (a.has_name != b.has_name)
+        return a.has_name;
+    return a.records != b.records ? a.records > b.records : a.numbers > b.numbers;
+}
+
 /* Commas come after tabs and semicolons, since they may be decimal marks. Spaces are in most text,
  * and so are the last resort. */
-static char find_delimiter(const rt_missing *missing, const opening *start)
+static char find_delimiter(const rt_reader *reader, const opening *start)
 {
     char chosen = ',';
     merit best = {0};
     for (const char *delimiter = "\t;,|"; *delimiter; delimiter++) {
-        const merit m = judge(missing, start, *delimiter);
-        if (m.records > best.records || (m.records == best.records && m.numbers > best.numbers)) {
+        const merit m = judge(reader, start, *delimiter);
+        if (is_better(m, best)) {
             best = m;
             chosen = *delimiter;
         }
     }
     if (best.records)
         return chosen;
-    const merit spaces = judge(missing, start, ' ');
+    const merit spaces = judge(reader, start, ' ');
     return spaces.is_regular && spaces.numbers > 0 ? ' ' : ',';
 }
 
@@ -164,7 +184,7 @@ rt_status rt_sample_take(rt_sample *sample, rt_arena *arena, const rt_reader *re
     if (!delimiter)
         delimiter = start.declared_delimiter;
     if (!delimiter)
-        delimiter = find_delimiter(&reader->missing, &start);
+        delimiter = find_delimiter(reader, &start);
     RT_TRY(take_records(sample, arena, &reader->missing, &start, delimiter));
     sample->width = usual_width(sample);
     return RT_OK;

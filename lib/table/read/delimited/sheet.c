@@ -66,12 +66,24 @@ static rt_status name_columns(rt_reader *reader, rt_file *file, const rt_record 
     return RT_OK;
 }
 
+/* Names such as A,B or 0,1 may well be a row too. */
+static rt_text unmistakable_line(const rt_record *header)
+{
+    enum { SHORTEST_WORD = 3 };
+    rt_text rest = header->onward;
+    for (size_t i = 0; header->reach > 1 && i < header->reach; i++)
+        if (header->forms[i] == RT_FORM_WORDS && header->cells[i].length >= SHORTEST_WORD)
+            return rt_take_line(&rest);
+    return rt_text_of("");
+}
+
 static rt_status adopt_top(rt_sheet *sheet, rt_reader *reader, const rt_sample *sample, rt_top top)
 {
     rt_file *file = sheet->file;
     sheet->delimiter = sample->delimiter;
     sheet->width = sample->width;
     sheet->header_line = top.header ? top.header->line : 0;
+    sheet->header = top.header ? unmistakable_line(top.header) : rt_text_of("");
     sheet->body = (rt_text){rt_text_end(file->source.content), 0};
     if (top.first_data < sample->count) {
         const rt_record *first = &sample->records[top.first_data];

@@ -9,6 +9,7 @@ typedef struct rt_sheet {
     char delimiter;
     size_t width;       /* the cells in every record of the body */
     size_t header_line; /* or 0 */
+    rt_text header;     /* its line, if no row of data could be spelled the same; else empty */
     rt_text body;       /* from the first data row on */
     size_t body_line;
 } rt_sheet;

@@ -1,0 +1,181 @@
+/* Warnings about a table that was read, but may not be what its author meant. */
+#include "table/read/delimited/delimited.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+/* ---- Levels ---- */
+
+/* `a.csv, line 7, column "sex": "Male"`, for the level's first cell. */
+static rt_phrase cite_level(const rt_rows *rows, size_t slot, size_t level)
+{
+    const double *codes = rt_slot(rows->reader->table, slot)->cells;
+    size_t row = 0;
+    while (codes[row] != (double)level)
+        row++;
+    return rt_rows_cite(rows, row, slot);
+}
+
+static int by_look_then_place(const void *a_, const void *b_)
+{
+    const char *const *a = *(const char *const *const *)a_, *const *b =
+                                                                *(const char *const *const *)b_;
+    const int order = rt_compare_loosely(rt_text_of(*a), rt_text_of(*b));
+    return order ? order : (a > b) - (a < b);
+}
+
+static rt_status warn_of_lookalikes(const rt_rows *rows, size_t slot)
+{
+    const rt_column *column = rt_slot(rows->reader->table, slot);
+    RT_SCOPED rt_arena scratch = {0};
+    const char *const **sorted = RT_NEW(&scratch, const char *const *, column->level_count);
+    RT_TRY(rt_arena_status(&scratch));
+    for (size_t i = 0; i < column->level_count; i++)
+        sorted[i] = &column->levels[i];
+    qsort(sorted, column->level_count, sizeof *sorted, by_look_then_place);
+    for (size_t i = 1; i < column->level_count; i++) {
+        if (rt_compare_loosely(rt_text_of(*sorted[i - 1]), rt_text_of(*sorted[i])) != 0)
+            continue;
+        if (rt_may_remark(rows->reader))
+            rt_say(rows->reader->context, RT_WARNING,
+                   "%s differs from %s only in letter case, spacing or a full stop, but is another "
+                   "category; spell them alike if they are one",
+                   cite_level(rows, slot, (size_t)(sorted[i - 1] - column->levels)).text,
+                   rt_quote(*sorted[i]).text);
+        break;
+    }
+    return RT_OK;
+}
+
+static bool take_month_name(rt_text *rest)
+{
+    for (const char *month = "JanFebMarAprMayJunJulAugSepOctNovDec"; *month; month += 3) {
+        if (strncasecmp(rest->at, month, 3) != 0)
+            continue;
+        *rest = rt_text_of(rest->at + strcspn(rest->at, " -/."));
+        return true;
+    }
+    return false;
+}
+
+/* Such as 2024-01-31, 1/31/24, 31.01.2024 and Jan 31, 2024, with or without a time. */
+static bool is_date(const char *level)
+{
+    rt_text rest = rt_text_of(level);
+    for (int field = 0; field < 2; field++) {
+        if (!rt_take_digits(&rest).length && !take_month_name(&rest))
+            return false;
+        rest = rt_text_of(rest.at + strspn(rest.at, " -/.,"));
+    }
+    return rt_take_digits(&rest).length > 1 && (!rest.length || strchr(" T", rest.at[0]));
+}
+
+static rt_status review_levels(const rt_rows *rows, size_t slot, const rt_census *census)
+{
+    enum { FEWEST_ROWS = 20 };
+    rt_reader *reader = rows->reader;
+    const rt_table *table = reader->table;
+    const rt_column *column = rt_slot(table, slot);
+    const size_t cells = table->rows - census->count[RT_FORM_MISSING];
+    const bool is_feature = slot < table->feature_count;
+    if (is_feature && is_date(column->levels[0])) {
+        if (rt_may_remark(reader))
+            rt_say(reader->context, RT_WARNING,
+                   "%s looks like a date, but the column is read as categories, which have no "
+                   "order; write dates as numbers, or leave it out with --ignore",
+                   cite_level(rows, slot, 0).text);
+    } else if (is_feature && cells >= FEWEST_ROWS && 10 * column->level_count >= 9 * cells) {
+        if (rt_may_remark(reader))
+            rt_say(reader->context, RT_WARNING,
+                   "%s has %zu different texts in %zu rows; if it identifies rows, leave it out "
+                   "with --ignore",
+                   rt_name_column(table, column).text, column->level_count, cells);
+    } else {
+        return warn_of_lookalikes(rows, slot);
+    }
+    return RT_OK;
+}
+
+static void warn_of_unseen_levels(const rt_rows *rows, size_t slot, const rt_levels *known)
+{
+    const rt_column *column = rt_slot(rows->reader->table, slot);
+    size_t unseen = 0, example = 0;
+    for (size_t level = 0; level < column->level_count; level++)
+        if (isnan(rt_levels_code(known, column->levels[level])) && !unseen++)
+            example = level;
+    if (!unseen || !rt_may_remark(rows->reader))
+        return;
+    rt_listing theirs = {0};
+    for (size_t level = 0; level < known->count; level++)
+        rt_listing_add(&theirs, rt_quote(known->names[level]).text);
+    rt_say(rows->reader->context, RT_WARNING,
+           "%s is new to the model, and so a missing value (%zu such text%s in the column); the "
+           "model's categories are %s",
+           cite_level(rows, slot, example).text, unseen, rt_plural(unseen),
+           rt_listing_phrase(&theirs).text);
+}
+
+/* ---- Totals ---- */
+
+/* True if the last cell is the sum of several above it, as far as rounding to display allows. */
+static bool ends_with_total(const double *cells, size_t count)
+{
+    enum { FEWEST_TERMS = 5 };
+    const double last = cells[count - 1];
+    double sum = 0;
+    size_t terms = 0;
+    for (size_t i = 0; i + 1 < count && isfinite(last); i++) {
+        if (fabs(cells[i]) >= fabs(last))
+            return false;
+        sum += isnan(cells[i]) ? 0 : cells[i];
+        terms += fabs(cells[i]) > 0;
+    }
+    return terms >= FEWEST_TERMS && fabs(sum - last) <= 1e-4 * fabs(last);
+}
+
+/* Only a warning, since nothing that depends on a row's position may change the table. */
+static void warn_of_totals(rt_reader *reader, rt_range rows)
+{
+    const rt_table *table = reader->table;
+    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
+        const rt_column *column = rt_slot(table, slot);
+        if (!column->size || column->categorical ||
+            !ends_with_total((const double *)column->cells + rows.first, rows.count))
+            continue;
+        if (rt_may_remark(reader))
+            rt_say(reader->context, RT_WARNING,
+                   "%s is the sum of the cells above it; if the line holds totals, remove it",
+                   rt_name_cell(table, column, rows.first + rows.count - 1).text);
+        return;
+    }
+}
+
+static void warn_of_totals_in_each_file(rt_reader *reader)
+{
+    const rt_table *table = reader->table;
+    for (size_t next = 1, first = 0; next <= table->origin_count; next++) {
+        const bool more = next < table->origin_count;
+        if (more && table->origins[next].path == table->origins[next - 1].path)
+            continue;
+        const size_t end = more ? table->origins[next].first_row : table->rows;
+        warn_of_totals(reader, (rt_range){first, end - first});
+        first = end;
+    }
+}
+
+rt_status rt_warn_of_doubts(const rt_rows *rows, const rt_census *census)
+{
+    const rt_table *table = rows->reader->table;
+    const rt_schema *schema = rows->reader->options.schema;
+    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
+        if (!rt_slot(table, slot)->level_count)
+            continue;
+        if (!schema)
+            RT_TRY(review_levels(rows, slot, &census[slot]));
+        else if (slot < table->feature_count)
+            warn_of_unseen_levels(rows, slot, schema->features[slot].levels);
+    }
+    warn_of_totals_in_each_file(rows->reader);
+    return RT_OK;
+}

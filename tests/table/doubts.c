@@ -1,0 +1,53 @@
+/* Warnings about tables that are read as they stand. */
+#include "reading.h"
+
+static void read_labelled(const char *text)
+{
+    assert_ok(read_text(text, OPTIONS(.label = "y")));
+}
+
+Test(doubts, levels_that_look_alike)
+{
+    read_labelled("sex,y\nmale,0\nfemale,1\nMale,0\n");
+    assert_said("warning: a, line 4, column \"sex\": \"Male\" differs from \"male\" only in");
+    read_labelled("x,y\n1,yes\n2,no\n3,yes.\n");
+    assert_said("column \"y\": \"yes\" differs from \"yes.\"");
+    read_labelled("c,y\nNEAR BAY,0\nNEAR\u00A0BAY,1\n");
+    assert_said("\"NEAR BAY\" differs from");
+    read_labelled("c,y\nA+,0\nA-,1\nA,0\nv1.5,1\nv15,0\n");
+    assert_no_warning();
+}
+
+Test(doubts, dates)
+{
+    static const char *const dates[] = {"2024-01-31",        "1/31/24",   "31.01.2024",
+                                        "2024-01-31T10:00Z", "31-JAN-24", "\"January 31, 2024\""};
+    for (size_t i = 0; i < sizeof dates / sizeof *dates; i++) {
+        read_labelled(repeat("y,day\n0,", dates[i], 1, "\n"));
+        assert_said("looks like a date, but the column is read as categories");
+    }
+    read_labelled("y,age,version,host\n0,18-24,1.2.3,10.0.10.1\n");
+    assert_no_warning();
+}
+
+Test(doubts, identifiers)
+{
+    read_labelled(repeat("id,y\n", "p%zu,0\n", 30, ""));
+    assert_said("column \"id\" has 30 different texts in 30 rows");
+}
+
+Test(doubts, a_line_of_totals)
+{
+    read_labelled(repeat("c,y\n", "a,%zu\n", 10, "Total,45\n\fc,y\na,1\n"));
+    assert_said("a, line 12, column \"y\" is the sum of the cells above it");
+    read_labelled(repeat("c,y\n", "a,%zu\n", 10, "b,44\n"));
+    assert_no_warning();
+}
+
+Test(doubts, are_cut_short)
+{
+    read_labelled(repeat(repeat("y", ",c%zu", 50, "\n0"), ",5 kg", 50, "\n"));
+    assert_said("column \"c9\"");
+    assert_said("further remarks on the data are left out");
+    assert_that(!strstr(last_remarks(), "column \"c10\""));
+}

@@ -1,0 +1,137 @@
+/* Finding the header, and the columns that the options name. */
+#include "reading.h"
+
+static const char named[] = "x=1,4 z=2,5 -> y=3,6", unnamed[] = "=1,4 =2,5 -> =3,6";
+
+Test(headers, titles_are_skipped)
+{
+    static const char *const titles[] = {
+        "Sales report\n",
+        "Sales report\n\n",
+        "Sales report,,\n,,\n",
+        "\"Sales, by region\"\n",
+        "Sales, by region, month and year, final\n",
+        "2024\n",
+        "Exported,2024-01-31\nRows,2\n\n",
+        "# made by hand\n# in 2024, at home, by me\n",
+        "y\n",
+    };
+    for (size_t i = 0; i < sizeof titles / sizeof *titles; i++) {
+        const char *text = repeat(titles[i], "x,z,y\n1,2,3\n4,5,6\n", 1, "");
+        assert_reads(text, named, .label = "y");
+        assert_reads(text, named, .label = "2");
+        assert_reads(text, named, .label = "2", .header = RT_HEADER_YES);
+    }
+    assert_said("a: skipping the text above line 2");
+    assert_reads("Rows,2\nx,y\n1,2\n3,4\n", "x=1,3 -> y=2,4", .label = "y");
+    assert_reads("Sales report,,\n,,\n1,2,3\n4,5,6\n", unnamed, .label = "2");
+    assert_reads("Inputs,More,Output\nx,z,y\n1,2,3\n4,5,6\n", named, .label = "y");
+    assert_reads("Sales report\n\n1,2,3\n4,5,6\n", unnamed, .label = "2");
+}
+
+Test(headers, numpy_writes_one_as_a_comment)
+{
+    assert_reads("# x z y\n1 2 3\n4 5 6\n", named, .label = "y");
+    assert_reads("# x,z,y\n1,2,3\n4,5,6\n", named, .label = "2");
+    assert_reads("#,z,y\n1,2,3\n", "#=1 z=2 -> y=3", .label = "y");
+    assert_reads("# of rooms,y\n1,2\n", "# of rooms=1 -> y=2", .label = "y");
+}
+
+Test(headers, a_first_row_of_data_is_kept)
+{
+    assert_reads("1,2,3\n4,5,6\n", unnamed, .label = "2");
+    assert_said("a: text separated by commas, with no header");
+    assert_reads("a,2,3\nb,5,6\n", "~a,b =2,5 -> =3,6", .label = "2");
+    assert_reads("a,NA,u\nb,5,v\n", "~a,b =?,5 -> ~u,v", .label = "2");
+    assert_reads("a,,\nb,5,6\n", "~a,b =?,5 -> =?,6", .label = "2");
+    assert_reads(",,,3\n4,5,6,7\n", "=?,4 =?,5 =?,6 -> =3,7", .label = "3");
+    assert_reads("a,u\nb,u\na,v\n", "~a,b,a -> ~u,u,v", .label = "1");
+}
+
+Test(headers, rows_above_a_shuffled_header_are_never_skipped)
+{
+    assert_misused("1,2\n3,4\nx,y\n5,6\n7,8\n", "no header was found", .label = "y");
+    assert_misused("a,2\nb,4\nx,y\nc,6\nd,8\n", "no header was found", .label = "y");
+}
+
+Test(headers, names_in_the_options_settle_it)
+{
+    assert_reads("c,y\na,u\nb,v\n", "c~a,b -> y~u,v", .label = "y");
+    assert_reads("0,1,y\n4,5,6\n", "0=4 1=5 -> y=6", .label = "y");
+    assert_reads("2019,2020,2021\n4,5,6\n", "2019=4 2020=5 -> 2021=6", .label = "2021");
+    assert_no_warning();
+}
+
+Test(headers, an_index_out_of_range_does_not_make_a_row_the_header)
+{
+    assert_misused("7,3,1\n4,5,6\n", "it has 3 columns, numbered from 0", .label = "3");
+    assert_misused("x,z,y\n7,9,1\n4,5,6\n", "it has 3 columns, numbered from 0", .label = "9");
+}
+
+Test(headers, what_stays_ambiguous_names_the_flag)
+{
+    static const char text[] = "c,y\na,u\nb,v\n", counted[] = "0,1,2\n4,5,6\n";
+    assert_refused(text, "a, line 1 may be a header or data", .label = "1");
+    assert_reads(text, "c~a,b -> y~u,v", .label = "1", .header = RT_HEADER_YES);
+    assert_reads(text, "~c,a,b -> ~y,u,v", .label = "1", .header = RT_HEADER_NO);
+    assert_refused(counted, "give --header yes or --header no", .label = "2");
+    assert_reads(counted, "0=4 1=5 -> 2=6", .label = "2", .header = RT_HEADER_YES);
+    assert_reads(counted, "=0,4 =1,5 -> =2,6", .label = "2", .header = RT_HEADER_NO);
+    assert_ok(read_text("land,2019,2020\nPeru,5,6\n", OPTIONS(.label = "2")));
+    assert_said("warning: a, line 1 counts up from 2019");
+    assert_refused(repeat("id,7,3\n", "%zu,5,6\n", 30, ""), "give --header yes", .label = "2");
+}
+
+Test(headers, repeats_in_joined_files_are_skipped)
+{
+    assert_reads("size,y\n1,2\n\uFEFFsize,y\r\n3,4\nsize,y\n", "size=1,3 -> y=2,4", .label = "y");
+    assert_said("skipped 2 repeats of the header");
+    assert_reads("colour,y\nred,u\ncolour,y\nblue,v\n", "colour~red,blue -> y~u,v", .label = "y");
+    assert_reads("A,B\nA,B\nB,A\n", "A~A,B -> B~B,A", .label = "B");
+    assert_reads("0,1\n0,1\n", "0=0 -> 1=1", .label = "1", .header = RT_HEADER_YES);
+}
+
+Test(headers, empty_and_repeated_names_are_made_unique)
+{
+    assert_reads("a,,a,a.1,y\n1,2,3,4,5\n", "a=1 Unnamed: 1=2 a.2=3 a.1=4 -> y=5", .label = "y");
+    assert_said("warning: a: column names repeat");
+}
+
+Test(headers, an_unnamed_first_column_is_a_row_index)
+{
+    assert_reads(",x,y\n0,1,2\n1,3,4\n", "x=1,3 -> y=2,4", .label = "y");
+    assert_said("ignoring column 0 as a row index");
+    assert_reads("\"\",\"x\",\"y\"\n\"1\",1,2\n\"2\",3,4\n", "x=1,3 -> y=2,4", .label = "2");
+}
+
+Test(columns, are_found_by_name_then_index)
+{
+    assert_reads("x,z,Y\n1,2,3\n", "x=1 z=2 -> Y=3", .label = "y");
+    assert_reads("x,Y,y\n1,2,3\n", "x=1 Y=2 -> y=3", .label = "y");
+    assert_reads("x,z,0\n1,2,3\n", "x=1 z=2 -> 0=3", .label = "0", .header = RT_HEADER_YES);
+    assert_reads("id,x,c,w,y,note\n7,1,2,3,4,hi\n", "x=1 c~2 -> y=4 * w=3", .label = "y",
+                 .weight = "w", .ignore = "id, 5", .categorical = "c");
+    assert_reads("x,\"a,b\",y\n1,2,3\n", "x=1 -> y=3", .label = "y", .ignore = "a,b");
+    assert_reads("x,y\n1,2\n", "x=1 -> y~2", .label = "y", .categorical = "y");
+}
+
+Test(columns, an_unknown_one_gets_a_suggestion)
+{
+    static const char text[] = "age,Median House Value,price\n1,2,3\n";
+    assert_misused(text, "a has no column \"prise\" for --label; did you mean \"price\"?",
+                   .label = "prise");
+    assert_misused(text, "did you mean \"Median House Value\"?", .label = "median_house_value");
+    assert_misused(text, "for --ignore; its columns are \"age\", ", .label = "price",
+                   .ignore = "q");
+    assert_misused(text, "it has 3 columns, numbered from 0", .label = "3");
+    assert_misused(text, "name the column to predict with --label", .label = NULL);
+    assert_misused("1,2\n3,4\n", "since no header was found", .label = "y");
+    assert_misused("colour,kind\nred,u\nblue,v\n", "did you mean \"kind\"?", .label = "kinds");
+}
+
+Test(columns, have_one_role_each)
+{
+    assert_misused("x,y\n1,2\n", "--label and --weight both name", .label = "y", .weight = "1");
+    assert_misused("x,y\n1,2\n", "--label and --ignore both name", .label = "y", .ignore = "y");
+    assert_refused("x,y\n1,2\n", "no column left to be a feature", .label = "y", .ignore = "x");
+}
