@@ -3,7 +3,6 @@
 #include "runtime/error.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,12 +27,19 @@ static rt_status write_and_close(FILE *stream, const char *path, bool sync, rt_w
     return status;
 }
 
-/* mkstemp would ignore the umask. */
+static const char *name_in(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* mkstemp would ignore the umask. The target's own name may be too long to add to. */
 static FILE *create_beside(char temporary[PATH_MAX], const char *target)
 {
+    const int folder_length = (int)(name_in(target) - target);
     for (unsigned attempt = 0;; attempt++) {
-        if (snprintf(temporary, PATH_MAX, "%s.%ld-%u.tmp", target, (long)getpid(), attempt) >=
-            PATH_MAX) {
+        if (snprintf(temporary, PATH_MAX, "%.*sreprotree-%ld-%u.tmp", folder_length, target,
+                     (long)getpid(), attempt) >= PATH_MAX) {
             errno = ENAMETOOLONG;
             return NULL;
         }
@@ -71,9 +77,13 @@ rt_status rt_replace_file(const char *path, rt_writer *write, const void *conten
 rt_status rt_check_writable(const char *path)
 {
     struct stat old;
-    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode))
+    if (stat(path, &old) != 0) {
+        if (errno != ENOENT || !*name_in(path))
+            return cannot_write(path, errno);
+    } else if (!S_ISREG(old.st_mode)) {
         return S_ISDIR(old.st_mode) ? cannot_write(path, EISDIR) : RT_OK;
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    return access(dirname(copy), W_OK | X_OK) == 0 ? RT_OK : cannot_write(path, errno);
+    }
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name_in(path) - path), path);
+    return access(folder, W_OK | X_OK) == 0 ? RT_OK : cannot_write(path, errno);
 }

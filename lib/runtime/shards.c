@@ -26,9 +26,20 @@ typedef struct team {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     size_t waiting, meetings;
+    bool one_has_left; /* so no further meeting can succeed */
     rt_status failure; /* the first one */
     char message[RT_MESSAGE_BYTES];
 } team;
+
+/* Call with the lock held. */
+static void record_failure(team *t, rt_status status, const char *message)
+{
+    if (t->failure == RT_OK) {
+        t->failure = status;
+        snprintf(t->message, sizeof t->message, "%s", message);
+        pthread_cond_broadcast(&t->changed);
+    }
+}
 
 /* A barrier that a failure breaks. A meeting that all ranks reached succeeds for all of them, and
  * no rank fails between the two meetings of an operation, so none leaves a buffer in use. */
@@ -41,9 +52,12 @@ static rt_status meet(team *t)
         t->meetings++;
         pthread_cond_broadcast(&t->changed);
     }
-    while (t->meetings == meeting && t->failure == RT_OK)
+    while (t->meetings == meeting && t->failure == RT_OK && !t->one_has_left)
         pthread_cond_wait(&t->changed, &t->lock);
     const bool met = t->meetings != meeting;
+    if (!met)
+        record_failure(t, RT_ERROR_ARGUMENT,
+                       "a shard returned early; all must make the same collective calls");
     pthread_mutex_unlock(&t->lock);
     return met ? RT_OK : RT_FAIL(RT_ERROR_ABORTED, "%s", t->message);
 }
@@ -52,11 +66,15 @@ static void shard_abort(void *self, rt_status status, const char *message)
 {
     team *t = ((shard *)self)->team;
     pthread_mutex_lock(&t->lock);
-    if (t->failure == RT_OK) {
-        t->failure = status;
-        snprintf(t->message, sizeof t->message, "%s", message);
-        pthread_cond_broadcast(&t->changed);
-    }
+    record_failure(t, status, message);
+    pthread_mutex_unlock(&t->lock);
+}
+
+static void leave(team *t)
+{
+    pthread_mutex_lock(&t->lock);
+    t->one_has_left = true;
+    pthread_cond_broadcast(&t->changed);
     pthread_mutex_unlock(&t->lock);
 }
 
@@ -165,6 +183,7 @@ static void *run_shard(void *self)
     context.execution.collective = &context.collective;
     context.execution.threads = (int)rt_max(rt_threads(t->parent) / t->ranks, 1);
     rt_abort_on_failure(&context, t->work(&context, t->user));
+    leave(me->team);
     return NULL;
 }
 

@@ -1,8 +1,10 @@
 #include <reprotree/runtime.h>
 
 #include <hwloc.h>
+#include <omp.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static char processor[128] = "unknown processor";
 
@@ -21,11 +23,30 @@ static size_t cache_bytes(hwloc_topology_t topology, hwloc_obj_type_t type)
     return cache ? cache->attr->cache.size : 0;
 }
 
+/* Under OMP_PROC_BIND, OpenMP pins the first thread as the program starts, and only its places
+ * still tell where the process may run. */
+static void add_openmp_places(hwloc_bitmap_t allowed)
+{
+    const int places = omp_get_proc_bind() != omp_proc_bind_false ? omp_get_num_places() : 0;
+    for (int place = 0; place < places; place++) {
+        const int count = omp_get_place_num_procs(place);
+        int *processors = calloc((size_t)count, sizeof *processors);
+        if (!processors)
+            continue;
+        omp_get_place_proc_ids(place, processors);
+        for (int i = 0; i < count; i++)
+            hwloc_bitmap_set(allowed, (unsigned)processors[i]);
+        free(processors);
+    }
+}
+
 static void describe(hwloc_topology_t topology)
 {
     hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
-    if (allowed && hwloc_get_cpubind(topology, allowed, HWLOC_CPUBIND_PROCESS) == 0)
+    if (allowed && hwloc_get_cpubind(topology, allowed, HWLOC_CPUBIND_PROCESS) == 0) {
+        add_openmp_places(allowed);
         hwloc_topology_restrict(topology, allowed, 0);
+    }
     hwloc_bitmap_free(allowed);
 
     const int cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
