@@ -29,15 +29,6 @@ typedef struct script {
     pipeline pipelines[MOST_SHARDS];
 } script;
 
-static const bool *random_mask(size_t segments)
-{
-    bool *mask = ARRAY(bool, segments);
-    const double share = random_uniform();
-    for (size_t s = 0; s < segments; s++)
-        mask[s] = random_uniform() < share;
-    return mask;
-}
-
 /* NULL for all rows in order, else a shuffle or an ascending subset. Sets its length. */
 static const uint32_t *random_list(size_t *length, size_t rows)
 {
@@ -86,7 +77,7 @@ static script random_script(const problem *whole, size_t shards, size_t most_slo
     for (batch *b = sc.batches; b < sc.batches + sc.batch_count; b++) {
         const uint32_t *slots = random_order(sc.slots);
         b->count = one_in(20) ? 0 : 1 + random_below(sc.slots);
-        b->mask = one_in(3) ? random_mask(sc.reference.cuts.count) : NULL;
+        b->mask = one_in(3) ? random_flags(sc.reference.cuts.count) : NULL;
         for (size_t t = 0; t < b->count; t++)
             sc.expected[slots[t]] = ARRAY(rt_pair, sc.reference.cuts.cells);
         for (size_t s = 0; b->count && s < shards; s++)

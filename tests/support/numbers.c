@@ -32,6 +32,15 @@ uint32_t *random_order(size_t count)
     return order;
 }
 
+bool *random_flags(size_t count)
+{
+    bool *flags = ARRAY(bool, count);
+    const double share = random_uniform();
+    for (size_t i = 0; i < count; i++)
+        flags[i] = random_uniform() < share;
+    return flags;
+}
+
 size_t *random_boundaries(size_t count, size_t parts)
 {
     size_t *boundaries = ARRAY(size_t, parts + 1);

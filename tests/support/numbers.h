@@ -20,6 +20,9 @@ size_t random_length(size_t most);
 uint32_t *identity_order(size_t count);
 uint32_t *random_order(size_t count);
 
+/* Any share of them, from none to all, is true. */
+bool *random_flags(size_t count);
+
 /* The parts + 1 boundaries of a random division of [0, count). Parts are often empty. */
 size_t *random_boundaries(size_t count, size_t parts);
 

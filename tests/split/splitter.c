@@ -1,0 +1,36 @@
+/* What a splitter refuses. */
+#include "runtime/loops.h"
+#include "support/pipeline.h"
+
+#include <reprotree/split.h>
+
+static const problem no_rows = {0};
+
+Test(splitter, refuses_a_penalty_that_is_negative_or_nan)
+{
+    pipeline p = started_pipeline(&no_rows, random_context(), 1);
+    static const rt_split_options refused[] = {
+        {.lambda = -1}, {.alpha = -1}, {.gamma = -1}, {.min_child_weight = -1}, {.lambda = NAN}};
+    for (size_t i = 0; i < RT_COUNT_OF(refused); i++) {
+        rt_split_options options = refused[i];
+        options.size = sizeof options;
+        rt_splitter *splitter = NULL;
+        assert_fails(rt_splitter_create(&splitter, p.histograms, &options), RT_ERROR_ARGUMENT,
+                     "at least 0");
+        rt_splitter_free(splitter);
+    }
+    pipeline_free(&p);
+}
+
+Test(splitter, refuses_a_slot_out_of_range)
+{
+    pipeline p = started_pipeline(&no_rows, random_context(), 2);
+    rt_splitter *splitter = NULL;
+    rt_split split;
+    assert_ok(rt_splitter_create(&splitter, p.histograms, NULL));
+    assert_fails(rt_splitter_evaluate(&split, splitter, rt_gradients_summary(p.gradients),
+                                      &(rt_split_node){.slot = 2}, 1),
+                 RT_ERROR_ARGUMENT, "out of range");
+    rt_splitter_free(splitter);
+    pipeline_free(&p);
+}
