@@ -152,12 +152,27 @@ rt_status rt_trainer_watch(rt_trainer *t, const rt_table *table)
     return rt_abort_on_failure(t->context, add_set(t, table));
 }
 
+static rt_status check_set(const rt_trainer *t, size_t set)
+{
+    if (set >= t->set_count)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "there is no set %zu among %zu", set, t->set_count);
+    return check_usable(t);
+}
+
+rt_status rt_trainer_margins(double *margins, const rt_trainer *t, size_t set)
+{
+    RT_TRY(check_set(t, set));
+    const size_t rows = t->sets[set].table.rows, outputs = t->model->outputs;
+    for (size_t k = 0; k < outputs; k++)
+        for (size_t row = 0; row < rows; row++)
+            margins[row * outputs + k] = t->sets[set].margins[k * rows + row];
+    return RT_OK;
+}
+
 rt_status rt_trainer_metric(double *value, const rt_trainer *t, size_t set, const char *metric)
 {
     RT_STANDARD_STATE();
-    RT_TRY(check_usable(t));
-    if (set >= t->set_count)
-        return RT_FAIL(RT_ERROR_ARGUMENT, "there is no set %zu among %zu", set, t->set_count);
+    RT_TRY(check_set(t, set));
     return rt_abort_on_failure(t->context,
                                rt_measure(value, t->context, t->model, &t->sets[set], metric));
 }

@@ -107,6 +107,9 @@ RT_CHECKED rt_status rt_trainer_watch(rt_trainer *trainer, const rt_table *table
 RT_CHECKED rt_status rt_trainer_metric(double *value, const rt_trainer *trainer, size_t set,
                                        const char *metric);
 
+/* The margins of a set's rows of positive weight, laid out as by rt_predict. */
+RT_CHECKED rt_status rt_trainer_margins(double *margins, const rt_trainer *trainer, size_t set);
+
 /* ---- Prediction. A table has the model's features, in the model's order. ---- */
 
 typedef enum rt_prediction {

@@ -1,0 +1,84 @@
+/* Shards that are empty, bad or unlike each other. */
+#include "training.h"
+
+#include <math.h>
+
+Test(shards, may_be_empty)
+{
+    const rt_table *table = synthetic((rt_synthesis){.rows = 100, .mixed = true});
+    const rt_settings *settings = settings_of("rounds=5 min-child-weight=0 subsample=0.9");
+    rt_table *none = stretch_of(table, 0, 0);
+
+    rt_table *one_each[] = {stretch_of(table, 0, 1), stretch_of(table, 1, 1), none,
+                            stretch_of(table, 2, 1)};
+    assert_same_print(print_of_shards(random_context(), one_each, 4, settings),
+                      print_of(trained(random_context(), stretch_of(table, 0, 3), settings)));
+
+    rt_table *all_in_one[] = {none, stretch_of(table, 0, 100), none};
+    assert_same_print(print_of_shards(random_context(), all_in_one, 3, settings),
+                      print_of(trained(random_context(), table, settings)));
+}
+
+typedef struct job {
+    rt_table *parts[3];
+    const rt_model *model;
+    rt_status statuses[3];
+    double values[3][2];
+} job;
+
+static int rank_of(const rt_context *context)
+{
+    return rt_context_execution(context)->collective->rank;
+}
+
+static rt_status try_to_train(const rt_context *context, void *user)
+{
+    job *j = user;
+    rt_model *model = NULL;
+    j->statuses[rank_of(context)] = rt_train(&model, context, j->parts[rank_of(context)], NULL);
+    rt_model_free(model);
+    return j->statuses[rank_of(context)];
+}
+
+Test(shards, all_fail_when_one_has_a_bad_row)
+{
+    const double x[] = {1, 2, 3}, good[] = {1, 2, 3}, bad[] = {1, NAN, 3};
+    job j = {.parts = {table_of(3, 1, x, good, NULL), table_of(3, 1, x, bad, NULL),
+                       table_of(3, 1, x, good, NULL)}};
+    assert_fails(rt_run_shards(random_context(), 3, try_to_train, &j), RT_ERROR_DATA,
+                 "the label is missing");
+    for (int rank = 0; rank < 3; rank++)
+        cr_assert_eq(j.statuses[rank], rank == 1 ? RT_ERROR_DATA : RT_ERROR_ABORTED);
+}
+
+static const char *const metrics[] = {"logloss", "error"};
+
+static rt_status measure(const rt_context *context, void *user)
+{
+    job *j = user;
+    return rt_evaluate(j->values[rank_of(context)], context, j->model, j->parts[rank_of(context)],
+                       metrics, 2);
+}
+
+Test(shards, agree_on_a_metric_however_unlike_their_rows)
+{
+    const rt_table *test = table_in("data/higgs.test.tsv", "0");
+    const size_t features = rt_table_features(test);
+    double *x = ARRAY(double, 500 * features), y[500];
+    rt_column_read(y, rt_table_label(test), 0, 500);
+    for (size_t row = 0; row < 500; row++) {
+        y[row] = row < 100 ? 1 - y[row] : y[row];
+        for (size_t f = 0; f < features; f++)
+            rt_column_read(&x[row * features + f], rt_table_feature(test, f), row, 1);
+    }
+    const rt_table *all = table_of(500, features, x, y, NULL);
+    job j = {.parts = {stretch_of(all, 0, 100), stretch_of(all, 100, 400), stretch_of(all, 0, 0)},
+             .model = trained(random_context(), table_in("data/higgs.train.tsv", "0"),
+                              settings_of("rounds=10"))};
+
+    double expected[2];
+    assert_ok(rt_evaluate(expected, random_context(), j.model, all, metrics, 2));
+    assert_ok(rt_run_shards(random_context(), 3, measure, &j));
+    for (int i = 0; i < 6; i++)
+        assert_same_bits(j.values[i / 2][i % 2], expected[i % 2]);
+}
