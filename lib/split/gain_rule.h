@@ -55,7 +55,7 @@ RS_INLINE double rt_gain(rt_penalties p, bool has_alpha, rt_parent parent, doubl
     const double gain = (spread - parent.shrinkage) * parent.scale;
 
     const double lighter = left_hessian < right_hessian ? left_hessian : right_hessian;
-    return (lighter >= p.least_hessian) & (gain > p.gamma) & (gain <= DBL_MAX) ? gain : 0;
+    return ((lighter >= p.least_hessian) & (gain > p.gamma) & (gain <= DBL_MAX)) ? gain : 0;
 }
 
 /* Levels are split in ascending order of this, and then of their index. */

@@ -81,7 +81,7 @@ Test(exact, ties_go_to_even_unless_any_lower_bit_is_set)
     for_each_trial(20000) {
         const double x = fabs(random_in_binades(60, 2045)), next = nextafter(x, INFINITY);
         const double half = (next - x) / 2;
-        const int places_below = 1 + (int)random_length((size_t)(ilogb(half) + 1073));
+        const int places_below = 1 + (int)random_length((size_t)ilogb(half) + 1073);
         const double speck = ldexp(half, -places_below);
         assert_sums_to_with_either_sign(x + half, DOUBLES(x, half));
         assert_sums_to_with_either_sign(next, DOUBLES(x, half, speck));

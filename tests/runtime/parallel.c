@@ -65,6 +65,7 @@ Test(parallel, shares_workers_with_a_host_that_set_their_float_mode)
 {
     enum { THREADS = 4 };
     for (int mode = 1; mode < FLOAT_MODES; mode++) {
+        set_float_mode(mode); /* LLVM's OpenMP undoes what a region does to the first thread */
 #pragma omp parallel num_threads(THREADS)
         set_float_mode(mode);
         {
