@@ -19,7 +19,7 @@ const rt_table *last_table(void);
 const char *last_remarks(void); /* lines that start with "note: " or "warning: " */
 
 /* As `x=1,? c~a,b -> y=0,1 * w=2,3`: features, label and weight, with `~` for categories. */
-const char *spell_table(const rt_table *table);
+const char *spell_table(const rt_table *spelled);
 
 /* The schema of a model trained on this text. A label of text gets its classes. */
 const rt_schema *schema_of(const char *text, const rt_read_options *options);

@@ -191,7 +191,7 @@ Test(round_trip, jumbled_text_gives_a_table_or_a_message_with_the_file)
         char text[256] = "";
         for (size_t left = random_below(30), used = 0; left; left--)
             used += (size_t)sprintf(text + used, "%s", ANY_OF(pieces));
-        rt_read_options *options = OPTIONS(.schema = ANY_OF(models));
+        rt_read_options *options = OPTIONS(.schema = models[random_below(4)]);
         options->label = ANY_OF(labels);
         options->weight = random_below(4) ? NULL : "1";
         options->header = (rt_header)random_below(3);

@@ -130,16 +130,6 @@ static rt_status parse_row(matrix *m, rt_reader *reader, row r, rt_text line)
     return RT_OK;
 }
 
-/* Each entry has a colon. Room for them all at once spares the copies of a growing array. */
-static size_t count_colons(const rt_reader *reader)
-{
-    size_t colons = 0;
-    for (const rt_file *file = reader->files; file < reader->files + reader->file_count; file++)
-        for (size_t i = 0; i < file->source.content.length; i++)
-            colons += file->source.content.at[i] == ':';
-    return colons;
-}
-
 static rt_status parse_file(matrix *m, rt_reader *reader, const rt_file *file)
 {
     rt_text rest = file->source.content;
@@ -306,7 +296,6 @@ rt_status rt_read_libsvm(rt_reader *reader)
                        "%s is LibSVM, where an absent entry is 0, so --missing cannot list 0",
                        path);
     matrix m = {0};
-    RT_TRY(RT_RESERVE(&reader->scratch, m.entries, count_colons(reader)));
     for (size_t i = 0; i < reader->file_count; i++)
         RT_TRY(parse_file(&m, reader, &reader->files[i]));
     const size_t weight = weight_index(&m, &reader->options);

@@ -187,12 +187,12 @@ static rt_status follow_by_position(rt_file *file, const rt_file *leader)
     return RT_OK;
 }
 
-static rt_status lacks_column(const rt_file *file, const rt_file *other, size_t position)
+static rt_status lacks_column(const rt_file *lacking, const rt_file *having, size_t position)
 {
-    const rt_text name = other->names.at[position];
-    return RT_FAIL(RT_ERROR_DATA, "%s has no column %s, which %s has; %s", file->source.path,
-                   rt_quote_text(name).text, other->source.path,
-                   rt_names_suggest(&file->names, name).text);
+    const rt_text name = having->names.at[position];
+    return RT_FAIL(RT_ERROR_DATA, "%s has no column %s, which %s has; %s", lacking->source.path,
+                   rt_quote_text(name).text, having->source.path,
+                   rt_names_suggest(&lacking->names, name).text);
 }
 
 static rt_status accept_other_order(rt_reader *reader, const rt_file *file, const rt_file *leader)
