@@ -65,13 +65,7 @@ typedef enum option_key {
     }
 
 /* The options that several commands share. */
-enum {
-    TAKES_FILES = 1,
-    TAKES_LABELS = 2,
-    TAKES_TRAINING = 4,
-    TAKES_EXECUTION = 8,
-    TAKES_JSON = 16
-};
+enum { TAKES_FILES = 1, TAKES_TRAINING = 2, TAKES_EXECUTION = 4, TAKES_JSON = 8 };
 
 typedef struct command {
     const char *name, *operands, *summary;

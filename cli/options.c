@@ -18,11 +18,11 @@ typedef struct shared_option {
 } shared_option;
 
 static const shared_option before_settings[] = {
-    {TAKES_LABELS, "Data",
+    {TAKES_FILES, "Data",
      OPTION("label", KEY_LABEL, "COL",
             "The column to predict. COL is a name, else an index from 0. LibSVM needs none")},
-    {TAKES_LABELS, "Data", OPTION("weight", KEY_WEIGHT, "COL", "The column of row weights")},
-    {TAKES_TRAINING, "Data",
+    {TAKES_FILES, "Data", OPTION("weight", KEY_WEIGHT, "COL", "The column of row weights")},
+    {TAKES_FILES, "Data",
      OPTION("ignore", KEY_IGNORE, "COLS", "Columns to leave out, separated by commas")},
     {TAKES_TRAINING, "Data",
      OPTION("categorical", KEY_CATEGORICAL, "COLS",

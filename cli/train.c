@@ -156,7 +156,7 @@ const command train_command = {
                "  reprotree train houses.csv --label price --ignore id --rounds 200 -o model.json",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
-    .takes = TAKES_FILES | TAKES_LABELS | TAKES_TRAINING | TAKES_EXECUTION | TAKES_JSON,
+    .takes = TAKES_FILES | TAKES_TRAINING | TAKES_EXECUTION | TAKES_JSON,
     .options =
         (const struct argp_option[]){
             OPTION("output", KEY_OUTPUT, "MODEL", "The file to write"),

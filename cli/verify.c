@@ -188,5 +188,5 @@ const command verify_command = {
         "some tables, a control happens not to. With --relax, that setting itself is checked.",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
-    .takes = TAKES_FILES | TAKES_LABELS | TAKES_TRAINING | TAKES_EXECUTION | TAKES_JSON,
+    .takes = TAKES_FILES | TAKES_TRAINING | TAKES_EXECUTION | TAKES_JSON,
     .run = verify};

@@ -27,3 +27,7 @@ add_layer_tests(table reprotree_table)
 add_layer_tests(hist test_pipeline reprosum_oracle)
 add_layer_tests(split test_pipeline reprotree_split PkgConfig::mpfr)
 add_layer_tests(tree reprotree_tree PkgConfig::jansson)
+
+add_executable(example example.c)
+target_link_libraries(example PRIVATE reprotree_tree)
+set_target_properties(example PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,10 @@
+add_library(peer_fit MODULE peers/fit.c)
+add_executable(bench_layers
+  layers/hist.c layers/main.c layers/reprosum.c layers/runtime.c layers/split.c layers/table.c
+  layers/tree.c)
+
+foreach(target peer_fit bench_layers)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+  target_link_libraries(${target} PRIVATE reprotree_tree OpenMP::OpenMP_C)
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
+endforeach()
