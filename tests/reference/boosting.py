@@ -1,9 +1,10 @@
 """Training, and the model that it gives."""
 
+import math
 from dataclasses import dataclass, field
 
 from . import sampling
-from .arithmetic import on_grid
+from .arithmetic import Refused, exact_sum, on_grid
 from .cuts import Categorical, Numeric
 from .objectives import OBJECTIVES, metric
 from .rows import weighty
@@ -81,6 +82,10 @@ def train(rows, categorical, settings):
     values = [values_of(features, row) for row in rows]
     targets = [objective.target(row.label) for row in rows]
     weights = [row.weight for row in rows]
+    if math.isinf(exact_sum(weights)):
+        raise Refused("the sum of the weights is infinite")
+    if objective.classes and len(objective.classes.values) == 1:
+        raise Refused("the label has only one class")
     records = [sampling.record(used, values[i], targets[i], weights[i]) for i in every_row]
     identities = list(sampling.identities(records))
 

@@ -197,7 +197,7 @@ def random_settings(rng, objective, row_count, label_unit, weight_unit):
         subsample=usually(rng, 1.0, 0.05, 0.5, 0.5, 0.7, 0.9, 1 - 2.0**-53),
         colsample_bytree=usually(rng, 1.0, 0.1, 1 / 3, 0.5, 0.6, 2 / 3, 0.7, 0.99),
         seed=rng.choice([0, 1, 2**32, 2**63, 2**64 - 1, rng.getrandbits(64)]),
-        grid_bits=usually(rng, 62, max(narrowest, 8), 12, 16, 24, 31, 32, 53, 54, 61),
+        grid_bits=usually(rng, 62, narrowest, narrowest + 2, 12, 16, 24, 31, 32, 53, 54, 61),
         base_score=usually(rng, None, *base_scores[objective]),
     )
 

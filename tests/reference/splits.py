@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from .arithmetic import divide, scale
+from .arithmetic import Refused, divide, scale
 from .cuts import Numeric
 
 
@@ -79,7 +79,10 @@ class Grower:
         if H == 0:
             return Leaf(0.0)
         step = scale(-self.shrink(G) / (H + self.lambda_), self.leaf_exponent)
-        return Leaf(step * self.settings.learning_rate + 0.0)
+        value = step * self.settings.learning_rate + 0.0
+        if not math.isfinite(value):
+            raise Refused("a leaf is not finite")
+        return Leaf(value)
 
     def gain(self, G, H, GL, HL, GR, HR):
         T, L, R = self.shrink(G), self.shrink(GL), self.shrink(GR)

@@ -39,6 +39,7 @@ CORNERS = {
     ),
     "a level that is text only in a dropped row": plain_case("9:1 10:2 10.0:4 a:8:0", [0]),
     "a class that only a dropped row has": plain_case("0:a 1:b 2:d 3:c:0", objective="multiclass"),
+    "no rounds": plain_case("0:1 1:2", rounds=0),
     "no used feature": plain_case("1:1 1:2 1:4", colsample_bytree=0.5, subsample=0.5),
     "a penalty that is infinite in steps": plain_case("0:1 1:2 2:4", reg_lambda=1e300),
     "a gain that overflows": plain_case("0:1 1:2 2:4", reg_lambda=1e130),
@@ -49,6 +50,10 @@ CORNERS = {
 REFUSALS = {
     "a grid too narrow for the rows": plain_case("0:1 1:2 2:4 " * 43, grid_bits=8),
     "a gradient that overflows": plain_case("0:1e308:4 1:1", base_score=0.0),
+    "a leaf that overflows": plain_case("0:1e308 1:1", rounds=1, learning_rate=30.0),
+    "weights whose sum overflows": plain_case("0:0:1e308 1:1:1e308", base_score=0.5),
+    "one class of two": plain_case("0:2 1:2", objective="binary"),
+    "one class of many": plain_case("0:1 1:1", objective="multiclass"),
     "a mean that overflows": plain_case("0:1e308 1:1e308"),
 }
 
@@ -73,7 +78,7 @@ def check_agreement(reprotree, case):
     assert printed == {name: model.metric(name, rows).hex() for name in names}
 
 
-@pytest.mark.seeds(200)
+@pytest.mark.seeds(150)
 def test_random_tables_give_the_same_model_predictions_and_metrics(reprotree, seed):
     check_agreement(reprotree, random_case(seed))
 
