@@ -87,15 +87,16 @@ static rt_pair total_of(const rt_cuts *cuts, const rt_pair *cells)
     return total;
 }
 
-static batch solved_batch(const problem *whole, size_t count)
+/* Every node but the first may have a mask. */
+static batch solved_batch(const problem *whole, rt_split_options options, size_t count)
 {
     batch b = {.problem = whole,
+               .options = options,
                .count = count,
                .tasks = ARRAY(rt_histogram_task, count),
                .nodes = ARRAY(rt_split_node, count),
                .verdicts = ARRAY(verdict, count),
                .steps = ARRAY(double, count)};
-    b.options = random_options();
     b.rows = random_order(whole->table.rows);
     const size_t *ends = random_boundaries(whole->table.rows, count);
     const uint32_t *slots = random_order(count);
@@ -108,8 +109,9 @@ static batch solved_batch(const problem *whole, size_t count)
                       summary->hessian_grid.exponent};
     for (size_t n = 0; n < count; n++) {
         const rt_pair *cells = read_slot(&p, slots[n]);
-        b.nodes[n] = (rt_split_node){slots[n], total_of(p.cuts, cells),
-                                     one_in(3) ? random_flags(rt_cuts_segments(p.cuts)) : NULL};
+        b.nodes[n] =
+            (rt_split_node){slots[n], total_of(p.cuts, cells),
+                            n && one_in(3) ? random_flags(rt_cuts_segments(p.cuts)) : NULL};
         b.verdicts[n] = try_every_split(&s, cells, &b.nodes[n]);
         b.steps[n] = specified_step(&s, b.nodes[n].total);
     }
@@ -198,7 +200,8 @@ Test(evaluators, match_brute_force_on_every_isa)
     size_t splits = 0;
     for_each_trial(150) {
         const problem whole = random_problem(2000, 12, 600);
-        const batch b = solved_batch(&whole, 1 + random_length(30));
+        const rt_split_options options = random_options();
+        const batch b = solved_batch(&whole, options, 1 + random_length(30));
         assert_every_variant_agrees(&b);
         splits += splits_in(&b);
     }
@@ -213,7 +216,7 @@ Test(evaluators, match_brute_force_on_segments_longer_than_a_tile)
         for (size_t f = 0; f < RT_COUNT_OF(columns); f++)
             columns[f] = random_discrete_column(ROWS, f == 1 ? 3 : RT_MAX_LEVELS, f == 2);
         const problem whole = problem_on((plain_table){ROWS, 3, columns, NULL}, false);
-        const batch b = solved_batch(&whole, 2);
+        const batch b = solved_batch(&whole, random_options(), 2);
         assert_every_variant_agrees(&b);
     }
 }
@@ -221,7 +224,7 @@ Test(evaluators, match_brute_force_on_segments_longer_than_a_tile)
 Test(evaluators, match_brute_force_with_no_segment_to_split)
 {
     const problem whole = problem_on((plain_table){.rows = 5}, true);
-    const batch b = solved_batch(&whole, 3);
+    const batch b = solved_batch(&whole, random_options(), 3);
     assert_every_variant_agrees(&b);
 }
 
@@ -232,7 +235,8 @@ Test(evaluators, match_brute_force_with_tiles_from_one_cell_up)
         tile_sizes[i] = i + 1;
     for_each_trial(60) {
         const problem whole = random_problem(500, 6, 40);
-        const batch b = solved_batch(&whole, 1 + random_length(5));
+        const rt_split_options options = random_options();
+        const batch b = solved_batch(&whole, options, 1 + random_length(5));
         assert_finds_the_best(&b, random_execution(RT_EVALUATOR_DEVICE_WIDE), DEFAULT_FLOAT_MODE,
                               tile_sizes, RT_COUNT_OF(tile_sizes));
     }
@@ -242,7 +246,7 @@ Test(evaluators, match_brute_force_on_any_number_of_threads)
 {
     for_each_trial(10) {
         const problem whole = problem_on(table_with_ties(300, 30, 6), true);
-        const batch b = solved_batch(&whole, 20);
+        const batch b = solved_batch(&whole, random_options(), 20);
         for (int threads = 1; threads <= 9; threads++) {
             rt_execution execution = random_execution((rt_evaluator)random_below(3));
             execution.threads = threads;
@@ -255,11 +259,25 @@ Test(evaluators, ignore_and_restore_the_callers_float_mode)
 {
     for_each_trial(100) {
         const problem whole = random_problem(500, 6, 40);
-        const batch b = solved_batch(&whole, 1 + random_length(5));
+        const rt_split_options options = random_options();
+        const batch b = solved_batch(&whole, options, 1 + random_length(5));
         const rt_execution execution = random_execution((rt_evaluator)random_below(3));
         assert_finds_the_best(&b, execution, 1 + (int)random_below(FLOAT_MODES - 1),
                               (size_t[]){0, 7}, 2);
     }
+}
+
+/* The means of levels 0 and 1 tie only if 1/3 is rounded down, and the split falls between them. */
+Test(evaluators, order_levels_alike_in_every_float_mode)
+{
+    const problem whole = {.table = {4, 1, &(plain_column){(double[]){0, 1, 2, 3}, 4}, NULL},
+                           .gradient = (double[]){1, 1.0 / 3, -1, 3},
+                           .hessian = (double[]){3, 1, 1, 3}};
+    const rt_split_options options = {.size = sizeof options, .min_child_weight = 4};
+    const batch b = solved_batch(&whole, options, 1);
+    assert_that(splits_in(&b) == 1);
+    for (int mode = 0; mode < FLOAT_MODES; mode++)
+        assert_finds_the_best(&b, random_execution(RT_EVALUATOR_AUTO), mode, (size_t[]){0}, 1);
 }
 
 static rt_pair as_floats(rt_sum_type type, rt_pair steps, const rt_gradient_summary *exact)
@@ -274,7 +292,8 @@ Test(evaluators, find_the_same_splits_under_the_float_controls_when_no_sum_round
 {
     for_each_trial(100) {
         problem whole = problem_on(table_with_ties(200, 5, 40), true);
-        const batch b = solved_batch(&whole, 1 + random_length(5));
+        const rt_split_options options = random_options();
+        const batch b = solved_batch(&whole, options, 1 + random_length(5));
         const rt_split_options *o = &b.options;
         if (fmax(o->lambda, o->alpha) > 64 || (o->lambda > 0 && o->lambda < 0x1p-6))
             continue; /* an extreme penalty overflows or underflows in one unit only */

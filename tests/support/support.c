@@ -3,6 +3,9 @@
 #include "runtime/arena.h"
 #include "runtime/context.h"
 
+#include <criterion/hooks.h>
+#include <criterion/internal/ordered-set.h>
+#include <criterion/options.h>
 #include <ftw.h>
 #include <limits.h>
 #include <math.h>
@@ -10,6 +13,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Criterion 2.4 applies --timeout only to a test that has a limit already, so give each one. */
+ReportHook(PRE_ALL)(struct criterion_test_set *all)
+{
+    struct criterion_suite_set *suite;
+    struct criterion_test *test;
+    FOREACH_SET(suite, all->suites)
+        FOREACH_SET(test, suite->tests)
+            if (test->data->timeout == 0)
+                test->data->timeout = criterion_options.timeout;
+}
 
 void check_failure(rt_status got, rt_status expected, const char *text, const char *file, int line)
 {
