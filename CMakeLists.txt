@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(reprotree VERSION 0.1.0 LANGUAGES C CXX
+include(cmake/version.cmake)
+project(reprotree VERSION ${REPROTREE_VERSION} LANGUAGES C CXX
         DESCRIPTION "Reproducible sums, histograms, split evaluation and boosted trees")
 
 option(REPROTREE_TESTS "Build the tests (needs Criterion and MPFR)" OFF)

@@ -6,7 +6,7 @@ function(add_layer target)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES;LINKS")
   add_library(${target} ${layer_SOURCES})
   target_include_directories(${target}
-    PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include
-    PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../lib)
   target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE ${layer_LINKS} m)
 endfunction()

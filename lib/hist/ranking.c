@@ -3,6 +3,7 @@
 #include "reprosum/grid_rule.h"
 #include "runtime/collective.h"
 #include "runtime/parallel.h"
+#include "runtime/sums.h"
 
 enum {
     BLOCK_ROWS = 512,
@@ -28,7 +29,7 @@ static rt_status round_weights(rt_ranking *r, rt_arena *arena)
                            rt_name_cell(r->table, &r->table->weight, row).text);
     rs_bound bound = {0};
     rs_grid grid;
-    rs_bound_add(&bound, weights, rows, 1);
+    rt_bound_add(&bound, r->context, weights, rows);
     RT_TRY(rt_all_add(r->context, &bound, sizeof bound));
     if (rs_grid_choose(&grid, &bound, RS_MAX_GRID_BITS) != RS_OK)
         return RT_FAIL(RT_ERROR_DATA, "cuts need finite weights");

@@ -1,6 +1,27 @@
-add_layer(reprosum SOURCES elementary.c exact.c grid.c)
+# This folder is also a project of its own, which installs reprosum without the other layers.
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  cmake_minimum_required(VERSION 3.20)
+  include(../../cmake/version.cmake)
+  project(reprosum VERSION ${REPROTREE_VERSION} LANGUAGES C)
+  option(REPROTREE_ORACLE "Build the MPFR oracle" OFF)
+  include(../../cmake/compiler.cmake)
+  include(../../cmake/layer.cmake)
+  find_package(OpenMP REQUIRED COMPONENTS C)
+endif()
+
+add_layer(reprosum
+  SOURCES adder.c arguments.c binned.c bound.c controls.c digits.c elementary.c exact.c gridded.c
+          job.c kernels.c leading.c parts.c reductions.c saved.c segments.c totals.c
+          cpu/portable.c
+  LINKS OpenMP::OpenMP_C)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+  target_sources(reprosum PRIVATE cpu/avx2.c cpu/avx512.c)
+  set_source_files_properties(cpu/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+  set_source_files_properties(cpu/avx512.c PROPERTIES COMPILE_OPTIONS
+    "-mavx512f;-mavx512dq;-mavx512bw;-mavx512vl;-mfma;-mprefer-vector-width=512")
+endif()
 
 if(REPROTREE_ORACLE)
-  pkg_check_modules(mpfr REQUIRED IMPORTED_TARGET GLOBAL mpfr)
-  add_layer(reprosum_oracle SOURCES oracle.c USES reprosum LINKS PkgConfig::mpfr)
+  add_subdirectory(oracle)
 endif()

@@ -1,90 +1,119 @@
-#include "reprosum/digits.h"
+/* The exact method, and its accumulator. */
+#include "reprosum/adder.h"
+#include "reprosum/job.h"
 
-void rs_exact_carry(rs_exact *sum)
+static void begin(void *state, const rs_job *job)
 {
-    int64_t carry = 0;
-    for (int d = 0; d < RS_EXACT_DIGITS - 1; d++) {
-        carry += sum->digits[d];
-        sum->digits[d] = (uint32_t)carry;
-        carry >>= RS_DIGIT_BITS;
+    (void)job;
+    memset(state, 0, sizeof(rs_exact));
+}
+
+static void add_terms(rs_exact *sum, const rs_job *job, rs_span rest, int significand_bits)
+{
+    RS_BUFFER(double, buffer, RS_BLOCK);
+    rs_adder adder;
+    rs_adder_begin(&adder, sum, job->kernels, significand_bits);
+    const size_t terms = rest.count;
+    unsigned kinds = 0;
+    while (rest.count) {
+        const rs_span block = rs_next_block(&rest, job, RS_BLOCK);
+        const double *x = rs_read_terms(buffer, job, block);
+        const bool finite = rs_adder_add(&adder, x, block.count);
+        if (!finite || !(kinds & RS_SAW_NOT_MINUS_ZERO) || !(kinds & RS_SAW_NOT_PLUS_ZERO))
+            kinds |= rs_kinds_in(x, block.count, finite);
     }
-    sum->digits[RS_EXACT_DIGITS - 1] += carry;
+    rs_adder_end(&adder);
+    rs_exact_note(sum, (int64_t)terms, kinds);
 }
 
-void rs_exact_add(rs_exact *sum, const double *x, size_t count, ptrdiff_t stride)
+/* In integers, so for any factors. Returns the products' kinds. */
+static unsigned deposit_products(rs_exact *sum, const double *x, const double *y, size_t count)
 {
-    rs_exact_carry(sum);
-    for (size_t i = 0; i < count;) {
-        const size_t end = count - i > RS_TERMS_PER_CARRY ? i + RS_TERMS_PER_CARRY : count;
-        for (; i < end; i++)
-            rs_exact_deposit(sum, rs_bits_of(x[(ptrdiff_t)i * stride]));
-        rs_exact_carry(sum);
+    unsigned kinds = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (x[i] == 0 || y[i] == 0 || !isfinite(x[i]) || !isfinite(y[i])) {
+            kinds |= rs_kinds_of(x[i] * y[i]);
+            continue;
+        }
+        const rs_unpacked a = rs_unpack(x[i]), b = rs_unpack(y[i]);
+        rs_deposit_wide(sum, (rs_int128)a.significand * b.significand, a.exponent + b.exponent);
+        kinds |= RS_SAW_NOT_ZERO;
     }
-    sum->terms += (int64_t)count;
+    return kinds;
 }
 
-void rs_exact_merge(rs_exact *sum, const rs_exact *other)
+static void add_products(rs_exact *sum, const rs_job *job, rs_span rest)
 {
-    for (int d = 0; d < RS_EXACT_DIGITS; d++)
-        sum->digits[d] += other->digits[d];
-    rs_exact_carry(sum);
-    sum->terms += other->terms;
-    sum->negative_zeros += other->negative_zeros;
-    sum->nans += other->nans;
-    sum->positive_infinities += other->positive_infinities;
-    sum->negative_infinities += other->negative_infinities;
-}
-
-rs_leading_bits rs_exact_leading_bits(const rs_exact *sum)
-{
-    rs_exact magnitude = *sum;
-    int64_t *digits = magnitude.digits;
-    rs_exact_carry(&magnitude);
-    rs_leading_bits lead = {.negative = digits[RS_EXACT_DIGITS - 1] < 0};
-    if (lead.negative) {
-        for (int d = 0; d < RS_EXACT_DIGITS; d++)
-            digits[d] = -digits[d];
-        rs_exact_carry(&magnitude);
+    enum { BLOCK = RS_BLOCK / 2 }; /* so that factors and products fit L1 together */
+    RS_BUFFER(double, buffers, 4 * BLOCK);
+    double *high = buffers, *low = high + BLOCK;
+    rs_adder highs, lows;
+    rs_adder_begin(&highs, sum, job->kernels, DBL_MANT_DIG);
+    rs_adder_begin(&lows, sum, job->kernels, DBL_MANT_DIG);
+    while (rest.count) {
+        const rs_span block = rs_next_block(&rest, job, BLOCK);
+        const double *x = rs_read_elements(low + BLOCK, job, &job->x, block);
+        const double *y = rs_read_elements(low + 2 * BLOCK, job, &job->y, block);
+        unsigned kinds = 0;
+        if (job->kernels->multiply_exactly(high, low, x, y, block.count)) {
+            rs_adder_add(&highs, high, block.count);
+            rs_adder_add(&lows, low, block.count);
+            kinds = rs_kinds_in(high, block.count, true);
+        } else {
+            kinds = deposit_products(sum, x, y, block.count);
+        }
+        rs_exact_note(sum, (int64_t)block.count, kinds);
     }
-
-    int d = RS_EXACT_DIGITS - 1;
-    while (d >= 0 && digits[d] == 0)
-        d--;
-    if (d < 0)
-        return lead;
-    const int zeros = __builtin_clz((uint32_t)digits[d]);
-    const uint64_t second = d >= 1 ? (uint64_t)digits[d - 1] : 0;
-    const uint64_t third = (d >= 2 ? (uint64_t)digits[d - 2] : 0) << zeros;
-    lead.top = ((uint64_t)digits[d] << RS_DIGIT_BITS | second) << zeros | third >> RS_DIGIT_BITS;
-    lead.exponent = (d - 1) * RS_DIGIT_BITS - zeros + RS_LEAST_EXPONENT;
-    lead.inexact = (uint32_t)third != 0;
-    for (int below = 0; below < d - 2; below++)
-        lead.inexact |= digits[below] != 0;
-    return lead;
+    rs_adder_end(&highs);
+    rs_adder_end(&lows);
 }
 
-/* The bits of the nearest double. A sum is a multiple of 2^-1074, so a subnormal one is exact. */
-static uint64_t round_to_nearest(rs_leading_bits lead)
+static void add(void *state, const rs_job *job, rs_span span)
 {
-    const int biased = lead.exponent + 63 + 1023;
-    if (biased >= 0x7FF)
-        return RS_INFINITY_BITS;
-    if (biased <= 0)
-        return lead.top >> (12 - biased);
-    const uint64_t significand = lead.top >> 11, rest = lead.top & 0x7FF;
-    const bool up = rest > 0x400 || (rest == 0x400 && (lead.inexact || (significand & 1)));
-    /* The significand's leading bit, and any carry out of it, add to the exponent. */
-    return ((uint64_t)(biased - 1) << 52) + significand + up;
+    if (job->form != RS_PRODUCTS) {
+        add_terms(state, job, span, rs_significand_bits(job->x.type));
+    } else if (job->x.type == RS_FLOAT && job->y.type == RS_FLOAT) {
+        rs_job in_doubles = *job; /* which hold any product of floats */
+        in_doubles.precision = RS_DOUBLE;
+        add_terms(state, &in_doubles, span, 2 * FLT_MANT_DIG);
+    } else {
+        add_products(state, job, span);
+    }
 }
 
-double rs_exact_value(const rs_exact *sum)
+static void merge(void *state, const void *later, const rs_job *job)
 {
-    if (sum->nans || (sum->positive_infinities && sum->negative_infinities))
-        return rs_from_bits(RS_NAN_BITS);
-    if (!rs_exact_is_finite(sum))
-        return rs_from_bits(RS_INFINITY_BITS | (sum->negative_infinities ? RS_SIGN_BIT : 0));
-    const rs_leading_bits lead = rs_exact_leading_bits(sum);
-    if (lead.top == 0)
-        return rs_from_bits(sum->terms && sum->terms == sum->negative_zeros ? RS_SIGN_BIT : 0);
-    return rs_from_bits(round_to_nearest(lead) | (lead.negative ? RS_SIGN_BIT : 0));
+    (void)job;
+    rs_exact_merge(state, later);
+}
+
+static rs_intake intake(const void *state, const rs_job *job)
+{
+    (void)state, (void)job;
+    return (rs_intake){.limit = INFINITY};
+}
+
+static const rs_exact *total(rs_exact *scratch, const void *state)
+{
+    (void)scratch;
+    return state;
+}
+
+const rs_summer rs_exact_summer = {sizeof(rs_exact), begin, add,   merge, rs_result_of_total,
+                                   rs_scan_by_total, total, intake};
+
+rs_status rs_exact_add(rs_exact *sum, rs_array x, const rs_options *options)
+{
+    rs_job job;
+    RS_TRY(rs_job_init(&job, &x, NULL, options));
+    rs_accumulate(sum, &rs_exact_summer, &job);
+    return RS_OK;
+}
+
+rs_status rs_exact_add_products(rs_exact *sum, rs_array x, rs_array y, const rs_options *options)
+{
+    rs_job job;
+    RS_TRY(rs_job_init(&job, &x, &y, options));
+    rs_accumulate(sum, &rs_exact_summer, &job);
+    return RS_OK;
 }

@@ -25,9 +25,22 @@ RS_INLINE double rs_in_steps(double x, rs_scale scale)
     return x * scale.first * scale.second;
 }
 
+/* The classic (M + x) - M, with M a power of two, rounds a positive term to two steps. */
+RS_INLINE double rs_whole_steps(double x, rs_scale scale, bool classic)
+{
+    const double steps = rs_in_steps(x, scale);
+    return classic && x > 0 ? 2 * rint(0.5 * steps) : rint(steps);
+}
+
+RS_INLINE double rs_value_of_steps(double steps, rs_grid grid)
+{
+    grid.exponent = -grid.exponent;
+    return rs_in_steps(steps, rs_scale_of(grid));
+}
+
 RS_INLINE int64_t rs_nearest_step(double x, rs_scale scale)
 {
-    return (int64_t)rint(rs_in_steps(x, scale));
+    return (int64_t)rs_whole_steps(x, scale, false);
 }
 
 /* For weights and hessians, x >= 0: a positive one stays positive. */

@@ -2,6 +2,7 @@
 
 #include "runtime/collective.h"
 #include "runtime/parallel.h"
+#include "runtime/sums.h"
 #include "tree/dataset.h"
 #include "tree/objective_rule.h"
 
@@ -12,6 +13,7 @@ typedef struct sums {
 } sums;
 
 typedef struct mean_job {
+    const rt_context *context;
     const rt_table *table;
     rt_terms_of *terms_of;
     const void *job;
@@ -31,8 +33,8 @@ static void add_rows(void *job_, size_t item, size_t thread)
                       thread);
     for (size_t i = 0; i < rows.count; i++)
         terms[i] *= weights[i];
-    rs_exact_add(&job->partials[thread].terms, terms, rows.count, 1);
-    rs_exact_add(&job->partials[thread].weights, weights, rows.count, 1);
+    rt_exact_add(&job->partials[thread].terms, job->context, terms, rows.count);
+    rt_exact_add(&job->partials[thread].weights, job->context, weights, rows.count);
 }
 
 rt_status rt_weighted_mean(double *mean, const rt_context *context, const rt_table *table,
@@ -42,19 +44,19 @@ rt_status rt_weighted_mean(double *mean, const rt_context *context, const rt_tab
     sums *partials = RT_NEW(&scratch, sums, rt_threads(context));
     RT_TRY(rt_arena_status(&scratch));
     rt_parallel_for(context, rt_ceil_div(table->rows, ITEM_ROWS), add_rows,
-                    &(mean_job){table, terms_of, job, partials});
+                    &(mean_job){context, table, terms_of, job, partials});
     for (size_t t = 1; t < rt_threads(context); t++) {
         rs_exact_merge(&partials->terms, &partials[t].terms);
         rs_exact_merge(&partials->weights, &partials[t].weights);
     }
     RT_TRY(rt_all_add(context, partials, sizeof *partials));
 
-    const double weight = rs_exact_value(&partials->weights);
+    const double weight = rs_exact_value(&partials->weights, RS_DOUBLE, RS_NEAREST);
     if (isinf(weight))
         return RT_FAIL(RT_ERROR_DATA,
                        "%s: the weights add up to more than a double holds; scale "
                        "them down",
                        rt_name_table(table).text);
-    *mean = rs_exact_value(&partials->terms) / weight + 0.0;
+    *mean = rs_exact_value(&partials->terms, RS_DOUBLE, RS_NEAREST) / weight + 0.0;
     return RT_OK;
 }

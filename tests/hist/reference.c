@@ -8,7 +8,7 @@ reference_steps round_to_steps(const double *x, size_t count, int bits, bool kee
 {
     reference_steps r = {.steps = ARRAY(int64_t, count)};
     rs_bound bound = {0};
-    rs_bound_add(&bound, x, count, 1);
+    assert_that(rs_bound_add(&bound, rs_doubles(x, count), NULL) == RS_OK);
     assert_that(rs_grid_choose(&r.grid, &bound, bits ? bits : RS_MAX_GRID_BITS) == RS_OK);
     for (size_t i = 0; i < count; i++) {
         const double unrounded = ldexp(x[i], -r.grid.exponent);

@@ -1,8 +1,9 @@
 #include "hist/cpu/cpu.h"
 #include "hist/pair_rule.h"
 #include "reprosum/grid_rule.h"
+#include "runtime/sums.h"
 
-enum { ITEM_ROWS = 16384, BLOCK_ROWS = 1024 };
+enum { ITEM_ROWS = 16384, BLOCK_ROWS = 4096 };
 
 typedef struct partial {
     _Alignas(RT_CACHE_LINE) rs_bound bounds[2];
@@ -10,6 +11,7 @@ typedef struct partial {
 } partial;
 
 typedef struct round_job {
+    const rt_context *context;
     const rt_gradients *gradients;
     const uint8_t *dropped;
     partial *partials; /* one for each thread */
@@ -27,8 +29,8 @@ RT_INLINE void bound_rows(void *job_, size_t item, size_t thread)
             gradient[i] = rt_sum_value(RT_SUMS_FLOAT64, pairs[i].gradient);
             hessian[i] = rt_sum_value(RT_SUMS_FLOAT64, pairs[i].hessian);
         }
-        rs_bound_add(&job->partials[thread].bounds[0], gradient, count, 1);
-        rs_bound_add(&job->partials[thread].bounds[1], hessian, count, 1);
+        rt_bound_add(&job->partials[thread].bounds[0], job->context, gradient, count);
+        rt_bound_add(&job->partials[thread].bounds[1], job->context, hessian, count);
     }
 }
 RT_TASK_PER_ISA(bound_rows);
@@ -36,7 +38,7 @@ RT_TASK_PER_ISA(bound_rows);
 rt_status rt_cpu_bound(rs_bound bounds[2], const rt_context *context, const rt_gradients *gradients)
 {
     RT_SCOPED rt_arena scratch = {0};
-    round_job job = {gradients, NULL, RT_NEW(&scratch, partial, rt_threads(context))};
+    round_job job = {context, gradients, NULL, RT_NEW(&scratch, partial, rt_threads(context))};
     RT_TRY(rt_arena_status(&scratch));
     rt_parallel_for(context, rt_ceil_div(gradients->rows, ITEM_ROWS),
                     bound_rows_for[context->execution.isa], &job);
@@ -95,7 +97,7 @@ rt_status rt_cpu_round(rt_rounded *result, const rt_context *context, rt_gradien
                        const uint8_t *dropped)
 {
     RT_SCOPED rt_arena scratch = {0};
-    round_job job = {gradients, dropped, RT_NEW(&scratch, partial, rt_threads(context))};
+    round_job job = {context, gradients, dropped, RT_NEW(&scratch, partial, rt_threads(context))};
     RT_TRY(rt_arena_status(&scratch));
     rt_parallel_for(context, rt_ceil_div(gradients->rows, ITEM_ROWS),
                     round_rows_for[context->execution.isa], &job);

@@ -1,10 +1,16 @@
-/* Sums and elementary functions whose bits depend on nothing but their arguments.
+/* Sums whose bits depend on nothing but their terms.
  *
- * No result depends on the order of the terms, on how they are divided among accumulators, or on
- * the caller's rounding mode and flush-to-zero flags. docs/numerics.md specifies each of them. */
+ *     double total;
+ *     rs_status status = rs_sum(&total, rs_doubles(x, n), NULL);
+ *
+ * Apart from the controls, no method depends on the order of the terms, on threads, on the
+ * instruction set, or on how the terms are divided among accumulators. The caller's rounding mode
+ * and flush-to-zero flags change nothing, and are left as they were. A function that fails changes
+ * none of its outputs. docs/summation.md has the methods, their bounds and the special values. */
 #ifndef REPROSUM_H
 #define REPROSUM_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,57 +22,223 @@ extern "C" {
 
 typedef enum rs_status {
     RS_OK,
-    RS_ERROR_NOT_FINITE, /* a term is NaN or infinite */
-    RS_ERROR_BITS,       /* the grid's width is out of range, or too small for the terms */
-    RS_ERROR_OFF_GRID    /* a term lies outside the grid's bound */
+    RS_ERROR_ARGUMENT,    /* an option or array is invalid */
+    RS_ERROR_LENGTH,      /* arrays, offsets or groups do not fit each other */
+    RS_ERROR_UNSUPPORTED, /* the method has no such operation or rounding */
+    RS_ERROR_ISA,         /* this processor lacks the instruction set */
+    RS_ERROR_MEMORY,
+    RS_ERROR_NOT_FINITE, /* a term is NaN or infinite, and so has no number of steps */
+    RS_ERROR_BITS,       /* the grid's width does not suit the terms or their type */
+    RS_ERROR_OFF_GRID,   /* the terms lie outside the grid's bound */
+    RS_ERROR_MISMATCH,   /* two accumulators have different grids or folds */
+    RS_ERROR_CORRUPT     /* the bytes are not a saved state of this kind */
 } rs_status;
 
-/* ---- Exact sums ---- */
+/* A phrase that gives the cause and, where there is one, the remedy. */
+const char *rs_status_text(rs_status status);
 
-enum { RS_EXACT_DIGITS = 68 };
+/* ---- Arrays ---- */
 
-/* The exact sum of up to 2^63 doubles. All zeros is the empty sum.
+typedef enum rs_type { RS_DOUBLE, RS_FLOAT } rs_type;
+
+typedef struct rs_array {
+    const void *data; /* the first element; any alignment will do */
+    size_t count;
+    ptrdiff_t stride; /* in bytes from one element to the next; it may be 0 or negative */
+    rs_type type;
+} rs_array;
+
+static inline rs_array rs_doubles(const double *data, size_t count)
+{
+    const rs_array array = {data, count, sizeof *data, RS_DOUBLE};
+    return array;
+}
+
+static inline rs_array rs_floats(const float *data, size_t count)
+{
+    const rs_array array = {data, count, sizeof *data, RS_FLOAT};
+    return array;
+}
+
+/* ---- Options ---- */
+
+typedef enum rs_method {
+    RS_EXACT,        /* the exact result, rounded once */
+    RS_BINNED,       /* one pass, keeping `folds` bins of 40 bits below the largest term */
+    RS_GRID,         /* two passes: every term is rounded to one grid, and then they add exactly */
+    RS_GRID_CLASSIC, /* the same by (M + x) - M, which rounds positive terms twice as coarsely */
+    RS_PLAIN,        /* controls, which depend on order: from left to right */
+    RS_VECTOR,       /* in several vector registers, and so by the instruction set */
+    RS_PAIRWISE,
+    RS_KAHAN,
+    RS_NEUMAIER,
+    RS_METHOD_COUNT
+} rs_method;
+
+const char *rs_method_name(rs_method method); /* "exact", "grid-classic"...; NULL if unknown */
+bool rs_method_is_reproducible(rs_method method);
+
+typedef enum rs_rounding { RS_NEAREST, RS_DOWNWARD, RS_UPWARD, RS_TOWARD_ZERO } rs_rounding;
+
+/* What a grid must have room for. */
+typedef enum rs_grid_bound {
+    RS_BOUND_SIGNS,    /* the greater of the positive terms' sum and the negative terms' */
+    RS_BOUND_ABSOLUTE, /* the sum of |x| */
+    RS_BOUND_LARGEST   /* n max|x| */
+} rs_grid_bound;
+
+typedef enum rs_isa {
+    RS_ISA_AUTO,
+    RS_ISA_PORTABLE,
+    RS_ISA_AVX2,
+    RS_ISA_AVX512,
+    RS_ISA_NEON,
+    RS_ISA_COUNT
+} rs_isa;
+
+const char *rs_isa_name(rs_isa isa); /* NULL if unknown */
+bool rs_isa_available(rs_isa isa);
+rs_isa rs_isa_best(void); /* what RS_ISA_AUTO stands for */
+
+enum {
+    RS_MIN_FOLDS = 2,
+    RS_MAX_FOLDS = 6,
+    RS_MIN_GRID_BITS = 2,
+    RS_MAX_GRID_BITS = 62,
+    RS_MAX_THREADS = 1024
+};
+
+/* A member left at 0 takes its default, and a NULL pointer takes them all. */
+typedef struct rs_options {
+    size_t size; /* sizeof(rs_options), so that it can gain members */
+    rs_method method;
+    rs_rounding rounding; /* of the result; only RS_EXACT takes a direction */
+    int folds;            /* for RS_BINNED; default 3 */
+    rs_grid_bound bound;  /* for the grids */
+    int grid_bits;        /* for the grids; default 53 for doubles and 24 for floats */
+    /* The terms are cut into this many parts, which long arrays add in parallel. A control then
+     * adds the parts' results from left to right. The default is OpenMP's, but 1 for a control. */
+    int threads;
+    rs_isa isa;
+    bool widen; /* treat floats as the doubles that they equal */
+} rs_options;
+
+/* In C: rs_sum(&total, x, RS_OPTIONS(.method = RS_BINNED, .threads = 4)). */
+#define RS_OPTIONS(...) (&(const rs_options){.size = sizeof(rs_options), __VA_ARGS__})
+
+/* ---- Operations ----
  *
- * Every member adds, so an elementwise int64 sum of up to 2^30 accumulators, such as an
- * all-reduce, merges them too. */
+ * Floats are summed as floats: the result is a float, which a double holds exactly. Under RS_EXACT
+ * every result is the true one rounded once, and nothing overflows or underflows midway. The other
+ * methods round each product before they add it. */
+
+RS_CHECKED rs_status rs_sum(double *result, rs_array x, const rs_options *options);
+RS_CHECKED rs_status rs_abs_sum(double *result, rs_array x, const rs_options *options);
+RS_CHECKED rs_status rs_mean(double *result, rs_array x, const rs_options *options);
+RS_CHECKED rs_status rs_norm(double *result, rs_array x, const rs_options *options); /* Euclidean */
+
+/* The arrays have one length. Unless both are floats, both are treated as doubles. */
+RS_CHECKED rs_status rs_dot(double *result, rs_array x, rs_array y, const rs_options *options);
+
+/* The next four use one grid for all of `x`, and their outputs must not overlap it. */
+
+/* sums[i] is the sum of x[0] to x[i]. RS_VECTOR and RS_PAIRWISE have no scan. */
+RS_CHECKED rs_status rs_scan(double *sums, rs_array x, const rs_options *options);
+
+/* Segment s runs from x[offsets[s]] to just before x[offsets[s + 1]]. The `segments` + 1 offsets
+ * start at 0, never fall, and end at x.count. The sum gives a result for each segment, and the scan
+ * one for each term. */
+RS_CHECKED rs_status rs_segmented_sum(double *sums, rs_array x, const size_t *offsets,
+                                      size_t segments, const rs_options *options);
+RS_CHECKED rs_status rs_segmented_scan(double *sums, rs_array x, const size_t *offsets,
+                                       size_t segments, const rs_options *options);
+
+/* sums[g] is the sum of the x[i] for which group_of[i] is g, which is below `groups`. */
+RS_CHECKED rs_status rs_grouped_sum(double *sums, rs_array x, const size_t *group_of, size_t groups,
+                                    const rs_options *options);
+
+/* ---- Accumulators ----
+ *
+ * Each is plain data that takes fewer than 2^63 terms, in any pieces, and merges in any order. Of
+ * the options, adding uses only `threads` and `isa`. Saving writes at most RS_STATE_BYTES and
+ * returns their number. The same terms give the same bytes on every machine. */
+
+enum { RS_STATE_BYTES = 640, RS_EXACT_DIGITS = 136, RS_TERM_KINDS = 5 };
+
+/* An exact sum; all zeros is the empty one. Every member adds, so an elementwise int64 sum of up to
+ * 2^30 of these, such as an all-reduce, merges them too. */
 typedef struct rs_exact {
-    int64_t digits[RS_EXACT_DIGITS]; /* base 2^32, from 2^-1074 up */
-    int64_t terms, negative_zeros, nans, positive_infinities, negative_infinities;
+    int64_t digits[RS_EXACT_DIGITS]; /* signed, in base 2^32, from 2^-2176 up */
+    int64_t terms;
+    int64_t seen[RS_TERM_KINDS]; /* not 0 once a term of each special kind was added */
 } rs_exact;
 
-/* Adds x[0], x[stride], ..., x[(count - 1) stride]. */
-void rs_exact_add(rs_exact *sum, const double *x, size_t count, ptrdiff_t stride);
+RS_CHECKED rs_status rs_exact_add(rs_exact *sum, rs_array x, const rs_options *options);
+RS_CHECKED rs_status rs_exact_add_products(rs_exact *sum, rs_array x, rs_array y,
+                                           const rs_options *options);
 void rs_exact_merge(rs_exact *sum, const rs_exact *other);
+double rs_exact_value(const rs_exact *sum, rs_type type, rs_rounding rounding);
+size_t rs_exact_save(void *bytes, const rs_exact *sum);
+RS_CHECKED rs_status rs_exact_load(rs_exact *sum, const void *bytes, size_t count);
 
-/* The sum, rounded once, to nearest with ties to even. It overflows only if the total does. A NaN
- * or infinities of both signs give NaN. A zero is +0, unless there are terms and all are -0. */
-double rs_exact_value(const rs_exact *sum);
+/* A binned sum, of which only 3 + 2 `folds` words are in use. */
+typedef struct rs_binned {
+    int32_t folds, top_bin;
+    int64_t terms, seen;
+    uint64_t totals[RS_MAX_FOLDS][2]; /* of the top bin and those below; 128 bits, low word first */
+} rs_binned;
 
-/* ---- Grids: round each term once to a multiple of a power of two, then add integers ---- */
+RS_CHECKED rs_status rs_binned_init(rs_binned *sum, int folds); /* 0 for the default */
+RS_CHECKED rs_status rs_binned_add(rs_binned *sum, rs_array x, const rs_options *options);
+RS_CHECKED rs_status rs_binned_merge(rs_binned *sum, const rs_binned *other);
+double rs_binned_value(const rs_binned *sum, rs_type type);
+size_t rs_binned_save(void *bytes, const rs_binned *sum);
+RS_CHECKED rs_status rs_binned_load(rs_binned *sum, const void *bytes, size_t count);
 
-/* The largest magnitude that the sum of any subset of some terms can have. All zeros is empty,
- * and it merges as rs_exact does. */
-typedef struct rs_bound {
-    rs_exact positive, negative; /* each of magnitudes; a zero counts as positive */
-} rs_bound;
-
-void rs_bound_add(rs_bound *bound, const double *x, size_t count, ptrdiff_t stride);
-void rs_bound_merge(rs_bound *bound, const rs_bound *other);
-
-enum { RS_MIN_GRID_BITS = 2, RS_MAX_GRID_BITS = 62 };
+/* ---- Grids: round each term once to a multiple of a power of two, and then any sum is exact ----
+ */
 
 typedef struct rs_grid {
     int exponent; /* a step is 2^exponent */
     int bits;     /* no subset of the terms sums to more than 2^bits steps in magnitude */
 } rs_grid;
 
-/* The finest grid on which no subset of the bound's terms overflows `bits` bits, even if each is
- * rounded a whole step away from zero. It needs at most 2^(bits - 1) terms. */
+/* The finest grid with room for the options' bound on the finite terms, even if each is rounded a
+ * whole step away from zero. It needs at most 2^(bits - 1) terms. */
+RS_CHECKED rs_status rs_grid_for(rs_grid *grid, rs_array x, const rs_options *options);
+
+/* The same for terms that come in pieces, by RS_BOUND_SIGNS. All zeros is empty, and it merges as
+ * rs_exact does. Choosing refuses terms that were not finite. */
+typedef struct rs_bound {
+    rs_exact positive, negative; /* each of magnitudes; a zero counts as positive */
+} rs_bound;
+
+RS_CHECKED rs_status rs_bound_add(rs_bound *bound, rs_array x, const rs_options *options);
+void rs_bound_merge(rs_bound *bound, const rs_bound *other);
 RS_CHECKED rs_status rs_grid_choose(rs_grid *grid, const rs_bound *bound, int bits);
 
-/* Each term as its nearest number of steps, with ties to even. A sum of n of these is within n/2
- * steps of the terms' exact sum. */
-RS_CHECKED rs_status rs_grid_round(int64_t *steps, rs_grid grid, const double *x, size_t count);
+/* Rounding ahead of time, to the nearest step with ties to even: as counts of steps, or as packed
+ * values of the terms' own type, which may overwrite packed terms. Any way of adding the results,
+ * even a float atomic, is then exact. So the terms must be finite and within the grid's bound, and
+ * for values, the type must hold every sum on the grid. */
+RS_CHECKED rs_status rs_grid_count(int64_t *steps, rs_grid grid, rs_array x,
+                                   const rs_options *options);
+RS_CHECKED rs_status rs_grid_round(void *values, rs_grid grid, rs_array x,
+                                   const rs_options *options);
+
+/* Rounding on the fly. Adding or merging fails if the steps of either sign would pass the bound. */
+typedef struct rs_gridded {
+    rs_grid grid;
+    int64_t terms, seen;
+    int64_t positive, negative; /* in steps */
+} rs_gridded;
+
+RS_CHECKED rs_status rs_gridded_init(rs_gridded *sum, rs_grid grid);
+RS_CHECKED rs_status rs_gridded_add(rs_gridded *sum, rs_array x, const rs_options *options);
+RS_CHECKED rs_status rs_gridded_merge(rs_gridded *sum, const rs_gridded *other);
+double rs_gridded_value(const rs_gridded *sum, rs_type type);
+size_t rs_gridded_save(void *bytes, const rs_gridded *sum);
+RS_CHECKED rs_status rs_gridded_load(rs_gridded *sum, const void *bytes, size_t count);
 
 /* ---- Elementary functions, from IEEE 754 operations alone, with errors below 1 ulp ---- */
 

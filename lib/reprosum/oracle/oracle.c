@@ -27,32 +27,30 @@ static void init_exact_sum(mpfr_t sum, const double *x, size_t count)
 
 double rs_oracle_sum(const double *x, size_t count)
 {
-    const fenv_t callers = rs_environment_enter();
+    RS_DEFAULT_ENVIRONMENT();
     mpfr_t sum;
     init_exact_sum(sum, x, count);
     const double value = mpfr_nan_p(sum) ? rs_from_bits(RS_NAN_BITS) : mpfr_get_d(sum, MPFR_RNDN);
     mpfr_clear(sum);
-    rs_environment_leave(&callers);
     return value;
 }
 
 double rs_oracle_grid_error(int64_t steps, rs_grid grid, const double *x, size_t count)
 {
-    const fenv_t callers = rs_environment_enter();
+    RS_DEFAULT_ENVIRONMENT();
     mpfr_t error;
     init_exact_sum(error, x, count);
     mpfr_mul_2si(error, error, -grid.exponent, MPFR_RNDN);
     mpfr_sub_si(error, error, steps, MPFR_RNDA);
     const double magnitude = fabs(mpfr_get_d(error, MPFR_RNDA));
     mpfr_clear(error);
-    rs_environment_leave(&callers);
     return magnitude;
 }
 
 static double ulps_from(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t), double claimed,
                         double x)
 {
-    const fenv_t callers = rs_environment_enter();
+    RS_DEFAULT_ENVIRONMENT();
     mpfr_t truth;
     mpfr_init2(truth, FUNCTION_BITS);
     mpfr_set_d(truth, x, MPFR_RNDN);
@@ -64,7 +62,6 @@ static double ulps_from(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t), doub
     mpfr_mul_2si(truth, truth, -ulp, MPFR_RNDA);
     const double ulps = fabs(mpfr_get_d(truth, MPFR_RNDA));
     mpfr_clear(truth);
-    rs_environment_leave(&callers);
     return ulps;
 }
 

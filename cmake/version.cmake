@@ -1,0 +1,1 @@
+set(REPROTREE_VERSION 0.1.0)

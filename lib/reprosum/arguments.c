@@ -1,0 +1,88 @@
+#include "reprosum/arguments.h"
+
+const char *rs_status_text(rs_status status)
+{
+    switch (status) {
+    case RS_OK:
+        return "no error";
+    case RS_ERROR_ARGUMENT:
+        return "an option, array or grid is invalid; check each against reprosum.h, and set `size`";
+    case RS_ERROR_LENGTH:
+        return "the arrays differ in length, or an offset or group is out of range";
+    case RS_ERROR_UNSUPPORTED:
+        return "only the exact method rounds in a direction, and vector and pairwise have no scan";
+    case RS_ERROR_ISA:
+        return "this processor lacks that instruction set; choose auto";
+    case RS_ERROR_MEMORY:
+        return "out of memory";
+    case RS_ERROR_NOT_FINITE:
+        return "a term is NaN or infinite, and has no place on a grid";
+    case RS_ERROR_BITS:
+        return "the grid does not suit the terms: b bits take at most 2^(b-1) terms, and rounded "
+               "values need a type that holds every sum; change the grid's bits";
+    case RS_ERROR_OFF_GRID:
+        return "the terms lie outside the grid's bound; choose the grid from all of the terms";
+    case RS_ERROR_MISMATCH:
+        return "accumulators merge only if they have the same grid or folds";
+    case RS_ERROR_CORRUPT:
+        return "the bytes are cut short, damaged, or not a saved state of this kind and version";
+    }
+    return "unknown status";
+}
+
+const char *rs_method_name(rs_method method)
+{
+    static const char *const names[RS_METHOD_COUNT] = {"exact",        "binned", "grid",
+                                                       "grid-classic", "plain",  "vector",
+                                                       "pairwise",     "kahan",  "neumaier"};
+    return (unsigned)method < RS_METHOD_COUNT ? names[method] : NULL;
+}
+
+bool rs_method_is_reproducible(rs_method method)
+{
+    return (unsigned)method <= RS_GRID_CLASSIC;
+}
+
+static bool within(int value, int least, int most)
+{
+    return value >= least && value <= most;
+}
+
+/* A newer caller's members are taken only at their defaults. */
+static bool copy_sized(rs_options *options, const rs_options *given)
+{
+    if (given->size < sizeof *options)
+        return false;
+    *options = *given;
+    for (size_t byte = sizeof *options; byte < given->size; byte++)
+        if (((const char *)given)[byte])
+            return false;
+    return true;
+}
+
+rs_status rs_resolve_options(rs_options *o, const rs_options *given, rs_type type)
+{
+    *o = (rs_options){.size = sizeof *o};
+    if (given && !copy_sized(o, given))
+        return RS_ERROR_ARGUMENT;
+    o->folds = o->folds ? o->folds : RS_USUAL_FOLDS;
+    o->grid_bits = o->grid_bits ? o->grid_bits : rs_significand_bits(rs_precision_of(type, o));
+    if ((unsigned)o->method >= RS_METHOD_COUNT || (unsigned)o->rounding > RS_TOWARD_ZERO ||
+        (unsigned)o->bound > RS_BOUND_LARGEST || (unsigned)o->isa >= RS_ISA_COUNT ||
+        !within(o->folds, RS_MIN_FOLDS, RS_MAX_FOLDS) || !within(o->threads, 0, RS_MAX_THREADS))
+        return RS_ERROR_ARGUMENT;
+    if (!within(o->grid_bits, RS_MIN_GRID_BITS, RS_MAX_GRID_BITS))
+        return RS_ERROR_BITS;
+    if (o->rounding != RS_NEAREST && o->method != RS_EXACT)
+        return RS_ERROR_UNSUPPORTED;
+    if (o->isa != RS_ISA_AUTO)
+        return rs_isa_available(o->isa) ? RS_OK : RS_ERROR_ISA;
+    o->isa = rs_isa_best();
+    return RS_OK;
+}
+
+rs_status rs_check_array(rs_array x)
+{
+    const bool valid = (unsigned)x.type <= RS_FLOAT && (x.data || !x.count) && x.count <= INT64_MAX;
+    return valid ? RS_OK : RS_ERROR_ARGUMENT;
+}

@@ -1,0 +1,68 @@
+/* Checking what callers pass, and reading their arrays. */
+#ifndef RS_ARGUMENTS_H
+#define RS_ARGUMENTS_H
+
+#include "reprosum/ieee.h"
+
+#include <reprosum.h>
+
+#define RS_TRY(call)                                                                               \
+    do {                                                                                           \
+        const rs_status tried = (call);                                                            \
+        if (tried != RS_OK)                                                                        \
+            return tried;                                                                          \
+    } while (0)
+
+enum { RS_USUAL_FOLDS = 3 };
+
+/* Copies and checks `given`, which may be NULL, for terms of this type. It fills in `folds`,
+ * `grid_bits` and `isa`, but leaves `threads` at 0. */
+RS_CHECKED rs_status rs_resolve_options(rs_options *options, const rs_options *given, rs_type type);
+
+RS_CHECKED rs_status rs_check_array(rs_array x);
+
+/* The type that sums of such terms are computed in and rounded to. */
+static inline rs_type rs_precision_of(rs_type type, const rs_options *options)
+{
+    return options->widen ? RS_DOUBLE : type;
+}
+
+static inline int rs_significand_bits(rs_type type)
+{
+    return type == RS_FLOAT ? FLT_MANT_DIG : DBL_MANT_DIG;
+}
+
+static inline size_t rs_size_of(rs_type type)
+{
+    return type == RS_FLOAT ? sizeof(float) : sizeof(double);
+}
+
+/* Whether it is an ordinary C array. */
+static inline bool rs_is_packed(const rs_array *x)
+{
+    const size_t size = rs_size_of(x->type);
+    return x->stride == (ptrdiff_t)size && ((uintptr_t)x->data & (size - 1)) == 0;
+}
+
+/* A double rounded to the type. One + - * / or sqrt of floats, done in double and then narrowed,
+ * has the bits of the float operation. */
+RS_INLINE double rs_narrow(rs_type type, double x)
+{
+    return type == RS_FLOAT ? (float)x : x;
+}
+
+/* Widening a subnormal float needs the default environment. */
+RS_INLINE double rs_element(const rs_array *x, size_t index)
+{
+    const char *at = (const char *)x->data + (ptrdiff_t)index * x->stride;
+    if (x->type == RS_FLOAT) {
+        float narrow;
+        memcpy(&narrow, at, sizeof narrow);
+        return narrow;
+    }
+    double wide;
+    memcpy(&wide, at, sizeof wide);
+    return wide;
+}
+
+#endif
