@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 bool rt_parse_number(double *value, const char *text, size_t length, char decimal_mark)
@@ -13,6 +14,20 @@ bool rt_parse_number(double *value, const char *text, size_t length, char decima
     const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
     const auto result = fast_float::from_chars_advanced(text, end, *value, options);
     return result.ec != std::errc::invalid_argument && result.ptr == end;
+}
+
+bool rt_parse_hexadecimal(double *value, const char *text, size_t length)
+{
+    char terminated[640]; // room for every place that a double can have
+    const size_t sign = length > 0 && (text[0] == '-' || text[0] == '+');
+    if (length < sign + 3 || length >= sizeof terminated || text[sign] != '0' ||
+        (text[sign + 1] | 0x20) != 'x')
+        return false;
+    std::memcpy(terminated, text, length);
+    terminated[length] = '\0';
+    char *end = nullptr;
+    *value = std::strtod(terminated, &end);
+    return end == terminated + length;
 }
 
 rt_spelling rt_spell_number(double value)

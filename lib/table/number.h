@@ -13,6 +13,9 @@ extern "C" {
  * infinity or nan in any case. The value is correctly rounded; 1e999 gives infinity. */
 bool rt_parse_number(double *value, const char *text, size_t length, char decimal_mark);
 
+/* The same for a hexadecimal number of C, such as -0x1.8p3. Needs the standard state. */
+bool rt_parse_hexadecimal(double *value, const char *text, size_t length);
+
 typedef struct rt_spelling {
     char text[32];
 } rt_spelling;

@@ -66,7 +66,10 @@ rt_phrase rt_name_cell(const rt_table *table, const rt_column *column, size_t ro
         origin = &table->origins[i];
     rt_phrase phrase;
     const rt_phrase name = rt_name_column(table, column);
-    if (origin)
+    if (origin && origin->is_list)
+        snprintf(phrase.text, sizeof phrase.text, "%.256s, line %zu, column %zu", origin->path,
+                 origin->first_line, row - origin->first_row);
+    else if (origin)
         snprintf(phrase.text, sizeof phrase.text, "%.256s, %s %zu, %.100s", origin->path,
                  origin->is_array ? "row" : "line", origin->first_line + row - origin->first_row,
                  name.text);

@@ -24,6 +24,7 @@ typedef struct rt_origin {
     const char *path;
     size_t first_line; /* from 1; for an array, the row from 0 */
     bool is_array;
+    bool is_list; /* the rows are instead the items of that one line */
 } rt_origin;
 
 struct rt_table {

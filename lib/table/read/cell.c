@@ -7,13 +7,17 @@
 #include <math.h>
 #include <strings.h>
 
-rt_status rt_missing_create(rt_missing *missing, rt_arena *arena, const char *list)
+rt_status rt_missing_create(rt_missing *missing, rt_arena *arena, const char *list, bool in_terms)
 {
-    *missing = (rt_missing){0};
+    *missing = (rt_missing){
+        .in_terms = in_terms, .nan_is_value = in_terms, .mark = in_terms ? RT_MISSING_TERM : NAN};
     for (rt_text rest = rt_text_of(list ? list : "NA,N/A,NaN,-NaN,null,?"); rest.length;) {
         const rt_text item = rt_take_item(&rest);
         double value = NAN;
-        if (rt_parse_number(&value, item.at, item.length, '.') && !isnan(value)) {
+        const bool is_number = rt_parse_number(&value, item.at, item.length, '.');
+        if (list && is_number && isnan(value))
+            missing->nan_is_value = false;
+        if (is_number && !isnan(value)) {
             RT_TRY(RT_RESERVE(arena, missing->values, missing->value_count + 1));
             missing->values[missing->value_count++] = value;
         } else {
@@ -118,6 +122,24 @@ static bool starts_like_words(rt_text cell)
     return first >= 'a' && first <= 'z' && first != 'i';
 }
 
+/* False unless the cell is hexadecimal or NaN. */
+static bool read_special_term(rt_form *form, double *value, const rt_missing *missing, rt_text cell)
+{
+    if (rt_parse_hexadecimal(value, cell.at, cell.length)) {
+        *form = isinf(*value)                          ? RT_FORM_OVERFLOW
+                : rt_is_missing_value(missing, *value) ? RT_FORM_MISSING
+                                                       : RT_FORM_UNMARKED;
+    } else if (rt_parse_number(value, cell.at, cell.length, '.')) {
+        *form = missing->nan_is_value ? RT_FORM_UNMARKED : RT_FORM_MISSING;
+        *value = NAN;
+    } else {
+        return false;
+    }
+    if (*form == RT_FORM_MISSING)
+        *value = missing->mark;
+    return true;
+}
+
 rt_form rt_read_cell(double *value, const rt_missing *missing, rt_text cell)
 {
     const bool words = starts_like_words(cell);
@@ -126,11 +148,25 @@ rt_form rt_read_cell(double *value, const rt_missing *missing, rt_text cell)
             continue;
         if (!rt_is_missing_value(missing, *value))
             return form_of_number(cell, *value, *mark);
-        *value = NAN;
+        *value = missing->mark;
         return RT_FORM_MISSING;
     }
-    *value = NAN;
+    rt_form form;
+    if (missing->in_terms && read_special_term(&form, value, missing, cell))
+        return form;
+    *value = missing->mark;
     if (is_missing_word(missing, cell))
         return RT_FORM_MISSING;
     return words ? RT_FORM_WORDS : form_of_text(cell);
+}
+
+bool rt_looks_like_number(rt_text cell)
+{
+    bool has_digit = false, has_word = false;
+    for (size_t i = 0; i < cell.length; i++) {
+        const int letter = cell.at[i] | 0x20;
+        has_digit |= rt_is_digit(cell.at[i]);
+        has_word |= letter >= 'a' && letter <= 'z' && !strchr("eilo", letter);
+    }
+    return has_digit && (!has_word || strchr("+-.0123456789", cell.at[0]));
 }

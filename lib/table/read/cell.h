@@ -9,10 +9,26 @@ typedef struct rt_missing {
     rt_text *words;
     double *values;
     size_t word_count, value_count;
+    bool in_terms;     /* of a sum, which may be hexadecimal */
+    bool nan_is_value; /* as it is in terms, unless it is listed */
+    double mark; /* the value of a missing cell: RT_MISSING_TERM in terms, else the usual NaN */
 } rt_missing;
 
 /* Borrows `list`; NULL gives the usual spellings. */
-RT_CHECKED rt_status rt_missing_create(rt_missing *missing, rt_arena *arena, const char *list);
+RT_CHECKED rt_status rt_missing_create(rt_missing *missing, rt_arena *arena, const char *list,
+                                       bool in_terms);
+
+/* A NaN that no text spells, and that survives as a float. */
+#define RT_MISSING_TERM __builtin_nan("0x4000000000000")
+
+static inline bool rt_is_missing_term(double value)
+{
+    const double mark = RT_MISSING_TERM;
+    uint64_t bits, mark_bits;
+    memcpy(&bits, &value, sizeof bits);
+    memcpy(&mark_bits, &mark, sizeof mark_bits);
+    return bits == mark_bits;
+}
 
 static inline bool rt_is_missing_value(const rt_missing *missing, double value)
 {
@@ -46,5 +62,8 @@ static inline bool rt_is_number(rt_form form)
 /* The value takes a point or a comma as the decimal mark, and is NaN unless the form is a
  * number. */
 rt_form rt_read_cell(double *value, const rt_missing *missing, rt_text cell);
+
+/* True for text such as 1O.5 or l2, which is more likely a slip than a name. */
+bool rt_looks_like_number(rt_text cell);
 
 #endif

@@ -8,7 +8,7 @@ rt_status rt_set_rows(rt_reader *reader, size_t rows)
     if (rows > RT_MAX_ROWS)
         return RT_FAIL(RT_ERROR_DATA, "%s%s %zu rows, and the limit for one table is %d", path,
                        subject, rows, RT_MAX_ROWS);
-    if (!rows)
+    if (!rows && !reader->options.terms)
         return RT_FAIL(RT_ERROR_DATA, "%s%s no data rows%s", path, subject,
                        reader->dropped_rows ? " but those of weight 0" : "");
     reader->table->rows = rows;
@@ -18,14 +18,14 @@ rt_status rt_set_rows(rt_reader *reader, size_t rows)
 rt_status rt_set_origin(rt_reader *reader, size_t row, const rt_file *file, size_t line)
 {
     rt_table *table = reader->table;
-    if (table->origin_count) {
+    if (table->origin_count && !file->is_list) {
         const rt_origin *run = &table->origins[table->origin_count - 1];
         if (run->path == file->source.path && run->first_line + (row - run->first_row) == line)
             return RT_OK;
     }
     RT_TRY(RT_RESERVE(&table->arena, table->origins, table->origin_count + 1));
     table->origins[table->origin_count++] =
-        (rt_origin){row, file->source.path, line, reader->format == RT_NPY};
+        (rt_origin){row, file->source.path, line, reader->format == RT_NPY, file->is_list};
     return RT_OK;
 }
 

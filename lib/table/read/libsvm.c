@@ -153,7 +153,7 @@ static const entry *find_entry(const matrix *m, const row *r, size_t index)
 static size_t weight_index(const matrix *m, const rt_read_options *options)
 {
     size_t index = RT_NO_POSITION;
-    if (options->features_only)
+    if (options->features_only || options->terms)
         return RT_NO_POSITION;
     if (options->schema && rt_trained_without_columns(options->schema))
         index = options->schema->layout.weight;
@@ -219,6 +219,7 @@ static rt_status plan_columns(rt_reader *reader, const matrix *m, size_t weight)
     file->columns = count_columns(&widest, m);
     if (reader->options.schema)
         RT_TRY(fit_to_schema(&file->columns, reader, widest));
+    file->spare_columns = reader->options.terms != RT_TERMS_NONE;
     const size_t file_count = reader->file_count;
     reader->file_count = 1;
     const rt_status status = rt_plan(reader);
@@ -288,6 +289,29 @@ static rt_status fill_table(rt_reader *reader, const matrix *m)
     return RT_OK;
 }
 
+/* A sum wants three columns at most, and takes them dense. */
+static rt_status fill_terms(rt_reader *reader, const matrix *m)
+{
+    rt_table *table = reader->table;
+    const rt_file *file = reader->files;
+    if (reader->options.weight)
+        table->weight.size = sizeof(rt_column);
+    RT_TRY(rt_create_dense_cells(table, RT_FLOAT64));
+    const size_t label_slot = file->slots[file->columns];
+    for (size_t i = 0; i < m->row_count; i++) {
+        const row *r = &m->rows[i];
+        RT_TRY(rt_set_origin(reader, i, r->file, r->line));
+        if (label_slot != RT_NO_SLOT)
+            ((double *)rt_slot(table, label_slot)->cells)[i] = r->label;
+        for (size_t e = r->entries.first; e < r->entries.first + r->entries.count; e++) {
+            const rt_column *column = column_of(reader, &m->entries[e]);
+            if (column)
+                ((double *)column->cells)[i] = m->entries[e].value;
+        }
+    }
+    return RT_OK;
+}
+
 rt_status rt_read_libsvm(rt_reader *reader)
 {
     const char *path = reader->files[0].source.path;
@@ -311,5 +335,5 @@ rt_status rt_read_libsvm(rt_reader *reader)
         rt_say(reader->context, RT_WARNING, "%s: no weights were found for --weight", path);
     if (m.has_queries)
         rt_say(reader->context, RT_NOTE, "ignoring the qid: fields");
-    return fill_table(reader, &m);
+    return reader->options.terms ? fill_terms(reader, &m) : fill_table(reader, &m);
 }

@@ -64,7 +64,7 @@ static rt_status parse_type(array *a, rt_text descr)
                    close ? rt_quote_text(rt_text_between(descr.at, close)).text : "structured");
 }
 
-static rt_status parse_shape(array *a, rt_text tuple)
+static rt_status parse_shape(array *a, rt_text tuple, rt_terms terms)
 {
     const char *close = rt_take_prefix(&tuple, "(") ? memchr(tuple.at, ')', tuple.length) : NULL;
     if (!close)
@@ -73,7 +73,9 @@ static rt_status parse_shape(array *a, rt_text tuple)
     for (rt_text rest = rt_trim(rt_text_between(tuple.at, close)); rest.length; rank++)
         if (!rt_parse_index(rank ? &a->columns : &a->rows, rt_take_item(&rest)))
             return damaged(a);
-    if (rank != 2)
+    if (terms && rank == 1)
+        a->columns = 1;
+    else if (rank != 2)
         return RT_FAIL(RT_ERROR_DATA,
                        "%s: the array has %zu dimension%s, not 2; reshape it to rows by columns",
                        a->file->source.path, rank, rt_plural(rank));
@@ -83,7 +85,7 @@ static rt_status parse_shape(array *a, rt_text tuple)
     return RT_OK;
 }
 
-static rt_status parse_header(array *a)
+static rt_status parse_header(array *a, rt_terms terms)
 {
     enum { VERSION_AT = 6, LENGTH_AT = 8 };
     const rt_source *source = &a->file->source;
@@ -102,7 +104,7 @@ static rt_status parse_header(array *a)
 
     const rt_text dict = {content.at + LENGTH_AT + length_bytes, length};
     RT_TRY(parse_type(a, value_of(dict, "'descr'")));
-    RT_TRY(parse_shape(a, value_of(dict, "'shape'")));
+    RT_TRY(parse_shape(a, value_of(dict, "'shape'"), terms));
     const rt_text order = value_of(dict, "'fortran_order'");
     a->by_column = rt_starts_with(order, "True");
     if (!a->by_column && !rt_starts_with(order, "False"))
@@ -118,6 +120,10 @@ static rt_status parse_header(array *a)
         return RT_FAIL(RT_ERROR_DATA,
                        "%s has %zu bytes after its array; save each array to a file of its own",
                        source->path, stored - a->rows * row_bytes);
+    if (terms == RT_TERMS_LIST) {
+        a->rows *= a->columns;
+        a->columns = 1;
+    }
     a->file->columns = a->columns;
     return RT_OK;
 }
@@ -128,13 +134,15 @@ static double read_cell(const rt_reader *reader, const rt_column *column, size_t
 {
     double value;
     rt_column_read(&value, column, row, 1);
-    return rt_is_missing_value(&reader->missing, value) ? NAN : value;
+    if (isnan(value))
+        return reader->missing.nan_is_value ? NAN : reader->missing.mark;
+    return rt_is_missing_value(&reader->missing, value) ? reader->missing.mark : value;
 }
 
 static rt_status choose_rows(size_t *rows, rt_reader *reader, array *a)
 {
     a->first_row = *rows;
-    const size_t position = rt_position_of_slot(a->file, reader->table->feature_count + 1);
+    const size_t position = rt_position_of_weights(reader, a->file);
     if (position == RT_NO_POSITION) {
         *rows += a->rows;
         return a->rows ? rt_set_origin(reader, a->first_row, a->file, 0) : RT_OK;
@@ -155,8 +163,10 @@ static rt_status choose_rows(size_t *rows, rt_reader *reader, array *a)
 
 static bool can_stay_in_place(const rt_reader *reader, const array *a)
 {
+    const bool marks_cells =
+        reader->missing.value_count || (reader->options.terms && !reader->missing.nan_is_value);
     return reader->file_count == 1 && a->file->source.mapping && !reader->dropped_rows &&
-           !reader->missing.value_count && (uintptr_t)a->cells % cell_bytes(a->type) == 0;
+           !marks_cells && (uintptr_t)a->cells % cell_bytes(a->type) == 0;
 }
 
 static void keep_in_place(rt_table *table, const array *a)
@@ -214,7 +224,7 @@ rt_status rt_read_npy(rt_reader *reader)
     RT_TRY(rt_arena_status(&reader->scratch));
     for (size_t i = 0; i < reader->file_count; i++) {
         arrays[i].file = &reader->files[i];
-        RT_TRY(parse_header(&arrays[i]));
+        RT_TRY(parse_header(&arrays[i], reader->options.terms));
     }
     RT_TRY(rt_plan(reader));
     size_t rows = 0;

@@ -57,9 +57,8 @@ static const char *const flags[] = {[CATEGORICAL] = "--categorical",
                                     [LABEL] = "--label",
                                     [WEIGHT] = "--weight"};
 
-/* An index must not mean one column in `leader`, and another in a file of another order. */
-static rt_status check_same_column(const rt_reader *reader, const rt_file *leader, rt_text column,
-                                   const char *flag)
+rt_status rt_check_same_column(const rt_reader *reader, const rt_file *leader, rt_text column,
+                               const char *flag)
 {
     for (const rt_file *file = reader->files; file < reader->files + reader->file_count; file++) {
         const size_t ours = rt_find_column(file, column);
@@ -80,7 +79,7 @@ static rt_status give_role(rt_reader *reader, role *roles, const rt_file *file, 
 {
     size_t position;
     RT_TRY(rt_require_column(&position, file, column, flags[given]));
-    RT_TRY(check_same_column(reader, file, column, flags[given]));
+    RT_TRY(rt_check_same_column(reader, file, column, flags[given]));
     const role held = roles[position];
     if (held == FEATURE)
         roles[position] = given;
@@ -280,6 +279,22 @@ static rt_status plan_by_schema(rt_reader *reader)
     return RT_OK;
 }
 
+/* ---- For a sum, each file need have only the columns that are wanted ---- */
+
+static rt_status plan_for_terms(rt_reader *reader, rt_file *leader)
+{
+    RT_TRY(create_features(reader->table, reader->options.group_by != NULL));
+    RT_TRY(rt_choose_terms(reader, leader, leader));
+    for (rt_file *file = reader->files; file < reader->files + reader->file_count; file++) {
+        if (file == leader)
+            continue;
+        RT_TRY(file->names.count || rt_may_read_list(&reader->options)
+                   ? rt_choose_terms(reader, file, leader)
+                   : follow_by_position(file, leader));
+    }
+    return RT_OK;
+}
+
 /* ---- The table ---- */
 
 static rt_status describe_table(rt_reader *reader, const rt_file *leader)
@@ -320,6 +335,8 @@ rt_status rt_plan(rt_reader *reader)
             file->slots[p] = RT_NO_SLOT;
     }
     rt_file *leader = choose_leader(reader);
-    RT_TRY(reader->options.schema ? plan_by_schema(reader) : plan_without_schema(reader, leader));
+    RT_TRY(reader->options.terms    ? plan_for_terms(reader, leader)
+           : reader->options.schema ? plan_by_schema(reader)
+                                    : plan_without_schema(reader, leader));
     return describe_table(reader, leader);
 }

@@ -21,9 +21,10 @@ static rt_status take_options(rt_reader *reader, const rt_read_options *given)
     if (options->delimiter & 0x80 || (options->delimiter && strchr("\"\r\n", options->delimiter)))
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "--delimiter must be an ASCII character, and not a quote or a line end");
+    RT_TRY(rt_check_terms_options(options));
     if (!options->missing && options->schema)
         options->missing = options->schema->layout.missing;
-    return rt_missing_create(&reader->missing, &reader->scratch, options->missing);
+    return rt_missing_create(&reader->missing, &reader->scratch, options->missing, options->terms);
 }
 
 static bool is_empty(rt_text content)
@@ -48,7 +49,7 @@ static rt_status open_files(rt_reader *reader, const char *const *paths, size_t 
         if (!is_empty(source->content))
             continue;
         rt_source_close(source);
-        if (--reader->file_count == 0 && i + 1 == path_count)
+        if (--reader->file_count == 0 && i + 1 == path_count && !reader->options.terms)
             return RT_FAIL(RT_ERROR_DATA, "%s is empty%s", source->path,
                            i ? ", like the files before it" : "");
         if (rt_may_remark(reader))
@@ -100,6 +101,8 @@ static rt_status read_table(rt_reader *reader, const char *const *paths, size_t 
     RT_TRY(open_files(reader, paths, path_count));
     RT_TRY(choose_format(reader));
     RT_TRY(formats[reader->format].read(reader));
+    if (reader->options.terms)
+        return rt_settle_missing_terms(reader);
     rt_report_table(reader);
     return RT_OK;
 }

@@ -24,6 +24,7 @@ typedef struct rt_file {
      * values. rt_plan adds to `columns` those that the other files or the model call for. */
     size_t spare_columns;
     size_t *slots; /* for each column, its slot or RT_NO_SLOT */
+    bool is_list;  /* its lines hold any number of terms, each of which is a row */
 } rt_file;
 
 typedef struct rt_reader {
@@ -64,6 +65,10 @@ size_t rt_find_column(const rt_file *file, rt_text column);
 RT_CHECKED rt_status rt_require_column(size_t *position, const rt_file *file, rt_text column,
                                        const char *flag);
 
+/* Fails if an index means one column in `leader`, and another in a file of another order. */
+RT_CHECKED rt_status rt_check_same_column(const rt_reader *reader, const rt_file *leader,
+                                          rt_text column, const char *flag);
+
 /* Takes the next column from a list, all of which may be one name with a comma in it. */
 rt_text rt_take_column(rt_text *list, const rt_file *file);
 
@@ -81,12 +86,35 @@ static inline bool rt_schema_has_names(const rt_schema *schema)
     return schema && schema->feature_count && schema->features[0].name;
 }
 
+/* ---- The terms of a sum (terms.c) ---- */
+
+RT_CHECKED rt_status rt_check_terms_options(const rt_read_options *options);
+
+/* True if the options name no column, so that a plain list will do. */
+static inline bool rt_may_read_list(const rt_read_options *options)
+{
+    return options->terms && !options->label && !options->weight && !options->group_by;
+}
+
+/* Fills in one file's slots. The label of LibSVM is its spare column. */
+RT_CHECKED rt_status rt_choose_terms(rt_reader *reader, rt_file *file, const rt_file *leader);
+
+/* Refuses or drops the rows that lack a term or a factor. */
+RT_CHECKED rt_status rt_settle_missing_terms(rt_reader *reader);
+
+/* The position of the weights that drop a row by being 0, or RT_NO_POSITION. */
+static inline size_t rt_position_of_weights(const rt_reader *reader, const rt_file *file)
+{
+    return reader->options.terms ? RT_NO_POSITION
+                                 : rt_position_of_slot(file, reader->table->feature_count + 1);
+}
+
 /* ---- Rows (fill.c) ---- */
 
-/* Fails if there are none, or too many. */
+/* Fails if there are too many, or none where there must be some. */
 RT_CHECKED rt_status rt_set_rows(rt_reader *reader, size_t rows);
 
-/* Records where a row came from. Call it for each row in turn. */
+/* Records where a row came from. Call it for each row in turn, or each line of a list. */
 RT_CHECKED rt_status rt_set_origin(rt_reader *reader, size_t row, const rt_file *file, size_t line);
 
 /* Gives each column room for its rows, end to end in one buffer. */

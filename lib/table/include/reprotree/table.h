@@ -66,6 +66,13 @@ typedef struct rt_schema rt_schema;
 
 typedef enum rt_header { RT_HEADER_AUTO, RT_HEADER_YES, RT_HEADER_NO } rt_header;
 
+/* What to read as the terms of a sum. */
+typedef enum rt_terms {
+    RT_TERMS_NONE,
+    RT_TERMS_COLUMN, /* the column `label`; without one, the only column or a plain list */
+    RT_TERMS_LIST    /* every number in the files, even where they line up as columns */
+} rt_terms;
+
 /* A column is given by its name, else by its 0-based index. A list is separated by commas. */
 typedef struct rt_read_options {
     size_t size;
@@ -83,6 +90,14 @@ typedef struct rt_read_options {
     const rt_schema *schema;
     /* Read every row, but only its features: the label and weight may be absent, or anything. */
     bool features_only;
+
+    /* To read the terms of a sum, with no schema. The table has the terms as its label, their
+     * factors as its weight, and the keys `group_by` as its one feature, of any number of levels.
+     * All are dense, and there may be no rows. A weight of 0 is kept. Terms and factors may be
+     * hexadecimal or NaN. A missing one is an error, or with `skip_missing` drops its row. */
+    rt_terms terms;
+    const char *group_by;
+    bool skip_missing;
 } rt_read_options;
 
 /* Reads delimited text, LibSVM or .npy files, gzipped or not, as one table. "-" is standard

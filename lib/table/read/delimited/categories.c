@@ -28,6 +28,8 @@ typedef struct lexicon {
     size_t *buckets; /* 1 + an index into `words`, or 0 */
     size_t bucket_count;
     size_t *levels_in; /* for each slot */
+    char *room;        /* for more texts */
+    size_t room_bytes;
 } lexicon;
 
 typedef struct job {
@@ -65,16 +67,33 @@ static rt_status grow(lexicon *l, size_t slots)
     return RT_OK;
 }
 
-/* A model has its levels already, and any other text is just a missing value to it. */
+/* A model has its levels already, and any other text is just a missing value to it. A sum
+ * may have any number of groups. */
 static rt_status check_level_count(const rt_reader *reader, size_t slot, size_t levels)
 {
     const rt_table *table = reader->table;
-    if (levels <= RT_MAX_LEVELS || reader->options.schema)
+    if (levels <= RT_MAX_LEVELS || reader->options.schema || reader->options.terms)
         return RT_OK;
     return RT_FAIL(RT_ERROR_DATA, "%s: %s has more than %d different texts; %s",
                    rt_name_table(table).text, rt_name_column(table, rt_slot(table, slot)).text,
                    RT_MAX_LEVELS,
                    slot < table->feature_count ? "leave it out with --ignore" : "check --label");
+}
+
+/* Texts lie end to end, since a buffer for each would be many times their size. */
+static const char *keep_text(lexicon *l, rt_text text)
+{
+    enum { SLAB_BYTES = 1 << 14 };
+    if (l->room_bytes <= text.length) {
+        l->room = RT_NEW(&l->arena, char, SLAB_BYTES + text.length);
+        l->room_bytes = l->room ? SLAB_BYTES + text.length : 0;
+    }
+    if (!l->room)
+        return NULL;
+    const char *kept = memcpy(l->room, text.at, text.length);
+    l->room += text.length + 1;
+    l->room_bytes -= text.length + 1;
+    return kept;
 }
 
 static rt_status add_word(lexicon *l, const rt_reader *reader, word w, size_t row)
@@ -89,7 +108,7 @@ static rt_status add_word(lexicon *l, const rt_reader *reader, word w, size_t ro
         RT_TRY(check_level_count(reader, w.slot, ++l->levels_in[w.slot]));
         w.code = 0;
     }
-    w.text = rt_text_copy(&l->arena, text);
+    w.text = keep_text(l, text);
     RT_TRY(rt_arena_status(&l->arena));
     l->words[l->count++] = w;
     return RT_OK;
@@ -136,6 +155,10 @@ static rt_status assign_codes(const job *j, word **sorted, size_t count)
 {
     rt_table *table = j->reader->table;
     const char **names = RT_NEW(&table->arena, const char *, count);
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += sorted[i]->length + 1;
+    char *texts = RT_NEW(&table->arena, char, bytes);
     RT_TRY(rt_arena_status(&table->arena));
     for (size_t slot = 0, i = 0; slot < rt_slot_count(table); slot++) {
         if (!j->is_text[slot])
@@ -144,14 +167,16 @@ static rt_status assign_codes(const job *j, word **sorted, size_t count)
         column->categorical = true;
         column->levels = names;
         for (; i < count && sorted[i]->slot == slot; i++) {
-            if (i == 0 || by_slot_then_bytes(&sorted[i - 1], &sorted[i]) != 0)
-                names[column->level_count++] = rt_arena_string(&table->arena, sorted[i]->text);
+            if (i == 0 || by_slot_then_bytes(&sorted[i - 1], &sorted[i]) != 0) {
+                names[column->level_count++] = memcpy(texts, sorted[i]->text, sorted[i]->length);
+                texts += sorted[i]->length + 1;
+            }
             sorted[i]->code = (double)(column->level_count - 1);
         }
         RT_TRY(check_level_count(j->reader, slot, column->level_count));
         names += column->level_count;
     }
-    return rt_arena_status(&table->arena);
+    return RT_OK;
 }
 
 static rt_status merge_lexicons(const job *j)

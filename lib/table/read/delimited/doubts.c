@@ -171,7 +171,9 @@ rt_status rt_warn_of_doubts(const rt_rows *rows, const rt_census *census)
     for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
         if (!rt_slot(table, slot)->level_count)
             continue;
-        if (!schema)
+        if (rows->reader->options.terms)
+            RT_TRY(warn_of_lookalikes(rows, slot));
+        else if (!schema)
             RT_TRY(review_levels(rows, slot, &census[slot]));
         else if (slot < table->feature_count)
             warn_of_unseen_levels(rows, slot, schema->features[slot].levels);

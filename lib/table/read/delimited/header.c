@@ -56,7 +56,8 @@ static rt_status expect_schema(search *s, const rt_schema *schema)
 
 static rt_status expect_options(search *s, const rt_read_options *options)
 {
-    const char *lists[] = {options->label, options->weight, options->ignore, options->categorical};
+    const char *lists[] = {options->label, options->weight, options->ignore, options->categorical,
+                           options->group_by};
     rt_text *names = NULL;
     size_t count = 0, index;
     for (size_t i = 0; i < RT_COUNT_OF(lists); i++) {
@@ -209,6 +210,8 @@ static rt_status settle_text(const rt_record **header, const search *s, const rt
         *header = record; /* the options misspell a name, and their message lists the right ones */
         return RT_OK;
     }
+    if (s->reader->options.terms && s->reach == 1)
+        return RT_OK; /* it is refused as a term, with the remedy */
     if (s->expected_by_options && !alone)
         return RT_FAIL(
             RT_ERROR_DATA,

@@ -1,6 +1,8 @@
 /* Judging from the census which columns hold numbers, and whether their decimal marks are clear. */
 #include "table/read/delimited/delimited.h"
 
+#include <stdatomic.h>
+
 /* Sets of forms. */
 enum {
     POINTS = 1 << RT_FORM_POINT | 1 << RT_FORM_POINT_OR_THOUSANDS,
@@ -117,6 +119,10 @@ static rt_status judge_kind(bool *is_text, column c)
     const rt_schema *schema = c.rows->reader->options.schema;
     const rt_column *target = rt_slot(table, c.slot);
     const bool is_label = target == &table->label;
+    if (c.rows->reader->options.terms) {
+        *is_text = c.slot < table->feature_count; /* keys keep their spelling */
+        return !*is_text && count_of(c, TEXT) ? refuse_text(c, "as a term must be", "") : RT_OK;
+    }
     if (target == &table->weight)
         return count_of(c, TEXT) ? refuse_text(c, "as a weight must be", "") : RT_OK;
     if (schema)
@@ -169,6 +175,50 @@ static marks find_marks(const rt_rows *rows, const rt_census *census, const bool
     return found;
 }
 
+static bool has_only_unclear_marks(column c)
+{
+    return count_of(c, POINTS | COMMAS) && !count_of(c, 1 << RT_FORM_POINT | 1 << RT_FORM_COMMA);
+}
+
+typedef struct survey {
+    const rt_reader *reader;
+    atomic_uint **forms; /* for each column of each file, the set that it holds */
+} survey;
+
+static rt_status survey_row(void *job, const rt_row *row, size_t thread)
+{
+    (void)thread;
+    const survey *s = job;
+    atomic_uint *forms = s->forms[row->file - s->reader->files];
+    for (size_t i = 0; i < row->file->columns; i++) {
+        double value;
+        const unsigned form = 1U << rt_read_cell(&value, &s->reader->missing, row->cells[i]);
+        if (!(forms[i] & form))
+            forms[i] |= form;
+    }
+    return RT_OK;
+}
+
+/* A sum parses the columns that it does not want only when their marks must decide. */
+static rt_status find_marks_in_other_columns(marks *found, const rt_rows *rows)
+{
+    const rt_reader *reader = rows->reader;
+    RT_SCOPED rt_arena scratch = {0};
+    survey s = {reader, RT_NEW(&scratch, atomic_uint *, reader->file_count)};
+    for (size_t f = 0; s.forms && f < reader->file_count; f++)
+        s.forms[f] = RT_NEW(&scratch, atomic_uint, reader->files[f].columns);
+    RT_TRY(rt_arena_status(&scratch));
+    RT_TRY(rt_rows_visit(rows, survey_row, &s));
+    for (size_t f = 0; f < reader->file_count; f++) {
+        for (size_t i = 0; i < reader->files[f].columns; i++) {
+            const unsigned forms = s.forms[f][i] & TEXT ? 0 : s.forms[f][i];
+            found->point |= forms >> RT_FORM_POINT & 1;
+            found->comma |= forms >> RT_FORM_COMMA & 1;
+        }
+    }
+    return RT_OK;
+}
+
 static rt_status check_numbers(bool *is_text, column c, marks table)
 {
     rt_reader *reader = c.rows->reader;
@@ -195,7 +245,12 @@ rt_status rt_judge_columns(bool *is_text, const rt_rows *rows, const rt_census *
     for (size_t slot = 0; slot < slots; slot++)
         if (rt_slot(reader->table, slot)->size)
             RT_TRY(judge_kind(&is_text[slot], (column){rows, slot, &census[slot]}));
-    const marks table = find_marks(rows, census, is_text);
+    marks table = find_marks(rows, census, is_text);
+    bool unclear = false;
+    for (size_t slot = reader->table->feature_count; slot < slots; slot++)
+        unclear |= has_only_unclear_marks((column){rows, slot, &census[slot]});
+    if (unclear && reader->options.terms)
+        RT_TRY(find_marks_in_other_columns(&table, rows));
     for (size_t slot = 0; slot < slots; slot++)
         if (!is_text[slot])
             RT_TRY(check_numbers(&is_text[slot], (column){rows, slot, &census[slot]}, table));

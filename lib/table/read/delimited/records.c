@@ -132,10 +132,54 @@ static rt_status parse_quoted(rt_records *r)
     return RT_OK;
 }
 
+/* ---- The items of a list ---- */
+
+static const char *skip_padding(const char *c, const char *end, char delimiter)
+{
+    while (c < end && rt_is_blank(*c) && (*c != delimiter || *c == ' '))
+        c++;
+    return c;
+}
+
+/* Delimiters at the end of a line only lead on to the next. */
+static const char *end_of_items(rt_text rest, char delimiter)
+{
+    const rt_text line = rt_take_line(&rest);
+    const char *end = rt_text_end(line);
+    while (end > line.at && (end[-1] == delimiter || rt_is_blank(end[-1])))
+        end--;
+    return end;
+}
+
+static void next_item(rt_records *r)
+{
+    const char *end = r->items_end ? r->items_end : end_of_items(r->rest, r->delimiter);
+    const char *begin = skip_padding(r->rest.at, end, r->delimiter), *c = begin;
+    for (bool quoted = false; c < end && (quoted || (*c != r->delimiter && !rt_is_blank(*c))); c++)
+        quoted ^= *c == '"';
+    const bool in_quotes = c - begin > 1 && *begin == '"' && c[-1] == '"';
+    r->text = rt_trim(rt_text_between(begin + in_quotes, c - in_quotes));
+    r->line = r->next_line;
+    r->is_blank = begin == end;
+    r->cells = &r->text;
+    r->count = 1;
+    r->is_split = true;
+
+    c = skip_padding(c, end, r->delimiter);
+    r->items_end = c < end ? end : NULL;
+    r->rest = rt_text_between(c + (c < end && *c == r->delimiter), rt_text_end(r->rest));
+    if (!r->items_end) {
+        rt_take_line(&r->rest);
+        r->next_line++;
+    }
+}
+
 /* ---- Any record ---- */
 
 rt_status rt_records_next(rt_records *r)
 {
+    if (r->is_list)
+        return next_item(r), RT_OK;
     r->line = r->next_line++;
     r->text = rt_take_line(&r->rest);
     if (memchr(r->text.at, '"', r->text.length))

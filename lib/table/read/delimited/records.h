@@ -6,12 +6,13 @@
 
 #include <csv.h>
 
-/* A cursor. Set the first four members and leave the others zero. */
+/* A cursor. Set the first five members and leave the others zero. */
 typedef struct rt_records {
     const char *path;
     char delimiter; /* a space stands for any run of spaces */
     rt_text rest;
     size_t next_line;
+    bool is_list; /* each item is a record of one cell; blanks separate items too */
 
     /* The current record, which is several lines if its quotes hold line ends. */
     rt_text text;
@@ -22,6 +23,7 @@ typedef struct rt_records {
     rt_text *cells;
     size_t count;
 
+    const char *items_end; /* of a list's line, while some of its items are left */
     bool is_split, is_complete, has_parser;
     rt_status status;
     struct csv_parser parser;

@@ -32,7 +32,7 @@ static rt_records open_chunk(const rt_chunk *chunk)
     const rt_sheet *sheet = chunk->sheet;
     return (rt_records){sheet->file->source.path, sheet->delimiter,
                         rt_text_between(chunk->begin, rt_text_end(sheet->body)),
-                        .next_line = chunk->first_line};
+                        .next_line = chunk->first_line, .is_list = sheet->file->is_list};
 }
 
 static rt_status split_row(rt_records *records, const rt_sheet *sheet)
@@ -46,6 +46,8 @@ static rt_status split_row(rt_records *records, const rt_sheet *sheet)
 static kind kind_of_line(const rt_records *records, const rt_sheet *sheet)
 {
     rt_text text = records->text;
+    if (sheet->file->is_list)
+        return records->is_blank ? BLANK : ROW;
     if (records->is_blank) {
         const bool has_cells =
             sheet->delimiter != ' ' && memchr(text.at, sheet->delimiter, text.length);
@@ -78,7 +80,7 @@ static rt_status advance(kind *found, rt_records *records, const rt_chunk *chunk
 
 static rt_status cut_chunks(rt_rows *rows, const rt_sheet *sheet)
 {
-    const size_t weight = rt_position_of_slot(sheet->file, rows->reader->table->feature_count + 1);
+    const size_t weight = rt_position_of_weights(rows->reader, sheet->file);
     for (rt_text rest = sheet->body; rest.length;) {
         const char *begin = rest.at;
         rest = rt_text_between(begin + rt_min(CHUNK_BYTES, rest.length), rt_text_end(rest));
@@ -105,7 +107,7 @@ static rt_status measure(rt_chunk *chunk, const rt_missing *missing)
             chunk->runs[chunk->run_count++] =
                 (rt_origin){.first_row = row, .first_line = records.line - chunk->first_line};
         }
-        expected_line = records.line + 1;
+        expected_line = records.line + !records.is_list;
     }
     chunk->end = records.rest.at;
     chunk->lines = records.next_line - chunk->first_line;
@@ -144,6 +146,9 @@ static rt_status join_chunks(const rt_rows *rows)
     if (records[EMPTY_ROW] && reader->options.features_only)
         rt_say(reader->context, RT_WARNING,
                "skipped %zu empty row%s; write NA in a cell to keep such a row", records[EMPTY_ROW],
+               rt_plural(records[EMPTY_ROW]));
+    else if (records[EMPTY_ROW] && reader->options.terms)
+        rt_say(reader->context, RT_NOTE, "skipped %zu empty line%s", records[EMPTY_ROW],
                rt_plural(records[EMPTY_ROW]));
     if (records[REPEATED_HEADER])
         rt_say(reader->context, RT_NOTE, "skipped %zu repeat%s of the header",
@@ -268,6 +273,6 @@ rt_phrase rt_rows_cite(const rt_rows *rows, size_t row, size_t slot)
 bool rt_rows_opens_file(const rt_rows *rows, size_t row)
 {
     const rt_chunk *chunk = chunk_of(rows, row);
-    return !chunk->sheet->header_line && chunk->begin == chunk->sheet->body.at &&
-           row == chunk->first_row;
+    return !chunk->sheet->header_line && !chunk->sheet->file->is_list &&
+           chunk->begin == chunk->sheet->body.at && row == chunk->first_row;
 }

@@ -157,10 +157,39 @@ static bool is_better(merit a, merit b)
     return a.records != b.records ? a.records > b.records : a.numbers > b.numbers;
 }
 
+/* Terms under a name with no comma are one column, whatever commas they have themselves. */
+static bool is_one_column_of_terms(const rt_reader *reader, const opening *start)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    rt_sample sample;
+    if (!reader->options.terms || reader->options.weight || reader->options.group_by ||
+        take_records(&sample, &scratch, &reader->missing, start, '\t') != RT_OK ||
+        usual_width(&sample) != 1)
+        return false;
+    const rt_record *name = NULL;
+    size_t terms = 0, others = 0;
+    for (const rt_record *r = sample.records; r < sample.records + sample.count; r++) {
+        if (r->forms[0] <= RT_FORM_FORMATTED)
+            terms++;
+        else if (terms)
+            others++;
+        else
+            name = r;
+    }
+    if (!name || terms <= others || memchr(name->cells[0].at, ',', name->cells[0].length))
+        return false;
+    const bool may_be_names = memchr(name->cells[0].at, ' ', name->cells[0].length) != NULL;
+    if (reader->options.label)
+        return holds_wanted_name(name, &reader->options);
+    return !may_be_names || judge(reader, start, ' ').numbers == 0;
+}
+
 /* Commas come after tabs and semicolons, since they may be decimal marks. Spaces are in most text,
  * and so are the last resort. */
 static char find_delimiter(const rt_reader *reader, const opening *start)
 {
+    if (is_one_column_of_terms(reader, start))
+        return '\t';
     char chosen = ',';
     merit best = {0};
     for (const char *delimiter = "\t;,|"; *delimiter; delimiter++) {

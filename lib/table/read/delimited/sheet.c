@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-static rt_phrase name_delimiter(char delimiter)
+rt_phrase rt_name_delimiter(char delimiter)
 {
     static const char *const names[] = {
         [','] = "commas", [';'] = "semicolons", ['\t'] = "tabs", [' '] = "spaces"};
@@ -25,7 +25,7 @@ rt_status rt_ragged_record(const rt_sheet *sheet, size_t line, size_t count)
                    sheet->file->source.path, line, count, rt_plural(count), sheet->width,
                    count > sheet->width ? "quote any cell that holds the delimiter"
                                         : "complete or remove the line",
-                   name_delimiter(sheet->delimiter).text);
+                   rt_name_delimiter(sheet->delimiter).text);
 }
 
 /* Extends `reach` over each column that has a value in any row. Most files settle it at once. */
@@ -111,20 +111,59 @@ static void report_top(const rt_sheet *sheet, rt_reader *reader, const rt_sample
 {
     const rt_record *start = top.header ? top.header : &sample->records[top.first_data];
     const char *path = sheet->file->source.path;
-    if (!reader->options.schema && sheet->file == reader->files) {
+    if (reader->options.terms && top.header && sheet->width == 1) {
+        rt_say(reader->context, RT_NOTE, "%s: one column, with the header %s on line %zu", path,
+               rt_quote_text(top.header->cells[0]).text, top.header->line);
+    } else if (reader->options.terms ? sheet->width > 1
+                                     : !reader->options.schema && sheet->file == reader->files) {
         char header[48] = "no header";
         if (top.header)
             snprintf(header, sizeof header, "a header on line %zu", top.header->line);
         rt_say(reader->context, RT_NOTE, "%s: text separated by %s, with %s", path,
-               name_delimiter(sheet->delimiter).text, header);
+               rt_name_delimiter(sheet->delimiter).text, header);
     }
     if (start > sample->records && !start[-1].is_comment && rt_may_remark(reader))
         rt_say(reader->context, RT_NOTE, "%s: skipping the text above line %zu", path, start->line);
 }
 
+rt_status rt_check_name_of_terms(const rt_reader *reader, const char *path, size_t line,
+                                 rt_text name)
+{
+    if (reader->options.header != RT_HEADER_AUTO || !rt_looks_like_number(name))
+        return RT_OK;
+    return RT_FAIL(RT_ERROR_DATA,
+                   "%s, line %zu: %s is not a number, but looks like one; correct it, or give "
+                   "--header yes if it is a name",
+                   path, line, rt_quote_text(name).text);
+}
+
+/* A line that holds a name from the options is a header beyond doubt. */
+static rt_status check_header_of_terms(const rt_reader *reader, const rt_file *file,
+                                       const rt_record *header)
+{
+    const rt_read_options *options = &reader->options;
+    const char *wanted[] = {options->group_by, options->label, options->weight};
+    for (size_t i = 0; i < RT_COUNT_OF(wanted); i++)
+        if (wanted[i] && rt_names_find(&file->names, rt_text_of(wanted[i])) != RT_NO_POSITION)
+            return RT_OK;
+    for (size_t i = 1; i < RT_COUNT_OF(wanted) && !header->is_comment; i++) {
+        const size_t position = wanted[i]            ? rt_find_column(file, rt_text_of(wanted[i]))
+                                : file->columns == 1 ? 0
+                                                     : RT_NO_POSITION;
+        if (position < header->count)
+            RT_TRY(rt_check_name_of_terms(reader, file->source.path, header->line,
+                                          header->cells[position]));
+    }
+    return RT_OK;
+}
+
 /* Leaves the sheet's delimiter 0 if it must wait, and its width 0 if it holds no table. */
 static rt_status survey(rt_sheet *sheet, rt_reader *reader, const rt_names *known, bool may_wait)
 {
+    if (rt_may_read_list(&reader->options))
+        RT_TRY(rt_survey_list(sheet, reader));
+    if (sheet->file->is_list)
+        return RT_OK;
     RT_SCOPED rt_arena scratch = {0};
     rt_sample sample;
     RT_TRY(rt_sample_take(&sample, &scratch, reader, &sheet->file->source));
@@ -137,6 +176,8 @@ static rt_status survey(rt_sheet *sheet, rt_reader *reader, const rt_names *know
     if (top.first_data == RT_NO_POSITION)
         return RT_OK;
     RT_TRY(adopt_top(sheet, reader, &sample, top));
+    if (reader->options.terms && top.header)
+        RT_TRY(check_header_of_terms(reader, sheet->file, top.header));
     report_top(sheet, reader, &sample, top);
     return RT_OK;
 }
@@ -154,7 +195,7 @@ static rt_status remove_hollow_sheets(rt_sheet *sheets, rt_reader *reader)
         sheets[kept].file = &reader->files[kept];
         kept++;
     }
-    if (!kept)
+    if (!kept && !reader->options.terms)
         return rt_set_rows(reader, 0);
     reader->file_count = kept;
     return RT_OK;

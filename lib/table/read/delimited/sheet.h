@@ -18,6 +18,17 @@ typedef struct rt_sheet {
  * comments and delimiters is taken off the reader's list. */
 RT_CHECKED rt_status rt_survey_sheets(rt_sheet **sheets, rt_reader *reader);
 
+/* Describes the sheet, and marks its file, if that is a plain list with several terms to a line or
+ * in brackets. A list of one term a line is left to be a table of one column. */
+RT_CHECKED rt_status rt_survey_list(rt_sheet *sheet, rt_reader *reader);
+
+/* Such as `commas`. */
+rt_phrase rt_name_delimiter(char delimiter);
+
+/* Fails if a header that was not declared may be a mistyped term. */
+RT_CHECKED rt_status rt_check_name_of_terms(const rt_reader *reader, const char *path, size_t line,
+                                            rt_text name);
+
 /* The message for a record of `count` cells. */
 RT_CHECKED rt_status rt_ragged_record(const rt_sheet *sheet, size_t line, size_t count);
 

@@ -1,0 +1,21 @@
+/* The rows of a table, grouped by the keys in one of its columns. */
+#ifndef RT_TABLE_GROUPS_H
+#define RT_TABLE_GROUPS_H
+
+#include "table/storage.h"
+
+/* Groups are in the order of levels (levels.h), but whole numbers that round to one double stay
+ * apart. Of several spellings of a number, the shortest names the group. Rows with a missing key
+ * form a last group, whose name is NULL or whose value is NaN. */
+typedef struct rt_groups {
+    size_t count;
+    const char **names; /* NULL if the column has no levels */
+    double *values;     /* only then */
+    size_t *of_row;
+} rt_groups;
+
+/* The groups live in `arena`, and borrow from the table. Needs the standard state. */
+RT_CHECKED rt_status rt_groups_find(rt_groups *groups, rt_arena *arena, const rt_context *context,
+                                    const rt_table *table, const rt_column *column);
+
+#endif

@@ -1,0 +1,227 @@
+/* Telling a plain list of numbers from a table: it is one line, or in brackets, or ragged. */
+#include "table/read/delimited/records.h"
+#include "table/read/delimited/sheet.h"
+
+enum { SAMPLE_BYTES = 1 << 14 };
+
+typedef struct candidate {
+    rt_reader *reader;
+    const char *path;
+    rt_text body, comment; /* the last comment above the body */
+    size_t line;
+    char delimiter;
+} candidate;
+
+static bool holds(rt_text text, char c)
+{
+    return memchr(text.at, c, text.length) != NULL;
+}
+
+static rt_form form_of(const candidate *c, rt_text text)
+{
+    double value;
+    return rt_read_cell(&value, &c->reader->missing, text);
+}
+
+/* ---- The body ---- */
+
+static void skip_comments(candidate *c)
+{
+    for (rt_text rest = c->body; rest.length; c->body = rest, c->line++) {
+        rt_text line = rt_trim(rt_take_line(&rest));
+        if (rt_take_prefix(&line, "# "))
+            c->comment = line;
+        else if (line.length)
+            return;
+    }
+}
+
+static void trim_end(rt_text *text)
+{
+    while (text->length && strchr(" \t\r\n", text->at[text->length - 1]))
+        text->length--;
+}
+
+/* As Python and JSON write a list. Inner brackets stay, or R's "[1]" would be a term. */
+static bool take_brackets(rt_text *body)
+{
+    rt_text inside = rt_trim(*body);
+    if (!rt_take_prefix(&inside, "[") || !inside.length || inside.at[inside.length - 1] != ']')
+        return false;
+    *body = (rt_text){inside.at, inside.length - 1};
+    return true;
+}
+
+static rt_text sample_of(rt_text body)
+{
+    rt_text sample = {body.at, rt_min(body.length, SAMPLE_BYTES)};
+    while (sample.length < body.length && sample.length > SAMPLE_BYTES / 2 &&
+           !strchr(" \t\r\n;|", body.at[sample.length]))
+        sample.length--;
+    return sample;
+}
+
+/* ---- The delimiter ---- */
+
+/* True if some comma can be neither a decimal mark nor a thousands separator. */
+static bool commas_separate(const candidate *c)
+{
+    const rt_text sample = sample_of(c->body);
+    for (size_t begin = 0, end = 0; begin < sample.length; begin = ++end) {
+        while (end < sample.length && !strchr(" \t\r\n;|", sample.at[end]))
+            end++;
+        const rt_text word = {sample.at + begin, end - begin};
+        if (holds(word, ',') && !rt_starts_with(word, "\"") && word.at[word.length - 1] == ',')
+            return true;
+        for (size_t i = 0, quotes = 0; i < word.length; quotes += word.at[i++] == '"')
+            if (word.at[i] == ',' && quotes % 2 == 0) {
+                const rt_form form = form_of(c, word);
+                if (form == RT_FORM_WORDS || form == RT_FORM_MISSING)
+                    return true;
+                break;
+            }
+    }
+    return false;
+}
+
+static char find_delimiter(const candidate *c)
+{
+    if (commas_separate(c))
+        return ',';
+    for (const char *delimiter = ";|\t"; *delimiter; delimiter++)
+        if (holds(sample_of(c->body), *delimiter))
+            return *delimiter;
+    return ' ';
+}
+
+/* Finds the first line such as "1,5" or "1 234", unless another line is clearly several numbers. */
+static size_t find_doubtful_line(rt_text *found, const candidate *c)
+{
+    size_t first = 0, number = c->line;
+    for (rt_text rest = sample_of(c->body); rest.length; number++) {
+        const rt_text line = rt_trim(rt_take_line(&rest));
+        if (!holds(line, ' ') && !holds(line, ','))
+            continue;
+        const bool may_be_one = form_of(c, line) <= RT_FORM_FORMATTED;
+        if (!may_be_one && holds(line, ' '))
+            return 0;
+        if (may_be_one && !first) {
+            first = number;
+            *found = line;
+        }
+    }
+    return first;
+}
+
+static rt_status settle_delimiter(candidate *c, bool is_one_line, bool in_brackets)
+{
+    rt_text line = {0};
+    const size_t number = c->delimiter == ' ' ? find_doubtful_line(&line, c) : 0;
+    if (!number)
+        return RT_OK;
+    const bool by_spaces = holds(line, ' ');
+    if (!in_brackets && !(is_one_line && form_of(c, line) == RT_FORM_FORMATTED))
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s, line %zu: %s may be one number or several; if several, give "
+                       "--delimiter '%c'; if one, %sremove any thousands separators",
+                       c->path, number, rt_quote_text(line).text, by_spaces ? ' ' : ',',
+                       by_spaces ? "" : "give --delimiter ';' for decimal commas, or ");
+    c->delimiter = by_spaces ? ' ' : ',';
+    if (!in_brackets)
+        rt_say(c->reader->context, RT_WARNING,
+               "%s, line %zu: %s is read as several numbers; if it is one, remove its separators",
+               c->path, number, rt_quote_text(line).text);
+    return RT_OK;
+}
+
+/* ---- The shape ---- */
+
+typedef struct tally {
+    size_t items, numbers;
+} tally;
+
+static tally count_items(const candidate *c, rt_text line)
+{
+    RT_SCOPED_RECORDS items = {c->path, c->delimiter, sample_of(line), .is_list = true};
+    tally t = {0};
+    while (items.rest.length && rt_records_next(&items) == RT_OK && !items.is_blank) {
+        const rt_form form = form_of(c, items.text);
+        t.items += form != RT_FORM_MISSING;
+        t.numbers += form != RT_FORM_MISSING && form <= RT_FORM_FORMATTED;
+    }
+    return t;
+}
+
+/* A long run of single numbers is a column, in which a longer line is a fault. */
+static bool is_ragged(const candidate *c)
+{
+    enum { LONG_RUN = 100 };
+    RT_SCOPED_RECORDS records = {c->path, c->delimiter, c->body, .next_line = c->line};
+    for (size_t width = 0, count = 0; records.rest.length && (width > 1 || count < LONG_RUN);) {
+        if (rt_records_next(&records) != RT_OK || rt_records_split(&records) != RT_OK)
+            return false;
+        if (records.is_blank)
+            continue;
+        if (count++ && records.count != width)
+            return true;
+        width = records.count;
+    }
+    return false;
+}
+
+static rt_status take_header(candidate *c, rt_sheet *sheet)
+{
+    const rt_text header = rt_trim(rt_take_line(&c->body));
+    sheet->header_line = c->line++;
+    RT_TRY(rt_check_name_of_terms(c->reader, c->path, sheet->header_line, header));
+    rt_say(c->reader->context, RT_NOTE, "%s: skipping the header %s on line %zu", c->path,
+           rt_quote_text(header).text, sheet->header_line);
+    return RT_OK;
+}
+
+static rt_text first_line(rt_text text)
+{
+    return rt_take_line(&text);
+}
+
+rt_status rt_survey_list(rt_sheet *sheet, rt_reader *reader)
+{
+    const rt_read_options *options = &reader->options;
+    const bool declared = options->terms == RT_TERMS_LIST;
+    rt_file *file = sheet->file;
+    candidate c = {reader, file->source.path, file->source.content, rt_text_of(""), .line = 1};
+    trim_end(&c.body);
+    skip_comments(&c);
+    const bool in_brackets = take_brackets(&c.body);
+    c.delimiter = options->delimiter ? options->delimiter : find_delimiter(&c);
+
+    const tally top = count_items(&c, first_line(c.body));
+    if (options->header == RT_HEADER_YES ||
+        (options->header == RT_HEADER_AUTO && top.items && !top.numbers && !in_brackets)) {
+        if (!declared)
+            return RT_OK;
+        RT_TRY(take_header(&c, sheet));
+    }
+    const bool is_one_line = first_line(c.body).length == c.body.length;
+    if (!options->delimiter) {
+        c.delimiter = find_delimiter(&c);
+        RT_TRY(settle_delimiter(&c, is_one_line, in_brackets));
+    }
+    if (!declared && !in_brackets) {
+        const tally first = count_items(&c, first_line(c.body));
+        const bool has_names = first.items > 1 && count_items(&c, c.comment).items == first.items;
+        if (is_one_line ? has_names : 2 * first.numbers <= first.items || !is_ragged(&c))
+            return RT_OK;
+    }
+
+    file->is_list = true;
+    file->columns = sheet->width = 1;
+    sheet->delimiter = c.delimiter;
+    sheet->body = c.body;
+    sheet->body_line = c.line;
+    if (!is_one_line && !declared && !in_brackets)
+        rt_say(reader->context, RT_NOTE,
+               "%s: its lines differ in length, so it is a list of numbers separated by %s", c.path,
+               rt_name_delimiter(c.delimiter).text);
+    return RT_OK;
+}

@@ -1,0 +1,130 @@
+/* The columns of a sum, and the rows that lack a value in them. */
+#include "table/read/reader.h"
+
+#include <strings.h>
+
+rt_status rt_check_terms_options(const rt_read_options *options)
+{
+    if ((unsigned)options->terms > RT_TERMS_LIST)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "unknown choice of terms %d", (int)options->terms);
+    if (options->terms
+            ? options->schema || options->features_only || options->ignore || options->categorical
+            : options->group_by || options->skip_missing)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "the options mix those for a sum and those for a model");
+    if (options->terms == RT_TERMS_LIST && !rt_may_read_list(options))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "--list takes every number, so it cannot go with --column, --times or "
+                       "--group-by");
+    return RT_OK;
+}
+
+/* ---- Columns ---- */
+
+static rt_status find_only_column(size_t *position, const rt_reader *reader, const rt_file *file)
+{
+    const char *path = file->source.path;
+    if (reader->format == RT_LIBSVM)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "%s is LibSVM; give --column label, or --column with an index below %zu",
+                       path, file->columns);
+    size_t unused = 0;
+    for (size_t p = file->columns > 1 && rt_names_start_with_index(&file->names); p < file->columns;
+         p++) {
+        if (file->slots[p] == RT_NO_SLOT) {
+            *position = p;
+            unused++;
+        }
+    }
+    if (unused == 1)
+        return RT_OK;
+    if (file->names.count)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s: name the column of terms with --column; %s", path,
+                       rt_names_list(&file->names).text);
+    return RT_FAIL(RT_ERROR_ARGUMENT,
+                   "%s: give the column of terms with --column; its columns have no names, and "
+                   "are numbered from 0 to %zu%s",
+                   path, file->columns - 1,
+                   rt_may_read_list(&reader->options) ? ". --list takes them all" : "");
+}
+
+rt_status rt_choose_terms(rt_reader *reader, rt_file *file, const rt_file *leader)
+{
+    const rt_read_options *options = &reader->options;
+    const size_t label_slot = reader->table->feature_count;
+    const struct {
+        const char *flag, *column;
+        size_t slot;
+    } wanted[] = {{"--group-by", options->group_by, 0},
+                  {"--times", options->weight, label_slot + 1},
+                  {"--column", options->label, label_slot}};
+    size_t positions[RT_COUNT_OF(wanted)] = {0};
+    for (size_t i = 0; i < RT_COUNT_OF(wanted); i++) {
+        const char *column = wanted[i].column, *flag = wanted[i].flag;
+        if (!column && wanted[i].slot == label_slot && i > 0) {
+            RT_TRY(find_only_column(&positions[i], reader, file));
+        } else if (!column) {
+            continue;
+        } else if (reader->format == RT_LIBSVM && !strcasecmp(column, "label")) {
+            positions[i] = file->columns;
+        } else {
+            RT_TRY(rt_require_column(&positions[i], file, rt_text_of(column), flag));
+            if (file == leader)
+                RT_TRY(rt_check_same_column(reader, leader, rt_text_of(column), flag));
+        }
+        for (size_t j = 0; column && j < i; j++)
+            if (wanted[j].column && positions[j] == positions[i])
+                return RT_FAIL(RT_ERROR_ARGUMENT, "%s and %s both name column %s", wanted[j].flag,
+                               flag, rt_quote(column).text);
+        file->slots[positions[i]] = wanted[i].slot;
+    }
+    return RT_OK;
+}
+
+/* ---- Missing values ---- */
+
+static bool is_missing(const rt_column *column, size_t row)
+{
+    double value = 0;
+    if (column->size)
+        rt_column_read(&value, column, row, 1);
+    return rt_is_missing_term(value);
+}
+
+static void move_row(const rt_table *table, size_t to, size_t from)
+{
+    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
+        const rt_column *column = rt_slot(table, slot);
+        const size_t bytes = (size_t)column->stride;
+        if (column->size)
+            memcpy((char *)column->cells + to * bytes, (const char *)column->cells + from * bytes,
+                   bytes);
+    }
+}
+
+rt_status rt_settle_missing_terms(rt_reader *reader)
+{
+    rt_table *table = reader->table;
+    if (table->mapping) /* an array stays in place only if none of its cells can be missing */
+        return RT_OK;
+    size_t kept = 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        const rt_column *lacking = is_missing(&table->label, row)    ? &table->label
+                                   : is_missing(&table->weight, row) ? &table->weight
+                                                                     : NULL;
+        if (lacking && !reader->options.skip_missing)
+            return RT_FAIL(RT_ERROR_DATA,
+                           "%s: the value is missing; fill it in, or leave out such rows with "
+                           "--skip-missing",
+                           rt_name_cell(table, lacking, row).text);
+        if (!lacking && kept++ < row)
+            move_row(table, kept - 1, row);
+    }
+    const size_t skipped = table->rows - kept;
+    if (skipped) {
+        rt_say(reader->context, RT_NOTE, "skipped %zu row%s with a missing value", skipped,
+               rt_plural(skipped));
+        table->origin_count = 0; /* the rows no longer follow their lines */
+    }
+    table->rows = kept;
+    return RT_OK;
+}
