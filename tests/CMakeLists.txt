@@ -21,7 +21,7 @@ function(add_layer_tests layer)
   set_tests_properties(${layer} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
-add_layer_tests(reprosum reprosum_oracle PkgConfig::mpfr)
+add_layer_tests(reprosum reprosum_oracle PkgConfig::mpfr OpenMP::OpenMP_C)
 add_layer_tests(runtime OpenMP::OpenMP_C)
 add_layer_tests(table reprotree_table)
 add_layer_tests(hist test_pipeline reprosum_oracle)

@@ -1,5 +1,4 @@
 #include "big_sum.h"
-#include "runtime/loops.h"
 
 static void assert_bounds(const rs_bound *bound, const double *x, size_t count)
 {
@@ -12,10 +11,15 @@ static void assert_bounds(const rs_bound *bound, const double *x, size_t count)
     assert_that(bound->positive.terms == (int64_t)count - negatives);
 }
 
-static void assert_adds_exactly(const double *x, size_t count, ptrdiff_t stride)
+static void add(rs_bound *bound, rs_array x)
+{
+    assert_done(rs_bound_add(bound, x, executed_anyhow(*RS_OPTIONS(.threads = 0))));
+}
+
+static void assert_adds_exactly(const double *x, size_t count, rs_type type)
 {
     rs_bound bound = {0};
-    rs_bound_add(&bound, spread_out(x, count, stride), count, stride);
+    add(&bound, laid_out(x, count, type));
     assert_bounds(&bound, x, count);
 }
 
@@ -23,15 +27,16 @@ Test(bound, is_exact_at_any_length_and_stride)
 {
     for_each_trial(3000) {
         const size_t count = random_length(one_in(30) ? 70000 : 5000);
-        assert_adds_exactly(hostile_terms(count), count, random_stride());
+        const rs_type type = random_type();
+        assert_adds_exactly(random_terms(type, count), count, type);
     }
 }
 
 Test(bound, is_exact_at_every_short_length)
 {
     for (size_t count = 0; count <= 160; count++)
-        for (ptrdiff_t stride = 1; stride <= 2; stride++)
-            assert_adds_exactly(hostile_terms(count), count, stride);
+        for (rs_type type = RS_DOUBLE; type <= RS_FLOAT; type++)
+            assert_adds_exactly(random_terms(type, count), count, type);
 }
 
 /* Full significands fill an accumulator fastest, and lose a bit to any window that is too short. */
@@ -39,15 +44,15 @@ Test(bound, is_exact_for_full_significands_at_every_spread)
 {
     enum { COUNT = 2100 };
     double *x = ARRAY(double, COUNT);
-    for (int spread = 0; spread <= 260; spread++) {
+    for (int spread = 0; spread <= 460; spread++) {
         for_each_trial(3) {
-            const int tops[] = {1023, spread - 1022, (int)random_below(1400) - 700};
+            const int tops[] = {1023, spread - 1022, (int)random_below(1200) - 500};
             const int top = tops[random_below(RT_COUNT_OF(tops))];
             const double ones = one_in(2) ? 2 - 0x1p-52 : -2 + 0x1p-52;
             const bool mostly_large = one_in(2);
             for (size_t i = 0; i < COUNT; i++)
                 x[i] = ldexp(ones, one_in(200) == mostly_large ? top - spread : top);
-            assert_adds_exactly(x, COUNT, 1);
+            assert_adds_exactly(x, COUNT, RS_DOUBLE);
         }
     }
 }
@@ -61,7 +66,7 @@ Test(bound, sees_one_odd_term_in_any_place)
         for (size_t k = 0; k < RT_COUNT_OF(odd); k++) {
             for (size_t i = 0; i < COUNT; i++)
                 x[i] = i == place ? odd[k] : random_wide(2);
-            assert_adds_exactly(x, COUNT, 1);
+            assert_adds_exactly(x, COUNT, RS_DOUBLE);
         }
     }
 }
@@ -75,7 +80,7 @@ Test(bound, stride_0_repeats_a_term)
         for (size_t i = 0; i < count; i++)
             x[i] = term;
         rs_bound bound = {0};
-        rs_bound_add(&bound, &term, count, 0);
+        add(&bound, (rs_array){&term, count, 0, RS_DOUBLE});
         assert_bounds(&bound, x, count);
     }
 }
@@ -89,8 +94,8 @@ Test(bound, merges_in_any_way)
         rs_bound in_turn = {0}, merged = {0}, as_words = {0};
         for (size_t p = 0; p < parts; p++) {
             rs_bound part = {0};
-            rs_bound_add(&part, x + ends[p], ends[p + 1] - ends[p], 1);
-            rs_bound_add(&in_turn, x + ends[p], ends[p + 1] - ends[p], 1);
+            add(&part, rs_doubles(x + ends[p], ends[p + 1] - ends[p]));
+            add(&in_turn, rs_doubles(x + ends[p], ends[p + 1] - ends[p]));
             rs_bound_merge(&merged, &part);
             add_words(&as_words, &part, sizeof part, 1);
         }
@@ -105,10 +110,10 @@ Test(bound, has_room_for_an_all_reduce_over_2_to_the_30_ranks)
     for_each_trial(300) {
         const size_t count = random_length(5000);
         rs_bound one = {0}, all = {0};
-        rs_bound_add(&one, hostile_terms(count), count, 1);
+        add(&one, rs_doubles(hostile_terms(count), count));
         add_words(&all, &one, sizeof all, INT64_C(1) << 30);
-        assert_same_bits(rs_exact_value(&all.positive), ldexp(rs_exact_value(&one.positive), 30));
-        assert_same_bits(rs_exact_value(&all.negative), ldexp(rs_exact_value(&one.negative), 30));
+        assert_same_bits(nearest_double(&all.positive), ldexp(nearest_double(&one.positive), 30));
+        assert_same_bits(nearest_double(&all.negative), ldexp(nearest_double(&one.negative), 30));
     }
 }
 
@@ -121,7 +126,7 @@ Test(bound, one_term_that_is_not_finite_leaves_no_grid)
         x[place] = specials[random_below(RT_COUNT_OF(specials))];
         rs_bound bound = {0};
         rs_grid grid;
-        rs_bound_add(&bound, x, count, 1);
+        add(&bound, rs_doubles(x, count));
         assert_that(rs_grid_choose(&grid, &bound, RS_MAX_GRID_BITS) == RS_ERROR_NOT_FINITE);
         assert_that(bound.positive.terms + bound.negative.terms == (int64_t)count);
     }

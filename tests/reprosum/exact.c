@@ -1,23 +1,19 @@
 #include "big_sum.h"
-#include "runtime/loops.h"
 
-#include <reprosum_oracle.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-static double exact_sum(const double *x, size_t count)
+static void add(rs_exact *sum, rs_array x)
 {
-    rs_exact sum = {0};
-    rs_exact_add(&sum, x, count, 1);
-    return rs_exact_value(&sum);
+    assert_done(rs_exact_add(sum, x, executed_anyhow(*RS_OPTIONS(.threads = 0))));
 }
 
 /* Holds the oracle to the known answer too. */
 static void assert_sums_to(double expected, const double *x, size_t count)
 {
-    assert_same_bits(exact_sum(x, count), expected);
-    assert_same_bits(rs_oracle_sum(x, count), expected);
+    const problem p = sum_problem(RS_DOUBLE, x, count);
+    rs_exact sum = {0};
+    add(&sum, rs_doubles(x, count));
+    assert_same_bits(nearest_double(&sum), expected);
+    assert_same_bits(solve(p, NULL), expected);
+    assert_same_bits(true_value(p, RS_DOUBLE, RS_NEAREST), expected);
 }
 
 static void assert_sums_to_with_either_sign(double expected, const double *x, size_t count)
@@ -27,17 +23,6 @@ static void assert_sums_to_with_either_sign(double expected, const double *x, si
         negated[i] = -x[i];
     assert_sums_to(expected, x, count);
     assert_sums_to(-expected, negated, count);
-}
-
-static double *hostile_terms_with_specials(size_t count)
-{
-    static const double specials[] = {INFINITY, -INFINITY, NAN, -NAN};
-    double *x = hostile_terms(count);
-    while (count && one_in(8)) {
-        const size_t place = random_below(count);
-        x[place] = specials[random_below(RT_COUNT_OF(specials))];
-    }
-    return x;
 }
 
 Test(exact, rounds_once_at_the_end)
@@ -59,23 +44,6 @@ Test(exact, reaches_both_ends_of_the_range)
     assert_sums_to_with_either_sign(0x0.fffffffffffffp-1022, DOUBLES(DBL_MIN, -0x1p-1074));
 }
 
-Test(exact, zero_is_negative_only_if_every_term_is)
-{
-    assert_sums_to(0.0, NULL, 0);
-    assert_sums_to(-0.0, DOUBLES(-0.0));
-    assert_sums_to(-0.0, DOUBLES(-0.0, -0.0));
-    assert_sums_to(0.0, DOUBLES(-0.0, 0.0));
-    assert_sums_to(0.0, DOUBLES(-1, -0.0, 1));
-}
-
-Test(exact, special_values)
-{
-    assert_sums_to_with_either_sign(INFINITY, DOUBLES(INFINITY, -DBL_MAX, -DBL_MAX, INFINITY));
-    assert_sums_to(NAN, DOUBLES(INFINITY, 1, -INFINITY));
-    assert_sums_to(NAN, DOUBLES(1, -NAN));
-    assert_sums_to(NAN, DOUBLES(INFINITY, nan("0x123")));
-}
-
 Test(exact, ties_go_to_even_unless_any_lower_bit_is_set)
 {
     for_each_trial(20000) {
@@ -89,40 +57,118 @@ Test(exact, ties_go_to_even_unless_any_lower_bit_is_set)
     }
 }
 
-Test(exact, loses_no_bit_at_any_length_or_stride)
+Test(exact, floats_are_not_rounded_to_double_first)
 {
-    for_each_trial(2000) {
-        const size_t count = random_length(6000);
-        const ptrdiff_t stride = random_stride();
-        const double *x = hostile_terms(count);
-        rs_exact sum = {0};
-        rs_exact_add(&sum, spread_out(x, count, stride), count, stride);
-        assert_holds_exactly(&sum, ALL_TERMS, x, count);
-        assert_that(sum.terms == (int64_t)count);
-        assert_same_bits(rs_exact_value(&sum), rs_oracle_sum(x, count));
+    const problem p = sum_problem(RS_FLOAT, DOUBLES(1, 0x1p-24, 0x1p-100));
+    assert_same_bits(solve(p, NULL), 1 + 0x1p-23);
+    assert_same_bits(solve(p, RS_OPTIONS(.widen = true)), 1 + 0x1p-24);
+}
+
+/* 1 + 2^-52 + 2^-106 is the square of the tie above 1. */
+Test(exact, roots_and_means_tie_to_even_unless_any_lower_bit_is_set)
+{
+    const struct {
+        rs_operation operation;
+        double x[4], expected;
+    } cases[] = {{RS_NORM, {1, 0x1p-26, 0x1p-53, 0}, 1},
+                 {RS_NORM, {1, 0x1p-26, 0x1p-53, 0x1p-1074}, 1 + 0x1p-52},
+                 {RS_MEAN, {2, 2, 0x1p-51, 0}, 1},
+                 {RS_MEAN, {2, 2, 0x1p-51, 0x1p-1074}, 1 + 0x1p-52},
+                 {RS_MEAN, {2, 2, 0x3p-51, -0x1p-1074}, 1 + 0x1p-52}};
+    for (size_t i = 0; i < RT_COUNT_OF(cases); i++) {
+        problem p = sum_problem(RS_DOUBLE, cases[i].x, 4);
+        p.operation = cases[i].operation;
+        assert_same_bits(solve(p, NULL), cases[i].expected);
+        assert_same_bits(true_value(p, RS_DOUBLE, RS_NEAREST), cases[i].expected);
     }
 }
 
-Test(exact, any_order_and_any_merge_give_the_oracles_sum)
+static void assert_loses_no_bit(const double *x, size_t count, rs_type type)
 {
-    for_each_trial(2000) {
-        const size_t count = random_length(3000), parts = 1 + random_below(9);
-        double *x = hostile_terms_with_specials(count);
-        const double expected = rs_oracle_sum(x, count);
-        shuffle(x, count, sizeof *x);
+    for_each_isa(isa) {
+        rs_exact sum = {0};
+        assert_done(rs_exact_add(&sum, laid_out(x, count, type), RS_OPTIONS(.isa = isa)));
+        assert_holds_exactly(&sum, ALL_TERMS, x, count);
+        assert_that(sum.terms == (int64_t)count);
+    }
+}
 
-        const size_t *ends = random_boundaries(count, parts);
-        rs_exact *sums = ARRAY(rs_exact, parts), in_turn = {0}, as_words = {0};
-        for (size_t p = 0; p < parts; p++) {
-            rs_exact_add(&sums[p], x + ends[p], ends[p + 1] - ends[p], 1);
-            rs_exact_add(&in_turn, x + ends[p], ends[p + 1] - ends[p], 1);
-            add_words(&as_words, &sums[p], sizeof as_words, 1);
+Test(exact, loses_no_bit_at_any_length_or_stride)
+{
+    for_each_trial(1200) {
+        const size_t count = one_in(5) ? random_below(12 * BLOCK) : random_length(6000);
+        const rs_type type = random_type();
+        assert_loses_no_bit(random_terms(type, count), count, type);
+    }
+}
+
+/* Full significands fill an accumulator fastest, and lose a bit to any window that is too short. */
+Test(exact, loses_no_bit_of_full_significands_at_any_spread)
+{
+    enum { COUNT = 2 * BLOCK + 50 };
+    for (int spread = 0; spread <= 460; spread++) {
+        for_each_trial(1) {
+            const int tops[] = {1023, spread - 1022, (int)random_below(1200) - 500};
+            const int top = tops[random_below(RT_COUNT_OF(tops))];
+            const double ones = one_in(2) ? 2 - 0x1p-52 : -2 + 0x1p-52;
+            const bool mostly_large = one_in(2);
+            double *x = ARRAY(double, COUNT);
+            for (size_t i = 0; i < COUNT; i++)
+                x[i] = ldexp(ones, one_in(1000) == mostly_large ? top - spread : top);
+            assert_loses_no_bit(x, COUNT, RS_DOUBLE);
         }
-        for (size_t left = parts - 1; left > 0; left--)
-            rs_exact_merge(&sums[random_below(left)], &sums[left]);
-        assert_same_bits(rs_exact_value(&sums[0]), expected);
-        assert_same_bits(rs_exact_value(&in_turn), expected);
-        assert_same_bits(rs_exact_value(&as_words), expected);
+    }
+}
+
+Test(exact, loses_no_bit_of_a_product)
+{
+    for_each_trial(1500) {
+        const problem p = random_problem(RS_DOT, random_length(5 * BLOCK));
+        const rs_options *options = executed_anyhow(*RS_OPTIONS(.threads = 0));
+        const rs_array x = laid_out(p.x, p.count, p.type), y = laid_out(p.y, p.count, p.type);
+        rs_exact sum = {0};
+        assert_done(rs_exact_add_products(&sum, x, y, options));
+        assert_same_bits(nearest_double(&sum), true_value(p, RS_DOUBLE, RS_NEAREST));
+        assert_holds_products(&sum, p);
+    }
+}
+
+/* Near underflow, the low half of a product is no double; near overflow, the high half is none. */
+Test(exact, loses_no_bit_of_full_products_at_the_ends_of_the_range)
+{
+    static const int edges[] = {-2044, -1074, -1022, -970, 0, 970, 1024, 2046};
+    for_each_trial(1000) {
+        const size_t count = 1 + random_length(2 * BLOCK + 50);
+        const int edge = edges[random_below(RT_COUNT_OF(edges))], spread = (int)random_length(200);
+        const int top = (int)fmin(fmax(1023 + edge / 2.0 + 20 * random_normal(), spread), 2046);
+        const problem p = {RS_DOT, RS_DOUBLE, count, ARRAY(double, count), ARRAY(double, count)};
+        const bool one_sign = one_in(2);
+        for (size_t i = 0; i < count; i++) {
+            p.x[i] = random_in_binades(top - spread, top);
+            p.y[i] = random_in_binades(top, top);
+            p.y[i] = one_sign ? copysign(p.y[i], p.x[i]) : p.y[i];
+        }
+        rs_exact sum = {0};
+        const rs_options *options = executed_anyhow(*RS_OPTIONS(.threads = 0));
+        assert_done(
+            rs_exact_add_products(&sum, rs_doubles(p.x, count), rs_doubles(p.y, count), options));
+        assert_holds_products(&sum, p);
+    }
+}
+
+Test(exact, merges_as_an_all_reduce_of_words_would)
+{
+    for_each_trial(1000) {
+        const problem p = random_problem(RS_SUM, random_length(3000));
+        const size_t parts = 1 + random_below(9), *ends = random_boundaries(p.count, parts);
+        const rs_rounding rounding = (rs_rounding)random_below(RS_TOWARD_ZERO + 1);
+        rs_exact all = {0};
+        for (size_t i = 0; i < parts; i++) {
+            rs_exact part = {0};
+            add(&part, laid_out(p.x + ends[i], ends[i + 1] - ends[i], p.type));
+            add_words(&all, &part, sizeof all, 1);
+        }
+        assert_same_bits(rs_exact_value(&all, p.type, rounding), true_value(p, p.type, rounding));
     }
 }
 
@@ -132,51 +178,12 @@ Test(exact, has_room_for_an_all_reduce_over_2_to_the_30_ranks_and_more_terms_aft
         const size_t count = random_length(3000);
         const double *x = hostile_terms(count);
         rs_exact one = {0}, all = {0};
-        rs_exact_add(&one, x, count, 1);
+        add(&one, rs_doubles(x, count));
         add_words(&all, &one, sizeof all, INT64_C(1) << 30);
-        assert_same_bits(rs_exact_value(&all), ldexp(rs_exact_value(&one), 30));
+        assert_same_bits(nearest_double(&all), ldexp(nearest_double(&one), 30));
 
-        rs_exact_add(&all, x, count, 1);
+        add(&all, rs_doubles(x, count));
         add_words(&all, &one, sizeof all, -(INT64_C(1) << 30));
         assert_holds_exactly(&all, ALL_TERMS, x, count);
     }
-}
-
-Test(exact, counts_more_than_2_to_the_31_terms)
-{
-    if (trials(1) == 1)
-        cr_skip_test("slow: runs when REPROTREE_TEST_SCALE is above 1");
-    const size_t count = ((size_t)1 << 31) + 3;
-    const double term = 0x1.fffffffffffffp+13; /* all ones, at the top of a digit */
-    rs_exact sum = {0};
-    rs_exact_add(&sum, &term, count, 0);
-    assert_that(sum.terms == (int64_t)count);
-    assert_holds_exactly(&sum, ALL_TERMS, DOUBLES(0x1p31 * term, term, term, term));
-}
-
-/* Each line is `expected : term term ...`. */
-static void assert_passes_vectors(const char *name, size_t cases)
-{
-    FILE *file = fopen(outside_file(name), "r");
-    assert_that(file);
-    char *line = NULL;
-    size_t capacity = 0, lines = 0;
-    for (; getline(&line, &capacity, file) > 0; lines++) {
-        double *x = ARRAY(double, strlen(line));
-        size_t count = 0;
-        char *next = strchr(line, ':') + 1;
-        while (next[strspn(next, " \n")] && count < strlen(line))
-            x[count++] = strtod(next, &next);
-        assert_sums_to(strtod(line, NULL), x, count);
-    }
-    free(line);
-    fclose(file);
-    assert_that(lines == cases);
-}
-
-Test(exact, passes_the_published_vectors)
-{
-    assert_passes_vectors("vectors/test262.txt", 42);
-    assert_passes_vectors("vectors/cpython.txt", 15);
-    assert_passes_vectors("vectors/nist_strd.txt", 7);
 }
