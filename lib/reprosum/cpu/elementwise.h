@@ -43,10 +43,10 @@ static bool multiply_exactly(double *high, double *low, const double *x, const d
     uint64_t out_of_range = 0;
     for (size_t i = 0; i < count; i++) {
         const double a = x[i], b = y[i], product = a * b;
-        const double least = (a == 0) | (b == 0) ? 0 : 0x1p-968;
+        const double least = ((a == 0) | (b == 0)) ? 0 : 0x1p-968;
         high[i] = product;
         low[i] = fma(a, b, -product);
-        out_of_range |= (fabs(product) >= least) & (fabs(product) <= DBL_MAX) ? 0 : UINT64_MAX;
+        out_of_range |= ((fabs(product) >= least) & (fabs(product) <= DBL_MAX)) ? 0 : UINT64_MAX;
     }
     return !out_of_range;
 #else
