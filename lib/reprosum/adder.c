@@ -2,10 +2,11 @@
 
 enum {
     FEW_TERMS = 12, /* are quicker to deposit one by one */
-    BLOCKS_PER_PLAN = 64,
+    SAMPLE_TERMS = 128,
+    BLOCKS_PER_PLAN = 32,
     MOST_HEADROOM = 6
 };
-_Static_assert(BLOCKS_PER_PLAN *RS_BLOCK <= 1 << (62 - RS_BUCKET_WIDTH), "no bucket overflows");
+_Static_assert((BLOCKS_PER_PLAN * RS_RUN) <= 1 << (62 - RS_BUCKET_WIDTH), "no bucket overflows");
 
 void rs_adder_begin(rs_adder *a, rs_exact *sum, const rs_kernels *kernels, int significand_bits)
 {
@@ -63,11 +64,11 @@ static bool follow_plan(rs_adder *a, const double *x, size_t count)
     a->blocks_left--;
     if (a->uses_buckets)
         return a->kernels->fill_buckets(&a->buckets, x, count);
-    int64_t totals[RS_MOST_SLICES];
+    rs_int128 totals[RS_MOST_SLICES];
     if (!a->kernels->slice_exactly(totals, x, count, a->slicing))
         return false;
     for (int k = 0; k < a->slicing.count; k++)
-        rs_deposit(a->sum, totals[k], a->slicing.step - k * RS_WIDEST_SLICE);
+        rs_deposit_wide(a->sum, totals[k], a->slicing.step - k * RS_WIDEST_SLICE);
     return true;
 }
 
@@ -81,17 +82,24 @@ static bool deposit_each(rs_exact *sum, const double *x, size_t count)
     return true;
 }
 
+/* Fails if a term is not finite, or all are 0. */
+static bool replan(rs_adder *a, rs_exponents exponents)
+{
+    if (exponents.most == 0x7FF || exponents.least > exponents.most)
+        return false;
+    rs_adder_end(a);
+    plan(a, exponents);
+    return true;
+}
+
 bool rs_adder_add(rs_adder *a, const double *x, size_t count)
 {
     if (count <= FEW_TERMS)
         return deposit_each(a->sum, x, count);
+    if (a->blocks_left == 0 && count > SAMPLE_TERMS)
+        replan(a, a->kernels->survey(x, SAMPLE_TERMS));
     if (a->blocks_left > 0 && follow_plan(a, x, count))
         return true;
-
     const rs_exponents exponents = a->kernels->survey(x, count);
-    if (exponents.most == 0x7FF || exponents.least > exponents.most)
-        return exponents.most == 0;
-    rs_adder_end(a);
-    plan(a, exponents);
-    return follow_plan(a, x, count);
+    return replan(a, exponents) ? follow_plan(a, x, count) : exponents.most == 0;
 }

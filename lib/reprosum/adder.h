@@ -2,7 +2,8 @@
  *
  * The terms of a block seldom span more than 100 bits, so two slices of 52 take all of each, and
  * only the slices' totals reach the digits. The adder bets that a block will fit the slices that
- * fitted the last. The kernel proves whether it did, and only a lost bet costs a survey. */
+ * fitted the last, or its own first terms. The kernel proves whether it did, and only a lost bet
+ * costs a survey. */
 #ifndef RS_ADDER_H
 #define RS_ADDER_H
 

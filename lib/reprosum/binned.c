@@ -41,7 +41,7 @@ static bool try_block(rs_binned *sum, const rs_kernels *kernels, double *buffer,
         x = buffer;
         slicing.step -= RS_BIN_BITS;
     }
-    int64_t totals[RS_MAX_FOLDS];
+    rs_int128 totals[RS_MAX_FOLDS];
     if (!kernels->slice(totals, x, count, slicing))
         return false;
     for (int fold = 0; fold < sum->folds; fold++)
@@ -105,9 +105,8 @@ static rs_intake intake(const void *state, const rs_job *job)
 {
     (void)job;
     const rs_binned *sum = state;
-    return (rs_intake){.rounds = true,
-                       .grid.exponent = step_of(sum->top_bin - (sum->folds - 1)),
-                       .limit = ldexp(0.5, step_of(sum->top_bin + 1))};
+    const int step = step_of(sum->top_bin - (sum->folds - 1));
+    return rs_intake_of(step, step, ldexp(0.5, step_of(sum->top_bin + 1)));
 }
 
 const rs_summer rs_binned_summer = {sizeof(rs_binned), begin, add,   merge, rs_result_of_total,

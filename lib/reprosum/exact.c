@@ -16,7 +16,7 @@ static void add_terms(rs_exact *sum, const rs_job *job, rs_span rest, int signif
     const size_t terms = rest.count;
     unsigned kinds = 0;
     while (rest.count) {
-        const rs_span block = rs_next_block(&rest, job, RS_BLOCK);
+        const rs_span block = rs_next_block(&rest, job, rs_reads_in_place(job) ? RS_RUN : RS_BLOCK);
         const double *x = rs_read_terms(buffer, job, block);
         const bool finite = rs_adder_add(&adder, x, block.count);
         if (!finite || !(kinds & RS_SAW_NOT_MINUS_ZERO) || !(kinds & RS_SAW_NOT_PLUS_ZERO))

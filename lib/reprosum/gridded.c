@@ -63,7 +63,8 @@ static const rs_exact *total(rs_exact *scratch, const void *state)
 static rs_intake intake(const void *state, const rs_job *job)
 {
     (void)state;
-    return (rs_intake){true, job->options.method == RS_GRID_CLASSIC, job->grid, INFINITY};
+    const int step = job->grid.exponent;
+    return rs_intake_of(step + (job->options.method == RS_GRID_CLASSIC), step, INFINITY);
 }
 
 const rs_summer rs_gridded_summer = {sizeof(rs_gridded), begin, add,   merge, rs_result_of_total,

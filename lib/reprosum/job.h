@@ -37,7 +37,12 @@ RS_CHECKED rs_status rs_job_prepare(rs_job *job);
 /* Packed doubles: the array's own if it holds such, and otherwise a copy in `buffer`. */
 const double *rs_read_elements(double *buffer, const rs_job *job, const rs_array *x, rs_span span);
 
-/* The same for the job's terms, with products rounded. The span has at most RS_BLOCK. */
+static inline bool rs_reads_in_place(const rs_job *job)
+{
+    return job->form == RS_VALUES && job->x.type == RS_DOUBLE && rs_is_packed(&job->x);
+}
+
+/* The same for the job's terms, with products rounded. A copy takes at most RS_BLOCK. */
 const double *rs_read_terms(double *buffer, const rs_job *job, rs_span span);
 
 /* Cuts the next block from the front of `rest`. Later blocks start on a cache line. */
@@ -61,13 +66,19 @@ typedef union rs_state {
     double largest;
 } rs_state;
 
-/* How a state would round more terms before it adds them exactly: to a grid if `rounds`, and in
- * the same way as long as their magnitudes are below `limit`. */
+/* How a state would round more terms before it adds them exactly, as long as their magnitudes are
+ * below `limit`. Each sign has a power of two whose ulp is its step, or 0 not to round. */
 typedef struct rs_intake {
-    bool rounds, classic;
-    rs_grid grid;
-    double limit;
+    double positive, negative, limit;
 } rs_intake;
+
+static inline rs_intake rs_intake_of(int positive_step, int negative_step, double limit)
+{
+    if (positive_step > RS_HIGHEST_STEP)
+        return (rs_intake){0}; /* which takes no term */
+    return (rs_intake){rs_power_of_two(positive_step + 52), rs_power_of_two(negative_step + 52),
+                       limit};
+}
 
 /* A `state` is the summer's own member of rs_state. */
 typedef struct rs_summer {

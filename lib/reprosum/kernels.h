@@ -1,4 +1,4 @@
-/* What each instruction set provides. A kernel takes a block of at most RS_BLOCK packed terms, and
+/* What each instruction set provides. A kernel takes up to RS_RUN packed terms, and
  * runs in the default environment. Only the two plain sums differ between instruction sets. */
 #ifndef RS_KERNELS_H
 #define RS_KERNELS_H
@@ -6,11 +6,13 @@
 #include "reprosum/grid_rule.h"
 #include "reprosum/leading.h"
 
-enum { RS_BLOCK = 2048, RS_MOST_SLICES = 8, RS_WIDEST_SLICE = 52, RS_HIGHEST_STEP = 970 };
+enum { RS_BLOCK = 2048 }; /* terms in a buffer, which fits L1 */
+enum { RS_RUN = 8176 };   /* under 2^12 for each of two lanes */
+enum { RS_MOST_SLICES = 8, RS_WIDEST_SLICE = 52, RS_HIGHEST_STEP = 970 };
 
 /* Cuts each term below 2^(step + width - 1) into `count` slices. Slice k is the multiple of
  * 2^(step - k width) nearest to what the earlier ones left, with ties to even. A slice is then at
- * most 2^51 steps, and a block's total at most 2^62. No step is above 2^970 or below 2^-1074. */
+ * most 2^51 steps, so 2^12 - 1 of them fit a lane. No step is above 2^970 or below 2^-1074. */
 typedef struct rs_slicing {
     int step, width, count;
 } rs_slicing;
@@ -38,8 +40,8 @@ typedef struct rs_kernels {
 
     /* Each gives the total of every slice, in its steps. They fail if a term is too large or not
      * finite, and the second also if the slices leave anything over. */
-    bool (*slice)(int64_t *totals, const double *x, size_t count, rs_slicing slicing);
-    bool (*slice_exactly)(int64_t *totals, const double *x, size_t count, rs_slicing slicing);
+    bool (*slice)(rs_int128 *totals, const double *x, size_t count, rs_slicing slicing);
+    bool (*slice_exactly)(rs_int128 *totals, const double *x, size_t count, rs_slicing slicing);
     /* Fails, with some terms left out, if one is not finite. */
     bool (*fill_buckets)(rs_buckets *buckets, const double *x, size_t count);
     rs_exponents (*survey)(const double *x, size_t count);

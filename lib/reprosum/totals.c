@@ -110,21 +110,25 @@ static running running_from(const rs_exact *total)
     return r;
 }
 
+RS_INLINE double as_taken(double term, const rs_intake *intake)
+{
+    const double shifter = (const double[]){intake->positive, intake->negative}[term < 0];
+    const double magnitude = fabs(term);
+    return magnitude < shifter ? copysign(magnitude + shifter - shifter, term) : term;
+}
+
 /* Returns how many prefixes it could prove. */
 static size_t scan_on(double *sums, running r, rs_intake intake, const rs_job *job, rs_span span)
 {
     const rs_array x = job->x;
     const rs_type type = job->precision;
     const rs_rounding rounding = job->options.rounding;
-    const rs_scale scale = rs_scale_of(intake.grid);
     size_t done = 0;
     for (; done < span.count && !(r.kinds & RS_SAW_NOT_FINITE); done++) {
         const double term = rs_element(&x, span.first + done);
         if (!(fabs(term) < intake.limit))
             return done;
-        advance(&r, intake.rounds ? rs_value_of_steps(rs_whole_steps(term, scale, intake.classic),
-                                                      intake.grid)
-                                  : term);
+        advance(&r, as_taken(term, &intake));
         r.kinds |= rs_kinds_of_finite(term);
         if (!try_to_round(&sums[done], r, type, rounding))
             return done;

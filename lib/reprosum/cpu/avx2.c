@@ -1,5 +1,6 @@
 /* Compiled with AVX2 and FMA. */
 #define KERNELS rs_avx2_kernels
-enum { VECTOR_BYTES = 32, AFFORDABLE_SLICES = 4 };
+#define VECTOR_BYTES 32
+#define AFFORDABLE_SLICES 5
 
 #include "reprosum/cpu/table.h"

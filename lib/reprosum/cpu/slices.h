@@ -2,74 +2,94 @@
 #ifndef RS_CPU_SLICES_H
 #define RS_CPU_SLICES_H
 
-#include "reprosum/cpu/vectors.h"
+#include "reprosum/cpu/quiet.h"
+
+enum { STRIDE = 2 * LINE_BYTES / sizeof(double) };
 
 typedef struct slicer {
     double shifters[RS_MOST_SLICES];
     words totals[RS_MOST_SLICES];
-    uint64_t overflow;       /* adding this flips the sign bit of a term that is too large */
-    words too_large, unused; /* in the sign bit; in the other bits */
+    uint64_t overflow; /* adding this flips the sign bit of a term that is too large */
+    words too_large, left_over;
 } slicer;
 
-RS_INLINE void slice_vector(slicer *s, int slices, bool exactly, doubles rest)
+/* Two vectors at a time, which halves the chains of dependent additions. */
+RS_INLINE void slice_pair(slicer *s, int slices, bool exactly, doubles a, doubles b)
 {
-    s->too_large |= ((words)rest + s->overflow) ^ (words)rest;
+    if (!exactly)
+        s->too_large |=
+            (((words)a + s->overflow) ^ (words)a) | (((words)b + s->overflow) ^ (words)b);
 #pragma GCC unroll 8
     for (int k = 0; k < slices; k++) {
-        const doubles shifted = rest + s->shifters[k], rounded = shifted - s->shifters[k];
-        s->totals[k] += (words)shifted;
-        if (k + 1 < slices)
-            rest -= rounded;
-        else if (exactly)
-            s->unused |= (words)rest ^ (words)rounded;
+        const double shifter = s->shifters[k];
+        const bool last = k == slices - 1;
+        const doubles a_shifted = last ? a + shifter : add_quietly(a, shifter);
+        const doubles b_shifted = last ? b + shifter : add_quietly(b, shifter);
+        s->totals[k] += (words)a_shifted + (words)b_shifted;
+        /* For slices of full width, a term is too large if it changes the shifter's exponent. */
+        if (exactly && k == 0)
+            s->too_large |=
+                ((words)a_shifted ^ rs_bits_of(shifter)) | ((words)b_shifted ^ rs_bits_of(shifter));
+        if (last && (!exactly || HAS_QUIET_ADDITION))
+            return;
+        a -= a_shifted - shifter;
+        b -= b_shifted - shifter;
     }
+    s->left_over |= (words)a | (words)b;
 }
 
-RS_INLINE bool slice_into(int slices, bool exactly, int64_t *totals, const double *x, size_t count,
-                          rs_slicing slicing)
+RS_INLINE void slice_stride(slicer *s, int slices, bool exactly, const double *x)
 {
-    enum { LINE = LINE_BYTES / sizeof(double) };
+#pragma GCC unroll 4
+    for (size_t i = 0; i < STRIDE; i += 2 * LANES)
+        slice_pair(s, slices, exactly, load(x + i), load(x + i + LANES));
+}
+
+RS_INLINE bool slice_into(int slices, bool exactly, rs_int128 *totals, const double *x,
+                          size_t count, rs_slicing slicing)
+{
     const double limit = rs_power_of_two(slicing.step + 52) * rs_power_of_two(slicing.width - 53);
     slicer s;
     s.overflow = RS_SIGN_BIT - rs_bits_of(limit);
-    s.too_large = s.unused = (words){0};
+    s.too_large = s.left_over = (words){0};
     for (int k = 0; k < slices; k++) {
         s.shifters[k] = shifter_for(slicing.step - k * slicing.width);
         s.totals[k] = (words){0};
     }
 
+    if (exactly)
+        forget_rounding();
     size_t done = 0;
-#pragma GCC unroll 2
-    for (; done + LINE <= count; done += LINE) {
+    for (; done + STRIDE <= count; done += STRIDE) {
         prefetch_beyond(x + done);
-#pragma GCC unroll 4
-        for (size_t i = 0; i < LINE; i += LANES)
-            slice_vector(&s, slices, exactly, load(x + done + i));
+        prefetch_beyond(x + done + STRIDE / 2);
+        slice_stride(&s, slices, exactly, x + done);
     }
-    for (; done < count; done += LANES) {
-        doubles last = {0};
-        for (size_t lane = 0; lane < LANES; lane++)
-            last[lane] = done + lane < count ? x[done + lane] : 0;
-        slice_vector(&s, slices, exactly, last);
+    if (done < count) {
+        double padded[STRIDE];
+        for (size_t i = 0; i < STRIDE; i++)
+            padded[i] = done + i < count ? x[done + i] : 0;
+        slice_stride(&s, slices, exactly, padded);
+        done += STRIDE;
     }
 
     for (int k = 0; k < slices; k++) {
-        uint64_t total = -(done * rs_bits_of(s.shifters[k])); /* all of this is modulo 2^64 */
+        const words steps = s.totals[k] - done / LANES * rs_bits_of(s.shifters[k]); /* mod 2^64 */
+        totals[k] = 0;
         for (size_t lane = 0; lane < LANES; lane++)
-            total += s.totals[k][lane];
-        totals[k] = (int64_t)total;
+            totals[k] += (int64_t)steps[lane];
     }
-    const words faults = s.too_large >> 63 | s.unused << 1;
+    const words faults = s.too_large >> (exactly ? 52 : 63) | s.left_over << 1;
     uint64_t any_fault = 0;
     for (size_t lane = 0; lane < LANES; lane++)
         any_fault |= faults[lane];
-    return !any_fault;
+    return !any_fault && !(exactly && rounded_on_the_way_to(totals));
 }
 
 /* With the number of slices constant, their totals stay in registers. */
 #define SLICE_INTO(slices, exactly) slice_into(slices, exactly, totals, x, count, slicing)
 
-static bool slice(int64_t *totals, const double *x, size_t count, rs_slicing slicing)
+static bool slice(rs_int128 *totals, const double *x, size_t count, rs_slicing slicing)
 {
     _Static_assert(RS_MIN_FOLDS == 2 && RS_MAX_FOLDS == 6, "a case for each number of folds");
     return slicing.count == 2   ? SLICE_INTO(2, false)
@@ -79,7 +99,7 @@ static bool slice(int64_t *totals, const double *x, size_t count, rs_slicing sli
                                 : SLICE_INTO(6, false);
 }
 
-static bool slice_exactly(int64_t *totals, const double *x, size_t count, rs_slicing slicing)
+static bool slice_exactly(rs_int128 *totals, const double *x, size_t count, rs_slicing slicing)
 {
     if (slicing.count > AFFORDABLE_SLICES)
         return false;

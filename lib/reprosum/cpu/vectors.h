@@ -14,6 +14,9 @@ RS_INLINE doubles load(const void *x)
 {
     doubles v;
     memcpy(&v, x, sizeof v);
+#ifdef __AVX__
+    __asm__("" : "+v"(v)); /* or gcc loads it again for each use */
+#endif
     return v;
 }
 
