@@ -42,7 +42,7 @@ static int clamp(int value, int least, int most)
  * varies far more from block to block than the largest does. */
 static void plan(rs_adder *a, rs_exponents exponents)
 {
-    const int top = exponents.most - 1022; /* every term is below 2^top */
+    const int top = exponents.most - 1021; /* every term is below 2^top, even once rounded */
     const int bottom = clamp(exponents.least - 1022 - a->significand_bits, RS_LEAST_EXPONENT, top);
     const int count = (top - bottom) / RS_WIDEST_SLICE + 1;
     const int spare = count * RS_WIDEST_SLICE - 1 - (top - bottom);

@@ -39,7 +39,8 @@ typedef struct rs_kernels {
     int affordable_slices; /* buckets are faster than more */
 
     /* Each gives the total of every slice, in its steps. They fail if a term is too large or not
-     * finite, and the second also if the slices leave anything over. */
+     * finite, and the second, whose width is RS_WIDEST_SLICE, also if a term rounds up to the limit
+     * or the slices leave anything over. */
     bool (*slice)(rs_int128 *totals, const double *x, size_t count, rs_slicing slicing);
     bool (*slice_exactly)(rs_int128 *totals, const double *x, size_t count, rs_slicing slicing);
     /* Fails, with some terms left out, if one is not finite. */
