@@ -14,7 +14,7 @@ typedef struct rt_penalties {
 
 /* What all of a node's splits share. */
 typedef struct rt_parent {
-    double gradient; /* shrunk */
+    double gradient, clipped; /* what shrinking leaves of it, and what it takes */
     double shrinkage, scale;
 } rt_parent;
 
@@ -25,10 +25,16 @@ RS_INLINE double rt_shrink(double gradient, double alpha)
     return copysign(magnitude > 0 ? magnitude : 0, gradient);
 }
 
+RS_INLINE double rt_clip(double gradient, double alpha)
+{
+    return copysign(fabs(gradient) < alpha ? fabs(gradient) : alpha, gradient);
+}
+
 RS_INLINE rt_parent rt_parent_of(rt_penalties p, double gradient, double hessian)
 {
     const double t = rt_shrink(gradient, p.alpha);
-    const rt_parent parent = {t, t * t * (p.lambda / (hessian + p.lambda)),
+    const rt_parent parent = {t, rt_clip(gradient, p.alpha),
+                              t * t * (p.lambda / (hessian + p.lambda)),
                               1 / (hessian + 2 * p.lambda)};
     return parent;
 }
@@ -39,7 +45,8 @@ RS_INLINE rt_parent rt_parent_of(rt_penalties p, double gradient, double hessian
  *
  * in which nothing cancels when the labels share a large offset. It takes one division, swapping
  * the sides changes no bit, and with sums within 2^62 no product comes near overflow. With alpha,
- * the shrunk gradients no longer add up, which leaves one more term.
+ * the shrunk gradients no longer add up, which leaves one more term; their mismatch is taken
+ * from the parts clipped off, where it does not cancel.
  *
  * Returns 0 unless the split is allowed. */
 RS_INLINE double rt_gain(rt_penalties p, bool has_alpha, rt_parent parent, double left_gradient,
@@ -50,8 +57,10 @@ RS_INLINE double rt_gain(rt_penalties p, bool has_alpha, rt_parent parent, doubl
     const double a = left_hessian + p.lambda, b = right_hessian + p.lambda;
     const double difference = left * b - right * a;
     double spread = difference * difference / (a * b);
-    if (has_alpha)
-        spread += (left + right - parent.gradient) * (left + right + parent.gradient);
+    if (has_alpha) {
+        const double clipped = rt_clip(left_gradient, p.alpha) + rt_clip(right_gradient, p.alpha);
+        spread += (parent.clipped - clipped) * (left + right + parent.gradient);
+    }
     const double gain = (spread - parent.shrinkage) * parent.scale;
 
     const double lighter = left_hessian < right_hessian ? left_hessian : right_hessian;

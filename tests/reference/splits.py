@@ -75,6 +75,9 @@ class Grower:
     def shrink(self, G):
         return math.copysign(max(abs(G) - self.alpha, 0.0), G)
 
+    def clip(self, G):
+        return math.copysign(min(abs(G), self.alpha), G)
+
     def leaf(self, G, H):
         if H == 0:
             return Leaf(0.0)
@@ -90,7 +93,7 @@ class Grower:
         d = L * b - R * a
         spread = d * d / (a * b)
         if self.alpha > 0:
-            spread = spread + (L + R - T) * (L + R + T)
+            spread = spread + (self.clip(G) - (self.clip(GL) + self.clip(GR))) * (L + R + T)
         penalty = T * T * (self.lambda_ / (H + self.lambda_))
         return (spread - penalty) * (1 / (H + 2 * self.lambda_))
 

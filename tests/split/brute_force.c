@@ -17,6 +17,11 @@ static double shrink(const search *s, int64_t gradient)
     return copysign(fmax(fabs((double)gradient) - alpha_of(s), 0), (double)gradient);
 }
 
+static double clip(const search *s, int64_t gradient)
+{
+    return copysign(fmin(fabs((double)gradient), alpha_of(s)), (double)gradient);
+}
+
 double specified_step(const search *s, rt_pair total)
 {
     if (total.hessian == 0)
@@ -33,8 +38,9 @@ static double gain_if_allowed(const search *s, rt_pair total, rt_pair left)
     const double r = shrink(s, total.gradient - left.gradient);
     const double a = hl + lambda, b = hr + lambda, d = l * b - r * a;
     double spread = d * d / (a * b);
+    const double clipped = clip(s, left.gradient) + clip(s, total.gradient - left.gradient);
     if (alpha_of(s) > 0)
-        spread = spread + (l + r - t) * (l + r + t);
+        spread = spread + (clip(s, total.gradient) - clipped) * (l + r + t);
     const double gain = (spread - t * t * (lambda / (h + lambda))) * (1 / (h + 2 * lambda));
 
     const double gamma = ldexp(s->options.gamma, s->hessian_exponent - 2 * s->gradient_exponent);

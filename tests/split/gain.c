@@ -48,10 +48,10 @@ static double error_of(double gain, const division *d)
  *  - shrink(G) is off by 2u|G| and a and b by 2u of themselves, so d is off by 6uM. With e = 7uM,
  *    which covers second-order terms, the d computed here gives d^2 to within 2|d|e + e^2.
  *  - Dividing by ab costs 7u of the spread. The shrinkage costs 9u G^2 lambda/(H + lambda), and
- *    alpha's term 9u S^2, as each of its factors is off by 4uS.
+ *    alpha's term 9uCS with C = min(3 alpha, S), as its factors are off by 4uC and 4uS.
  *  - The two additions and the last factor cost 6u of each term. 16u covers all of these.
  *
- * Without alpha, the term in d shrinks with the difference of the means. The textbook form errs by
+ * The term in d shrinks with the difference of the means. The textbook form errs by
  * u G^2/H however small that is. */
 static double error_bound(const division *v)
 {
@@ -62,7 +62,7 @@ static double error_bound(const division *v)
     const double d = fabs(rt_shrink(gl, alpha) * b - rt_shrink(gr, alpha) * a);
     const double e = 7 * u * (fabs(gl) * b + fabs(gr) * a);
     const double s = alpha > 0 ? fabs(gl) + fabs(gr) + fabs(g) : 0;
-    const double terms = d * d / (a * b) + g * g * lambda / (h + lambda) + s * s;
+    const double terms = d * d / (a * b) + g * g * lambda / (h + lambda) + fmin(3 * alpha, s) * s;
     return ((2 * d * e + e * e) / (a * b) + 16 * u * terms) / (h + 2 * lambda) + 0x1p-300;
 }
 
