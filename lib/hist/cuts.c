@@ -163,6 +163,8 @@ static rt_status compute(rt_cuts **result, const rt_context *context, const rt_t
     RT_SCOPED rt_arena scratch = {0};
     size_t *features = NULL, feature_count = 0;
     rt_ranking batch;
+    const size_t shape[] = {table->feature_count, rt_table_weight(table) != NULL, (size_t)max_bin};
+    RT_TRY(rt_all_agree(context, shape, sizeof shape, "their features, weights or bins"));
     RT_TRY(list_stored_features(&features, &feature_count, &scratch, context, table));
     RT_TRY(rt_ranking_init(&batch, &scratch, context, table, options.positional));
     bin_ends *bins = RT_NEW(&scratch, bin_ends, batch.capacity);

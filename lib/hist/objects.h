@@ -1,4 +1,4 @@
-/* The layer's objects. Their buffers of rows and cells are for kernels alone to read and write. */
+/* The layer's objects, as its kernels and the layers above see them. */
 #ifndef RT_HIST_OBJECTS_H
 #define RT_HIST_OBJECTS_H
 

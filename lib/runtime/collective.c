@@ -109,6 +109,19 @@ rt_status rt_exchange(void **in, size_t *in_bytes, rt_arena *arena, const rt_con
     return c->exchange(c->self, *in, in_bytes, out, out_bytes);
 }
 
+rt_status rt_all_agree(const rt_context *context, const void *mine, size_t bytes, const char *what)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    void *all = NULL;
+    size_t all_bytes = 0;
+    RT_TRY(rt_all_gather(&all, &all_bytes, &scratch, context, mine, bytes));
+    for (size_t rank = 1; rank < rt_ranks(context); rank++)
+        if (memcmp(all, (const char *)all + rank * bytes, bytes) != 0)
+            return RT_FAIL(RT_ERROR_ARGUMENT, "ranks 0 and %zu differ in %s; give all the same",
+                           rank, what);
+    return RT_OK;
+}
+
 rt_status rt_abort_on_failure(const rt_context *context, rt_status status)
 {
     if (status != RT_OK)

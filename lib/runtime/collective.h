@@ -36,6 +36,11 @@ RT_CHECKED rt_status rt_exchange(void **in, size_t *in_bytes, rt_arena *arena,
                                  const rt_context *context, const void *out,
                                  const size_t *out_bytes);
 
+/* Fails on every rank, naming `what`, unless all pass the same bytes. Ranks that differ would go on
+ * to make different calls. */
+RT_CHECKED rt_status rt_all_agree(const rt_context *context, const void *mine, size_t bytes,
+                                  const char *what);
+
 /* Returns `status`; a failure also ends the other ranks. It wraps each public function that calls
  * the collective. */
 rt_status rt_abort_on_failure(const rt_context *context, rt_status status);

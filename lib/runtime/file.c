@@ -49,12 +49,20 @@ static FILE *create_beside(char temporary[PATH_MAX], const char *target)
     }
 }
 
+/* Such as /dev/stdout, which a shell may have opened on a file for appending. */
+static bool is_standard_output(const char *path, const struct stat *file)
+{
+    struct stat link, out;
+    return lstat(path, &link) == 0 && !S_ISREG(link.st_mode) && fstat(STDOUT_FILENO, &out) == 0 &&
+           out.st_dev == file->st_dev && out.st_ino == file->st_ino;
+}
+
 rt_status rt_replace_file(const char *path, rt_writer *write, const void *content)
 {
     struct stat old;
     const bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        FILE *stream = fopen(path, "wb");
+    if (exists && (!S_ISREG(old.st_mode) || is_standard_output(path, &old))) {
+        FILE *stream = fopen(path, "ab");
         return stream ? write_and_close(stream, path, false, write, content)
                       : cannot_write(path, errno);
     }

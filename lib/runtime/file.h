@@ -11,7 +11,7 @@ typedef rt_status rt_writer(FILE *stream, const void *content);
 
 /* Writes a temporary file beside `path`, syncs it, and renames it to `path`, so that a reader, a
  * crash or a full disk finds the old file or the new one, whole. The old file's permissions and
- * any symbolic link to it are kept. A device or pipe is written directly. */
+ * any symbolic link to it are kept. A device, a pipe or standard output is written directly. */
 RT_CHECKED rt_status rt_replace_file(const char *path, rt_writer *write, const void *content);
 
 /* Fails now if rt_replace_file plainly would later. */

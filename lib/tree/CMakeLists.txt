@@ -4,7 +4,7 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_layer(reprotree_tree
-  SOURCES dataset.c digest.c fingerprint.c grower.c identity.c kernels.c mean.c metric.c model.c
+  SOURCES agreement.c dataset.c digest.c fingerprint.c grower.c identity.c kernels.c mean.c metric.c model.c
           model_json.c model_load.c model_save.c objective.c predict.c sampling.c settings.c
           synthetic.c trainer.c
           cpu/draw.c cpu/gradients.c cpu/leaves.c cpu/partition.c cpu/route.c cpu/route_avx512.c

@@ -2,6 +2,7 @@
 
 #include "runtime/collective.h"
 #include "table/number.h"
+#include "tree/agreement.h"
 #include "tree/kernels.h"
 #include "tree/objective_rule.h"
 
@@ -54,6 +55,7 @@ rt_status rt_dataset_open(rt_dataset *data, const rt_context *context, const rt_
 {
     if (!rt_table_label(table))
         return RT_FAIL(RT_ERROR_DATA, "%s has no label", rt_name_table(table).text);
+    RT_TRY(rt_agree_on_columns(context, table));
     data->source = table;
     data->table = *table;
 

@@ -1,5 +1,4 @@
-/* What a backend provides for boosting. Kernels see one rank's rows, and the buffers that have an
- * entry for each row are theirs alone to read and write. */
+/* What a backend provides for boosting. Kernels see one rank's rows. */
 #ifndef RT_TREE_KERNELS_H
 #define RT_TREE_KERNELS_H
 

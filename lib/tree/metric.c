@@ -10,6 +10,7 @@ typedef struct metric_job {
     rt_metric metric;
     const rt_model *model;
     const rt_dataset *data;
+    double scale; /* of each error, before it is squared */
     size_t response_count;
     double *responses; /* a block's worth for each thread */
 } metric_job;
@@ -59,12 +60,13 @@ static size_t likeliest_class(const double *responses, size_t classes)
     return best;
 }
 
-static double loss_of(rt_metric metric, const double *responses, size_t count, double label)
+static double loss_of(const metric_job *job, const double *responses, double label)
 {
+    const size_t count = job->response_count;
     const double miss = responses[(count - 1) * RT_BLOCK_ROWS] - label;
-    switch (metric) {
+    switch (job->metric) {
     case RT_METRIC_RMSE:
-        return miss * miss;
+        return (miss * job->scale) * (miss * job->scale);
     case RT_METRIC_MAE:
         return fabs(miss);
     case RT_METRIC_LOGLOSS:
@@ -84,7 +86,22 @@ static void losses_of(double *labels, const void *job_, rt_range block, size_t t
     rt_respond(responses, rt_objective_of(job->model), job->data->margins + block.first,
                job->data->table.rows, job->model->outputs, block.count, false);
     for (size_t i = 0; i < block.count; i++)
-        labels[i] = loss_of(job->metric, responses + i, job->response_count, labels[i]);
+        labels[i] = loss_of(job, responses + i, labels[i]);
+}
+
+/* Errors that a double holds may have squares that it does not. */
+static rt_status take_root(double *value, const rt_context *context, metric_job *job)
+{
+    const double square = *value;
+    *value = sqrt(square);
+    if (square >= 0x1p-900 && isfinite(square))
+        return RT_OK;
+    job->scale = square < 1 ? 0x1p600 : 0x1p-600;
+    double scaled = 0;
+    RT_TRY(rt_weighted_mean(&scaled, context, &job->data->table, losses_of, job));
+    if (isfinite(scaled))
+        *value = sqrt(scaled) / job->scale;
+    return RT_OK;
 }
 
 rt_status rt_measure(double *value, const rt_context *context, const rt_model *model,
@@ -92,6 +109,7 @@ rt_status rt_measure(double *value, const rt_context *context, const rt_model *m
 {
     metric_job job = {.model = model,
                       .data = data,
+                      .scale = 1,
                       .response_count = rt_response_count(rt_objective_of(model), model->outputs)};
     RT_TRY(rt_metric_by_name(&job.metric, name));
     RT_TRY(check_metric(job.metric, rt_objective_of(model)));
@@ -101,7 +119,5 @@ rt_status rt_measure(double *value, const rt_context *context, const rt_model *m
         RT_NEW(&scratch, double, rt_threads(context) * job.response_count * RT_BLOCK_ROWS);
     RT_TRY(rt_arena_status(&scratch));
     RT_TRY(rt_weighted_mean(value, context, &data->table, losses_of, &job));
-    if (job.metric == RT_METRIC_RMSE)
-        *value = sqrt(*value);
-    return RT_OK;
+    return job.metric == RT_METRIC_RMSE ? take_root(value, context, &job) : RT_OK;
 }

@@ -1,5 +1,6 @@
 #include "runtime/collective.h"
 #include "runtime/host_state.h"
+#include "tree/agreement.h"
 #include "tree/metric.h"
 #include "tree/objective.h"
 
@@ -9,6 +10,7 @@ static rt_status fit(rt_model *model, const rt_context *context, const rt_table 
         return RT_FAIL(RT_ERROR_DATA,
                        "%s has no feature to learn from; check --delimiter and --ignore",
                        rt_name_table(table).text);
+    RT_TRY(rt_agree_on_model(context, model));
     RT_SCOPED_DATASET rt_dataset data = {0};
     RT_TRY(rt_dataset_open(&data, context, table));
     RT_TRY(rt_schema_infer(&model->schema, &model->arena, context, &data.table));

@@ -20,6 +20,7 @@ struct rt_model {
     double *base_margins;
     rt_tree *trees; /* round after round, one for each output */
     size_t rounds;
+    char rows_hash[RT_FINGERPRINT_BYTES]; /* by rt_note_training_rows; empty until then */
 };
 
 static inline rt_objective rt_objective_of(const rt_model *model)

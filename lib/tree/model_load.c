@@ -113,6 +113,14 @@ static bool read_label(rt_model *model, const json_t *json)
     return model->outputs >= 2;
 }
 
+static bool read_rows_hash(rt_model *model, const json_t *json)
+{
+    if (!json_is_string(json) || json_string_length(json) >= sizeof model->rows_hash)
+        return false;
+    memcpy(model->rows_hash, json_string_value(json), json_string_length(json));
+    return true;
+}
+
 static bool read_base_margins(rt_model *model, const json_t *json)
 {
     model->base_margins = RT_NEW(&model->arena, double, model->outputs);
@@ -234,6 +242,7 @@ static const char *read_members(rt_model *model, json_t *document)
     } members[] = {{"features", read_features},
                    {"layout", read_layout},
                    {"label", read_label},
+                   {"rows_hash", read_rows_hash},
                    {"base_margins", read_base_margins},
                    {"trees", read_trees}};
     for (size_t i = 0; i < RT_COUNT_OF(members); i++)

@@ -109,12 +109,12 @@ static json_t *model_json(const rt_model *model)
     rt_model_fingerprint(fingerprint, model);
 
     json_t *document =
-        json_pack("{ss si ss ss so so s{ss? so} ss? so so so}", "format", RT_MODEL_FORMAT,
+        json_pack("{ss si ss ss so so s{ss? so} ss? so ss so so}", "format", RT_MODEL_FORMAT,
                   "version", RT_MODEL_VERSION, "fingerprint", fingerprint, "checksum", "",
                   "settings", settings_json(&model->settings), "features", features_json(schema),
                   "label", "name", schema->label.name, "classes", levels_json(schema->label.levels),
                   "weight", schema->weight.name, "layout", layout_json(&schema->layout),
-                  "base_margins", base_margins, "trees", trees);
+                  "rows_hash", model->rows_hash, "base_margins", base_margins, "trees", trees);
     rt_json_checksum(checksum, document);
     if (json_string_set(json_object_get(document, "checksum"), checksum) == 0)
         return document;

@@ -1,6 +1,7 @@
 /* Boosting: gradients, one tree for each output, and the margins of every watched table. */
 #include "runtime/collective.h"
 #include "runtime/host_state.h"
+#include "tree/agreement.h"
 #include "tree/grower.h"
 #include "tree/metric.h"
 
@@ -33,16 +34,36 @@ static rt_status add_set(rt_trainer *t, const rt_table *table)
     return status;
 }
 
+/* Every round reads the label and weight, which may lie strided across a far larger array. */
+static rt_status pack_column(rt_column *column, rt_arena *arena, size_t rows)
+{
+    if (!column->size ||
+        (!column->sparse && column->stride > 0 && column->stride <= (ptrdiff_t)sizeof(double)))
+        return RT_OK;
+    double *cells = RT_NEW(arena, double, rows);
+    RT_TRY(rt_arena_status(arena));
+    rt_column_read(cells, column, 0, rows);
+    column->type = RT_FLOAT64;
+    column->cells = cells;
+    column->stride = sizeof *cells;
+    column->sparse = false;
+    return RT_OK;
+}
+
 static rt_status prepare(rt_trainer *t, const rt_table *source)
 {
     const rt_settings *settings = &t->model->settings;
+    RT_TRY(rt_agree_on_model(t->context, t->model));
     RT_TRY(add_set(t, source));
-    const rt_table *table = &t->sets[0].table;
+    rt_table *table = &t->sets[0].table;
+    RT_TRY(pack_column(&table->label, &t->arena, table->rows));
+    RT_TRY(pack_column(&table->weight, &t->arena, table->rows));
 
     const rt_cut_options cutting = {.size = sizeof cutting,
                                     .max_bin = (int)settings->max_bin,
                                     .positional = rt_relaxes(settings, RT_RELAX_BINS)};
     RT_TRY(rt_cuts_compute(&t->cuts, t->context, table, &cutting));
+    RT_TRY(rt_note_training_rows(t->model, t->context, table, t->cuts));
     RT_TRY(rt_sampler_init(&t->sampler, &t->arena, t->context, settings, table, t->cuts));
     RT_TRY(rt_matrix_create(&t->matrix, t->context, table, t->cuts));
 
@@ -105,6 +126,17 @@ static void warn_of_faint_terms(rt_trainer *t, const rt_gradient_summary *summar
                : "those rows are fitted already, or others have extreme labels or weights");
 }
 
+static void warn_if_nothing_split(const rt_trainer *t)
+{
+    const rt_model *model = t->model;
+    for (size_t tree = 0; tree < model->rounds * model->outputs; tree++)
+        if (model->trees[tree].depth > 0)
+            return;
+    rt_say(t->context, RT_WARNING,
+           "no tree has a split, so the model predicts a constant; if the rows are few or their "
+           "weights small, lower min-child-weight");
+}
+
 static rt_status boost(rt_trainer *t)
 {
     rt_model *model = t->model;
@@ -123,6 +155,8 @@ static rt_status boost(rt_trainer *t)
     }
     data->rounds = ++model->rounds;
     model->settings.rounds = rt_max(model->settings.rounds, model->rounds);
+    if (model->rounds == model->settings.rounds)
+        warn_if_nothing_split(t);
     for (size_t s = 1; s < t->set_count; s++)
         RT_TRY(rt_dataset_predict(&t->sets[s], t->context, model));
     return RT_OK;

@@ -130,3 +130,11 @@ def test_column_sampling_offers_every_column(reprotree, outside):
     used = [set(tree["feature"]) - {-1} for tree in trees]
     assert max(map(len, used)) == 7
     assert set().union(*used) == set(range(28))
+
+
+@pytest.mark.parametrize("exponent", [-1000, -600, 0, 600, 1000])
+def test_rmse_may_have_any_scale(reprotree, exponent):
+    size = 3 * 2.0**exponent
+    rows = write_rows(reprotree, [(0, size), (0, -size)])
+    reprotree.train(rows, "--label", "y", *STUMP)
+    assert json.loads(reprotree.run("eval", "model.json", rows, "--json").stdout) == {"rmse": size}

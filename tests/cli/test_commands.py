@@ -124,3 +124,20 @@ def test_info_reports_the_choices_that_it_was_given(reprotree):
     assert (facts["threads"], facts["isa"], facts["numerics"]) == (37, "portable", 1)
     assert [line.split()[0] for line in reprotree.run(*options).stdout.splitlines()] == list(facts)
     assert reprotree.run("--version").stdout == f"reprotree {facts['version']}\n"
+
+
+def test_resuming_on_other_rows_gets_a_warning(reprotree):
+    reprotree.train(*FIT)
+    resume = ("--resume", "model.json", "--rounds", 7, "-o", "more.json", "--quiet")
+    header, *rows = (reprotree.folder / "rows.csv").read_text().splitlines()
+    reversed_rows = reprotree.write("reversed.csv", "\n".join([header, *rows[::-1]]))
+    assert reprotree.run("train", reversed_rows, *resume).stderr == ""
+    flipped = rows[0][:-1] + "10"[int(rows[0][-1])]
+    for other in rows[1:], [flipped, *rows[1:]]:
+        file = reprotree.write("other.csv", "\n".join([header, *other]))
+        assert "not those that the model was" in reprotree.run("train", file, *resume).stderr
+
+
+def test_a_model_without_a_split_gets_a_warning(reprotree):
+    command = ("train", *FIT, "-o", "model.json", "--quiet", "--min-child-weight", 1000)
+    assert "no tree has a split" in reprotree.run(*command).stderr

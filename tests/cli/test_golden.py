@@ -67,7 +67,7 @@ PUBLIC = {
 }
 
 # The SHA-256 of a generated table, its model's file, and what predict and eval print.
-EVERY_BYTE = "ba1cce97b0401503360de6493aa03299f23655073f9f3e71afc4c93a76a55764"
+EVERY_BYTE = "b16e20671f83b23aab410dfd3c836ce86ed0aae975862798bed37c75ea6bbb81"
 
 
 @pytest.mark.parametrize("name", SYNTHETIC)

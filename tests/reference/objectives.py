@@ -89,14 +89,22 @@ OBJECTIVES = {objective.name: objective for objective in (Regression, Binary, Mu
 
 def loss(name, objective, margins, target):
     if name in ("rmse", "mae"):
-        d = objective.response(margins)[0] - target
-        return d * d if name == "rmse" else abs(d)
+        return abs(objective.response(margins)[0] - target)
     probabilities = objective.probabilities(margins)
     if name in ("logloss", "mlogloss"):
         return -log(max(probabilities[target], 1e-16))
     return float(probabilities.index(max(probabilities)) != target)
 
 
+def root_mean_square(errors, weights):
+    def mean_square(c):
+        return mean([(d * c) * (d * c) for d in errors], weights)
+
+    square = mean_square(1.0)
+    c = 2.0**600 if square < 2.0**-900 else 1.0 if math.isfinite(square) else 2.0**-600
+    return math.sqrt(mean_square(c)) / c if math.isfinite(mean_square(c)) else math.sqrt(square)
+
+
 def metric(name, objective, margins_of_rows, targets, weights):
     losses = [loss(name, objective, *row) for row in zip(margins_of_rows, targets, strict=True)]
-    return math.sqrt(mean(losses, weights)) if name == "rmse" else mean(losses, weights)
+    return root_mean_square(losses, weights) if name == "rmse" else mean(losses, weights)

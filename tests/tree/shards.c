@@ -82,3 +82,40 @@ Test(shards, agree_on_a_metric_however_unlike_their_rows)
     for (int i = 0; i < 6; i++)
         assert_same_bits(j.values[i / 2][i % 2], expected[i % 2]);
 }
+
+Test(shards, all_fail_when_their_columns_differ)
+{
+    const double x[] = {1, 2, 3, 4, 5, 6}, y[] = {1, 2, 3};
+    rt_table *usual = table_of(3, 1, x, y, NULL), *named = table_of(3, 0, NULL, y, NULL);
+    rt_table *categorical = table_of(3, 0, NULL, y, NULL);
+    rt_column column = *rt_table_feature(usual, 0);
+    column.categorical = true;
+    assert_ok(rt_table_add(categorical, RT_FEATURE, &column));
+    column.categorical = false;
+    column.name = "x";
+    assert_ok(rt_table_add(named, RT_FEATURE, &column));
+
+    rt_table *odd[] = {table_of(3, 2, x, y, NULL), table_of(3, 1, x, y, y), named, categorical};
+    for (size_t i = 0; i < 4; i++)
+        assert_fails(rt_run_shards(random_context(), 3, try_to_train,
+                                   &(job){.parts = {usual, usual, odd[i]}}),
+                     RT_ERROR_ARGUMENT,
+                     "ranks 0 and 2 differ in the number, order, names or kinds");
+}
+
+static rt_status train_with_own_seed(const rt_context *context, void *user)
+{
+    const problem *problems = user, *mine = &problems[rank_of(context)];
+    rt_model *model = NULL;
+    const rt_status status = rt_train(&model, context, mine->table, mine->settings);
+    rt_model_free(model);
+    return status;
+}
+
+Test(shards, all_fail_when_their_settings_differ)
+{
+    rt_table *table = synthetic((rt_synthesis){.rows = 20});
+    problem problems[] = {{table, settings_of("seed=1")}, {table, settings_of("seed=2")}};
+    assert_fails(rt_run_shards(random_context(), 2, train_with_own_seed, problems),
+                 RT_ERROR_ARGUMENT, "differ in their settings");
+}

@@ -2,7 +2,8 @@
  *
  * The same rows and settings give the same model, bit for bit, in any context, for any order of
  * the rows and any division of them among ranks. With a collective, every rank makes the same
- * calls with its own rows, and gets the same model. */
+ * calls with its own rows, and gets the same model. Their settings and columns must agree, or every
+ * rank fails; rt_table_read infers columns from one rank's files alone. */
 #ifndef REPROTREE_TREE_H
 #define REPROTREE_TREE_H
 

@@ -1,0 +1,70 @@
+#include "tree/agreement.h"
+
+#include "runtime/collective.h"
+#include "tree/digest.h"
+#include "tree/mean.h"
+
+static rt_status agree_on(const rt_context *context, rt_digest *digest, const char *what)
+{
+    char hash[RT_FINGERPRINT_BYTES];
+    rt_digest_end(hash, digest);
+    return rt_all_agree(context, hash, sizeof hash, what);
+}
+
+rt_status rt_agree_on_columns(const rt_context *context, const rt_table *table)
+{
+    if (rt_ranks(context) == 1)
+        return RT_OK;
+    rt_digest digest = rt_digest_begin();
+    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
+        const rt_column *column = rt_slot(table, slot);
+        rt_digest_integer(&digest, column->size ? 1 + column->categorical : 0);
+        rt_digest_text(&digest, column->name ? column->name : "");
+    }
+    return agree_on(context, &digest, "the number, order, names or kinds of their columns");
+}
+
+rt_status rt_agree_on_model(const rt_context *context, const rt_model *model)
+{
+    if (rt_ranks(context) == 1)
+        return RT_OK;
+    rt_digest digest = rt_digest_begin();
+    for (size_t i = 0; rt_setting_at(i); i++) {
+        char value[RT_SETTING_TEXT_BYTES];
+        RT_TRY(rt_settings_get(value, &model->settings, rt_setting_at(i)->name));
+        rt_digest_text(&digest, value);
+    }
+    char fingerprint[RT_FINGERPRINT_BYTES] = "";
+    if (model->outputs)
+        rt_model_fingerprint(fingerprint, model);
+    rt_digest_text(&digest, fingerprint);
+    return agree_on(context, &digest, "their settings or models");
+}
+
+rt_status rt_note_training_rows(rt_model *model, const rt_context *context, const rt_table *table,
+                                const rt_cuts *cuts)
+{
+    size_t rows = table->rows;
+    double mean = 0;
+    RT_TRY(rt_all_reduce_size(context, &rows, RT_SUM_INT64));
+    RT_TRY(rt_weighted_mean(&mean, context, table, NULL, NULL));
+    rt_digest digest = rt_digest_begin();
+    rt_digest_integer(&digest, rows);
+    rt_digest_real(&digest, mean);
+    for (size_t s = 0; s < rt_cuts_segments(cuts); s++) {
+        const rt_segment *segment = rt_cuts_segment(cuts, s);
+        rt_digest_integer(&digest, 2 * segment->feature + segment->has_missing);
+        for (size_t bin = 0; segment->thresholds && bin < segment->bins; bin++)
+            rt_digest_real(&digest, segment->thresholds[bin]);
+    }
+    char hash[RT_FINGERPRINT_BYTES];
+    rt_digest_end(hash, &digest);
+
+    if (model->rounds && strcmp(hash, model->rows_hash) != 0)
+        rt_say(context, RT_WARNING,
+               "%s: the rows, labels or weights are not those that the model was last trained on, "
+               "so no unbroken run would give this model",
+               rt_name_table(table).text);
+    memcpy(model->rows_hash, hash, sizeof hash);
+    return RT_OK;
+}

@@ -1,0 +1,17 @@
+/* Checks that things which must be the same are: on all ranks, and before and after a resume. */
+#ifndef RT_TREE_AGREEMENT_H
+#define RT_TREE_AGREEMENT_H
+
+#include "tree/model.h"
+
+RT_CHECKED rt_status rt_agree_on_columns(const rt_context *context, const rt_table *table);
+
+/* Its settings, and its trees if it has a schema yet. */
+RT_CHECKED rt_status rt_agree_on_model(const rt_context *context, const rt_model *model);
+
+/* Notes in the model a hash of the encoded table's size, mean label and cuts, and warns if earlier
+ * rounds had another. It is cheap, and order-free, but rows may differ in ways that it misses. */
+RT_CHECKED rt_status rt_note_training_rows(rt_model *model, const rt_context *context,
+                                           const rt_table *table, const rt_cuts *cuts);
+
+#endif
