@@ -1,6 +1,6 @@
 add_library(peer_fit MODULE peers/fit.c)
 add_executable(bench_layers
-  layers/hist.c layers/main.c layers/reprosum.c layers/runtime.c layers/split.c layers/table.c
+  layers/hist.c layers/main.c layers/runtime.c layers/split.c layers/table.c
   layers/tree.c)
 
 foreach(target peer_fit bench_layers)
@@ -8,3 +8,6 @@ foreach(target peer_fit bench_layers)
   target_link_libraries(${target} PRIVATE reprotree_tree OpenMP::OpenMP_C)
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
 endforeach()
+
+add_library(sum_timing MODULE sums/timing.c)
+target_link_libraries(sum_timing PRIVATE reprosum PkgConfig::mpfr OpenMP::OpenMP_C)

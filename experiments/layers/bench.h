@@ -35,7 +35,6 @@ void close_pool(const bench_pool *pool);
     for (rt_isa isa = RT_ISA_PORTABLE; (isa) < RT_ISA_COUNT; (isa)++)                              \
         if (rt_isa_available(isa))
 
-void bench_reprosum(void);
 void bench_runtime(void);
 void bench_table_reading(void);
 void bench_hist(void);

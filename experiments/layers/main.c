@@ -77,9 +77,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } layers[] = {{"reprosum", bench_reprosum},   {"runtime", bench_runtime},
-                  {"table", bench_table_reading}, {"hist", bench_hist},
-                  {"split", bench_split},         {"tree", bench_tree}};
+    } layers[] = {{"runtime", bench_runtime},
+                  {"table", bench_table_reading},
+                  {"hist", bench_hist},
+                  {"split", bench_split},
+                  {"tree", bench_tree}};
 
     printf("%s\n\n| Kernel | Variant | Unit | ns |\n|---|---|---|---|\n", rt_machine()->processor);
     int found = 0;
@@ -94,6 +96,6 @@ int main(int argc, char **argv)
     }
     if (found >= argc - 1)
         return 0;
-    fputs("bench_layers: the layers are reprosum, runtime, table, hist, split and tree\n", stderr);
+    fputs("bench_layers: the layers are runtime, table, hist, split and tree\n", stderr);
     return 2;
 }
