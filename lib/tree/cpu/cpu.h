@@ -19,4 +19,6 @@ rt_status rt_cpu_add_rounds(double *margins, const rt_context *context, const rt
 
 rt_route_rows rt_route_rows_portable, rt_route_rows_avx512;
 
+enum { RT_ROUTE_AHEAD = 128 }; /* rows, whose bins are prefetched */
+
 #endif

@@ -5,7 +5,8 @@ RT_INLINE size_t route_all(uint32_t *left, uint32_t *rows, size_t count, rt_rout
 {
     size_t lefts = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t row = rows[i];
+        const uint32_t row = rows[i], ahead = rows[rt_min(i + RT_ROUTE_AHEAD, count - 1)];
+        __builtin_prefetch((const uint8_t *)route.bins + ((size_t)ahead << route.wide));
         const uint32_t bin =
             route.wide ? ((const uint16_t *)route.bins)[row] : ((const uint8_t *)route.bins)[row];
         left[lefts] = row;

@@ -17,6 +17,8 @@ RT_TARGET_AVX512 size_t rt_route_rows_avx512(uint32_t *left, uint32_t *rows, siz
 
     size_t lefts = 0;
     for (size_t i = 0; i < count; i += 16) {
+        for (size_t k = 0; k < 16 && i + 16 + RT_ROUTE_AHEAD <= count; k++)
+            __builtin_prefetch((const uint8_t *)bins + rows[i + RT_ROUTE_AHEAD + k]);
         const __mmask16 live = (__mmask16)_bzhi_u32(0xFFFF, (unsigned)rt_min(count - i, 16));
         const __m512i row = _mm512_maskz_loadu_epi32(live, rows + i);
         const __m512i bin =
