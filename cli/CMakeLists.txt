@@ -1,7 +1,13 @@
 add_executable(reprotree
-  eval.c files.c generate.c info.c main.c options.c perturb.c predict.c progress.c report.c train.c
-  verify.c)
+  eval.c files.c generate.c info.c main.c options.c perturb.c predict.c progress.c report.c sum.c
+  sum_options.c sum_output.c train.c verify.c)
 target_include_directories(reprotree PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-target_link_libraries(reprotree PRIVATE reprotree_tree PkgConfig::jansson ${CSV_LIBRARY} m)
+target_link_libraries(reprotree PRIVATE reprotree_tree reprosum PkgConfig::jansson ${CSV_LIBRARY} m)
 set_target_properties(reprotree PROPERTIES LINKER_LANGUAGE C)
 target_include_directories(reprotree SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+
+if(REPROTREE_ORACLE)
+  target_sources(reprotree PRIVATE sum_judge.c)
+  target_link_libraries(reprotree PRIVATE reprosum_oracle)
+  target_compile_definitions(reprotree PRIVATE HAVE_ORACLE)
+endif()

@@ -6,7 +6,26 @@
 #include "runtime/error.h"
 
 #include <argp.h>
+#include <reprosum.h>
 #include <reprotree/tree.h>
+
+typedef enum operation {
+    OPERATION_SUM,
+    OPERATION_ABS_SUM,
+    OPERATION_MEAN,
+    OPERATION_NORM,
+    OPERATION_DOT,
+    OPERATION_SCAN
+} operation;
+
+typedef struct sum_request {
+    rs_options options; /* without threads and isa */
+    operation operation;
+    bool all_methods, floats, hex;
+    bool has_bound, has_shuffles, has_claim;
+    size_t shuffles;
+    double claim;
+} sum_request;
 
 typedef struct request {
     rt_arena arena;
@@ -18,6 +37,8 @@ typedef struct request {
     rt_settings *settings;
     rt_execution execution;
     rt_synthesis synthesis;
+    double condition;
+    sum_request sum;
     const char *output, *resume;
     const char **valid;
     size_t valid_count;
@@ -50,19 +71,36 @@ typedef enum option_key {
     KEY_MIXED,
     KEY_WEIGHT_SPREAD,
     KEY_TABLE_SEED,
+    KEY_CONDITION,
     KEY_THREADS,
     KEY_ISA,
     KEY_DEVICE,
     KEY_SCHEDULE,
     KEY_EVALUATOR,
     KEY_HISTOGRAM_MIB,
-    KEY_FIRST_SETTING /* the others follow, in the order of rt_setting_at */
+    KEY_FIRST_OWN,            /* for command.take */
+    KEY_FIRST_SETTING = 0x200 /* the others follow, in the order of rt_setting_at */
 } option_key;
 
 #define OPTION(name, key, value, help)                                                             \
     {                                                                                              \
         name, key, value, 0, help, 0                                                               \
     }
+
+/* Among a command's own options, it starts a group. */
+#define HEADING(text)                                                                              \
+    {                                                                                              \
+        .doc = (text)                                                                              \
+    }
+
+#define HEADER_OPTION                                                                              \
+    OPTION("header", KEY_HEADER, "yes|no", "Whether a line names the columns (default: inferred)")
+#define DELIMITER_OPTION                                                                           \
+    OPTION("delimiter", KEY_DELIMITER, "C",                                                        \
+           "The character between cells, or `tab` (default: inferred)")
+#define ISA_OPTION OPTION("isa", KEY_ISA, "NAME", "auto, portable, avx2, avx512 or neon")
+#define QUIET_OPTION                                                                               \
+    OPTION("quiet", KEY_QUIET, NULL, "Print no notes or progress, only warnings and errors")
 
 /* The options that several commands share. */
 enum { TAKES_FILES = 1, TAKES_TRAINING = 2, TAKES_EXECUTION = 4, TAKES_JSON = 8 };
@@ -72,25 +110,44 @@ typedef struct command {
     const char *details; /* ends its help */
     size_t least_operands, most_operands;
     unsigned takes;
-    const struct argp_option *options; /* its own, or NULL */
+    const struct argp_option *options;                              /* its own, or NULL */
+    rt_status (*take)(request *request, int key, const char *text); /* from KEY_FIRST_OWN on */
     rt_status (*run)(request *request, const rt_context *context);
 } command;
 
-extern const command train_command, predict_command, eval_command, verify_command, generate_command,
-    info_command;
+extern const command train_command, predict_command, eval_command, verify_command, sum_command,
+    generate_command, info_command;
 
 /* Fills a zeroed request from argv[1] on. With --help, prints that and sets `help`. */
 RT_CHECKED rt_status parse_request(request *r, const command *c, int argc, char **argv);
 void release_request(request *r);
 
-/* Fails before any work if the output cannot be written, or is one of the inputs. */
-RT_CHECKED rt_status check_output(const request *r);
+/* The value of the option `name`: a whole number; any number, hexadecimal too; or the place of
+ * `text` among choices that are separated by '|'. */
+RT_CHECKED rt_status take_count(uint64_t *value, const char *name, const char *text, uint64_t least,
+                                uint64_t most);
+RT_CHECKED rt_status take_number(double *value, const char *name, const char *text);
+RT_CHECKED rt_status take_choice(uint64_t *place, const char *name, const char *text,
+                                 const char *choices);
+
+/* Sets `member` to the number that `call` leaves in `n`, and gives the `status`. */
+#define TAKE(member, call) (status = (call), (member) = (__typeof__(member))n, status)
+
+/* The error for `what` in a build that has no oracle. */
+#define LACKS_ORACLE(what)                                                                         \
+    RT_FAIL(RT_ERROR_UNAVAILABLE, "%s needs MPFR; build with -DREPROTREE_ORACLE=ON", what)
+
+/* Fails before any work if the output cannot be written, or is one of the inputs. Turns "-" into
+ * NULL, for standard output. A model needs a file. */
+RT_CHECKED rt_status check_output(request *r);
+RT_CHECKED rt_status check_model_output(request *r);
 
 /* Reads the operands `MODEL DATA...`. The caller frees both results, even after a failure. */
 RT_CHECKED rt_status read_model_and_data(rt_model **model, rt_table **table, const request *r,
                                          const rt_context *context);
 
 /* Declares a pointer that is freed at the end of its scope, as in OWNED(rt_table) table = NULL. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define OWNED(type) __attribute__((cleanup(release_##type))) type *
 #define DEFINE_RELEASE(type)                                                                       \
     static inline void release_##type(type **owned) /* NOLINT(bugprone-macro-parentheses) */       \

@@ -6,12 +6,17 @@
 #include <math.h>
 #include <string.h>
 
+#ifdef HAVE_ORACLE
+#include <reprosum_oracle.h>
+#endif
+
 enum { BLOCK_CELLS = 1 << 20, NPY_HEADER_BYTES = 128 };
 
 typedef struct order {
     const rt_context *context;
     rt_synthesis synthesis;
     bool npy;
+    double *terms; /* of an ill-conditioned list */
 } order;
 
 /* The features, then the weight if there is one, then the label. */
@@ -29,21 +34,23 @@ static size_t count_columns(const rt_table *table)
     return rt_table_features(table) + (rt_table_weight(table) != NULL) + 1;
 }
 
-static void write_header(FILE *stream, const order *o, const rt_table *table)
+static void write_npy_header(FILE *stream, size_t rows, size_t columns)
 {
-    const size_t columns = count_columns(table);
-    if (!o->npy) {
-        for (size_t c = 0; c < columns; c++)
-            fprintf(stream, "%s%c", column_at(table, c)->name, c + 1 < columns ? ',' : '\n');
-        return;
-    }
     static const char start[] = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, NPY_HEADER_BYTES - 10, 0};
     char description[NPY_HEADER_BYTES];
     snprintf(description, sizeof description,
-             "{'descr': '<f8', 'fortran_order': False, 'shape': (%zu, %zu), }", o->synthesis.rows,
-             columns);
+             "{'descr': '<f8', 'fortran_order': False, 'shape': (%zu, %zu), }", rows, columns);
     fwrite(start, sizeof start, 1, stream);
     fprintf(stream, "%-*s\n", (int)(NPY_HEADER_BYTES - sizeof start - 1), description);
+}
+
+static void write_header(FILE *stream, const order *o, const rt_table *table)
+{
+    const size_t columns = count_columns(table);
+    if (o->npy)
+        write_npy_header(stream, o->synthesis.rows, columns);
+    for (size_t c = 0; c < columns && !o->npy; c++)
+        fprintf(stream, "%s%c", column_at(table, c)->name, c + 1 < columns ? ',' : '\n');
 }
 
 static void write_rows(FILE *stream, bool npy, const rt_table *table)
@@ -82,12 +89,55 @@ static rt_status write_table(FILE *stream, const void *content)
     return RT_OK;
 }
 
+static rt_status write_list(FILE *stream, const void *content)
+{
+    const order *o = content;
+    if (o->npy) {
+        write_npy_header(stream, o->synthesis.rows, 1);
+        fwrite(o->terms, sizeof *o->terms, o->synthesis.rows, stream);
+    }
+    for (size_t i = 0; i < o->synthesis.rows && !o->npy && !ferror(stream); i++)
+        fprintf(stream, "%.17g\n", o->terms[i]);
+    return RT_OK;
+}
+
+static rt_status make_terms(order *o, request *r)
+{
+    const rt_synthesis *s = &r->synthesis;
+    if (s->features || s->classes || s->mixed || s->weight_spread != 0)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "ill-conditioned is a list, so it takes no --features, "
+                                          "--classes, --mixed or --weight-spread");
+    if (!(r->condition >= 1))
+        return RT_FAIL(
+            RT_ERROR_ARGUMENT,
+            "ill-conditioned needs a condition number of 1 or more; add --condition 1e20");
+    o->terms = RT_NEW(&r->arena, double, s->rows);
+    RT_TRY(rt_arena_status(&r->arena));
+#ifdef HAVE_ORACLE
+    const rs_status status = rs_generate_sum(o->terms, RS_DOUBLE, s->rows, r->condition, s->seed);
+    if (status == RS_OK)
+        return RT_OK;
+    return RT_FAIL(
+        RT_ERROR_ARGUMENT, "cannot reach --condition %g with --rows %zu: %s", r->condition, s->rows,
+        status == RS_ERROR_MEMORY ? rs_status_text(status) : "lower the condition, or add rows");
+#else
+    return LACKS_ORACLE("ill-conditioned");
+#endif
+}
+
 static rt_status generate(request *r, const rt_context *context)
 {
     if (!r->synthesis.rows)
         return RT_FAIL(RT_ERROR_ARGUMENT, "generate needs a number of rows; add --rows 1000");
+    RT_TRY(check_output(r));
     const char *suffix = r->output ? strrchr(r->output, '.') : NULL;
-    order o = {context, r->synthesis, suffix && !strcmp(suffix, ".npy")};
+    order o = {context, r->synthesis, suffix && !strcmp(suffix, ".npy"), NULL};
+    if (!strcmp(r->operands[0], "ill-conditioned")) {
+        RT_TRY(make_terms(&o, r));
+        return r->output ? rt_replace_file(r->output, write_list, &o) : write_list(stdout, &o);
+    }
+    if (r->condition != 0)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "--condition is only for the kind ill-conditioned");
     o.synthesis.objective = r->operands[0];
     o.synthesis.features = o.synthesis.features ? o.synthesis.features : RT_SYNTHETIC_FEATURES;
     return r->output ? rt_replace_file(r->output, write_table, &o) : write_table(stdout, &o);
@@ -99,7 +149,8 @@ const command generate_command = {
     .summary = "Write a seeded synthetic table",
     .details = "KIND is regression, binary or multiclass. The features x0, x1 and so on are "
                "standard normal, and the last column, y, is a noisy non-linear function of the "
-               "first eight. The same options give the same bytes on every machine.",
+               "first eight. The KIND ill-conditioned is instead a list of terms for `sum`. The "
+               "same options give the same bytes on every machine.",
     .least_operands = 1,
     .most_operands = 1,
     .takes = TAKES_EXECUTION,
@@ -114,6 +165,8 @@ const command generate_command = {
                    "Include categories, counts, missing cells and duplicate rows"),
             OPTION("weight-spread", KEY_WEIGHT_SPREAD, "X",
                    "Add a column `weight` of exp(X N(0,1))"),
+            OPTION("condition", KEY_CONDITION, "X",
+                   "For ill-conditioned: the sum of |x| over |the sum|, within a factor of 2"),
             OPTION("seed", KEY_TABLE_SEED, "N", "Another seed gives other rows (default: 0)"),
             {0}},
     .run = generate};

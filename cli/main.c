@@ -5,12 +5,15 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { EXIT_DIFFERENCE = 1, EXIT_TROUBLE = 2 };
 
-static const command *const commands[] = {&train_command,  &predict_command,  &eval_command,
-                                          &verify_command, &generate_command, &info_command};
+static const command *const commands[] = {&train_command,  &predict_command, &eval_command,
+                                          &verify_command, &sum_command,     &generate_command,
+                                          &info_command};
 
 static void print_overview(FILE *stream)
 {
@@ -59,8 +62,29 @@ static rt_status dispatch(request *r, int argc, char **argv)
     return RT_OK;
 }
 
+/* A mapped file that shrinks raises SIGBUS. */
+static void on_lost_mapping(int number)
+{
+    (void)number;
+    static const char message[] =
+        "reprotree: error: a data file was changed while it was being read; run again\n";
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_TROUBLE);
+}
+
+/* OpenMP exits with status 1 if it cannot start a thread, and 1 would mean a difference. */
+static bool finished;
+
+static void on_exit_elsewhere(void)
+{
+    if (!finished)
+        _exit(EXIT_TROUBLE);
+}
+
 int main(int argc, char **argv)
 {
+    atexit(on_exit_elsewhere);
+    signal(SIGBUS, on_lost_mapping);
     signal(SIGXFSZ, SIG_IGN); /* a write past the size limit then fails as on a full disk */
     request r = {0};
     rt_status status = dispatch(&r, argc, argv);
@@ -70,5 +94,6 @@ int main(int argc, char **argv)
         print_error(rt_error_message());
     const bool found_difference = r.found_difference;
     release_request(&r);
+    finished = true;
     return status != RT_OK ? EXIT_TROUBLE : found_difference ? EXIT_DIFFERENCE : 0;
 }

@@ -30,12 +30,8 @@ static const shared_option before_settings[] = {
     {TAKES_FILES, "Data",
      OPTION("missing", KEY_MISSING, "LIST",
             "The spellings of a missing cell, in place of NA, N/A, NaN, null and ?")},
-    {TAKES_FILES, "Data",
-     OPTION("header", KEY_HEADER, "yes|no",
-            "Whether a line names the columns (default: inferred)")},
-    {TAKES_FILES, "Data",
-     OPTION("delimiter", KEY_DELIMITER, "C",
-            "The character between cells, or `tab` (default: inferred)")},
+    {TAKES_FILES, "Data", HEADER_OPTION},
+    {TAKES_FILES, "Data", DELIMITER_OPTION},
 };
 
 #define EXECUTION "Execution (none of these changes a result)"
@@ -43,8 +39,7 @@ static const shared_option before_settings[] = {
 static const shared_option after_settings[] = {
     {TAKES_EXECUTION, EXECUTION,
      OPTION("threads", KEY_THREADS, "N", "Threads to use (default: one for each core)")},
-    {TAKES_EXECUTION, EXECUTION,
-     OPTION("isa", KEY_ISA, "NAME", "auto, portable, avx2, avx512 or neon")},
+    {TAKES_EXECUTION, EXECUTION, ISA_OPTION},
     {TAKES_EXECUTION, EXECUTION, OPTION("device", KEY_DEVICE, "NAME", "cpu or cuda")},
     {TAKES_EXECUTION, EXECUTION,
      OPTION("schedule", KEY_SCHEDULE, "NAME", "OpenMP's dynamic, static or guided")},
@@ -54,8 +49,7 @@ static const shared_option after_settings[] = {
      OPTION("histogram-mib", KEY_HISTOGRAM_MIB, "N",
             "Memory for the histograms of open nodes (default: 64)")},
     {TAKES_JSON, "Output", OPTION("json", KEY_JSON, NULL, "Print the result as JSON")},
-    {TAKES_FILES, "Output",
-     OPTION("quiet", KEY_QUIET, NULL, "Print no notes or progress, only warnings and errors")},
+    {TAKES_FILES, "Output", QUIET_OPTION},
     {0, "Output", OPTION("help", KEY_HELP, NULL, "Print this help")},
 };
 
@@ -113,8 +107,13 @@ static rt_status add_settings(option_list *list)
 
 static rt_status list_options(option_list *list, const command *c)
 {
-    for (const struct argp_option *own = c->options; own && own->name; own++)
-        RT_TRY(add_option(list, "", *own));
+    const char *heading = "";
+    for (const struct argp_option *own = c->options; own && own->doc; own++) {
+        if (own->name)
+            RT_TRY(add_option(list, heading, *own));
+        else
+            heading = own->doc;
+    }
     RT_TRY(add_shared(list, c->takes, before_settings, RT_COUNT_OF(before_settings)));
     if (c->takes & TAKES_TRAINING)
         RT_TRY(add_settings(list));
@@ -123,8 +122,8 @@ static rt_status list_options(option_list *list, const command *c)
 
 /* ---- Values ---- */
 
-static rt_status take_count(uint64_t *value, const char *name, const char *text, uint64_t least,
-                            uint64_t most)
+rt_status take_count(uint64_t *value, const char *name, const char *text, uint64_t least,
+                     uint64_t most)
 {
     char *end = NULL;
     errno = 0;
@@ -136,9 +135,15 @@ static rt_status take_count(uint64_t *value, const char *name, const char *text,
                    least, most, rt_quote(text).text);
 }
 
-/* The place of `text` among choices that are separated by '|'. */
-static rt_status take_choice(uint64_t *place, const char *name, const char *text,
-                             const char *choices)
+rt_status take_number(double *value, const char *name, const char *text)
+{
+    if (rt_parse_number(value, text, strlen(text), '.') ||
+        rt_parse_hexadecimal(value, text, strlen(text)))
+        return RT_OK;
+    return RT_FAIL(RT_ERROR_ARGUMENT, "--%s must be a number, not %s", name, rt_quote(text).text);
+}
+
+rt_status take_choice(uint64_t *place, const char *name, const char *text, const char *choices)
 {
     const char *choice = choices;
     for (*place = 0; *choice; ++*place) {
@@ -181,6 +186,7 @@ static rt_status append(const char ***items, size_t *count, rt_arena *arena, con
 
 typedef struct parser {
     request *request;
+    const command *command;
     const char **settings; /* the text of each */
     rt_status status;
 } parser;
@@ -202,9 +208,6 @@ static rt_status take_metrics(request *r, const char *list)
         RT_TRY(append(&r->metrics, &r->metric_count, &r->arena, name));
     return RT_OK;
 }
-
-/* Sets `member` to the number that `call` leaves in `n`. */
-#define TAKE(member, call) (status = (call), (member) = (__typeof__(member))n, status)
 
 static rt_status take_option(parser *p, option_key key, const char *text)
 {
@@ -253,10 +256,9 @@ static rt_status take_option(parser *p, option_key key, const char *text)
     case KEY_MIXED:
         return s->mixed = true, RT_OK;
     case KEY_WEIGHT_SPREAD:
-        if (rt_parse_number(&s->weight_spread, text, strlen(text), '.'))
-            return RT_OK;
-        return RT_FAIL(RT_ERROR_ARGUMENT, "--weight-spread must be a number, not %s",
-                       rt_quote(text).text);
+        return take_number(&s->weight_spread, "weight-spread", text);
+    case KEY_CONDITION:
+        return take_number(&r->condition, "condition", text);
     case KEY_TABLE_SEED:
         return take_count(&s->seed, "seed", text, 0, UINT64_MAX);
     case KEY_THREADS:
@@ -274,7 +276,8 @@ static rt_status take_option(parser *p, option_key key, const char *text)
         status = take_count(&n, "histogram-mib", text, 1, SIZE_MAX >> 20);
         return x->histogram_bytes = n << 20, status;
     default:
-        return take_setting(p, key - KEY_FIRST_SETTING, text);
+        return key < KEY_FIRST_SETTING ? p->command->take(r, (int)key, text)
+                                       : take_setting(p, key - KEY_FIRST_SETTING, text);
     }
 }
 
@@ -344,7 +347,7 @@ rt_status parse_request(request *r, const command *c, int argc, char **argv)
     option_list list = {.arena = &r->arena, .heading = "", .group = 1};
     RT_TRY(list_options(&list, c));
     RT_TRY(check_spelling(r->words, &list, c));
-    parser p = {r, RT_NEW(&r->arena, const char *, list.count), RT_OK};
+    parser p = {r, c, RT_NEW(&r->arena, const char *, list.count), RT_OK};
     RT_TRY(rt_arena_status(&r->arena));
 
     const struct argp argp = {.options = list.options, .parser = on_key, .args_doc = c->operands};

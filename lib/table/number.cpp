@@ -19,7 +19,7 @@ bool rt_parse_number(double *value, const char *text, size_t length, char decima
 bool rt_parse_hexadecimal(double *value, const char *text, size_t length)
 {
     char terminated[640]; // room for every place that a double can have
-    const size_t sign = length > 0 && (text[0] == '-' || text[0] == '+');
+    const size_t sign = length > 0 && (text[0] == '-' || text[0] == '+') ? 1 : 0;
     if (length < sign + 3 || length >= sizeof terminated || text[sign] != '0' ||
         (text[sign + 1] | 0x20) != 'x')
         return false;

@@ -60,7 +60,8 @@ rt_status rt_choose_terms(rt_reader *reader, rt_file *file, const rt_file *leade
     size_t positions[RT_COUNT_OF(wanted)] = {0};
     for (size_t i = 0; i < RT_COUNT_OF(wanted); i++) {
         const char *column = wanted[i].column, *flag = wanted[i].flag;
-        if (!column && wanted[i].slot == label_slot && i > 0) {
+        const bool is_terms = i + 1 == RT_COUNT_OF(wanted); /* last, to take what is left */
+        if (!column && is_terms) {
             RT_TRY(find_only_column(&positions[i], reader, file));
         } else if (!column) {
             continue;

@@ -134,10 +134,27 @@ static bool ends_with_total(const double *cells, size_t count)
     return terms >= FEWEST_TERMS && fabs(sum - last) <= 1e-4 * fabs(last);
 }
 
-/* Only a warning, since nothing that depends on a row's position may change the table. */
-static void warn_of_totals(rt_reader *reader, rt_range rows)
+static bool has_label_of_totals(const rt_rows *rows, size_t row)
 {
+    static const char *const labels[] = {"total", "totals", "total:", "grand total", "sum", "sum:"};
+    return rows->reader->table->layout.columns > 1 &&
+           rt_rows_has_cell(rows, row, labels, RT_COUNT_OF(labels));
+}
+
+/* Only a warning, since nothing that depends on a row's position may change the table. */
+static void warn_of_totals(const rt_rows *all, rt_range rows)
+{
+    rt_reader *reader = all->reader;
     const rt_table *table = reader->table;
+    const size_t last = rows.first + rows.count - 1;
+    if (reader->options.terms && has_label_of_totals(all, last)) {
+        if (rt_may_remark(reader))
+            rt_say(reader->context, RT_WARNING,
+                   "%s is labelled as a total, but is taken as a term; if the line holds totals, "
+                   "remove it",
+                   rt_name_cell(table, &table->label, last).text);
+        return;
+    }
     for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
         const rt_column *column = rt_slot(table, slot);
         if (!column->size || column->categorical ||
@@ -146,20 +163,20 @@ static void warn_of_totals(rt_reader *reader, rt_range rows)
         if (rt_may_remark(reader))
             rt_say(reader->context, RT_WARNING,
                    "%s is the sum of the cells above it; if the line holds totals, remove it",
-                   rt_name_cell(table, column, rows.first + rows.count - 1).text);
+                   rt_name_cell(table, column, last).text);
         return;
     }
 }
 
-static void warn_of_totals_in_each_file(rt_reader *reader)
+static void warn_of_totals_in_each_file(const rt_rows *rows)
 {
-    const rt_table *table = reader->table;
+    const rt_table *table = rows->reader->table;
     for (size_t next = 1, first = 0; next <= table->origin_count; next++) {
         const bool more = next < table->origin_count;
         if (more && table->origins[next].path == table->origins[next - 1].path)
             continue;
         const size_t end = more ? table->origins[next].first_row : table->rows;
-        warn_of_totals(reader, (rt_range){first, end - first});
+        warn_of_totals(rows, (rt_range){first, end - first});
         first = end;
     }
 }
@@ -178,6 +195,6 @@ rt_status rt_warn_of_doubts(const rt_rows *rows, const rt_census *census)
         else if (slot < table->feature_count)
             warn_of_unseen_levels(rows, slot, schema->features[slot].levels);
     }
-    warn_of_totals_in_each_file(rows->reader);
+    warn_of_totals_in_each_file(rows);
     return RT_OK;
 }

@@ -182,11 +182,26 @@ static bool has_gaps(const search *s, const rt_record *record)
     return false;
 }
 
+/* In one column a title is as full as a header, and only a blank line sets it apart. */
+static const rt_record *skip_title_of_terms(const search *s)
+{
+    const rt_record *top = s->first_full;
+    for (const rt_record *r = top; r < s->end; r++) {
+        if (r->filled && (!is_text(r->forms[0]) || rt_looks_like_number(r->cells[0])))
+            break;
+        if (r->filled && r > top && (r->line > r[-1].line + 1 || !r[-1].filled))
+            top = r;
+    }
+    return top;
+}
+
 /* Sets `doubtful` instead of `header` for a line of text above nothing but text. */
 static rt_status find_by_cells(const rt_record **header, const rt_record **doubtful,
                                const search *s)
 {
     const rt_record *first = s->first_full, *comment = s->begin;
+    if (first && s->reader->options.terms && s->reach == 1)
+        first = skip_title_of_terms(s);
     if (first && !first->numbers) {
         bool familiar;
         RT_TRY(is_familiar(&familiar, s, first));

@@ -63,6 +63,15 @@ static rt_text sample_of(rt_text body)
 
 /* ---- The delimiter ---- */
 
+static bool has_unquoted_comma(rt_text word)
+{
+    bool quoted = false;
+    for (size_t i = 0; i < word.length; quoted ^= word.at[i++] == '"')
+        if (word.at[i] == ',' && !quoted)
+            return true;
+    return false;
+}
+
 /* True if some comma can be neither a decimal mark nor a thousands separator. */
 static bool commas_separate(const candidate *c)
 {
@@ -71,15 +80,9 @@ static bool commas_separate(const candidate *c)
         while (end < sample.length && !strchr(" \t\r\n;|", sample.at[end]))
             end++;
         const rt_text word = {sample.at + begin, end - begin};
-        if (holds(word, ',') && !rt_starts_with(word, "\"") && word.at[word.length - 1] == ',')
+        if (has_unquoted_comma(word) &&
+            (word.at[word.length - 1] == ',' || form_of(c, word) == RT_FORM_WORDS))
             return true;
-        for (size_t i = 0, quotes = 0; i < word.length; quotes += word.at[i++] == '"')
-            if (word.at[i] == ',' && quotes % 2 == 0) {
-                const rt_form form = form_of(c, word);
-                if (form == RT_FORM_WORDS || form == RT_FORM_MISSING)
-                    return true;
-                break;
-            }
     }
     return false;
 }
@@ -113,6 +116,19 @@ static size_t find_doubtful_line(rt_text *found, const candidate *c)
     return first;
 }
 
+/* Nobody adds up one number, so 100,200,300 alone is a list. But 1,234.5 and 1,000,000 are not. */
+static bool is_likelier_list(rt_text line)
+{
+    size_t commas = 0, spaces = 0;
+    for (size_t i = 0; i + 1 < line.length; i++) {
+        if (strchr(", ", line.at[i]) && line.at[i + 1] == '0')
+            return false;
+        commas += line.at[i] == ',';
+        spaces += line.at[i] == ' ';
+    }
+    return commas > 1 || (spaces && !commas);
+}
+
 static rt_status settle_delimiter(candidate *c, bool is_one_line, bool in_brackets)
 {
     rt_text line = {0};
@@ -120,10 +136,11 @@ static rt_status settle_delimiter(candidate *c, bool is_one_line, bool in_bracke
     if (!number)
         return RT_OK;
     const bool by_spaces = holds(line, ' ');
-    if (!in_brackets && !(is_one_line && form_of(c, line) == RT_FORM_FORMATTED))
+    if (!in_brackets && !(is_one_line && is_likelier_list(line)))
         return RT_FAIL(RT_ERROR_DATA,
                        "%s, line %zu: %s may be one number or several; if several, give "
-                       "--delimiter '%c'; if one, %sremove any thousands separators",
+                       "--delimiter '%c', or --column for one of the columns 0, 1...; if one, "
+                       "%sremove any thousands separators",
                        c->path, number, rt_quote_text(line).text, by_spaces ? ' ' : ',',
                        by_spaces ? "" : "give --delimiter ';' for decimal commas, or ");
     c->delimiter = by_spaces ? ' ' : ',';

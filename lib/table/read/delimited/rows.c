@@ -270,6 +270,31 @@ rt_phrase rt_rows_cite(const rt_rows *rows, size_t row, size_t slot)
     return phrase;
 }
 
+typedef struct sought {
+    size_t row;
+    const char *const *cells;
+    size_t count;
+    bool found;
+} sought;
+
+static rt_status seek_cell(void *job, const rt_row *row, size_t thread)
+{
+    (void)thread;
+    sought *s = job;
+    for (size_t i = 0; row->index == s->row && i < row->file->columns; i++)
+        for (size_t k = 0; k < s->count; k++)
+            s->found |= rt_compare_loosely(row->cells[i], rt_text_of(s->cells[k])) == 0;
+    return RT_OK;
+}
+
+bool rt_rows_has_cell(const rt_rows *rows, size_t row, const char *const *cells, size_t count)
+{
+    const rt_chunk *chunk = chunk_of(rows, row);
+    sought s = {row, cells, count, false};
+    visit_chunk(rows, chunk, seek_cell, &s, 0);
+    return s.found;
+}
+
 bool rt_rows_opens_file(const rt_rows *rows, size_t row)
 {
     const rt_chunk *chunk = chunk_of(rows, row);

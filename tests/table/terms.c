@@ -1,0 +1,23 @@
+#include "reading.h"
+
+#define TERMS .terms = RT_TERMS_COLUMN
+
+Test(terms, fill_the_label_the_weight_and_one_feature)
+{
+    assert_reads("x,note,k,w\n1,a,7,0\nNA,1O,8,1\n3,,7,2\n", "k~7,7 -> x=1,3 * w=0,2", TERMS,
+                 .label = "x", .weight = "w", .group_by = "k", .skip_missing = true);
+    assert_said("skipped 1 row with a missing value");
+}
+
+Test(terms, of_a_list_keep_their_lines_across_chunks)
+{
+    assert_refused(repeat("", "%zu 1 2\n", 50000, "3 x\n"), "line 50001, column 1: \"x\"", TERMS);
+    assert_refused(repeat("", "%zu, ", 100000, "NA"), "line 1, column 100000: the value", TERMS);
+}
+
+Test(terms, are_not_mixed_with_a_model)
+{
+    assert_misused("1,2\n", "mix", TERMS, .ignore = "0");
+    assert_misused("1,2\n", "mix", .label = "0", .skip_missing = true);
+    assert_misused("1,2\n", "unknown choice", .terms = (rt_terms)7);
+}
