@@ -214,6 +214,63 @@ Test(accumulators, refuse_bytes_that_are_cut_short_or_changed_or_of_another_kind
     }
 }
 
+/* Rewrites the last 8 bytes as the FNV-1a hash of the others. */
+static void reseal(saved *s)
+{
+    uint64_t hash = 0xCBF29CE484222325;
+    for (size_t i = 0; i < s->count - 8; i++)
+        hash = (hash ^ s->bytes[i]) * 0x100000001B3;
+    for (size_t i = 0; i < 8; i++)
+        s->bytes[s->count - 8 + i] = (unsigned char)(hash >> 8 * i);
+}
+
+/* A faulty writer can put a good checksum on any fields. What loads must then be a usable state. */
+Test(accumulators, load_only_well_formed_states_whatever_the_checksum)
+{
+    size_t accepted = 0, refused = 0;
+    for_each_trial(20000) {
+        const problem p = random_problem(RS_SUM, random_length(4));
+        const rs_options options =
+            random_options((rs_method)random_below(RS_GRID + 1), p.type, p.count);
+        accumulator a = empty_for(p, &options);
+        add_piece(&a, p, 0, p.count);
+        saved s = save(&a);
+        const size_t place = random_length(s.count - 9);
+        s.bytes[place] = (unsigned char)random_bits();
+        reseal(&s);
+        if (load(&a, s.bytes, s.count) != RS_OK) {
+            refused++;
+            continue;
+        }
+        accepted++;
+        accumulator merged = empty(a.method, a.binned.folds, a.gridded.grid);
+        merge(&merged, &a);
+        assert_saves_as(&merged, &s);
+        assert_same_bits(value_of(&merged, p.type, RS_NEAREST), value_of(&a, p.type, RS_NEAREST));
+    }
+    assert_that(accepted > 0 && refused > 0);
+}
+
+Test(accumulators, the_widest_exact_sum_fits_its_digits_and_its_bytes)
+{
+    const rs_array x = rs_doubles(DOUBLES(DBL_MAX, DBL_TRUE_MIN));
+    const rs_array opposite = rs_doubles(DOUBLES(-DBL_MAX, DBL_TRUE_MIN));
+    accumulator up = empty(RS_EXACT, 0, (rs_grid){0, RS_MAX_GRID_BITS}), down = up;
+    assert_done(rs_exact_add_products(&up.exact, x, x, NULL));
+    assert_done(rs_exact_add_products(&down.exact, x, opposite, NULL));
+    for (int doublings = 0; doublings < 60; doublings++) {
+        merge(&up, &up);
+        merge(&down, &down);
+    }
+    const saved above = save(&up), below = save(&down);
+    assert_done(load(&up, above.bytes, above.count));
+    assert_done(load(&down, below.bytes, below.count));
+    assert_same_bits(value_of(&down, RS_DOUBLE, RS_NEAREST), -INFINITY);
+    merge(&up, &down);
+    assert_same_bits(value_of(&up, RS_DOUBLE, RS_NEAREST), 0.0);
+    assert_same_bits(value_of(&up, RS_DOUBLE, RS_UPWARD), DBL_TRUE_MIN);
+}
+
 /* People keep these in files, so they must never change. */
 Test(accumulators, save_and_load_pinned_bytes)
 {

@@ -66,6 +66,17 @@ Test(errors, invalid_threads_and_instruction_sets)
     assert_solves(sum_problem(RS_DOUBLE, terms, COUNT), RS_OPTIONS(.threads = RS_MAX_THREADS), 10);
 }
 
+Test(errors, options_from_a_newer_header_are_taken_only_at_their_defaults)
+{
+    struct {
+        rs_options known;
+        int64_t unknown;
+    } newer = {{.size = sizeof newer}, 0};
+    assert_solves(sum_problem(RS_DOUBLE, terms, COUNT), &newer.known, 10);
+    newer.unknown = 1;
+    assert_everything_refuses(rs_doubles(terms, COUNT), &newer.known, RS_ERROR_ARGUMENT);
+}
+
 Test(errors, invalid_methods_and_their_settings)
 {
     const rs_array x = rs_doubles(terms, COUNT);

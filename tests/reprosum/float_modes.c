@@ -104,6 +104,7 @@ static const results *results_in_mode(int mode, const inputs *in)
     results *r = test_array(1, size_of_results(in->x.count));
     const int threads = in->x.count >= PARALLEL_TERMS ? THREADS : 1;
     int unchanged = 0;
+    set_float_mode(mode); /* LLVM's OpenMP undoes what this thread sets within a region */
 #pragma omp parallel num_threads(threads)
     set_float_mode(mode);
 
@@ -117,7 +118,9 @@ static const results *results_in_mode(int mode, const inputs *in)
         unchanged += current_float_mode() == mode;
         set_float_mode(DEFAULT_FLOAT_MODE);
     }
-    assert_that(unchanged == threads && r->failures == 0);
+    set_float_mode(DEFAULT_FLOAT_MODE);
+    assert_that(unchanged == threads);
+    assert_that(r->failures == 0);
     return r;
 }
 

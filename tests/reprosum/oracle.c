@@ -139,16 +139,23 @@ Test(oracle, draws_each_bound_where_the_manual_does)
     assert_bound(p, RS_OPTIONS(.method = RS_PLAIN), relative * squares);
 }
 
-Test(oracle, has_no_bound_for_kahan_beyond_its_number_of_terms)
+static double bound_for_ones(rs_method method, size_t count)
 {
     const float one = 1;
     rs_oracle *oracle;
     rs_verdict verdict;
-    assert_done(
-        rs_oracle_create(&oracle, RS_SUM, (rs_array){&one, (1 << 20) + 1, 0, RS_FLOAT}, NULL));
-    assert_done(rs_oracle_judge(&verdict, oracle, 0, RS_OPTIONS(.method = RS_KAHAN)));
-    assert_that(isinf(verdict.bound) && verdict.bound_held);
+    assert_done(rs_oracle_create(&oracle, RS_SUM, (rs_array){&one, count, 0, RS_FLOAT}, NULL));
+    assert_done(rs_oracle_judge(&verdict, oracle, 0, RS_OPTIONS(.method = method)));
     rs_oracle_free(oracle);
+    assert_that(verdict.bound_held == !isfinite(verdict.bound));
+    return verdict.bound;
+}
+
+Test(oracle, has_no_bound_for_too_many_terms)
+{
+    assert_that(isfinite(bound_for_ones(RS_KAHAN, 1 << 20)));
+    assert_that(isinf(bound_for_ones(RS_KAHAN, (1 << 20) + 1)));
+    assert_that(isinf(bound_for_ones(RS_PLAIN, (1 << 24) + 1)));
 }
 
 Test(oracle, excuses_overflow_only_where_it_can_happen)
