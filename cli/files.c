@@ -2,7 +2,15 @@
 #include "command.h"
 #include "runtime/file.h"
 
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+static const char *suffix_of(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot : "";
+}
 
 static rt_status check_not_among(const char *output, const char *const *inputs, size_t count)
 {
@@ -10,24 +18,56 @@ static rt_status check_not_among(const char *output, const char *const *inputs, 
     if (stat(output, &out) != 0 || !S_ISREG(out.st_mode))
         return RT_OK;
     for (size_t i = 0; i < count; i++)
-        if (stat(inputs[i], &in) == 0 && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+        if ((strcmp(inputs[i], "-") != 0 ? stat(inputs[i], &in) : fstat(STDIN_FILENO, &in)) == 0 &&
+            in.st_dev == out.st_dev && in.st_ino == out.st_ino)
             return RT_FAIL(RT_ERROR_ARGUMENT,
                            "%s is an input, and would be overwritten; choose another path for -o",
                            output);
     return RT_OK;
 }
 
-rt_status check_output(const request *r)
+rt_status check_output(request *r)
 {
+    if (r->output && !strcmp(r->output, "-"))
+        r->output = NULL;
+    if (!r->output)
+        return RT_OK;
+    if (!strcmp(suffix_of(r->output), ".gz"))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "%s: output is not compressed; leave off .gz, and run gzip", r->output);
     RT_TRY(check_not_among(r->output, r->operands, r->operand_count));
     RT_TRY(check_not_among(r->output, r->valid, r->valid_count));
     return rt_check_writable(r->output);
 }
 
+/* `train -o *.csv`, with the model's name forgotten, names a table as the output. */
+rt_status check_model_output(request *r)
+{
+    RT_TRY(check_output(r));
+    if (!r->output)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "train needs a file for the model; add -o model.json");
+    const char *suffix = suffix_of(r->output);
+    FILE *old =
+        *suffix && !strcmp(suffix, suffix_of(r->operands[0])) ? fopen(r->output, "rb") : NULL;
+    const int first_byte = old ? fgetc(old) : EOF;
+    if (old)
+        fclose(old);
+    if (first_byte != EOF && first_byte != '{')
+        return RT_FAIL(
+            RT_ERROR_ARGUMENT,
+            "%s looks like data, and would be overwritten; give the model's name after -o",
+            r->output);
+    return RT_OK;
+}
+
 rt_status read_model_and_data(rt_model **model, rt_table **table, const request *r,
                               const rt_context *context)
 {
-    RT_TRY(rt_model_load(model, r->operands[0]));
+    const rt_status status = rt_model_load(model, r->operands[0]);
+    if (status == RT_ERROR_DATA && !strcmp(suffix_of(r->operands[r->operand_count - 1]), ".json"))
+        return RT_FAIL(status, "%s is not a model; name the model first, and then the data",
+                       r->operands[0]);
+    RT_TRY(status);
     rt_read_options reading = r->reading;
     reading.schema = rt_model_schema(*model);
     return rt_table_read(table, context, r->operands + 1, r->operand_count - 1, &reading);

@@ -41,8 +41,7 @@ static rt_status write_sheet(FILE *stream, const void *content)
 
 static rt_status predict(request *r, const rt_context *context)
 {
-    if (r->output)
-        RT_TRY(check_output(r));
+    RT_TRY(check_output(r));
     OWNED(rt_model) model = NULL;
     OWNED(rt_table) table = NULL;
     r->reading.features_only = true;

@@ -123,9 +123,7 @@ static rt_status print_result(const training *t)
 
 static rt_status train(request *r, const rt_context *context)
 {
-    if (!r->output)
-        return RT_FAIL(RT_ERROR_ARGUMENT, "train needs a file for the model; add -o model.json");
-    RT_TRY(check_output(r));
+    RT_TRY(check_model_output(r));
 
     __attribute__((cleanup(end_training)))
     training t = {.request = r, .history = r->json ? json_object() : NULL};

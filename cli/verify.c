@@ -108,25 +108,34 @@ static const char *obstacle_to(const control *c, const request *r, const rt_mode
     return NULL;
 }
 
-static rt_status try_control(verification *v, const control *c, const char *obstacle)
+static void skip_control(verification *v, const control *c, const char *title, const char *why)
+{
+    print_line(v, "", title, "not run:", why);
+    json_array_append_new(v->control_list, json_pack("{ss ss}", "relax", c->relax, "skipped", why));
+}
+
+static rt_status train_pair(fingerprint first, fingerprint second, const subject *s,
+                            const control *c)
+{
+    OWNED(rt_settings) settings = NULL;
+    RT_TRY(rt_settings_create(&settings, s->settings));
+    RT_TRY(rt_settings_set(settings, "relax", c->relax));
+    const subject relaxed = {s->request, s->table, settings, c->relax};
+    RT_TRY(train_perturbed(first, &relaxed, &(perturbation){0}));
+    return train_perturbed(second, &relaxed, &c->exposure);
+}
+
+/* A control may fail where the real thing does not, as when floats overflow. */
+static void try_control(verification *v, const control *c, const char *obstacle)
 {
     char title[sizeof c->exposure.name];
     snprintf(title, sizeof title, "--relax %s", c->relax);
-    if (obstacle) {
-        print_line(v, "", title, "not run:", obstacle);
-        json_array_append_new(v->control_list,
-                              json_pack("{ss ss}", "relax", c->relax, "skipped", obstacle));
-        return RT_OK;
-    }
-    OWNED(rt_settings) settings = NULL;
-    RT_TRY(rt_settings_create(&settings, v->subject.settings));
-    RT_TRY(rt_settings_set(settings, "relax", c->relax));
-    const subject relaxed = {v->subject.request, v->subject.table, settings, c->relax};
-
     fingerprint first, second;
-    RT_TRY(train_perturbed(first, &relaxed, &(perturbation){0}));
+    if (obstacle || train_pair(first, second, &v->subject, c) != RT_OK) {
+        skip_control(v, c, title, obstacle ? obstacle : rt_error_message());
+        return;
+    }
     print_line(v, "", title, first, "");
-    RT_TRY(train_perturbed(second, &relaxed, &c->exposure));
     const bool same = !strcmp(first, second);
     print_line(v, "  ", c->exposure.name, second, same ? "same" : "differs");
     v->controls_run++;
@@ -134,7 +143,6 @@ static rt_status try_control(verification *v, const control *c, const char *obst
     json_array_append_new(v->control_list,
                           json_pack("{ss ss s[ss] sb}", "relax", c->relax, "perturbation",
                                     c->exposure.name, "fingerprints", first, second, "same", same));
-    return RT_OK;
 }
 
 static rt_status try_controls(verification *v)
@@ -147,7 +155,7 @@ static rt_status try_controls(verification *v)
     if (!r->json)
         puts("\nControls. Each gives up one guarantee, so its two runs may differ:");
     for (const control *c = controls; c < controls + RT_COUNT_OF(controls); c++)
-        RT_TRY(try_control(v, c, obstacle_to(c, r, blank)));
+        try_control(v, c, obstacle_to(c, r, blank));
     return RT_OK;
 }
 

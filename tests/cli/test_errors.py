@@ -1,6 +1,7 @@
 """Bad input gets exit status 2 and one message, and an existing model stays as it was."""
 
 import json
+import os
 import resource
 
 import pytest
@@ -64,6 +65,8 @@ def test_a_bad_label_or_weight_is_located(reprotree, model, row, column, cause):
         (["--resume", "model.json", "--rounds", "5"], ["already has 100 rounds"]),
         (["-o", "absent/model.json"], ["absent/model.json", "cannot write"]),
         (["-o", "./rows.csv"], ["is an input"]),
+        (["-o", "-"], ["needs a file"]),
+        (["-o", "model.json.gz"], ["not compressed"]),
         (["--learning-rate", "1e300"], ["not finite", "learning rate"]),
     ],
     ids=lambda value: " ".join(value),
@@ -81,7 +84,7 @@ def test_a_bad_option_is_named(reprotree, model, options, parts):
         (["train", "rows.csv", "--label", "y"], "add -o"),
         (["train", "rows.csv", "-o", "model.json"], "--label"),
         (["predict", "model.json"], "MODEL DATA..."),
-        (["predict", "rows.csv", "model.json"], "not a model"),
+        (["predict", "rows.csv", "model.json"], "name the model first"),
         (["eval", "model.json", "rows.csv", "--metric", "auk"], "choose from rmse"),
         (["generate", "binary"], "add --rows"),
         (["generate", "spiral", "--rows", "5", "-o", "model.json"], "choose regression"),
@@ -143,3 +146,26 @@ def test_a_full_device_is_an_error(reprotree, model):
     with open("/dev/full", "w") as full:  # noqa: PTH123
         message = reprotree.refuses("predict", "model.json", "rows.csv", stdout=full)
     assert_says(message, "standard output", "No space left")
+
+
+def test_the_output_never_replaces_data(reprotree):
+    first, second = (reprotree.write(name, GOOD) for name in ("a.csv", "b.csv"))
+    assert_says(reprotree.refuses("train", "--label", "y", "-o", first, second), "looks like data")
+    with (reprotree.folder / first).open() as rows:
+        message = reprotree.refuses("train", "-", "--label", "y", "-o", first, stdin=rows)
+    assert_says(message, "is an input")
+    assert (reprotree.folder / first).read_text() == GOOD
+
+
+def test_writing_to_standard_output_by_name_keeps_a_log(reprotree, model):
+    log = reprotree.folder / reprotree.write("log", "keep\n")
+    for name in "/dev/stdout", "-":
+        with log.open("a") as stream:
+            reprotree.run("predict", "model.json", "rows.csv", "-o", name, stdout=stream)
+    assert log.read_text() == "keep\n" + 2 * reprotree.run("predict", model, "rows.csv").stdout
+
+
+def test_threads_that_cannot_start_are_no_difference(reprotree):
+    reprotree.run("generate", "binary", "--rows", 5000, "-o", "rows.csv")
+    environment = {**os.environ, "OMP_STACKSIZE": "4000000G"}
+    reprotree.run("verify", "rows.csv", "--label", "y", "--threads", 2, env=environment, status=2)

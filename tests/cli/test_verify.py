@@ -76,3 +76,10 @@ def test_the_table_shows_the_fingerprint_on_every_line_before_the_controls(repro
 def test_rows_may_come_from_a_pipe(reprotree, rows):
     text = (reprotree.folder / rows[0]).read_text()
     assert reprotree.train(*rows) in reprotree.run("verify", "-", *rows[1:], input=text).stdout
+
+
+def test_a_control_that_overflows_leaves_the_verdict(reprotree):
+    rows = reprotree.write("rows.csv", "x,y\n1,1e39\n2,3e39\n3,9e39\n")
+    report = verify(reprotree, rows, "--label", "y", "--rounds", 2)
+    assert report["reproducible"]
+    assert "not finite" in report["controls"][1]["skipped"]
