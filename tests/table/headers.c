@@ -37,6 +37,34 @@ Test(headers, numpy_writes_one_as_a_comment)
     assert_reads("# of rooms,y\n1,2\n", "# of rooms=1 -> y=2", .label = "y");
 }
 
+Test(headers, a_row_that_looks_like_a_comment_is_never_skipped)
+{
+    static const char text[] = "# 1,1,9\n##2,2,8\nb,3,7\n", rows[] = "~# 1,##2,b =1,2,3 -> =9,8,7";
+    assert_reads(text, rows, .label = "2", .header = RT_HEADER_NO);
+    assert_that(!strstr(last_remarks(), "skipping"));
+    assert_reads(repeat("# made by hand\n", text, 1, ""), rows, .label = "2",
+                 .header = RT_HEADER_NO);
+    assert_said("a: skipping the text above line 2");
+    assert_reads("# 1,1,9\n##2,2,8\n\fb,3,7\n", rows, .label = "2", .header = RT_HEADER_NO);
+    assert_refused(text, "a, line 1 starts with \"#\" but has the cells of a row", .label = "2");
+    assert_reads("# 1,1,9\n\fb,3,7\n", "~b =3 -> =7", .label = "2");
+    assert_said("warning: a has only lines that start with \"#\"");
+}
+
+Test(headers, comments_above_bare_rows_are_reported)
+{
+    static const char *const texts[] = {"# by hand\n1,2,3\n4,5,6\n", "#\n1,2,3\n4,5,6\n",
+                                        "# x,z,y\n1,2,3\n4,5,6\n", "# run 7\n1 2 3\n4 5 6\n",
+                                        "# say,\"so\n# so\n1,2,3\n4,5,6\n"};
+    const rt_schema *model = schema_of("1,2,3\n", OPTIONS(.label = "2"));
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        assert_reads(texts[i], unnamed, .label = "2", .header = RT_HEADER_NO);
+        assert_said("a: skipping the text above line");
+    }
+    assert_reads(texts[0], "=1,4 =2,5", .schema = model, .features_only = true);
+    assert_said("a: skipping the text above line 2");
+}
+
 Test(headers, a_first_row_of_data_is_kept)
 {
     assert_reads("1,2,3\n4,5,6\n", unnamed, .label = "2");

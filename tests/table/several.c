@@ -48,3 +48,19 @@ Test(several, files_must_agree)
     assert_refused("1,2\n\f4,5,7\n", "a has 2 columns, but b has 3", .label = "0");
     assert_refused("x,y\n1,2\n\f1 0:1\n", "a is delimited text, but b is LibSVM", .label = "y");
 }
+
+Test(several, a_guessed_header_is_doubted_where_another_file_has_none)
+{
+    static const char text[] = "12,red,yes\nA1,red,no\n\fC9,pink,yes\n12,red,no\n15,blue,yes\n";
+    assert_refused(text, "b, line 1 may be a header or data, since a has no header", .label = "2");
+    assert_refused("C9,pink\n12,red\n\f15,blue\n", "a, line 1 may be a header or data",
+                   .label = "1", .categorical = "0");
+    assert_reads(text, "~12,A1,C9,12,15 ~red,red,pink,red,blue -> ~yes,no,yes,no,yes", .label = "2",
+                 .header = RT_HEADER_NO);
+
+    static const char parts[] = "x0,c,y\n1,u,2\n\f3,v,4\n";
+    assert_reads(parts, "x0=1,3 c~u,v -> y=2,4", .label = "2");
+    assert_said("warning: a, line 1 is read as a header, though b has none");
+    assert_reads(parts, "x0=1,3 c~u,v -> y=2,4", .label = "y");
+    assert_no_warning();
+}

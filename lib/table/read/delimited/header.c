@@ -112,16 +112,21 @@ static rt_status find_by_names(const rt_record **header, const search *s)
 
 /* ---- By what stands below ---- */
 
+/* True if the record has text in this column, and the records from `below` on mostly numbers. */
+static bool heads_column(const search *s, const rt_record *record, size_t i, const rt_record *below)
+{
+    ptrdiff_t lead = 0;
+    for (; below < s->end; below++)
+        if (below->count == s->sample->width && below->forms[i] != RT_FORM_MISSING)
+            lead += below->forms[i] <= RT_FORM_FORMATTED ? 1 : -1;
+    return lead > 0 && is_text(record->forms[i]);
+}
+
 static bool heads_numbers(const search *s, const rt_record *record)
 {
-    for (size_t i = 0; i < record->reach; i++) {
-        ptrdiff_t lead = 0;
-        for (const rt_record *below = record + 1; below < s->end; below++)
-            if (below->count == s->sample->width && below->forms[i] != RT_FORM_MISSING)
-                lead += below->forms[i] <= RT_FORM_FORMATTED ? 1 : -1;
-        if (lead > 0 && is_text(record->forms[i]))
+    for (size_t i = 0; i < record->reach; i++)
+        if (heads_column(s, record, i, record + 1))
             return true;
-    }
     return false;
 }
 
@@ -278,6 +283,54 @@ static rt_status check_numbered(const search *s, const rt_record *record)
     return RT_OK;
 }
 
+static bool lists_index(const char *list, size_t wanted)
+{
+    size_t index;
+    for (rt_text rest = rt_text_of(list ? list : ""); rest.length;)
+        if (rt_parse_index(&index, rt_take_item(&rest)) && index == wanted)
+            return true;
+    return false;
+}
+
+/* Text is at home among categories, and a name does not recur in its own column. */
+static rt_guess weigh_guess(const search *s, const rt_record *header)
+{
+    bool names_numbers = header + 1 == s->end;
+    for (size_t i = 0; i < header->reach; i++) {
+        names_numbers |= heads_column(s, header, i, header + 1) &&
+                         !lists_index(s->reader->options.categorical, i);
+        for (const rt_record *below = header + 1; below < s->end; below++)
+            if (below->count == s->sample->width && is_text(header->forms[i]) &&
+                rt_text_equal(header->cells[i], below->cells[i]) && !same_cells(header, below))
+                return RT_WEAK_GUESS;
+    }
+    return names_numbers ? RT_FAIR_GUESS : RT_WEAK_GUESS;
+}
+
+/* The mark makes the first cell text, so that cell shows nothing in a line that has numbers. */
+static bool is_prose(const search *s, const rt_record *comment, const rt_record *first)
+{
+    for (size_t i = comment->numbers > 0; i < comment->reach; i++)
+        if (heads_column(s, comment, i, first))
+            return true;
+    return s->reader->options.terms && s->reach == 1;
+}
+
+/* Lower in the file, a line that starts with "#" is a row. So with no header to end the comments,
+ * one that would pass for a row is never skipped. */
+static rt_status find_marked_row(const rt_record **row, const search *s, const rt_record *first)
+{
+    for (size_t i = 0; i < s->sample->wide_comment_count && !*row; i++)
+        if (!is_prose(s, &s->sample->wide_comments[i], first))
+            *row = &s->sample->wide_comments[i];
+    if (!*row || s->reader->options.header == RT_HEADER_NO)
+        return RT_OK;
+    return RT_FAIL(RT_ERROR_DATA,
+                   "%s, line %zu starts with \"#\" but has the cells of a row, so it may be a "
+                   "comment or data; remove it, or give --header no to read it as data",
+                   s->path, (*row)->line);
+}
+
 /* ---- The top of the file ---- */
 
 /* Without a header to mark the table's start, only what cannot be a row is skipped. */
@@ -339,6 +392,7 @@ rt_status rt_find_header(rt_top *top, rt_reader *reader, const rt_sample *sample
 
     if (choice != RT_HEADER_NO)
         RT_TRY(find_by_names(&header, &s));
+    const bool is_named = header != NULL;
     if (choice != RT_HEADER_NO && !header)
         RT_TRY(find_by_cells(&header, &doubtful, &s));
     if (choice == RT_HEADER_YES && !header && first < s.end) {
@@ -351,6 +405,8 @@ rt_status rt_find_header(rt_top *top, rt_reader *reader, const rt_sample *sample
     } else if (choice == RT_HEADER_AUTO && !header && first < s.end) {
         RT_TRY(check_numbered(&s, first));
     }
-    *top = (rt_top){header, (size_t)((header ? header + 1 : first) - s.begin)};
-    return RT_OK;
+    *top = (rt_top){header, .first_data = (size_t)((header ? header + 1 : first) - s.begin)};
+    if (header && !is_named && choice == RT_HEADER_AUTO)
+        top->guess = weigh_guess(&s, header);
+    return header ? RT_OK : find_marked_row(&top->marked_row, &s, first);
 }

@@ -4,9 +4,18 @@
 
 #include "table/read/delimited/sample.h"
 
+/* What shows a line to be the header. */
+typedef enum rt_guess {
+    RT_NO_GUESS,   /* a name that was given, or --header; or there is no header */
+    RT_FAIR_GUESS, /* it is new words above numbers */
+    RT_WEAK_GUESS  /* it would also pass for a row */
+} rt_guess;
+
 typedef struct rt_top {
-    const rt_record *header; /* or NULL */
-    size_t first_data;       /* an index into the sample, or its count */
+    const rt_record *header;     /* or NULL */
+    size_t first_data;           /* an index into the sample, or its count */
+    const rt_record *marked_row; /* a row above that one, which looks like a comment; or NULL */
+    rt_guess guess;
 } rt_top;
 
 /* `known` is the header of another file of the table, or NULL. With `may_wait`, a sample that is

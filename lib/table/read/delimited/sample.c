@@ -9,6 +9,8 @@ typedef struct opening {
     size_t line;
     bool in_comment;
     char declared_delimiter;
+    rt_text whole; /* the file from its first comment on */
+    size_t whole_line;
 } opening;
 
 static bool take_comment_mark(rt_text *line)
@@ -26,7 +28,8 @@ static opening skip_preamble(const rt_source *source)
     if (rt_take_prefix(&first, "sep=") && first.length && first.at[0] != '"') /* Excel's */
         start = (opening){source->path, rest, .line = 2, .declared_delimiter = first.at[0]};
 
-    rest = start.rest;
+    rest = start.whole = start.rest;
+    start.whole_line = start.line;
     for (size_t number = start.line; rest.length; number++) {
         rt_text line = rt_take_line(&rest);
         if (!take_comment_mark(&line))
@@ -205,16 +208,54 @@ static char find_delimiter(const rt_reader *reader, const opening *start)
     return spaces.is_regular && spaces.numbers > 0 ? ' ' : ',';
 }
 
+static rt_status take_wide_comments(rt_sample *sample, rt_arena *arena, const rt_missing *missing,
+                                    const opening *start)
+{
+    rt_text rest = start->whole;
+    for (size_t line = start->whole_line; start->in_comment && line <= start->line; line++) {
+        const rt_text onward = rest;
+        RT_SCOPED_RECORDS records = {start->path, sample->delimiter, rt_take_line(&rest),
+                                     .next_line = line};
+        /* Prose may leave a quote open. */
+        if (rt_records_next(&records) != RT_OK || rt_records_split(&records) != RT_OK ||
+            records.count != sample->width)
+            continue;
+        RT_TRY(RT_RESERVE(arena, sample->wide_comments, sample->wide_comment_count + 1));
+        rt_record *comment = &sample->wide_comments[sample->wide_comment_count++];
+        RT_TRY(keep_record(comment, arena, missing, &records));
+        comment->onward = onward;
+    }
+    return RT_OK;
+}
+
+static rt_status take_sample(rt_sample *sample, rt_arena *arena, const rt_reader *reader,
+                             const opening *start)
+{
+    char delimiter = reader->options.delimiter;
+    if (!delimiter)
+        delimiter = start->declared_delimiter;
+    if (!delimiter)
+        delimiter = find_delimiter(reader, start);
+    *sample = (rt_sample){.has_comments = start->in_comment};
+    RT_TRY(take_records(sample, arena, &reader->missing, start, delimiter));
+    sample->width = usual_width(sample);
+    return take_wide_comments(sample, arena, &reader->missing, start);
+}
+
 rt_status rt_sample_take(rt_sample *sample, rt_arena *arena, const rt_reader *reader,
                          const rt_source *source)
 {
     const opening start = skip_preamble(source);
-    char delimiter = reader->options.delimiter;
-    if (!delimiter)
-        delimiter = start.declared_delimiter;
-    if (!delimiter)
-        delimiter = find_delimiter(reader, &start);
-    RT_TRY(take_records(sample, arena, &reader->missing, &start, delimiter));
-    sample->width = usual_width(sample);
+    RT_TRY(take_sample(sample, arena, reader, &start));
+    if (sample->width || !start.in_comment || reader->options.header != RT_HEADER_NO)
+        return RT_OK;
+
+    /* There are only comments, which may be one part of a table whose rows start with "#". */
+    const opening as_rows = {start.path, start.whole, start.whole_line,
+                             .declared_delimiter = start.declared_delimiter};
+    rt_sample rows;
+    if (take_sample(&rows, arena, reader, &as_rows) == RT_OK && rows.delimiter != ' ' &&
+        rows.width > 1 && rows.records[0].numbers)
+        *sample = rows;
     return RT_OK;
 }

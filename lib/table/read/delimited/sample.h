@@ -24,6 +24,10 @@ typedef struct rt_sample {
     size_t width; /* the count of cells that most cells' records have */
     rt_record records[RT_SAMPLE_RECORDS];
     size_t count;
+
+    bool has_comments;
+    rt_record *wide_comments; /* those that have the usual width, read whole, with their "#" */
+    size_t wide_comment_count;
 } rt_sample;
 
 /* Finds the delimiter, unless the options or the file declare it. */

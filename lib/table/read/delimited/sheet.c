@@ -1,6 +1,5 @@
 #include "table/read/delimited/sheet.h"
 
-#include "table/read/delimited/header.h"
 #include "table/read/delimited/records.h"
 #include "table/utf8.h"
 
@@ -82,11 +81,12 @@ static rt_status adopt_top(rt_sheet *sheet, rt_reader *reader, const rt_sample *
     rt_file *file = sheet->file;
     sheet->delimiter = sample->delimiter;
     sheet->width = sample->width;
+    sheet->guess = top.guess;
     sheet->header_line = top.header ? top.header->line : 0;
     sheet->header = top.header ? unmistakable_line(top.header) : rt_text_of("");
     sheet->body = (rt_text){rt_text_end(file->source.content), 0};
     if (top.first_data < sample->count) {
-        const rt_record *first = &sample->records[top.first_data];
+        const rt_record *first = top.marked_row ? top.marked_row : &sample->records[top.first_data];
         sheet->body = first->onward;
         sheet->body_line = first->line;
         if (top.header && first->count >= top.header->reach && first->reach <= top.header->count)
@@ -122,8 +122,11 @@ static void report_top(const rt_sheet *sheet, rt_reader *reader, const rt_sample
         rt_say(reader->context, RT_NOTE, "%s: text separated by %s, with %s", path,
                rt_name_delimiter(sheet->delimiter).text, header);
     }
-    if (start > sample->records && !start[-1].is_comment && rt_may_remark(reader))
-        rt_say(reader->context, RT_NOTE, "%s: skipping the text above line %zu", path, start->line);
+    const bool skips_titles = !top.marked_row && start > sample->records && !start[-1].is_comment;
+    const bool skips_comments = !top.header && sample->has_comments && sheet->body_line > 1;
+    if ((skips_titles || skips_comments) && rt_may_remark(reader))
+        rt_say(reader->context, RT_NOTE, "%s: skipping the text above line %zu", path,
+               top.header ? top.header->line : sheet->body_line);
 }
 
 rt_status rt_check_name_of_terms(const rt_reader *reader, const char *path, size_t line,
@@ -169,6 +172,10 @@ static rt_status survey(rt_sheet *sheet, rt_reader *reader, const rt_names *know
     RT_TRY(rt_sample_take(&sample, &scratch, reader, &sheet->file->source));
     if (!sample.width) {
         sheet->delimiter = sample.delimiter;
+        if (sample.has_comments && reader->file_count > 1 && rt_may_remark(reader))
+            rt_say(reader->context, RT_WARNING,
+                   "%s has only lines that start with \"#\", which are skipped as comments",
+                   sheet->file->source.path);
         return RT_OK;
     }
     rt_top top;
@@ -201,6 +208,31 @@ static rt_status remove_hollow_sheets(rt_sheet *sheets, rt_reader *reader)
     return RT_OK;
 }
 
+/* Where some files have no header, one that was only guessed may be a row that came first. The
+ * parts that `split` makes of a file look the same, so a fair guess stands. A sum needs no check,
+ * since no term is text. */
+static rt_status check_guesses(const rt_sheet *sheets, rt_reader *reader)
+{
+    const rt_sheet *bare = NULL, *end = sheets + reader->file_count;
+    for (const rt_sheet *sheet = sheets; sheet < end && !bare && !reader->options.terms; sheet++)
+        if (!sheet->header_line)
+            bare = sheet;
+    for (const rt_sheet *sheet = sheets; bare && sheet < end; sheet++) {
+        const char *path = sheet->file->source.path, *other = bare->file->source.path;
+        if (sheet->guess == RT_WEAK_GUESS)
+            return RT_FAIL(RT_ERROR_DATA,
+                           "%s, line %zu may be a header or data, since %s has no header; give "
+                           "--header no, or if it is a header, give --label the column's name",
+                           path, sheet->header_line, other);
+        if (sheet->guess == RT_FAIR_GUESS && rt_may_remark(reader))
+            rt_say(reader->context, RT_WARNING,
+                   "%s, line %zu is read as a header, though %s has none; if it is data, give "
+                   "--header no",
+                   path, sheet->header_line, other);
+    }
+    return RT_OK;
+}
+
 rt_status rt_survey_sheets(rt_sheet **sheets_, rt_reader *reader)
 {
     rt_sheet *sheets = *sheets_ = RT_NEW(&reader->scratch, rt_sheet, reader->file_count);
@@ -215,5 +247,6 @@ rt_status rt_survey_sheets(rt_sheet **sheets_, rt_reader *reader)
                 known = &reader->files[i].names;
         }
     }
-    return remove_hollow_sheets(sheets, reader);
+    RT_TRY(remove_hollow_sheets(sheets, reader));
+    return check_guesses(sheets, reader);
 }

@@ -2,7 +2,7 @@
 #ifndef RT_TABLE_READ_SHEET_H
 #define RT_TABLE_READ_SHEET_H
 
-#include "table/read/reader.h"
+#include "table/read/delimited/header.h"
 
 typedef struct rt_sheet {
     rt_file *file;
@@ -12,6 +12,7 @@ typedef struct rt_sheet {
     rt_text header;     /* its line, if no row of data could be spelled the same; else empty */
     rt_text body;       /* from the first data row on */
     size_t body_line;
+    rt_guess guess;
 } rt_sheet;
 
 /* Surveys each of the reader's files, and fills in its names and columns. A file that holds only
