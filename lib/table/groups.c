@@ -20,7 +20,7 @@ typedef struct key {
 /* Orders two numbers that round to the same double. */
 static int by_digits(const key *a, const key *b)
 {
-    if (!a->name || fabs(a->value) < 0x1p53 || isinf(a->value))
+    if (!a->name || fabs(a->value) < RT_EXACT_INTEGERS || isinf(a->value))
         return 0;
     const char *x = a->name + strspn(a->name, "+-0"), *y = b->name + strspn(b->name, "+-0");
     const size_t x_length = strlen(x), y_length = strlen(y);

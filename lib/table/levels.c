@@ -4,7 +4,9 @@
 #include "runtime/loops.h"
 #include "table/number.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,9 +37,37 @@ static size_t sort_distinct(void *items, size_t count, size_t size, comparison *
     return kept;
 }
 
+/* True if `name` is digits, with no exponent and no fraction but zeros, that `value` rounds. */
+static bool is_rounded_integer(const char *name, double value)
+{
+    if (fabs(value) < RT_EXACT_INTEGERS)
+        return false;
+    const char *digits = name + strspn(name, "+-0");
+    const size_t length = strspn(digits, "0123456789");
+    if (digits[length + strspn(digits + length, ".0")])
+        return false;
+    char exact[DBL_MAX_10_EXP + 2];
+    snprintf(exact, sizeof exact, "%.0f", fabs(value));
+    return strlen(exact) != length || memcmp(exact, digits, length) != 0;
+}
+
+bool rt_may_merge_integers(const rt_column *column, size_t rows)
+{
+    for (size_t first = 0; first < rows; first += BLOCK_ROWS) {
+        double block[BLOCK_ROWS];
+        const size_t length = rt_min(BLOCK_ROWS, rows - first);
+        rt_column_read(block, column, first, length);
+        for (size_t i = 0; i < length; i++)
+            if (fabs(block[i]) >= RT_EXACT_INTEGERS && isfinite(block[i]))
+                return true;
+    }
+    return false;
+}
+
 static bool value_of(double *value, const char *name)
 {
-    if (!rt_parse_number(value, name, strlen(name), '.') || isnan(*value))
+    if (!rt_parse_number(value, name, strlen(name), '.') || isnan(*value) ||
+        is_rounded_integer(name, *value))
         return false;
     *value += 0.0; /* -0 is 0 */
     return true;

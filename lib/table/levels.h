@@ -5,12 +5,16 @@
 #include "table/storage.h"
 
 /* Levels that are all numbers ascend by value, and the spellings of one value are one level.
- * Others ascend by their bytes. A level's code is its index. */
+ * Others ascend by their bytes. An integer that no double holds is not a number here, since it
+ * would merge with its neighbours. A level's code is its index. */
 typedef struct rt_levels {
     size_t count;
     const char **names;
     double *values; /* NULL unless all are numbers; `names` then spell these */
 } rt_levels;
+
+/* True if some cell is so large that it may be the rounding of several integers. */
+bool rt_may_merge_integers(const rt_column *column, size_t rows);
 
 /* The levels among `names`, which may repeat and are copied. */
 RT_CHECKED rt_status rt_levels_create(rt_levels **levels, rt_arena *arena, const char *const *names,

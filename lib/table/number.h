@@ -9,6 +9,9 @@
 extern "C" {
 #endif
 
+/* Below this magnitude, a double holds every integer. */
+#define RT_EXACT_INTEGERS 0x1p53
+
 /* True if all of the text is one decimal number, with an optional sign and exponent, or is inf,
  * infinity or nan in any case. The value is correctly rounded; 1e999 gives infinity. */
 bool rt_parse_number(double *value, const char *text, size_t length, char decimal_mark);

@@ -170,3 +170,13 @@ def test_a_bad_file_gets_one_message_and_leaves_the_model(reprotree, fault):
     before = model.read_bytes(), sorted(reprotree.folder.iterdir())
     assert message in reprotree.refuses("train", "bad.csv", "--label", "price", "-o", model)
     assert (model.read_bytes(), sorted(reprotree.folder.iterdir())) == before
+
+
+@pytest.mark.parametrize("low", [2**53, 1234567890123456788, -(10**30)])
+def test_long_identifiers_stay_apart_in_a_saved_model(reprotree, low):
+    rows = [f"{low},1\n", f"{low + 1},5\n", "7,9\n"]
+    options = ("--label", "y", "--categorical", "id", "--min-child-weight", 0, *QUICK)
+    files = [reprotree.write(f"by{s}.csv", "id,y\n" + "".join(rows[::s])) for s in (1, -1)]
+    assert reprotree.train(files[0], *options) == reprotree.train(files[1], *options)
+    predictions = reprotree.run("predict", "model.json", files[0]).stdout.split()[-3:]
+    assert float(predictions[0]) < float(predictions[1]) < float(predictions[2])

@@ -51,3 +51,13 @@ Test(doubts, are_cut_short)
     assert_said("further remarks on the data are left out");
     assert_that(!strstr(last_remarks(), "column \"c10\""));
 }
+
+Test(doubts, categories_that_are_one_number)
+{
+    assert_ok(read_text("v,y\n3.1,0\n3.10,1\n", OPTIONS(.label = "y", .categorical = "v")));
+    assert_said("warning: a, line 3, column \"v\": \"3.10\" is the same number as \"3.1\"");
+    assert_ok(read_text("v,y\n3,0\n3.0,1\n3.5,1\n", OPTIONS(.label = "y", .categorical = "v")));
+    assert_no_warning();
+    assert_ok(read_text("1 0:9007199254740993\n", OPTIONS(.categorical = "0")));
+    assert_said("warning: a: column 0 has categories of 2^53 or more");
+}

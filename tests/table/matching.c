@@ -109,3 +109,14 @@ Test(matching, an_empty_row_that_gets_no_prediction_is_reported)
     assert_reads("x\n1\n\n\"\"\n2\n", "x=1,?,2", FEATURES_OF(model));
     assert_said("warning: skipped 1 empty row; write NA");
 }
+
+Test(matching, a_long_integer_is_not_the_category_that_it_rounds_to)
+{
+    const rt_schema *model = schema_of("id,y\n9007199254740992,0\n10,1\n9,1\n",
+                                       OPTIONS(.label = "y", .categorical = "id"));
+    assert_text(model->features[0].levels->names[0], "9");
+    assert_reads("id\n9007199254740992.0\n", "id~9007199254740992.0", FEATURES_OF(model));
+    assert_no_warning();
+    assert_reads("id\n9007199254740993\n", "id~9007199254740993", FEATURES_OF(model));
+    assert_said("\"9007199254740993\" is new to the model");
+}

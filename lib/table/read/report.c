@@ -56,11 +56,25 @@ static void warn_of_numbers_for_text(rt_reader *reader)
     }
 }
 
+/* LibSVM keeps no spellings, by which delimited text tells long integers apart. */
+static void warn_of_long_integers(rt_reader *reader)
+{
+    const rt_table *table = reader->table;
+    for (const rt_column *c = table->features; c < table->features + table->feature_count; c++)
+        if (c->categorical && rt_may_merge_integers(c, table->rows) && rt_may_remark(reader))
+            rt_say(reader->context, RT_WARNING,
+                   "%s: %s has categories of 2^53 or more, which are one if they round to the same "
+                   "float64; renumber them",
+                   rt_name_table(table).text, rt_name_column(table, c).text);
+}
+
 void rt_report_table(rt_reader *reader)
 {
     if (reader->dropped_rows)
         rt_say(reader->context, RT_NOTE, "dropped %zu row%s of weight 0", reader->dropped_rows,
                rt_plural(reader->dropped_rows));
+    if (reader->format == RT_LIBSVM)
+        warn_of_long_integers(reader);
     if (!reader->options.schema) {
         report_shape(reader);
         report_categories(reader);

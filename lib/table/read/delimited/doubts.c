@@ -48,6 +48,28 @@ static rt_status warn_of_lookalikes(const rt_rows *rows, size_t slot)
     return RT_OK;
 }
 
+/* 1 and 1.0 are surely one category, but 3.1 and 3.10 may be two versions. */
+static rt_status warn_of_merged_fractions(const rt_rows *rows, size_t slot, const rt_levels *merged)
+{
+    const rt_column *column = rt_slot(rows->reader->table, slot);
+    RT_SCOPED rt_arena scratch = {0};
+    const char **spellings = RT_NEW(&scratch, const char *, merged->count);
+    RT_TRY(rt_arena_status(&scratch));
+    for (size_t level = 0; level < column->level_count; level++) {
+        const size_t code = (size_t)rt_levels_code(merged, column->levels[level]);
+        if (spellings[code] && merged->values[code] != floor(merged->values[code])) {
+            if (rt_may_remark(rows->reader))
+                rt_say(rows->reader->context, RT_WARNING,
+                       "%s is the same number as %s, and so the same category; put a letter before "
+                       "each to keep them apart",
+                       cite_level(rows, slot, level).text, rt_quote(spellings[code]).text);
+            break;
+        }
+        spellings[code] = column->levels[level];
+    }
+    return RT_OK;
+}
+
 static bool take_month_name(rt_text *rest)
 {
     for (const char *month = "JanFebMarAprMayJunJulAugSepOctNovDec"; *month; month += 3) {
@@ -79,6 +101,13 @@ static rt_status review_levels(const rt_rows *rows, size_t slot, const rt_census
     const rt_column *column = rt_slot(table, slot);
     const size_t cells = table->rows - census->count[RT_FORM_MISSING];
     const bool is_feature = slot < table->feature_count;
+    if (!census->count[RT_FORM_WORDS]) {
+        RT_SCOPED rt_arena scratch = {0};
+        rt_levels *merged = NULL;
+        RT_TRY(rt_levels_create(&merged, &scratch, column->levels, column->level_count));
+        if (merged->values)
+            return warn_of_merged_fractions(rows, slot, merged);
+    }
     if (is_feature && is_date(column->levels[0])) {
         if (rt_may_remark(reader))
             rt_say(reader->context, RT_WARNING,

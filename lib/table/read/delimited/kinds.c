@@ -219,6 +219,19 @@ static rt_status find_marks_in_other_columns(marks *found, const rt_rows *rows)
     return RT_OK;
 }
 
+/* Categories that are numbers keep their spellings where several may have one value, for
+ * rt_levels_create to tell apart or for a warning. */
+static bool keeps_spellings(column c)
+{
+    const rt_reader *reader = c.rows->reader;
+    const rt_table *table = reader->table;
+    const rt_column *target = rt_slot(table, c.slot);
+    if (!target->categorical)
+        return false;
+    return rt_may_merge_integers(target, table->rows) ||
+           (!reader->options.schema && c.slot < table->feature_count && count_of(c, POINTS));
+}
+
 static rt_status check_numbers(bool *is_text, column c, marks table)
 {
     rt_reader *reader = c.rows->reader;
@@ -235,6 +248,7 @@ static rt_status check_numbers(bool *is_text, column c, marks table)
         rt_say(reader->context, RT_WARNING,
                "%s is read as a fraction; if it has a thousands separator, remove that",
                cite(c, POINTS | COMMAS).text);
+    *is_text = keeps_spellings(c);
     return status;
 }
 
