@@ -1,6 +1,5 @@
 #include "command.h"
 #include "report.h"
-#include "runtime/loops.h"
 #include "table/storage.h"
 
 #include <errno.h>
@@ -11,16 +10,16 @@
 
 enum { EXIT_DIFFERENCE = 1, EXIT_TROUBLE = 2 };
 
-static const command *const commands[] = {&train_command,  &predict_command, &eval_command,
-                                          &verify_command, &sum_command,     &generate_command,
-                                          &info_command};
+static const command *const commands[] = {
+    &train_command, &predict_command,  &eval_command, &verify_command,
+    &sum_command,   &generate_command, &info_command, NULL};
 
 static void print_overview(FILE *stream)
 {
     fputs("Usage: reprotree COMMAND [OPTION...]\n"
           "Boosted trees that are the same, bit for bit, however they are computed.\n\n",
           stream);
-    for (size_t i = 0; i < RT_COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`reprotree COMMAND --help` lists a command's options. The exit status is 0 for\n"
           "success, 1 if a check found a difference, and 2 for any failure.\n",
@@ -47,7 +46,7 @@ static rt_status dispatch(request *r, int argc, char **argv)
     }
     const bool help = !strcmp(argv[1], "help");
     const char *name = help && argc > 2 ? argv[2] : argv[1];
-    for (size_t i = 0; i < RT_COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         if (!strcmp(name, commands[i]->name))
             return help ? run(r, commands[i], 2, (char *[]){argv[2], (char[]){"--help"}, NULL})
                         : run(r, commands[i], argc - 1, argv + 1);

@@ -17,6 +17,10 @@ add_compile_definitions(_DEFAULT_SOURCE _XOPEN_SOURCE=700)
 # change no value; they let the compiler vectorise conversions and comparisons.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 
+# ieee.h refuses fast-math and its parts, but clang announces these ones by no macro.
+add_compile_options(
+  "$<$<C_COMPILER_ID:Clang,AppleClang>:-fno-associative-math;-fno-reciprocal-math;-fsigned-zeros>")
+
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wformat=2 -Wno-format-nonliteral
   "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 if(REPROTREE_WERROR)

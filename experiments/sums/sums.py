@@ -154,7 +154,7 @@ def methods(repeats: int, isas: list[str]) -> None:
 
 def spreads(repeats: int, isas: list[str]) -> None:
     def column(spread: int) -> dict[str, list[float]]:
-        times = {}
+        times: dict[str, list[float]] = {}
         for n in (8, 64, 512, 2048, 8192, IN_CACHE, FROM_MEMORY):
             x = normal(n, spread)
             ours = Call(x, isa=isas[-1]).timer()
@@ -187,7 +187,7 @@ def operations(repeats: int, isas: list[str]) -> None:
 
     columns = {}
     for method in "exact", "binned", "grid", "vector":
-        common = {"x": x, "method": method, "isa": isas[-1]}
+        common: dict[str, Any] = {"x": x, "method": method, "isa": isas[-1]}
         timers = {name: Call(**(common | task)).timer() for name, task in work.items()}
         if method == "vector":  # which has no scan
             timers["Scan"] = Call(x, "plain", "scan").timer()

@@ -1,5 +1,5 @@
 # This folder is also a project of its own, which installs reprosum without the other layers.
-if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+if(NOT COMMAND add_layer)
   cmake_minimum_required(VERSION 3.20)
   include(../../cmake/version.cmake)
   project(reprosum VERSION ${REPROTREE_VERSION} LANGUAGES C)

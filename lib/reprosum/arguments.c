@@ -6,7 +6,8 @@ const char *rs_status_text(rs_status status)
     case RS_OK:
         return "no error";
     case RS_ERROR_ARGUMENT:
-        return "an option, array or grid is invalid; check each against reprosum.h, and set `size`";
+        return "an argument is invalid: look for a NULL pointer, a stride that is not in bytes, an "
+               "output that overlaps the terms, an option out of range, or a missing init";
     case RS_ERROR_LENGTH:
         return "the arrays differ in length, or an offset or group is out of range";
     case RS_ERROR_UNSUPPORTED:
@@ -18,14 +19,16 @@ const char *rs_status_text(rs_status status)
     case RS_ERROR_NOT_FINITE:
         return "a term is NaN or infinite, and has no place on a grid";
     case RS_ERROR_BITS:
-        return "the grid does not suit the terms: b bits take at most 2^(b-1) terms, and rounded "
-               "values need a type that holds every sum; change the grid's bits";
+        return "the grid does not suit the terms: it has b bits from 2 to 62, takes at most "
+               "2^(b-1) "
+               "terms, and for rounded values needs a type that holds every sum; change its bits";
     case RS_ERROR_OFF_GRID:
         return "the terms lie outside the grid's bound; choose the grid from all of the terms";
     case RS_ERROR_MISMATCH:
         return "accumulators merge only if they have the same grid or folds";
     case RS_ERROR_CORRUPT:
-        return "the bytes are cut short, damaged, or not a saved state of this kind and version";
+        return "the bytes are too few, too many, damaged, or not a saved state of this kind and "
+               "version";
     }
     return "unknown status";
 }
@@ -51,7 +54,7 @@ static bool within(int value, int least, int most)
 /* A newer caller's members are taken only at their defaults. */
 static bool copy_sized(rs_options *options, const rs_options *given)
 {
-    if (given->size < sizeof *options)
+    if (given->size && given->size < sizeof *options)
         return false;
     *options = *given;
     for (size_t byte = sizeof *options; byte < given->size; byte++)
@@ -83,6 +86,9 @@ rs_status rs_resolve_options(rs_options *o, const rs_options *given, rs_type typ
 
 rs_status rs_check_array(rs_array x)
 {
-    const bool valid = (unsigned)x.type <= RS_FLOAT && (x.data || !x.count) && x.count <= INT64_MAX;
+    const ptrdiff_t size = (ptrdiff_t)rs_size_of(x.type);
+    const bool overlaps = x.count > 1 && x.stride != 0 && x.stride > -size && x.stride < size;
+    const bool valid =
+        !overlaps && (unsigned)x.type <= RS_FLOAT && (x.data || !x.count) && x.count <= INT64_MAX;
     return valid ? RS_OK : RS_ERROR_ARGUMENT;
 }

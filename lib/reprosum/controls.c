@@ -64,6 +64,7 @@ __attribute__((noinline)) static double pair_block(const rs_job *job, rs_span sp
     for (size_t count = span.count; count > 1; count -= count / 2) {
         double *next = x == halves ? buffer : halves;
         for (size_t i = 0; i < count / 2; i++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot relate `count` to `count / 2` */
             next[i] = rs_narrow(type, x[2 * i] + x[2 * i + 1]);
         if (count % 2)
             next[count / 2] = x[count - 1];

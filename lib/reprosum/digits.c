@@ -79,6 +79,8 @@ void rs_exact_merge(rs_exact *sum, const rs_exact *other)
 
 double rs_exact_value(const rs_exact *sum, rs_type type, rs_rounding rounding)
 {
+    if ((unsigned)type > RS_FLOAT || (unsigned)rounding > RS_TOWARD_ZERO)
+        return rs_from_bits(RS_NAN_BITS);
     const unsigned kinds = rs_exact_kinds(sum);
     if (kinds & RS_SAW_NOT_FINITE)
         return rs_not_finite_sum(kinds);

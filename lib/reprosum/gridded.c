@@ -146,6 +146,8 @@ static void write_values(void *values, rs_type type, const int64_t *steps, rs_sp
 static rs_status round_ahead(void *out, bool as_values, rs_grid grid, rs_array x,
                              const rs_options *options)
 {
+    if (!out && x.count)
+        return RS_ERROR_ARGUMENT;
     rs_job job;
     rs_gridded sum = {.grid = grid};
     RS_TRY(accumulate(&sum, &job, x, options));

@@ -48,9 +48,9 @@ static uint64_t encode(uint64_t significand, int exponent)
         return 0;
     const int room = __builtin_clzll(significand) - 11, above_least = exponent - RS_LEAST_EXPONENT;
     const int shift = room < above_least ? room : above_least;
-    /* The significand's leading bit adds one to the exponent's field. */
-    return ((uint64_t)(above_least - shift) << 52) +
-           (shift < 0 ? significand >> 1 : significand << shift);
+    /* NOLINTNEXTLINE(clang-analyzer-core.*): `room` is from -1 to 52 */
+    const uint64_t aligned = shift < 0 ? significand >> 1 : significand << shift;
+    return ((uint64_t)(above_least - shift) << 52) + aligned; /* its leading bit adds one more */
 }
 
 double rs_leading_rounded(rs_leading x, rs_type type, rs_rounding rounding)

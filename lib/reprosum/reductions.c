@@ -5,6 +5,8 @@
 static rs_status reduce(double *result, rs_form form, rs_finish finish, const rs_array *x,
                         const rs_array *y, const rs_options *options)
 {
+    if (!result)
+        return RS_ERROR_ARGUMENT;
     rs_job job;
     RS_TRY(rs_job_init(&job, x, y, options));
     job.form = form;

@@ -38,11 +38,10 @@ static void run_segment(const segmented *s, size_t index, bool in_parts)
 static void run_segments(const segmented *s)
 {
     const int threads = rs_threads_for(s->job, s->job->x.count);
-    const size_t chunk = s->count / (size_t)(threads * CHUNKS_PER_THREAD) + 1;
 #pragma omp parallel num_threads(threads)
     {
         RS_DEFAULT_ENVIRONMENT();
-#pragma omp for schedule(dynamic, chunk)
+#pragma omp for schedule(dynamic, s->count / CHUNKS_PER_THREAD / threads + 1)
         for (size_t index = 0; index < s->count; index++)
             if (length_of(s, index) < LONG_SEGMENT)
                 run_segment(s, index, false);
@@ -62,11 +61,24 @@ static rs_status check_offsets(const size_t *offsets, size_t segments, size_t te
     return offsets[0] == 0 && offsets[segments] == terms ? RS_OK : RS_ERROR_LENGTH;
 }
 
+/* Sums between the elements of a strided array are refused too. */
+static rs_status check_output(const double *sums, size_t count, rs_array x)
+{
+    if (!count || !x.count)
+        return sums || !count ? RS_OK : RS_ERROR_ARGUMENT;
+    const uintptr_t first = (uintptr_t)x.data, last = first + (x.count - 1) * (uintptr_t)x.stride;
+    const uintptr_t low = x.stride < 0 ? last : first, high = x.stride < 0 ? first : last;
+    const uintptr_t start = (uintptr_t)sums;
+    const bool apart = start >= high + rs_size_of(x.type) || start + count * sizeof *sums <= low;
+    return sums && apart ? RS_OK : RS_ERROR_ARGUMENT;
+}
+
 static rs_status run(segmented s, rs_array x, const rs_options *options)
 {
     rs_job job;
     RS_TRY(rs_job_init(&job, &x, NULL, options));
     RS_TRY(check_offsets(s.offsets, s.count, x.count));
+    RS_TRY(check_output(s.sums, s.scans ? x.count : s.count, x));
     if (s.scans && (job.options.method == RS_VECTOR || job.options.method == RS_PAIRWISE))
         return RS_ERROR_UNSUPPORTED;
     RS_DEFAULT_ENVIRONMENT();
@@ -126,6 +138,7 @@ rs_status rs_grouped_sum(double *sums, rs_array x, const size_t *group_of, size_
     RS_TRY(rs_check_array(x));
     if ((x.count && !group_of) || groups > INT64_MAX)
         return RS_ERROR_ARGUMENT;
+    RS_TRY(check_output(sums, groups, x));
     const size_t size = rs_size_of(x.type);
     char *sorted = calloc(x.count + 1, size);
     size_t *offsets = calloc(groups + 2, sizeof *offsets);

@@ -121,10 +121,3 @@ rt_status rt_all_agree(const rt_context *context, const void *mine, size_t bytes
                            rank, what);
     return RT_OK;
 }
-
-rt_status rt_abort_on_failure(const rt_context *context, rt_status status)
-{
-    if (status != RT_OK)
-        context->collective.abort(context->collective.self, status, rt_error_message());
-    return status;
-}

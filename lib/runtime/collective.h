@@ -43,6 +43,11 @@ RT_CHECKED rt_status rt_all_agree(const rt_context *context, const void *mine, s
 
 /* Returns `status`; a failure also ends the other ranks. It wraps each public function that calls
  * the collective. */
-rt_status rt_abort_on_failure(const rt_context *context, rt_status status);
+static inline rt_status rt_abort_on_failure(const rt_context *context, rt_status status)
+{
+    if (status != RT_OK)
+        context->collective.abort(context->collective.self, status, rt_error_message());
+    return status;
+}
 
 #endif

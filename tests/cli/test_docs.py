@@ -14,8 +14,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 INTRODUCTION = """# Commands and settings
 
 This is the text of `reprotree COMMAND --help`, with each group of options shown once. Results go to
-standard output, and notes and progress to standard error. An option's name may have `_` for `-`, and
-is never abbreviated. In C, `rt_settings_set` takes the same names and values.
+standard output, and notes and progress to standard error. An option's name may have `_` for `-`,
+and is never abbreviated. In C, `rt_settings_set` takes the same names and values.
 """
 
 

@@ -1,6 +1,9 @@
 """Fingerprints that hold on every toolchain. One that moves is a change of the numerics."""
 
 import hashlib
+import json
+import random
+from fractions import Fraction
 
 import pytest
 from datasets import arguments_for
@@ -92,3 +95,37 @@ def test_every_byte_of_output(reprotree):
     outputs = [table, (reprotree.folder / "model.json").read_text()]
     outputs += [reprotree.run(use, "model.json", "rows.csv").stdout for use in ("predict", "eval")]
     assert hashlib.sha256("".join(outputs).encode()).hexdigest() == EVERY_BYTE
+
+
+@pytest.mark.parametrize(
+    ("spread", "expected"),
+    [
+        (0, "dbd6711f0dd58899"),
+        (30, "d9ea5997e20ec40d"),
+        (100, "d4324583f95b24e1"),
+        (500, "447796e59ef28cd1"),
+    ],
+)
+def test_sums_on_every_instruction_set(reprotree, spread, expected):
+    """The terms cancel but for their last bits, and are many enough for the vector kernels."""
+    rng = random.Random(spread)
+    x = [(rng.random() - 0.5) * 2.0 ** rng.randint(-spread, spread) for _ in range(5000)]
+    x += [-term * (1 + 2**-50) for term in x]
+    rows = reprotree.write(
+        "rows.csv", "".join(f"{a!r},{b!r}\n" for a, b in zip(x, x[::-1], strict=True))
+    )
+    exact = float(sum(map(Fraction, x)))
+    dot = float(sum(Fraction(a) * Fraction(b) for a, b in zip(x, x[::-1], strict=True)))
+
+    for isa in json.loads(reprotree.run("info", "--json").stdout)["isas"]:
+        common = ("sum", rows, "--column", 0, "--hex", "--isa", isa)
+        assert float.fromhex(reprotree.run(*common).stdout) == exact
+        assert (
+            float.fromhex(reprotree.run(*common, "--operation", "dot", "--times", 1).stdout) == dot
+        )
+        others = "".join(
+            reprotree.run(*common, "--method", method, "--operation", operation).stdout
+            for method in ("exact", "binned", "grid", "grid-classic")
+            for operation in ("norm", "scan")
+        )
+        assert hashlib.sha256(others.encode()).hexdigest()[:16] == expected

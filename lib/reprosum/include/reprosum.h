@@ -44,7 +44,7 @@ typedef enum rs_type { RS_DOUBLE, RS_FLOAT } rs_type;
 typedef struct rs_array {
     const void *data; /* the first element; any alignment will do */
     size_t count;
-    ptrdiff_t stride; /* in bytes from one element to the next; it may be 0 or negative */
+    ptrdiff_t stride; /* in BYTES to the next element; 0 repeats one, and it may be negative */
     rs_type type;
 } rs_array;
 
@@ -57,6 +57,19 @@ static inline rs_array rs_doubles(const double *data, size_t count)
 static inline rs_array rs_floats(const float *data, size_t count)
 {
     const rs_array array = {data, count, sizeof *data, RS_FLOAT};
+    return array;
+}
+
+/* With a step in elements, like the `incx` of BLAS. `data` is the first term for any step. */
+static inline rs_array rs_doubles_by(const double *data, size_t count, ptrdiff_t step)
+{
+    const rs_array array = {data, count, step * (ptrdiff_t)sizeof *data, RS_DOUBLE};
+    return array;
+}
+
+static inline rs_array rs_floats_by(const float *data, size_t count, ptrdiff_t step)
+{
+    const rs_array array = {data, count, step * (ptrdiff_t)sizeof *data, RS_FLOAT};
     return array;
 }
 
@@ -110,20 +123,22 @@ enum {
 
 /* A member left at 0 takes its default, and a NULL pointer takes them all. */
 typedef struct rs_options {
-    size_t size; /* sizeof(rs_options), so that it can gain members */
+    size_t size; /* sizeof(rs_options), so that it can gain members; 0 for those up to `widen` */
     rs_method method;
     rs_rounding rounding; /* of the result; only RS_EXACT takes a direction */
     int folds;            /* for RS_BINNED; default 3 */
     rs_grid_bound bound;  /* for the grids */
     int grid_bits;        /* for the grids; default 53 for doubles and 24 for floats */
     /* The terms are cut into this many parts, which long arrays add in parallel. A control then
-     * adds the parts' results from left to right. The default is OpenMP's, but 1 for a control. */
+     * adds the parts' results from left to right. The default is OpenMP's, but 1 for a control.
+     * In a forked child, one thread adds all the parts. */
     int threads;
     rs_isa isa;
-    bool widen; /* treat floats as the doubles that they equal */
+    int widen; /* if not 0, treat floats as the doubles that they equal */
 } rs_options;
 
-/* In C: rs_sum(&total, x, RS_OPTIONS(.method = RS_BINNED, .threads = 4)). */
+/* In C: rs_sum(&total, x, RS_OPTIONS(.method = RS_BINNED, .threads = 4)).
+ * In C++, pass the address of an `rs_options options{}`. */
 #define RS_OPTIONS(...) (&(const rs_options){.size = sizeof(rs_options), __VA_ARGS__})
 
 /* ---- Operations ----
@@ -140,7 +155,7 @@ RS_CHECKED rs_status rs_norm(double *result, rs_array x, const rs_options *optio
 /* The arrays have one length. Unless both are floats, both are treated as doubles. */
 RS_CHECKED rs_status rs_dot(double *result, rs_array x, rs_array y, const rs_options *options);
 
-/* The next four use one grid for all of `x`, and their outputs must not overlap it. */
+/* The next four use one grid for all of `x`, and refuse outputs that overlap it. */
 
 /* sums[i] is the sum of x[0] to x[i]. RS_VECTOR and RS_PAIRWISE have no scan. */
 RS_CHECKED rs_status rs_scan(double *sums, rs_array x, const rs_options *options);
@@ -159,9 +174,10 @@ RS_CHECKED rs_status rs_grouped_sum(double *sums, rs_array x, const size_t *grou
 
 /* ---- Accumulators ----
  *
- * Each is plain data that takes fewer than 2^63 terms, in any pieces, and merges in any order. Of
- * the options, adding uses only `threads` and `isa`. Saving writes at most RS_STATE_BYTES and
- * returns their number. The same terms give the same bytes on every machine. */
+ * Each is plain data that takes fewer than 2^63 terms, in any pieces, and merges in any order. The
+ * options must be valid, but only `threads` and `isa` affect adding. A value is NaN if its type or
+ * rounding is unknown. Saving writes at most RS_STATE_BYTES and returns their number, which loading
+ * needs. The same terms give the same bytes on every machine. */
 
 enum { RS_STATE_BYTES = 640, RS_EXACT_DIGITS = 136, RS_TERM_KINDS = 5 };
 
@@ -208,7 +224,7 @@ typedef struct rs_grid {
 RS_CHECKED rs_status rs_grid_for(rs_grid *grid, rs_array x, const rs_options *options);
 
 /* The same for terms that come in pieces, by RS_BOUND_SIGNS. All zeros is empty, and it merges as
- * rs_exact does. Choosing refuses terms that were not finite. */
+ * rs_exact does. Choosing needs the number of bits, and refuses terms that were not finite. */
 typedef struct rs_bound {
     rs_exact positive, negative; /* each of magnitudes; a zero counts as positive */
 } rs_bound;
@@ -220,7 +236,7 @@ RS_CHECKED rs_status rs_grid_choose(rs_grid *grid, const rs_bound *bound, int bi
 /* Rounding ahead of time, to the nearest step with ties to even: as counts of steps, or as packed
  * values of the terms' own type, which may overwrite packed terms. Any way of adding the results,
  * even a float atomic, is then exact. So the terms must be finite and within the grid's bound, and
- * for values, the type must hold every sum on the grid. */
+ * for values, their own type must hold every sum on the grid, even with `widen`. */
 RS_CHECKED rs_status rs_grid_count(int64_t *steps, rs_grid grid, rs_array x,
                                    const rs_options *options);
 RS_CHECKED rs_status rs_grid_round(void *values, rs_grid grid, rs_array x,
