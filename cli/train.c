@@ -43,6 +43,7 @@ static rt_status open_model(training *t, const rt_context *context)
         RT_TRY(rt_model_load(&t->model, r->resume));
         RT_TRY(rt_model_amend(t->model, r->settings));
         reading.schema = rt_model_schema(t->model);
+        reading.resuming = true;
     }
     RT_TRY(rt_table_read(&t->table, context, r->operands, r->operand_count, &reading));
     if (!r->resume)

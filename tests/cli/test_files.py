@@ -180,3 +180,11 @@ def test_long_identifiers_stay_apart_in_a_saved_model(reprotree, low):
     assert reprotree.train(files[0], *options) == reprotree.train(files[1], *options)
     predictions = reprotree.run("predict", "model.json", files[0]).stdout.split()[-3:]
     assert float(predictions[0]) < float(predictions[1]) < float(predictions[2])
+
+
+def test_resuming_refuses_another_label(reprotree):
+    file = reprotree.write("rows.csv", "x,z,y\n1,2,3\n4,5,7\n")
+    reprotree.train(file, "--label", "y", "--ignore", "z", *QUICK)
+    resume = ("train", file, "--resume", "model.json", "--rounds", 6, "-o", "more.json")
+    assert 'cannot resume with --label "z"' in reprotree.refuses(*resume, "--label", "z")
+    assert "read 2 rows" in reprotree.run(*resume, "--label", "y").stderr

@@ -97,6 +97,8 @@ Test(matching, weights_are_used_where_present_but_never_drop_a_prediction)
     assert_reads("y,w,x\n1,0,2\n3,4,5\n", "x=5 -> y=3 * w=4", .schema = model);
     assert_reads("y,w,x\n1,0,2\n3,4,5\n", "x=2,5", FEATURES_OF(model));
     assert_reads("y,x\n1,2\n", "x=2 -> y=1", .schema = model);
+    assert_said("warning: a lacks the model's weights, column \"w\", so every row has weight 1");
+    assert_refused("y,x\n1,2\n", "a lacks the model's weights", .schema = model, .resuming = true);
     assert_refused("y,x\n1,2\n\fy,w,x\n3,4,5\n", "b has the weight column, but a does not",
                    .schema = model);
 }
@@ -119,4 +121,33 @@ Test(matching, a_long_integer_is_not_the_category_that_it_rounds_to)
     assert_no_warning();
     assert_reads("id\n9007199254740993\n", "id~9007199254740993", FEATURES_OF(model));
     assert_said("\"9007199254740993\" is new to the model");
+}
+
+#define RESUMING(model) .schema = (model), .resuming = true
+
+Test(matching, resuming_takes_only_the_options_of_training)
+{
+#define TRAINED .label = "y", .weight = "3", .ignore = "id", .categorical = "c"
+    static const char text[] = "id,x,c,w,y\n7,1,2,3,4\n", table[] = "x=1 c~2 -> y=4 * w=3";
+    const rt_schema *model = schema_of(text, OPTIONS(TRAINED, .missing = "none,-9"));
+    assert_reads(text, table, RESUMING(model), TRAINED, .missing = "-9.0, None");
+    assert_said("note: read 1 row of 2 features");
+    assert_reads(text, table, RESUMING(model));
+    assert_reads("7,1,2,3,4\n", "x=1 c~2 -> =4 * =3", RESUMING(model), TRAINED);
+    assert_misused(text, "cannot resume with --label \"id\"", RESUMING(model), .label = "id");
+    assert_misused(text, "cannot resume with --weight \"0\"", RESUMING(model), .weight = "0");
+    assert_misused(text, "with --ignore \"x\"", RESUMING(model), .ignore = "id,x");
+    assert_misused(text, "with --categorical \"x\"", RESUMING(model), .categorical = "x");
+    assert_misused(text, "with --missing \"-9\"", RESUMING(model), .missing = "-9");
+}
+
+Test(matching, resuming_on_libsvm_checks_indices)
+{
+    static const char text[] = "1 0:2 1:3 2:4\n";
+    const rt_schema *model = schema_of(text, OPTIONS(.weight = "1", .ignore = "2"));
+    assert_reads(text, "=2 -> =1 * =3", RESUMING(model), .label = "0", .weight = "1",
+                 .ignore = "2");
+    assert_misused(text, "cannot resume with --weight", RESUMING(model), .weight = "2");
+    assert_misused(text, "cannot resume with --ignore", RESUMING(model), .ignore = "0");
+    assert_refused("1 0:2\n", "a lacks the model's weights, column 1", RESUMING(model));
 }

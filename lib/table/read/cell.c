@@ -37,6 +37,22 @@ static bool is_missing_word(const rt_missing *missing, rt_text cell)
     return cell.length == 0;
 }
 
+static bool includes(const rt_missing *whole, const rt_missing *part)
+{
+    for (size_t i = 0; i < part->word_count; i++)
+        if (!is_missing_word(whole, part->words[i]))
+            return false;
+    for (size_t i = 0; i < part->value_count; i++)
+        if (!rt_is_missing_value(whole, part->values[i]))
+            return false;
+    return true;
+}
+
+bool rt_missing_equal(const rt_missing *a, const rt_missing *b)
+{
+    return includes(a, b) && includes(b, a);
+}
+
 /* ---- Numbers ---- */
 
 static rt_form form_of_number(rt_text cell, double value, char mark)

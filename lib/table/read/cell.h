@@ -18,6 +18,9 @@ typedef struct rt_missing {
 RT_CHECKED rt_status rt_missing_create(rt_missing *missing, rt_arena *arena, const char *list,
                                        bool in_terms);
 
+/* True if the two match the same cells. */
+bool rt_missing_equal(const rt_missing *a, const rt_missing *b);
+
 /* A NaN that no text spells, and that survives as a float. */
 #define RT_MISSING_TERM __builtin_nan("0x4000000000000")
 

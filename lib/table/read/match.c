@@ -162,7 +162,7 @@ static rt_status wrong_count(const matcher *m, size_t taken)
     if (schema->layout.columns != schema->feature_count)
         snprintf(trained, sizeof trained, ", from a file of %zu columns", schema->layout.columns);
     const size_t columns = m->file->columns - taken;
-    const char *remedy = m->options->features_only
+    const char *remedy = m->options->features_only || m->options->resuming
                              ? "; remove the other columns"
                              : "; name the label with --label, and remove the other columns";
     return RT_FAIL(RT_ERROR_DATA, "%s has %zu column%s%s, but the model has %zu feature%s%s%s",
@@ -234,28 +234,111 @@ static rt_status match_indices(const matcher *m)
 static rt_status lacks_label(const matcher *m)
 {
     const char *name = m->schema->label.name, *path = m->file->source.path;
+    const bool may_name = !m->options->resuming;
     if (name && m->file->names.count)
-        return RT_FAIL(RT_ERROR_DATA, "%s has no label column %s; name another with --label; %s",
-                       path, rt_quote(name).text,
+        return RT_FAIL(RT_ERROR_DATA, "%s has no label column %s; %s%s", path, rt_quote(name).text,
+                       may_name ? "name another with --label; " : "",
                        rt_names_suggest(&m->file->names, rt_text_of(name)).text);
     return RT_FAIL(RT_ERROR_DATA,
                    "%s has the model's features, but no label was found among its %zu columns; add "
-                   "one, or name it with --label",
-                   path, m->file->columns);
+                   "one%s",
+                   path, m->file->columns, may_name ? ", or name it with --label" : "");
 }
+
+/* ---- Resuming ---- */
+
+static rt_status conflict(const char *flag, rt_text column, const char *reason)
+{
+    return RT_FAIL(RT_ERROR_ARGUMENT, "cannot resume with %s %s, since %s; leave the option out",
+                   flag, rt_quote_text(column).text, reason);
+}
+
+static bool is_called(const rt_field *field, rt_text name)
+{
+    return field->name && strlen(field->name) == name.length &&
+           strncasecmp(field->name, name.at, name.length) == 0;
+}
+
+/* The slot of a column of the matched file, else of the model's field of that name. */
+static size_t slot_of(const matcher *m, rt_text column)
+{
+    const size_t position = rt_find_column(m->file, column);
+    if (position != RT_NO_POSITION)
+        return m->file->slots[position];
+    for (size_t f = 0; f < m->schema->feature_count; f++)
+        if (is_called(&m->schema->features[f], column))
+            return f;
+    if (is_called(&m->schema->label, column))
+        return m->label_slot;
+    return is_called(&m->schema->weight, column) ? m->weight_slot : RT_NO_SLOT;
+}
+
+static rt_status check_resumed_options(const matcher *m, const rt_read_options *given,
+                                       rt_format format)
+{
+    const bool leads_lines = format == RT_LIBSVM && given->label && strcmp(given->label, "0") == 0;
+    if (given->label && !leads_lines && slot_of(m, rt_text_of(given->label)) != m->label_slot)
+        return conflict("--label", rt_text_of(given->label), "that is not the model's label");
+    if (given->weight && slot_of(m, rt_text_of(given->weight)) != m->weight_slot)
+        return conflict("--weight", rt_text_of(given->weight),
+                        "the model was not trained with those weights");
+    for (rt_text list = rt_text_of(given->ignore ? given->ignore : ""); list.length;) {
+        const rt_text column = rt_take_column(&list, m->file);
+        if (slot_of(m, column) != RT_NO_SLOT)
+            return conflict("--ignore", column, "the model uses that column");
+    }
+    for (rt_text list = rt_text_of(given->categorical ? given->categorical : ""); list.length;) {
+        const rt_text column = rt_take_column(&list, m->file);
+        const size_t slot = slot_of(m, column);
+        if (slot < m->schema->feature_count && !m->schema->features[slot].levels)
+            return conflict("--categorical", column, "the model takes that column as numbers");
+    }
+    return RT_OK;
+}
+
+rt_status rt_check_weights_found(const rt_reader *reader)
+{
+    const rt_schema *schema = reader->options.schema;
+    if (reader->options.features_only || reader->table->weight.size ||
+        (!schema->weight.name && schema->layout.weight == RT_NO_POSITION))
+        return RT_OK;
+    rt_phrase column;
+    if (schema->weight.name)
+        column = rt_quote(schema->weight.name);
+    else
+        snprintf(column.text, sizeof column.text, "%zu", schema->layout.weight);
+    if (reader->options.resuming)
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s lacks the model's weights, column %s; add them to resume training",
+                       rt_name_table(reader->table).text, column.text);
+    rt_say(reader->context, RT_WARNING,
+           "%s lacks the model's weights, column %s, so every row has weight 1",
+           rt_name_table(reader->table).text, column.text);
+    return RT_OK;
+}
+
+/* ---- Any file ---- */
 
 rt_status rt_match_schema(rt_reader *reader, rt_file *file)
 {
-    const rt_read_options *options = &reader->options;
+    rt_read_options deciding = reader->options;
+    if (deciding.resuming) /* the model alone decides, and the options are checked against it */
+        deciding.label = deciding.weight = deciding.ignore = NULL;
+    const rt_read_options *options = &deciding;
     const size_t features = options->schema->feature_count;
     const matcher m = {options, options->schema, file,
                        .label_slot = options->features_only ? RT_NO_SLOT : features,
                        .weight_slot = options->features_only ? RT_NO_SLOT : features + 1};
     if (reader->format == RT_LIBSVM)
-        return match_indices(&m);
-    RT_TRY(file->names.count && rt_schema_has_names(m.schema) ? match_by_name(&m)
-                                                              : match_by_position(&m));
-    if (!options->features_only && rt_position_of_slot(file, m.label_slot) == RT_NO_POSITION)
+        RT_TRY(match_indices(&m));
+    else if (file->names.count && rt_schema_has_names(m.schema))
+        RT_TRY(match_by_name(&m));
+    else
+        RT_TRY(match_by_position(&m));
+    if (options->resuming)
+        RT_TRY(check_resumed_options(&m, &reader->options, reader->format));
+    if (reader->format != RT_LIBSVM && !options->features_only &&
+        rt_position_of_slot(file, m.label_slot) == RT_NO_POSITION)
         return lacks_label(&m);
     return RT_OK;
 }

@@ -12,6 +12,20 @@ static const struct {
     [RT_NPY] = {"a .npy array", rt_read_npy},
 };
 
+static rt_status check_resumed_missing(rt_reader *reader)
+{
+    const char *trained = reader->options.schema->layout.missing;
+    rt_missing theirs;
+    RT_TRY(rt_missing_create(&theirs, &reader->scratch, trained, false));
+    if (rt_missing_equal(&reader->missing, &theirs))
+        return RT_OK;
+    return RT_FAIL(RT_ERROR_ARGUMENT,
+                   "cannot resume with --missing %s, since the model was trained with %s; leave "
+                   "the option out",
+                   rt_quote(reader->options.missing).text,
+                   trained ? rt_quote(trained).text : "the usual spellings");
+}
+
 static rt_status take_options(rt_reader *reader, const rt_read_options *given)
 {
     rt_read_options *options = &reader->options;
@@ -22,9 +36,12 @@ static rt_status take_options(rt_reader *reader, const rt_read_options *given)
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "--delimiter must be an ASCII character, and not a quote or a line end");
     RT_TRY(rt_check_terms_options(options));
+    if (options->resuming && (!options->schema || options->features_only))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "resuming needs a schema, and excludes features_only");
     if (!options->missing && options->schema)
         options->missing = options->schema->layout.missing;
-    return rt_missing_create(&reader->missing, &reader->scratch, options->missing, options->terms);
+    RT_TRY(rt_missing_create(&reader->missing, &reader->scratch, options->missing, options->terms));
+    return options->resuming ? check_resumed_missing(reader) : RT_OK;
 }
 
 static bool is_empty(rt_text content)
@@ -103,6 +120,8 @@ static rt_status read_table(rt_reader *reader, const char *const *paths, size_t 
     RT_TRY(formats[reader->format].read(reader));
     if (reader->options.terms)
         return rt_settle_missing_terms(reader);
+    if (reader->options.schema)
+        RT_TRY(rt_check_weights_found(reader));
     rt_report_table(reader);
     return RT_OK;
 }

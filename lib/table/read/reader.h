@@ -58,6 +58,9 @@ RT_CHECKED rt_status rt_plan(rt_reader *reader);
 /* Fills in one file's slots from options.schema. */
 RT_CHECKED rt_status rt_match_schema(rt_reader *reader, rt_file *file);
 
+/* Warns, or fails if resuming, where the model had weights and the finished table has none. */
+RT_CHECKED rt_status rt_check_weights_found(const rt_reader *reader);
+
 /* The column with this name, else this index, else RT_NO_POSITION. */
 size_t rt_find_column(const rt_file *file, rt_text column);
 

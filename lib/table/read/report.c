@@ -75,8 +75,9 @@ void rt_report_table(rt_reader *reader)
                rt_plural(reader->dropped_rows));
     if (reader->format == RT_LIBSVM)
         warn_of_long_integers(reader);
-    if (!reader->options.schema) {
+    if (!reader->options.schema || reader->options.resuming)
         report_shape(reader);
+    if (!reader->options.schema) {
         report_categories(reader);
     } else if (reader->format != RT_DELIMITED) {
         warn_of_numbers_for_text(reader);

@@ -98,6 +98,10 @@ typedef struct rt_read_options {
     rt_terms terms;
     const char *group_by;
     bool skip_missing;
+
+    /* To train the schema's model further. The options above may then only repeat what it was
+     * trained with, and its weights must be present. */
+    bool resuming;
 } rt_read_options;
 
 /* Reads delimited text, LibSVM or .npy files, gzipped or not, as one table. "-" is standard
