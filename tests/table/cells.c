@@ -157,3 +157,15 @@ Test(kinds, names_and_levels_must_be_utf8)
     assert_reads("x,c,y\n1,caf\xE9,0\n", "x=1 -> y=0", .label = "y", .ignore = "c");
     assert_reads("\u00E9t\u00E9,y\n\u518C,0\n", "\u00E9t\u00E9~\u518C -> y=0", .label = "y");
 }
+
+Test(missing, listed_numbers_spare_the_label_and_weight)
+{
+    assert_reads("x,w,y\n0,1,0\n2,0,1\n3,2,1\n", "x=?,3 -> y=0,1 * w=1,2", .label = "y",
+                 .weight = "w", .missing = "0");
+    assert_no_warning();
+    assert_reads("x,y\n-9,a\n1,-9\n", "x=?,1 -> y~a,-9", .label = "y", .categorical = "y",
+                 .missing = "-9");
+    assert_said("warning: a, line 3, column \"y\": -9 is read as a value");
+    assert_reads("2 0:2 1:2\n", "=? -> =2 * =2", .weight = "1", .missing = "2");
+    assert_said("a, line 1, column 1: 2 is read as a value");
+}

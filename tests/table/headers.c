@@ -152,6 +152,7 @@ Test(columns, an_unknown_one_gets_a_suggestion)
     assert_misused(text, "for --ignore; its columns are \"age\", ", .label = "price",
                    .ignore = "q");
     assert_misused(text, "it has 3 columns, numbered from 0", .label = "3");
+    assert_misused(text, "numbered from 0, and its last is 2", .label = "-1");
     assert_misused(text, "name the column to predict with --label", .label = NULL);
     assert_misused("1,2\n3,4\n", "since no header was found", .label = "y");
     assert_misused("colour,kind\nred,u\nblue,v\n", "did you mean \"kind\"?", .label = "kinds");

@@ -45,6 +45,8 @@ Test(npy, options_apply_to_its_columns)
     const char *path = save("b", 1, DICT("'<f8'", "False", "(2, 3)"), wide, sizeof wide);
     assert_text(spell(path, OPTIONS(.label = "0", .weight = "2")), "=0.1 -> =1 * =3");
     assert_text(spell(path, OPTIONS(.label = "0", .ignore = "1", .missing = "3")), "=?,0 -> =1,4");
+    assert_text(spell(path, OPTIONS(.label = "0", .ignore = "1", .missing = "3,4")),
+                "=?,0 -> =1,4");
     const rt_schema *model = schema_of("x,y,z\n1,2,3\n", OPTIONS(.label = "y"));
     assert_text(spell(path, OPTIONS(.schema = model, .features_only = true)), "x=1,4 z=3,0");
 }

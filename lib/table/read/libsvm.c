@@ -22,6 +22,7 @@ typedef struct matrix {
     entry *entries;
     size_t row_count, entry_count;
     size_t *last_user; /* for each index, 1 + the latest row that has it */
+    size_t weight;     /* the index that the options or the model give it, or RT_NO_POSITION */
     bool has_queries;
 } matrix;
 
@@ -71,10 +72,10 @@ static rt_status bad_word(const row *r, rt_text word, const char *fault)
                    rt_quote_text(word).text, fault);
 }
 
-static rt_status parse_value(double *value, const rt_reader *reader, const row *r, rt_text word,
+static rt_status parse_value(double *value, const rt_missing *missing, const row *r, rt_text word,
                              rt_text number, const char *fault)
 {
-    const rt_form form = rt_read_cell(value, &reader->missing, number);
+    const rt_form form = rt_read_cell(value, missing, number);
     if (form == RT_FORM_OVERFLOW)
         return bad_word(r, word, "is beyond the range of float64; write inf for infinity");
     if (form > RT_FORM_POINT_OR_THOUSANDS || !number.length)
@@ -95,7 +96,8 @@ static rt_status parse_entry(matrix *m, rt_reader *reader, const row *r, rt_text
             RT_ERROR_DATA,
             "%s, line %zu: the index of %s is past the limit of %d; renumber the columns",
             r->file->source.path, r->line, rt_quote_text(word).text, RT_MAX_COLUMNS - 1);
-    RT_TRY(parse_value(&e.value, reader, r, word, rest, "has no number after its colon"));
+    const rt_missing *missing = e.index == m->weight ? &reader->missing_target : &reader->missing;
+    RT_TRY(parse_value(&e.value, missing, r, word, rest, "has no number after its colon"));
 
     RT_TRY(RT_RESERVE(&reader->scratch, m->last_user, e.index + 1));
     if (m->last_user[e.index] == m->row_count + 1)
@@ -112,7 +114,7 @@ static rt_status parse_row(matrix *m, rt_reader *reader, row r, rt_text line)
     if (!word.length)
         return RT_OK;
     if (!reader->options.features_only)
-        RT_TRY(parse_value(&r.label, reader, &r, word, word,
+        RT_TRY(parse_value(&r.label, &reader->missing_target, &r, word, word,
                            "is not a label; a LibSVM line starts with one number"));
     if (!memchr(word.at, ':', word.length))
         word = rt_take_word(&line);
@@ -149,8 +151,7 @@ static const entry *find_entry(const matrix *m, const row *r, size_t index)
     return NULL;
 }
 
-/* The index of the weights, or RT_NO_POSITION if no row has one. */
-static size_t weight_index(const matrix *m, const rt_read_options *options)
+static size_t wanted_weight_index(const rt_read_options *options)
 {
     size_t index = RT_NO_POSITION;
     if (options->features_only || options->terms)
@@ -160,6 +161,13 @@ static size_t weight_index(const matrix *m, const rt_read_options *options)
     else if (options->schema || !options->weight ||
              !rt_parse_index(&index, rt_text_of(options->weight)))
         return RT_NO_POSITION;
+    return index;
+}
+
+/* The index of the weights, or RT_NO_POSITION if no row has one. */
+static size_t weight_index(const matrix *m, const rt_read_options *options)
+{
+    const size_t index = m->weight;
     for (size_t r = 0; index != RT_NO_POSITION && r < m->row_count; r++)
         if (find_entry(m, &m->rows[r], index))
             return index;
@@ -319,7 +327,7 @@ rt_status rt_read_libsvm(rt_reader *reader)
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "%s is LibSVM, where an absent entry is 0, so --missing cannot list 0",
                        path);
-    matrix m = {0};
+    matrix m = {.weight = wanted_weight_index(&reader->options)};
     for (size_t i = 0; i < reader->file_count; i++)
         RT_TRY(parse_file(&m, reader, &reader->files[i]));
     const size_t weight = weight_index(&m, &reader->options);

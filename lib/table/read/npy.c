@@ -130,13 +130,13 @@ static rt_status parse_header(array *a, rt_terms terms)
 
 /* ---- The rows ---- */
 
-static double read_cell(const rt_reader *reader, const rt_column *column, size_t row)
+static double read_cell(const rt_missing *missing, const rt_column *column, size_t row)
 {
     double value;
     rt_column_read(&value, column, row, 1);
     if (isnan(value))
-        return reader->missing.nan_is_value ? NAN : reader->missing.mark;
-    return rt_is_missing_value(&reader->missing, value) ? reader->missing.mark : value;
+        return missing->nan_is_value ? NAN : missing->mark;
+    return rt_is_missing_value(missing, value) ? missing->mark : value;
 }
 
 static rt_status choose_rows(size_t *rows, rt_reader *reader, array *a)
@@ -152,7 +152,7 @@ static rt_status choose_rows(size_t *rows, rt_reader *reader, array *a)
     a->dropped = RT_NEW(&reader->scratch, bool, a->rows);
     RT_TRY(rt_arena_status(&reader->scratch));
     for (size_t row = 0; row < a->rows; row++) {
-        a->dropped[row] = read_cell(reader, &weights, row) == 0;
+        a->dropped[row] = read_cell(&reader->missing_target, &weights, row) == 0;
         if (a->dropped[row])
             reader->dropped_rows++;
         else
@@ -192,12 +192,13 @@ static void copy_column(void *job_, size_t position, size_t thread)
     if (a->file->slots[position] == RT_NO_SLOT)
         return;
     const rt_column *to = rt_slot(job->reader->table, a->file->slots[position]);
+    const rt_missing *missing = rt_missing_in(job->reader, a->file->slots[position]);
     rt_column from = {0};
     view_column(&from, a, position);
     for (size_t row = 0, kept = a->first_row; row < a->rows; row++) {
         if (a->dropped && a->dropped[row])
             continue;
-        const double value = read_cell(job->reader, &from, row);
+        const double value = read_cell(missing, &from, row);
         if (to->type == RT_FLOAT32)
             ((float *)to->cells)[kept++] = (float)value;
         else

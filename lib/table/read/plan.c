@@ -22,6 +22,12 @@ rt_status rt_require_column(size_t *position, const rt_file *file, rt_text colum
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "%s has no column %s for %s; it has %zu column%s, numbered from 0", path,
                        rt_quote_text(column).text, flag, file->columns, rt_plural(file->columns));
+    rt_text magnitude = column;
+    if (rt_take_prefix(&magnitude, "-") && rt_parse_index(&index, magnitude))
+        return RT_FAIL(
+            RT_ERROR_ARGUMENT,
+            "%s has no column %s for %s; columns are numbered from 0, and its last is %zu", path,
+            rt_quote_text(column).text, flag, file->columns - 1);
     if (!file->names.count)
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "%s has no column %s for %s, since no header was found; give the column's "

@@ -41,6 +41,9 @@ static rt_status take_options(rt_reader *reader, const rt_read_options *given)
     if (!options->missing && options->schema)
         options->missing = options->schema->layout.missing;
     RT_TRY(rt_missing_create(&reader->missing, &reader->scratch, options->missing, options->terms));
+    reader->missing_target = reader->missing;
+    if (!options->terms)
+        reader->missing_target.value_count = 0;
     return options->resuming ? check_resumed_missing(reader) : RT_OK;
 }
 

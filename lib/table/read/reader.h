@@ -31,6 +31,7 @@ typedef struct rt_reader {
     const rt_context *context;
     rt_read_options options;
     rt_missing missing;
+    rt_missing missing_target; /* in the label and weight; outside a sum, it has no numbers */
     rt_arena scratch;
     rt_format format;
     rt_file *files; /* none is empty */
@@ -39,6 +40,12 @@ typedef struct rt_reader {
     size_t dropped_rows; /* of weight 0 */
     size_t remarks;
 } rt_reader;
+
+/* Needs the plan. */
+static inline const rt_missing *rt_missing_in(const rt_reader *reader, size_t slot)
+{
+    return slot < reader->table->feature_count ? &reader->missing : &reader->missing_target;
+}
 
 /* ---- The formats ---- */
 

@@ -1,6 +1,9 @@
 /* Telling the user what was read. */
 #include "table/read/reader.h"
 
+#include "table/number.h"
+
+#include <math.h>
 #include <stdio.h>
 
 bool rt_may_remark(rt_reader *reader)
@@ -68,11 +71,33 @@ static void warn_of_long_integers(rt_reader *reader)
                    rt_name_table(table).text, rt_name_column(table, c).text);
 }
 
+/* A label of 0 is surely meant, but one of -999 may be the marker that --missing lists. */
+static void warn_of_listed_targets(rt_reader *reader, const rt_column *column)
+{
+    const rt_table *table = reader->table;
+    for (size_t row = 0; column->size && reader->missing.value_count && row < table->rows; row++) {
+        double value;
+        rt_column_read(&value, column, row, 1);
+        if (column->levels && !isnan(value))
+            rt_read_cell(&value, &reader->missing_target,
+                         rt_text_of(column->levels[(size_t)value]));
+        if (value == 0 || !rt_is_missing_value(&reader->missing, value))
+            continue;
+        rt_say(reader->context, RT_WARNING,
+               "%s: %s is read as a value, since the numbers in --missing apply only to features; "
+               "if it is missing, remove the row",
+               rt_name_cell(table, column, row).text, rt_spell_number(value).text);
+        return;
+    }
+}
+
 void rt_report_table(rt_reader *reader)
 {
     if (reader->dropped_rows)
         rt_say(reader->context, RT_NOTE, "dropped %zu row%s of weight 0", reader->dropped_rows,
                rt_plural(reader->dropped_rows));
+    warn_of_listed_targets(reader, &reader->table->label);
+    warn_of_listed_targets(reader, &reader->table->weight);
     if (reader->format == RT_LIBSVM)
         warn_of_long_integers(reader);
     if (!reader->options.schema || reader->options.resuming)

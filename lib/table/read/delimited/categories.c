@@ -99,7 +99,7 @@ static const char *keep_text(lexicon *l, rt_text text)
 static rt_status add_word(lexicon *l, const rt_reader *reader, word w, size_t row)
 {
     const rt_text text = {w.text, w.length};
-    if (rt_read_cell(&w.code, &reader->missing, text) != RT_FORM_MISSING) {
+    if (rt_read_cell(&w.code, rt_missing_in(reader, w.slot), text) != RT_FORM_MISSING) {
         const rt_table *table = reader->table;
         if (rt_utf8_prefix(text.at, text.length) < text.length)
             return RT_FAIL(RT_ERROR_DATA, "%s: %s is not UTF-8; save the file as UTF-8",

@@ -30,7 +30,8 @@ static rt_status parse_row(void *job_, const rt_row *row, size_t thread)
         if (slot == RT_NO_SLOT)
             continue;
         double *value = (double *)rt_slot(table, slot)->cells + row->index;
-        const rt_form form = rt_read_cell(value, &j->reader->missing, row->cells[position]);
+        const rt_form form =
+            rt_read_cell(value, rt_missing_in(j->reader, slot), row->cells[position]);
         tally(&mine->census[slot], form, 1, (uint32_t)row->index);
     }
     return RT_OK;

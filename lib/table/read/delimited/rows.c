@@ -118,7 +118,8 @@ static void measure_in_hope(void *job, size_t item, size_t thread)
 {
     (void)thread;
     const rt_rows *rows = job;
-    rows->chunks[item].is_measured = measure(&rows->chunks[item], &rows->reader->missing) == RT_OK;
+    rows->chunks[item].is_measured =
+        measure(&rows->chunks[item], &rows->reader->missing_target) == RT_OK;
 }
 
 static rt_status join_chunks(const rt_rows *rows)
@@ -135,7 +136,7 @@ static rt_status join_chunks(const rt_rows *rows)
             chunk->is_measured = false;
         }
         if (!chunk->is_measured) /* a fault is met again, now that its line is known */
-            RT_TRY(measure(chunk, &reader->missing));
+            RT_TRY(measure(chunk, &reader->missing_target));
 
         for (const rt_origin *run = chunk->runs; run != chunk->runs + chunk->run_count; run++)
             RT_TRY(rt_set_origin(reader, records[ROW] + run->first_row, chunk->sheet->file,
@@ -180,7 +181,7 @@ static rt_status visit_chunk(const rt_rows *rows, const rt_chunk *chunk, rt_row_
     /* Counting rows, not bytes, holds even if another process is writing to the file. */
     for (size_t row = 0; row < chunk->records[ROW] && records.rest.length;) {
         kind found;
-        RT_TRY(advance(&found, &records, chunk, &rows->reader->missing));
+        RT_TRY(advance(&found, &records, chunk, &rows->reader->missing_target));
         if (found != ROW)
             continue;
         RT_TRY(split_row(&records, chunk->sheet));
