@@ -46,6 +46,8 @@ Test(headers, a_row_that_looks_like_a_comment_is_never_skipped)
                  .header = RT_HEADER_NO);
     assert_said("a: skipping the text above line 2");
     assert_reads("# 1,1,9\n##2,2,8\n\fb,3,7\n", rows, .label = "2", .header = RT_HEADER_NO);
+    assert_reads("# a,red,no\n1,red,yes\n", "~# a,1 ~red,red -> ~no,yes", .label = "2",
+                 .header = RT_HEADER_NO);
     assert_refused(text, "a, line 1 starts with \"#\" but has the cells of a row", .label = "2");
     assert_reads("# 1,1,9\n\fb,3,7\n", "~b =3 -> =7", .label = "2");
     assert_said("warning: a has only lines that start with \"#\"");

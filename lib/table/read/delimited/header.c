@@ -292,28 +292,34 @@ static bool lists_index(const char *list, size_t wanted)
     return false;
 }
 
-/* Text is at home among categories, and a name does not recur in its own column. */
+/* True if the record would pass for a row above those from `top` on, judging its text over numbers
+ * only from column `from`. Text is at home among categories, and a name does not recur. */
+static bool passes_for_row(const search *s, const rt_record *record, size_t from,
+                           const rt_record *top)
+{
+    bool names_numbers = false;
+    for (size_t i = 0; i < record->reach; i++) {
+        names_numbers |= i >= from && heads_column(s, record, i, top) &&
+                         !lists_index(s->reader->options.categorical, i);
+        for (const rt_record *below = top; below < s->end; below++)
+            if (below->count == s->sample->width && is_text(record->forms[i]) &&
+                rt_text_equal(record->cells[i], below->cells[i]) && !same_cells(record, below))
+                return true;
+    }
+    return !names_numbers;
+}
+
 static rt_guess weigh_guess(const search *s, const rt_record *header)
 {
-    bool names_numbers = header + 1 == s->end;
-    for (size_t i = 0; i < header->reach; i++) {
-        names_numbers |= heads_column(s, header, i, header + 1) &&
-                         !lists_index(s->reader->options.categorical, i);
-        for (const rt_record *below = header + 1; below < s->end; below++)
-            if (below->count == s->sample->width && is_text(header->forms[i]) &&
-                rt_text_equal(header->cells[i], below->cells[i]) && !same_cells(header, below))
-                return RT_WEAK_GUESS;
-    }
-    return names_numbers ? RT_FAIR_GUESS : RT_WEAK_GUESS;
+    const bool is_weak = header + 1 < s->end && passes_for_row(s, header, 0, header + 1);
+    return is_weak ? RT_WEAK_GUESS : RT_FAIR_GUESS;
 }
 
 /* The mark makes the first cell text, so that cell shows nothing in a line that has numbers. */
 static bool is_prose(const search *s, const rt_record *comment, const rt_record *first)
 {
-    for (size_t i = comment->numbers > 0; i < comment->reach; i++)
-        if (heads_column(s, comment, i, first))
-            return true;
-    return s->reader->options.terms && s->reach == 1;
+    return (s->reader->options.terms && s->reach == 1) ||
+           !passes_for_row(s, comment, comment->numbers > 0, first);
 }
 
 /* Lower in the file, a line that starts with "#" is a row. So with no header to end the comments,
