@@ -81,14 +81,20 @@ static rt_status take_terms(rs_array *terms, request *r, const rt_table *table,
     return RT_OK;
 }
 
+static bool is_index(const char *column)
+{
+    return !column[strspn(column, "0123456789")];
+}
+
 /* A header that was only inferred may be a stray word, so not even --quiet hides it. */
 static void report_terms(const problem *p, const rt_table *table)
 {
     const request *r = p->request;
     const rt_column *column = rt_table_label(table);
     const bool is_named = column && column->name;
-    if (is_named && r->quiet && r->reading.header == RT_HEADER_AUTO && table->layout.columns == 1 &&
-        !r->reading.label)
+    const char *label = r->reading.label, *key = r->reading.group_by;
+    const bool asked_by_name = (label && !is_index(label)) || (key && !is_index(key));
+    if (is_named && r->quiet && r->reading.header == RT_HEADER_AUTO && !asked_by_name)
         rt_say(p->context, RT_WARNING, "%s: %s is read as a header; confirm with --header yes",
                rt_name_table(table).text, rt_quote(column->name).text);
     rt_say(p->context, RT_NOTE, "read %zu term%s%s%s", p->x.count, p->x.count == 1 ? "" : "s",

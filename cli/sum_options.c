@@ -174,7 +174,8 @@ const command sum_command = {
             OPTION("method", KEY_METHOD, "NAME",
                    "exact (the default), binned, grid or grid-classic; the controls plain, vector, "
                    "pairwise, kahan or neumaier; or all, to compare them with MPFR"),
-            OPTION("float", KEY_FLOAT, NULL, "Round the terms to float32, and add them as floats"),
+            OPTION("float", KEY_FLOAT, NULL,
+                   "Read the terms as float64, round them to float32, and add them as floats"),
             OPTION("rounding", KEY_ROUNDING, "NAME",
                    "For exact: nearest (the default), down, up or zero"),
             OPTION("folds", KEY_FOLDS, "N", "For binned: the bins that are kept (default: 3)"),

@@ -163,6 +163,11 @@ def test_it_reads(run, content, options, printed):
         (TABLE, "--column 2 --column 3", "twice"),
         (TABLE, "--column price --group-by 2", "both name"),
         (TABLE, "--column 2 --list", "--list"),
+        ("a,#N/A\nb,2\nc,3\n", "--group-by 0", '"#N/A" is not a number'),
+        ("a,None\nb,2\nc,3\n", "--column 1", '"None" is not a number'),
+        ("1 10\n2 20\n3\n4 45\n", "", "line 3 differs in length from the lines round it"),
+        (",0,1\n0,1.5,2\n1,3,4\n", "--column 2", "--header yes or --header no"),
+        (",0\n0,1.5\n1,3\n", "--column 1", "--header yes or --header no"),
         ("1", "--operation scan --group-by 0", "--group-by"),
         ("1", "--operation scan --method pairwise", "pairwise"),
         ("1", "--operation scan --method all", "--method all"),
@@ -187,6 +192,9 @@ def test_it_refuses(reprotree, content, options, message):
         ("x\n1\n2\n", "--quiet", '"x" is read as a header'),
         ("1\nNA\n2\nnull\n", "--skip-missing", "skipped 2 rows"),
         ("1,234,567", "--quiet", "is read as several numbers"),
+        ("a,oops\nb,2\nc,3\n", "--column 1 --quiet", '"oops" is read as a header'),
+        ("1 10\n2 20\n3\n", "--quiet", "line 3 differs in length"),
+        ("0,1\n1.5,2\n3,4\n", "--column 1 --quiet", "if it is a header"),
         ("1\n2\n3\n4\n5\n15\n", "--quiet", "if the line holds totals"),
         ("a,1\nb,-2\nTotal,-1\n", "--column 1", "line 3, column 1 is labelled as a total"),
         ("k,x\n,1\na,2\n", "--group-by k", "the 1 row with no key"),
@@ -195,6 +203,12 @@ def test_it_refuses(reprotree, content, options, message):
 )
 def test_it_says_what_it_assumed(run, content, options, remark):
     assert remark in run(content, *options.split()).stderr
+
+
+def test_files_may_not_start_with_different_words(reprotree):
+    files = reprotree.write("a", "x\n1\n2\n"), reprotree.write("b", "oops\n3\n")
+    assert '"oops"' in reprotree.refuses("sum", *files)
+    assert reprotree.run("sum", *files, "--header", "yes").stdout == "6\n"
 
 
 def test_files_need_share_only_the_column(reprotree):

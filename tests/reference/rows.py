@@ -1,5 +1,7 @@
 """Rows and levels. A cell is a text as a file holds it, and the empty text is missing."""
 
+import re
+from decimal import Decimal
 from typing import NamedTuple
 
 
@@ -21,16 +23,22 @@ def number(cell):
         return None
 
 
+def level_number(cell):
+    """An integer that no double equals counts as text."""
+    is_integer = re.fullmatch(r"[+-]?\d+(\.0*)?", cell)
+    return None if is_integer and Decimal(cell) != Decimal(float(cell)) else number(cell)
+
+
 class Levels:
     """The distinct values of a categorical feature or of a label, in order."""
 
     def __init__(self, cells):
         present = set(cells) - {""}
-        numbers = set(map(number, present))
+        numbers = set(map(level_number, present))
         self.are_numbers = None not in numbers
         self.values = sorted(numbers) if self.are_numbers else sorted(present, key=str.encode)
 
     def code(self, cell):
         """None if the cell is missing or a new level."""
-        value = number(cell) if self.are_numbers else cell
+        value = level_number(cell) if self.are_numbers else cell
         return self.values.index(value) if value in self.values else None

@@ -287,6 +287,28 @@ static rt_status plan_by_schema(rt_reader *reader)
 
 /* ---- For a sum, each file need have only the columns that are wanted ---- */
 
+static rt_text name_of_terms(const rt_reader *reader, const rt_file *file)
+{
+    for (size_t p = 0; p < file->names.count; p++)
+        if (file->slots[p] == reader->table->feature_count)
+            return file->names.at[p];
+    return (rt_text){0};
+}
+
+/* Unless the column was asked for, a second name may be a stray word in place of a term. */
+static rt_status check_one_name(const rt_reader *reader, const rt_file *file, const rt_file *leader)
+{
+    const rt_text own = name_of_terms(reader, file), usual = name_of_terms(reader, leader);
+    if (reader->options.label || reader->options.header != RT_HEADER_AUTO || !own.length ||
+        !usual.length || rt_compare_loosely(own, usual) == 0)
+        return RT_OK;
+    return RT_FAIL(RT_ERROR_DATA,
+                   "%s starts with %s, but %s with %s; if both are headers, give "
+                   "--header yes",
+                   file->source.path, rt_quote_text(own).text, leader->source.path,
+                   rt_quote_text(usual).text);
+}
+
 static rt_status plan_for_terms(rt_reader *reader, rt_file *leader)
 {
     RT_TRY(create_features(reader->table, reader->options.group_by != NULL));
@@ -297,6 +319,7 @@ static rt_status plan_for_terms(rt_reader *reader, rt_file *leader)
         RT_TRY(file->names.count || rt_may_read_list(&reader->options)
                    ? rt_choose_terms(reader, file, leader)
                    : follow_by_position(file, leader));
+        RT_TRY(check_one_name(reader, file, leader));
     }
     return RT_OK;
 }

@@ -264,16 +264,19 @@ static size_t start_of_count(const rt_record *record)
 /* pandas names the columns of an array 0, 1, 2..., and people name columns by years. */
 static rt_status check_numbered(const search *s, const rt_record *record)
 {
-    const size_t start = record->numbers > 1 ? start_of_count(record) : SIZE_MAX;
-    if (start == 0 && record->numbers > 2)
+    const bool after_index = record->numbers + 1 == record->reach && !record->cells[0].length &&
+                             record + 1 < s->end &&
+                             rt_text_equal(record[1].cells[0], rt_text_of("0"));
+    const size_t start = record->numbers > !after_index ? start_of_count(record) : SIZE_MAX;
+    if (start == 0 && (record->numbers > 2 || after_index))
         return RT_FAIL(RT_ERROR_DATA,
                        "%s, line %zu counts 0, 1, 2..., so it may be a header or data; give "
                        "--header yes or --header no",
                        s->path, record->line);
     bool fractions_below = false;
     for (const rt_record *below = record + 1; below < s->end; below++)
-        fractions_below |= below->count > 1 && below->forms[0] > RT_FORM_UNMARKED &&
-                           below->forms[1] > RT_FORM_UNMARKED;
+        fractions_below |= below->count > 1 && (below->forms[0] > RT_FORM_UNMARKED ||
+                                                below->forms[1] > RT_FORM_UNMARKED);
     const bool years = start >= 1900 && start <= 2100;
     if ((years || (start == 0 && fractions_below)) && rt_may_remark(s->reader))
         rt_say(s->reader->context, RT_WARNING,

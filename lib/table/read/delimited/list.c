@@ -169,21 +169,31 @@ static tally count_items(const candidate *c, rt_text line)
     return t;
 }
 
-/* A long run of single numbers is a column, in which a longer line is a fault. */
-static bool is_ragged(const candidate *c)
+/* Finds the first line whose length is not that of the lines above it, or 0. A long run of single
+ * numbers is a column, and a table goes on after its odd line; in both, that line is a fault. */
+static rt_status find_ragged_line(size_t *odd_line, const candidate *c)
 {
     enum { LONG_RUN = 100 };
     RT_SCOPED_RECORDS records = {c->path, c->delimiter, c->body, .next_line = c->line};
     for (size_t width = 0, count = 0; records.rest.length && (width > 1 || count < LONG_RUN);) {
+        const size_t line = records.next_line;
         if (rt_records_next(&records) != RT_OK || rt_records_split(&records) != RT_OK)
-            return false;
+            break;
         if (records.is_blank)
             continue;
+        if (*odd_line && width > 1 && records.count == width && count > 2)
+            return RT_FAIL(RT_ERROR_DATA,
+                           "%s, line %zu differs in length from the lines round it; mend it, or "
+                           "give --list to add every number",
+                           c->path, *odd_line);
+        if (*odd_line)
+            break;
         if (count++ && records.count != width)
-            return true;
-        width = records.count;
+            *odd_line = line;
+        else
+            width = records.count;
     }
-    return false;
+    return RT_OK;
 }
 
 static rt_status take_header(candidate *c, rt_sheet *sheet)
@@ -224,10 +234,13 @@ rt_status rt_survey_list(rt_sheet *sheet, rt_reader *reader)
         c.delimiter = find_delimiter(&c);
         RT_TRY(settle_delimiter(&c, is_one_line, in_brackets));
     }
+    size_t ragged_line = 0;
     if (!declared && !in_brackets) {
         const tally first = count_items(&c, first_line(c.body));
         const bool has_names = first.items > 1 && count_items(&c, c.comment).items == first.items;
-        if (is_one_line ? has_names : 2 * first.numbers <= first.items || !is_ragged(&c))
+        if (!is_one_line && 2 * first.numbers > first.items)
+            RT_TRY(find_ragged_line(&ragged_line, &c));
+        if (is_one_line ? has_names : !ragged_line)
             return RT_OK;
     }
 
@@ -236,9 +249,11 @@ rt_status rt_survey_list(rt_sheet *sheet, rt_reader *reader)
     sheet->delimiter = c.delimiter;
     sheet->body = c.body;
     sheet->body_line = c.line;
-    if (!is_one_line && !declared && !in_brackets)
-        rt_say(reader->context, RT_NOTE,
-               "%s: its lines differ in length, so it is a list of numbers separated by %s", c.path,
-               rt_name_delimiter(c.delimiter).text);
+    if (ragged_line)
+        rt_say(
+            reader->context, RT_WARNING,
+            "%s, line %zu differs in length from those above, so the file is read as one list of "
+            "numbers separated by %s; confirm with --list, or mend the line",
+            c.path, ragged_line, rt_name_delimiter(c.delimiter).text);
     return RT_OK;
 }

@@ -129,10 +129,23 @@ static void report_top(const rt_sheet *sheet, rt_reader *reader, const rt_sample
                top.header ? top.header->line : sheet->body_line);
 }
 
+/* What spreadsheets and programs write where a number should be. */
+static bool is_placeholder(rt_text cell)
+{
+    static const char *const words[] = {"#N/A",  "#DIV/0!", "#VALUE!",  "#REF!",
+                                        "#NUM!", "#NAME?",  "#NULL!",   "None",
+                                        "nil",   "<NA>",    "undefined"};
+    for (size_t i = 0; i < RT_COUNT_OF(words); i++)
+        if (rt_text_equal(cell, rt_text_of(words[i])))
+            return true;
+    return false;
+}
+
 rt_status rt_check_name_of_terms(const rt_reader *reader, const char *path, size_t line,
                                  rt_text name)
 {
-    if (reader->options.header != RT_HEADER_AUTO || !rt_looks_like_number(name))
+    if (reader->options.header != RT_HEADER_AUTO ||
+        !(rt_looks_like_number(name) || is_placeholder(name)))
         return RT_OK;
     return RT_FAIL(RT_ERROR_DATA,
                    "%s, line %zu: %s is not a number, but looks like one; correct it, or give "
@@ -149,11 +162,11 @@ static rt_status check_header_of_terms(const rt_reader *reader, const rt_file *f
     for (size_t i = 0; i < RT_COUNT_OF(wanted); i++)
         if (wanted[i] && rt_names_find(&file->names, rt_text_of(wanted[i])) != RT_NO_POSITION)
             return RT_OK;
-    for (size_t i = 1; i < RT_COUNT_OF(wanted) && !header->is_comment; i++) {
-        const size_t position = wanted[i]            ? rt_find_column(file, rt_text_of(wanted[i]))
-                                : file->columns == 1 ? 0
-                                                     : RT_NO_POSITION;
-        if (position < header->count)
+    for (size_t position = 0; position < header->count && !header->is_comment; position++) {
+        bool is_wanted[RT_COUNT_OF(wanted)];
+        for (size_t i = 0; i < RT_COUNT_OF(wanted); i++)
+            is_wanted[i] = wanted[i] && rt_find_column(file, rt_text_of(wanted[i])) == position;
+        if (is_wanted[1] || is_wanted[2] || (!options->label && !is_wanted[0]))
             RT_TRY(rt_check_name_of_terms(reader, file->source.path, header->line,
                                           header->cells[position]));
     }
