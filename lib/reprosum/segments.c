@@ -2,6 +2,7 @@
 #include "reprosum/environment.h"
 #include "reprosum/job.h"
 
+#include <omp.h>
 #include <stdlib.h>
 
 enum { LONG_SEGMENT = 2 * RS_THREAD_TERMS, CHUNKS_PER_THREAD = 16 };
@@ -37,11 +38,10 @@ static void run_segment(const segmented *s, size_t index, bool in_parts)
 /* Threads share out the short segments, and then work together on each long one. */
 static void run_segments(const segmented *s)
 {
-    const int threads = rs_threads_for(s->job, s->job->x.count);
-#pragma omp parallel num_threads(threads)
+    #pragma omp parallel num_threads(rs_threads_for(s->job, s->job->x.count))
     {
         RS_DEFAULT_ENVIRONMENT();
-#pragma omp for schedule(dynamic, s->count / CHUNKS_PER_THREAD / threads + 1)
+#pragma omp for schedule(dynamic, s->count / CHUNKS_PER_THREAD / omp_get_num_threads() + 1)
         for (size_t index = 0; index < s->count; index++)
             if (length_of(s, index) < LONG_SEGMENT)
                 run_segment(s, index, false);

@@ -5,7 +5,7 @@ import pytest
 from datasets import DATASETS, arguments_for
 
 SAMPLING = ("--subsample", 0.7, "--colsample-bytree", 0.7)
-ROUNDS = min(5 * int(os.environ.get("REPROTREE_TEST_SCALE", "1")), 100)
+ROUNDS = 5 if os.environ.get("REPROTREE_TEST_SCALE", "1") == "1" else 100
 
 
 def verify(reprotree, *arguments, status=0):
