@@ -38,7 +38,7 @@ static void run_segment(const segmented *s, size_t index, bool in_parts)
 /* Threads share out the short segments, and then work together on each long one. */
 static void run_segments(const segmented *s)
 {
-    #pragma omp parallel num_threads(rs_threads_for(s->job, s->job->x.count))
+#pragma omp parallel num_threads(rs_threads_for(s->job, s->job->x.count))
     {
         RS_DEFAULT_ENVIRONMENT();
 #pragma omp for schedule(dynamic, s->count / CHUNKS_PER_THREAD / omp_get_num_threads() + 1)
