@@ -44,6 +44,8 @@ typedef struct request {
     size_t valid_count;
     const char **metrics;
     size_t metric_count;
+    uint64_t checkpoint_every, tree;
+    bool has_tree, graphviz, contributions, leaves;
     bool output_margin, json, quiet, help;
 
     bool found_difference; /* set by a check, for exit status 1 */
@@ -115,8 +117,8 @@ typedef struct command {
     rt_status (*run)(request *request, const rt_context *context);
 } command;
 
-extern const command train_command, predict_command, eval_command, verify_command, sum_command,
-    generate_command, info_command;
+extern const command train_command, predict_command, eval_command, verify_command, inspect_command,
+    diff_command, export_command, sum_command, generate_command, info_command;
 
 /* Fills a zeroed request from argv[1] on. With --help, prints that and sets `help`. */
 RT_CHECKED rt_status parse_request(request *r, const command *c, int argc, char **argv);
@@ -159,5 +161,6 @@ DEFINE_RELEASE(rt_table)
 DEFINE_RELEASE(rt_settings)
 DEFINE_RELEASE(rt_model)
 DEFINE_RELEASE(rt_trainer)
+DEFINE_RELEASE(rt_difference)
 
 #endif

@@ -1,4 +1,5 @@
 #include "command.h"
+#include "interrupt.h"
 #include "report.h"
 #include "table/storage.h"
 
@@ -10,9 +11,17 @@
 
 enum { EXIT_DIFFERENCE = 1, EXIT_TROUBLE = 2 };
 
-static const command *const commands[] = {
-    &train_command, &predict_command,  &eval_command, &verify_command,
-    &sum_command,   &generate_command, &info_command, NULL};
+static const command *const commands[] = {&train_command,
+                                          &predict_command,
+                                          &eval_command,
+                                          &verify_command,
+                                          &inspect_command,
+                                          &diff_command,
+                                          &export_command,
+                                          &sum_command,
+                                          &generate_command,
+                                          &info_command,
+                                          NULL};
 
 static void print_overview(FILE *stream)
 {
@@ -94,5 +103,6 @@ int main(int argc, char **argv)
     const bool found_difference = r.found_difference;
     release_request(&r);
     finished = true;
+    yield_to_interrupt();
     return status != RT_OK ? EXIT_TROUBLE : found_difference ? EXIT_DIFFERENCE : 0;
 }

@@ -2,26 +2,77 @@
 #include "runtime/file.h"
 
 #include <csv.h>
+#include <inttypes.h>
+#include <stdarg.h>
 #include <string.h>
 
 typedef struct sheet {
+    rt_arena *arena;
     const char **names;
-    const double *cells;
     size_t rows, columns;
+    double *values; /* or else leaves */
+    uint32_t *leaves;
 } sheet;
 
-/* The prefix also keeps a spreadsheet from taking a class such as "=1+1" for a formula. */
-static rt_status name_output(const char **name, request *r, const char *class_name)
+/* Every name has a prefix of ours, which keeps a spreadsheet from taking a class or feature such as
+ * "=1+1" for a formula. */
+RT_PRINTF(2) static rt_status add_column(sheet *s, const char *format, ...)
 {
-    *name = "prediction";
-    if (!class_name)
-        return RT_OK;
-    const size_t bytes = sizeof "margin_" + strlen(class_name);
-    char *text = RT_NEW(&r->arena, char, bytes);
-    RT_TRY(rt_arena_status(&r->arena));
-    snprintf(text, bytes, "%s_%s", r->output_margin ? "margin" : "p", class_name);
-    *name = text;
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t bytes = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *name = RT_NEW(s->arena, char, bytes);
+    RT_TRY(RT_RESERVE(s->arena, s->names, s->columns + 1));
+    RT_TRY(rt_arena_status(s->arena));
+    va_start(arguments, format);
+    vsnprintf(name, bytes, format, arguments);
+    va_end(arguments);
+    s->names[s->columns++] = name;
     return RT_OK;
+}
+
+static rt_status fill_predictions(sheet *s, const rt_context *context, const rt_model *model,
+                                  const rt_table *table, bool margins)
+{
+    for (size_t k = 0; k < rt_model_outputs(model); k++) {
+        const char *class_name = rt_model_output_class(model, k);
+        RT_TRY(class_name ? add_column(s, "%s_%s", margins ? "margin" : "p", class_name)
+                          : add_column(s, "prediction"));
+    }
+    s->values = rt_arena_array(s->arena, s->rows, s->columns * sizeof *s->values);
+    RT_TRY(rt_arena_status(s->arena));
+    return rt_predict(s->values, context, model, table,
+                      margins ? RT_PREDICT_MARGIN : RT_PREDICT_RESPONSE);
+}
+
+static rt_status fill_contributions(sheet *s, const rt_context *context, const rt_model *model,
+                                    const rt_table *table)
+{
+    const bool several = rt_model_outputs(model) > 1;
+    const char *colon = several ? ":" : "";
+    for (size_t k = 0; k < rt_model_outputs(model); k++) {
+        const char *class_name = several ? rt_model_output_class(model, k) : "";
+        for (size_t f = 0; f < rt_model_features(model); f++) {
+            const char *name = rt_model_feature_name(model, f);
+            RT_TRY(name ? add_column(s, "shap_%s%s%s", class_name, colon, name)
+                        : add_column(s, "shap_%s%sf%zu", class_name, colon, f));
+        }
+        RT_TRY(add_column(s, "bias%s%s", several ? "_" : "", class_name));
+    }
+    s->values = rt_arena_array(s->arena, s->rows, s->columns * sizeof *s->values);
+    RT_TRY(rt_arena_status(s->arena));
+    return rt_predict_contributions(s->values, context, model, table);
+}
+
+static rt_status fill_leaves(sheet *s, const rt_context *context, const rt_model *model,
+                             const rt_table *table)
+{
+    for (size_t t = 0; t < rt_model_trees(model); t++)
+        RT_TRY(add_column(s, "tree_%zu", t));
+    s->leaves = rt_arena_array(s->arena, s->rows, s->columns * sizeof *s->leaves);
+    RT_TRY(rt_arena_status(s->arena));
+    return rt_predict_leaves(s->leaves, context, model, table);
 }
 
 static rt_status write_sheet(FILE *stream, const void *content)
@@ -34,29 +85,41 @@ static rt_status write_sheet(FILE *stream, const void *content)
             fputs(s->names[k], stream);
         fputc(k + 1 < s->columns ? ',' : '\n', stream);
     }
-    for (size_t i = 0; i < s->rows * s->columns && !ferror(stream); i++)
-        fprintf(stream, "%.17g%c", s->cells[i], (i + 1) % s->columns ? ',' : '\n');
+    for (size_t i = 0; i < s->rows * s->columns && !ferror(stream); i++) {
+        const char end = (i + 1) % s->columns ? ',' : '\n';
+        if (s->values)
+            fprintf(stream, "%.17g%c", s->values[i], end);
+        else
+            fprintf(stream, "%" PRIu32 "%c", s->leaves[i], end);
+    }
     return RT_OK;
 }
 
 static rt_status predict(request *r, const rt_context *context)
 {
+    if (r->leaves && (r->contributions || r->output_margin))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "--leaves goes with neither --contribs nor --output-margin");
     RT_TRY(check_output(r));
     OWNED(rt_model) model = NULL;
     OWNED(rt_table) table = NULL;
     r->reading.features_only = true;
     RT_TRY(read_model_and_data(&model, &table, r, context));
 
-    sheet s = {.rows = rt_table_rows(table), .columns = rt_model_outputs(model)};
-    double *cells = rt_arena_array(&r->arena, s.rows, s.columns * sizeof *cells);
-    s.cells = cells;
-    s.names = RT_NEW(&r->arena, const char *, s.columns);
-    RT_TRY(rt_arena_status(&r->arena));
-    for (size_t k = 0; k < s.columns; k++)
-        RT_TRY(name_output(&s.names[k], r, rt_model_output_class(model, k)));
-    RT_TRY(rt_predict(cells, context, model, table,
-                      r->output_margin ? RT_PREDICT_MARGIN : RT_PREDICT_RESPONSE));
+    sheet s = {.arena = &r->arena, .rows = rt_table_rows(table)};
+    RT_TRY(r->leaves          ? fill_leaves(&s, context, model, table)
+           : r->contributions ? fill_contributions(&s, context, model, table)
+                              : fill_predictions(&s, context, model, table, r->output_margin));
     return r->output ? rt_replace_file(r->output, write_sheet, &s) : write_sheet(stdout, &s);
+}
+
+enum { KEY_CONTRIBS = KEY_FIRST_OWN, KEY_LEAVES };
+
+static rt_status take(request *r, int key, const char *text)
+{
+    (void)text;
+    *(key == KEY_LEAVES ? &r->leaves : &r->contributions) = true;
+    return RT_OK;
 }
 
 const command predict_command = {
@@ -74,5 +137,10 @@ const command predict_command = {
             OPTION("output", KEY_OUTPUT, "FILE", "Write to this file, not to standard output"),
             OPTION("output-margin", KEY_OUTPUT_MARGIN, NULL,
                    "Give sums of leaves, as `margin_CLASS`, in place of probabilities"),
+            OPTION("contribs", KEY_CONTRIBS, NULL,
+                   "Give each feature's Shapley value (TreeSHAP) and the bias, which add up to the "
+                   "margin"),
+            OPTION("leaves", KEY_LEAVES, NULL, "Give the node that the row reaches in each tree"),
             {0}},
+    .take = take,
     .run = predict};

@@ -1,4 +1,5 @@
 #include "command.h"
+#include "interrupt.h"
 #include "progress.h"
 #include "report.h"
 #include "table/number.h"
@@ -104,6 +105,32 @@ static rt_status report_round(training *t, progress *bar)
     return RT_OK;
 }
 
+/* Returns RT_OK only with all rounds trained; the last of them is not yet saved. */
+static rt_status run_rounds(training *t)
+{
+    const request *r = t->request;
+    const size_t planned = rt_model_planned_rounds(t->model);
+    progress bar = start_progress(rt_model_rounds(t->model), planned, r->quiet);
+    defer_interrupts();
+    while (rt_model_rounds(t->model) < planned) {
+        RT_TRY(rt_trainer_step(t->trainer));
+        RT_TRY(report_round(t, &bar));
+        const size_t done = rt_model_rounds(t->model);
+        const bool stop = was_interrupted();
+        if (done == planned)
+            break;
+        if (stop || (r->checkpoint_every && done % r->checkpoint_every == 0))
+            RT_TRY(rt_model_save(t->model, r->output));
+        if (stop)
+            return RT_FAIL(RT_ERROR_ABORTED,
+                           "interrupted; %s holds %zu of %zu rounds; to finish, repeat the command "
+                           "with --resume and that file",
+                           r->output, done, planned);
+    }
+    erase_progress();
+    return RT_OK;
+}
+
 static rt_status print_result(const training *t)
 {
     char fingerprint[RT_FINGERPRINT_BYTES];
@@ -134,16 +161,18 @@ static rt_status train(request *r, const rt_context *context)
     for (size_t i = 0; i < r->valid_count; i++)
         RT_TRY(rt_trainer_watch(t.trainer, t.valid[i]));
 
-    const size_t rounds = rt_model_planned_rounds(t.model);
-    progress bar = start_progress(rt_model_rounds(t.model), rounds, r->quiet);
-    while (rt_model_rounds(t.model) < rounds) {
-        RT_TRY(rt_trainer_step(t.trainer));
-        RT_TRY(report_round(&t, &bar));
-    }
-    erase_progress();
+    RT_TRY(run_rounds(&t));
     RT_TRY(measure_from(&t, 0));
     RT_TRY(rt_model_save(t.model, r->output));
     return print_result(&t);
+}
+
+enum { KEY_CHECKPOINT_EVERY = KEY_FIRST_OWN };
+
+static rt_status take(request *r, int key, const char *text)
+{
+    (void)key;
+    return take_count(&r->checkpoint_every, "checkpoint-every", text, 1, UINT32_MAX);
 }
 
 const command train_command = {
@@ -162,5 +191,9 @@ const command train_command = {
             OPTION("valid", KEY_VALID, "DATA", "Rows to measure after each round; may be repeated"),
             OPTION("resume", KEY_RESUME, "MODEL",
                    "Continue this model, with its settings, until it has --rounds in all"),
+            OPTION("checkpoint-every", KEY_CHECKPOINT_EVERY, "N",
+                   "Rewrite the output after every N rounds, for --resume. Ctrl-C and SIGTERM "
+                   "always save the finished rounds"),
             {0}},
+    .take = take,
     .run = train};

@@ -49,14 +49,18 @@ rt_status rt_note_training_rows(rt_model *model, const rt_context *context, cons
     RT_TRY(rt_all_reduce_size(context, &rows, RT_SUM_INT64));
     RT_TRY(rt_weighted_mean(&mean, context, table, NULL, NULL));
     rt_digest digest = rt_digest_begin();
-    rt_digest_integer(&digest, rows);
-    rt_digest_real(&digest, mean);
     for (size_t s = 0; s < rt_cuts_segments(cuts); s++) {
         const rt_segment *segment = rt_cuts_segment(cuts, s);
         rt_digest_integer(&digest, 2 * segment->feature + segment->has_missing);
         for (size_t bin = 0; segment->thresholds && bin < segment->bins; bin++)
             rt_digest_real(&digest, segment->thresholds[bin]);
     }
+    rt_digest_end(model->cuts_hash, &digest);
+
+    digest = rt_digest_begin();
+    rt_digest_integer(&digest, rows);
+    rt_digest_real(&digest, mean);
+    rt_digest_text(&digest, model->cuts_hash);
     char hash[RT_FINGERPRINT_BYTES];
     rt_digest_end(hash, &digest);
 

@@ -110,6 +110,13 @@ rt_status rt_dataset_encode(rt_dataset *data, const rt_schema *schema)
     return RT_OK;
 }
 
+rt_status rt_dataset_open_features(rt_dataset *data, const rt_model *model, const rt_table *table)
+{
+    rt_table features = *table;
+    features.label = features.weight = (rt_column){0};
+    return rt_schema_encode(&data->table, &data->arena, &model->schema, &features);
+}
+
 rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context, const rt_model *model)
 {
     const size_t rows = data->table.rows;

@@ -25,6 +25,10 @@ void rt_dataset_close(rt_dataset *data);
 
 RT_CHECKED rt_status rt_dataset_encode(rt_dataset *data, const rt_schema *schema);
 
+/* For prediction: every row, encoded, without label or weight. */
+RT_CHECKED rt_status rt_dataset_open_features(rt_dataset *data, const rt_model *model,
+                                              const rt_table *table);
+
 /* Brings the margins up to all of the model's rounds. */
 RT_CHECKED rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context,
                                         const rt_model *model);

@@ -9,6 +9,8 @@ rt_tree_kernels rt_tree_kernels_for(const rt_context *context)
         .partition = rt_cpu_partition,
         .add_leaves = rt_cpu_add_leaves,
         .add_rounds = rt_cpu_add_rounds,
+        .find_leaves = rt_cpu_find_leaves,
+        .add_contributions = rt_cpu_add_contributions,
         .route_rows = rt_route_rows_portable,
     };
 #if RT_X86

@@ -48,6 +48,12 @@ typedef struct rt_tree_kernels {
     /* Adds some rounds' trees, in order, to the margins of an encoded table. */
     rt_status (*add_rounds)(double *margins, const rt_context *context, const rt_model *model,
                             const rt_table *table, rt_range rounds);
+    /* For an encoded table, with the layouts of rt_predict_leaves and rt_predict_contributions.
+     * The latter leaves the biases alone. */
+    rt_status (*find_leaves)(uint32_t *leaves, const rt_context *context, const rt_model *model,
+                             const rt_table *table);
+    rt_status (*add_contributions)(double *contributions, const rt_context *context,
+                                   const rt_model *model, const rt_table *table);
 
     rt_route_rows *route_rows; /* the CPU partition's inner loop */
 } rt_tree_kernels;

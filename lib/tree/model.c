@@ -1,5 +1,6 @@
 #include "runtime/collective.h"
 #include "runtime/host_state.h"
+#include "runtime/loops.h"
 #include "tree/agreement.h"
 #include "tree/metric.h"
 #include "tree/objective.h"
@@ -78,6 +79,37 @@ size_t rt_model_rounds(const rt_model *model)
 size_t rt_model_planned_rounds(const rt_model *model)
 {
     return model->settings.rounds;
+}
+
+size_t rt_model_trees(const rt_model *model)
+{
+    return model->rounds * model->outputs;
+}
+
+size_t rt_model_leaves(const rt_model *model)
+{
+    size_t leaves = 0;
+    for (size_t t = 0; t < rt_model_trees(model); t++)
+        leaves += (model->trees[t].count + 1) / 2;
+    return leaves;
+}
+
+size_t rt_model_depth(const rt_model *model)
+{
+    size_t depth = 0;
+    for (size_t t = 0; t < rt_model_trees(model); t++)
+        depth = rt_max(depth, model->trees[t].depth);
+    return depth;
+}
+
+size_t rt_model_features(const rt_model *model)
+{
+    return model->schema.feature_count;
+}
+
+const char *rt_model_feature_name(const rt_model *model, size_t feature)
+{
+    return feature < model->schema.feature_count ? model->schema.features[feature].name : NULL;
 }
 
 size_t rt_model_outputs(const rt_model *model)

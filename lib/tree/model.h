@@ -20,7 +20,8 @@ struct rt_model {
     double *base_margins;
     rt_tree *trees; /* round after round, one for each output */
     size_t rounds;
-    char rows_hash[RT_FINGERPRINT_BYTES]; /* by rt_note_training_rows; empty until then */
+    /* By rt_note_training_rows, and empty until then. */
+    char rows_hash[RT_FINGERPRINT_BYTES], cuts_hash[RT_FINGERPRINT_BYTES];
 };
 
 static inline rt_objective rt_objective_of(const rt_model *model)

@@ -2,9 +2,43 @@
 
 #include "tree/digest.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum { MAX_KEYS = 128 };
+
+rt_status rt_json_read_file(json_t **document, const char *path)
+{
+    FILE *stream = fopen(path, "rb");
+    json_error_t error;
+    *document = stream ? json_loadf(stream, JSON_REJECT_DUPLICATES, &error) : NULL;
+    const int cause = !stream || ferror(stream) ? errno : 0;
+    if (stream)
+        fclose(stream);
+    if (*document)
+        return RT_OK;
+    if (!stream || cause)
+        return RT_FAIL(RT_ERROR_FILE, "%s: cannot read: %s; check the path", path, strerror(cause));
+    return RT_FAIL(RT_ERROR_DATA,
+                   "%s, line %d, column %d: %s; the file is cut short, damaged or not a model; "
+                   "restore it, or train it again",
+                   path, error.line, error.column, error.text);
+}
+
+void rt_json_append(json_t **array, json_t *item)
+{
+    if (json_array_append_new(*array, item) != 0) {
+        json_decref(*array);
+        *array = NULL;
+    }
+}
+
+bool rt_json_to_index(size_t *index, const json_t *json, size_t limit)
+{
+    const json_int_t value = json_integer_value(json);
+    *index = (size_t)value;
+    return json_is_integer(json) && value >= 0 && *index < limit;
+}
 
 json_t *rt_json_from_real(double value)
 {

@@ -2,12 +2,24 @@
 #ifndef RT_TREE_MODEL_JSON_H
 #define RT_TREE_MODEL_JSON_H
 
+#include "runtime/error.h"
 #include "tree/model.h"
 
 #include <jansson.h>
 
 #define RT_MODEL_FORMAT "reprotree model"
 enum { RT_MODEL_VERSION = 1 };
+
+RT_CHECKED rt_status rt_json_read_file(json_t **document, const char *path);
+
+/* Checks all that rt_model_load does. `path` is for messages. */
+RT_CHECKED rt_status rt_model_from_json(rt_model **model, json_t *document, const char *path);
+
+/* Takes over `item`. After a failure, `*array` is NULL and stays so. */
+void rt_json_append(json_t **array, json_t *item);
+
+/* True for an integer from 0 up to, but not including, `limit`. */
+RT_CHECKED bool rt_json_to_index(size_t *index, const json_t *json, size_t limit);
 
 /* JSON has no infinities, so they are the strings "inf" and "-inf". */
 json_t *rt_json_from_real(double value);

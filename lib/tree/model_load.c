@@ -6,19 +6,10 @@
 #include "tree/metric.h"
 #include "tree/model_json.h"
 
-#include <errno.h>
-
-static bool read_index(size_t *index, const json_t *json, size_t limit)
-{
-    const json_int_t value = json_integer_value(json);
-    *index = (size_t)value;
-    return json_is_integer(json) && value >= 0 && *index < limit;
-}
-
 static bool read_position(size_t *position, const json_t *json, size_t columns)
 {
     *position = RT_NO_POSITION;
-    return json_is_null(json) || read_index(position, json, columns);
+    return json_is_null(json) || rt_json_to_index(position, json, columns);
 }
 
 static bool read_name(const char **name, rt_model *model, const json_t *json)
@@ -53,7 +44,8 @@ static bool read_features(rt_model *model, const json_t *json)
     rt_schema *schema = &model->schema;
     const json_t *names = json_object_get(json, "names");
     const json_t *categorical = json_object_get(json, "categorical");
-    if (!read_index(&schema->feature_count, json_object_get(json, "count"), RT_MAX_COLUMNS + 1) ||
+    if (!rt_json_to_index(&schema->feature_count, json_object_get(json, "count"),
+                          RT_MAX_COLUMNS + 1) ||
         schema->feature_count == 0 || !json_is_array(categorical) ||
         !(json_is_null(names) || json_array_size(names) == schema->feature_count) ||
         !(schema->features = RT_NEW(&model->arena, rt_field, schema->feature_count)))
@@ -65,7 +57,7 @@ static bool read_features(rt_model *model, const json_t *json)
     for (size_t i = 0; i < json_array_size(categorical); i++) {
         const json_t *entry = json_array_get(categorical, i);
         size_t f = 0;
-        if (!read_index(&f, json_object_get(entry, "feature"), schema->feature_count) ||
+        if (!rt_json_to_index(&f, json_object_get(entry, "feature"), schema->feature_count) ||
             !read_levels(&schema->features[f].levels, model, json_object_get(entry, "levels"),
                          RT_MAX_LEVELS))
             return false;
@@ -79,7 +71,7 @@ static bool read_layout(rt_model *model, const json_t *json)
     const json_t *list = json_object_get(json, "ignored");
     size_t *ignored = RT_NEW(&model->arena, size_t, json_array_size(list));
     if (!ignored ||
-        !read_index(&layout->columns, json_object_get(json, "columns"), RT_MAX_COLUMNS + 1) ||
+        !rt_json_to_index(&layout->columns, json_object_get(json, "columns"), RT_MAX_COLUMNS + 1) ||
         !read_position(&layout->label, json_object_get(json, "label"), layout->columns) ||
         !read_position(&layout->weight, json_object_get(json, "weight"), layout->columns) ||
         !read_name(&layout->missing, model, json_object_get(json, "missing")))
@@ -87,7 +79,7 @@ static bool read_layout(rt_model *model, const json_t *json)
     layout->ignored = ignored;
     layout->ignored_count = json_array_size(list);
     for (size_t i = 0; i < layout->ignored_count; i++)
-        if (!read_index(&ignored[i], json_array_get(list, i), layout->columns) ||
+        if (!rt_json_to_index(&ignored[i], json_array_get(list, i), layout->columns) ||
             (i > 0 && ignored[i] <= ignored[i - 1]) || ignored[i] == layout->label ||
             ignored[i] == layout->weight)
             return false;
@@ -113,11 +105,11 @@ static bool read_label(rt_model *model, const json_t *json)
     return model->outputs >= 2;
 }
 
-static bool read_rows_hash(rt_model *model, const json_t *json)
+static bool read_hash(char hash[RT_FINGERPRINT_BYTES], const json_t *json)
 {
-    if (!json_is_string(json) || json_string_length(json) >= sizeof model->rows_hash)
+    if (!json_is_string(json) || json_string_length(json) >= RT_FINGERPRINT_BYTES)
         return false;
-    memcpy(model->rows_hash, json_string_value(json), json_string_length(json));
+    memcpy(hash, json_string_value(json), json_string_length(json));
     return true;
 }
 
@@ -141,7 +133,7 @@ static bool read_level_set(const uint64_t **apart, rt_model *model, const json_t
         return false;
     for (size_t i = 0; i < json_array_size(json); i++) {
         size_t level = 0;
-        if (!read_index(&level, json_array_get(json, i), levels))
+        if (!rt_json_to_index(&level, json_array_get(json, i), levels))
             return false;
         rt_level_set_add(set, level);
     }
@@ -166,8 +158,8 @@ static bool read_node(rt_node *node, size_t index, size_t *queued, rt_model *mod
 
     size_t feature = 0, missing_left = 0;
     if (json_integer_value(fields[LEFT]) != (json_int_t)*queued ||
-        !read_index(&feature, fields[FEATURE], model->schema.feature_count) ||
-        !read_index(&missing_left, fields[MISSING_LEFT], 2))
+        !rt_json_to_index(&feature, fields[FEATURE], model->schema.feature_count) ||
+        !rt_json_to_index(&missing_left, fields[MISSING_LEFT], 2))
         return false;
     *node = (rt_node){.feature = (uint32_t)feature,
                       .left = (uint32_t)*queued,
@@ -236,13 +228,16 @@ static const char *read_members(rt_model *model, json_t *document)
         return "settings";
     if (!read_name(&model->schema.weight.name, model, json_object_get(document, "weight")))
         return "weight";
+    if (!read_hash(model->rows_hash, json_object_get(document, "rows_hash")))
+        return "rows_hash";
+    if (!read_hash(model->cuts_hash, json_object_get(document, "cuts_hash")))
+        return "cuts_hash";
     static const struct {
         const char *name;
         bool (*read)(rt_model *, const json_t *);
     } members[] = {{"features", read_features},
                    {"layout", read_layout},
                    {"label", read_label},
-                   {"rows_hash", read_rows_hash},
                    {"base_margins", read_base_margins},
                    {"trees", read_trees}};
     for (size_t i = 0; i < RT_COUNT_OF(members); i++)
@@ -285,29 +280,8 @@ static rt_status read_model(rt_model *model, json_t *document, const char *path)
     return RT_OK;
 }
 
-static rt_status parse_file(json_t **document, const char *path)
+rt_status rt_model_from_json(rt_model **model, json_t *document, const char *path)
 {
-    FILE *stream = fopen(path, "rb");
-    json_error_t error;
-    *document = stream ? json_loadf(stream, JSON_REJECT_DUPLICATES, &error) : NULL;
-    const int cause = !stream || ferror(stream) ? errno : 0;
-    if (stream)
-        fclose(stream);
-    if (*document)
-        return RT_OK;
-    if (!stream || cause)
-        return RT_FAIL(RT_ERROR_FILE, "%s: cannot read: %s; check the path", path, strerror(cause));
-    return RT_FAIL(RT_ERROR_DATA,
-                   "%s, line %d, column %d: %s; the file is cut short, damaged or not a model; "
-                   "restore it, or train it again",
-                   path, error.line, error.column, error.text);
-}
-
-rt_status rt_model_load(rt_model **model, const char *path)
-{
-    RT_STANDARD_STATE();
-    json_t *document = NULL;
-    RT_TRY(parse_file(&document, path));
     rt_arena arena = {0};
     rt_model *made = RT_NEW(&arena, rt_model, 1);
     rt_status status = rt_arena_status(&arena);
@@ -315,10 +289,19 @@ rt_status rt_model_load(rt_model **model, const char *path)
         made->arena = arena;
         status = read_model(made, document, path);
     }
-    json_decref(document);
     if (status == RT_OK)
         *model = made;
     else
         rt_model_free(made);
+    return status;
+}
+
+rt_status rt_model_load(rt_model **model, const char *path)
+{
+    RT_STANDARD_STATE();
+    json_t *document = NULL;
+    RT_TRY(rt_json_read_file(&document, path));
+    const rt_status status = rt_model_from_json(model, document, path);
+    json_decref(document);
     return status;
 }

@@ -4,15 +4,6 @@
 #include "runtime/host_state.h"
 #include "tree/model_json.h"
 
-/* Takes over `item`. After a failure, `*array` is NULL and stays so. */
-static void append(json_t **array, json_t *item)
-{
-    if (json_array_append_new(*array, item) != 0) {
-        json_decref(*array);
-        *array = NULL;
-    }
-}
-
 static json_t *position_json(size_t position)
 {
     return position == RT_NO_POSITION ? json_null() : json_integer((json_int_t)position);
@@ -22,7 +13,7 @@ static json_t *levels_json(const rt_levels *levels)
 {
     json_t *names = levels ? json_array() : json_null();
     for (size_t i = 0; levels && i < levels->count; i++)
-        append(&names, json_string(levels->names[i]));
+        rt_json_append(&names, json_string(levels->names[i]));
     return names;
 }
 
@@ -48,10 +39,10 @@ static json_t *features_json(const rt_schema *schema)
     for (size_t f = 0; f < schema->feature_count; f++) {
         const rt_field *field = &schema->features[f];
         if (named)
-            append(&names, json_string(field->name));
+            rt_json_append(&names, json_string(field->name));
         if (field->levels)
-            append(&categorical, json_pack("{sI so}", "feature", (json_int_t)f, "levels",
-                                           levels_json(field->levels)));
+            rt_json_append(&categorical, json_pack("{sI so}", "feature", (json_int_t)f, "levels",
+                                                   levels_json(field->levels)));
     }
     return json_pack("{sI so so}", "count", (json_int_t)schema->feature_count, "names", names,
                      "categorical", categorical);
@@ -61,7 +52,7 @@ static json_t *layout_json(const rt_layout *layout)
 {
     json_t *ignored = json_array();
     for (size_t i = 0; i < layout->ignored_count; i++)
-        append(&ignored, position_json(layout->ignored[i]));
+        rt_json_append(&ignored, position_json(layout->ignored[i]));
     return json_pack("{so so so so ss?}", "columns", position_json(layout->columns), "label",
                      position_json(layout->label), "weight", position_json(layout->weight),
                      "ignored", ignored, "missing", layout->missing);
@@ -75,7 +66,7 @@ static json_t *node_value_json(const rt_tree *tree, size_t n, const rt_schema *s
     json_t *codes = json_array();
     for (size_t level = 0; level < schema->features[node->feature].levels->count; level++)
         if (rt_level_set_has(node->apart, level))
-            append(&codes, json_integer((json_int_t)level));
+            rt_json_append(&codes, json_integer((json_int_t)level));
     return codes;
 }
 
@@ -86,12 +77,12 @@ static json_t *tree_json(const rt_tree *tree, const rt_schema *schema)
     for (size_t n = 0; n < tree->count; n++) {
         const rt_node *node = &tree->nodes[n];
         const bool leaf = rt_is_leaf(tree->nodes, n);
-        append(&left, json_integer(leaf ? -1 : (json_int_t)node->left));
-        append(&feature, json_integer(leaf ? -1 : (json_int_t)node->feature));
-        append(&value, node_value_json(tree, n, schema));
-        append(&missing_left, json_integer(!leaf && node->missing_left));
-        append(&gain, rt_json_from_real(node->gain));
-        append(&cover, rt_json_from_real(node->cover));
+        rt_json_append(&left, json_integer(leaf ? -1 : (json_int_t)node->left));
+        rt_json_append(&feature, json_integer(leaf ? -1 : (json_int_t)node->feature));
+        rt_json_append(&value, node_value_json(tree, n, schema));
+        rt_json_append(&missing_left, json_integer(!leaf && node->missing_left));
+        rt_json_append(&gain, rt_json_from_real(node->gain));
+        rt_json_append(&cover, rt_json_from_real(node->cover));
     }
     return json_pack("{so so so so so so}", "left", left, "feature", feature, "value", value,
                      "missing_left", missing_left, "gain", gain, "cover", cover);
@@ -102,19 +93,19 @@ static json_t *model_json(const rt_model *model)
     const rt_schema *schema = &model->schema;
     json_t *base_margins = json_array(), *trees = json_array();
     for (size_t k = 0; k < model->outputs; k++)
-        append(&base_margins, json_real(model->base_margins[k]));
-    for (size_t t = 0; t < model->rounds * model->outputs; t++)
-        append(&trees, tree_json(&model->trees[t], schema));
+        rt_json_append(&base_margins, json_real(model->base_margins[k]));
+    for (size_t t = 0; t < rt_model_trees(model); t++)
+        rt_json_append(&trees, tree_json(&model->trees[t], schema));
     char fingerprint[RT_FINGERPRINT_BYTES], checksum[RT_FINGERPRINT_BYTES];
     rt_model_fingerprint(fingerprint, model);
 
-    json_t *document =
-        json_pack("{ss si ss ss so so s{ss? so} ss? so ss so so}", "format", RT_MODEL_FORMAT,
-                  "version", RT_MODEL_VERSION, "fingerprint", fingerprint, "checksum", "",
-                  "settings", settings_json(&model->settings), "features", features_json(schema),
-                  "label", "name", schema->label.name, "classes", levels_json(schema->label.levels),
-                  "weight", schema->weight.name, "layout", layout_json(&schema->layout),
-                  "rows_hash", model->rows_hash, "base_margins", base_margins, "trees", trees);
+    json_t *document = json_pack(
+        "{ss si ss ss so so s{ss? so} ss? so ss ss so so}", "format", RT_MODEL_FORMAT, "version",
+        RT_MODEL_VERSION, "fingerprint", fingerprint, "checksum", "", "settings",
+        settings_json(&model->settings), "features", features_json(schema), "label", "name",
+        schema->label.name, "classes", levels_json(schema->label.levels), "weight",
+        schema->weight.name, "layout", layout_json(&schema->layout), "rows_hash", model->rows_hash,
+        "cuts_hash", model->cuts_hash, "base_margins", base_margins, "trees", trees);
     rt_json_checksum(checksum, document);
     if (json_string_set(json_object_get(document, "checksum"), checksum) == 0)
         return document;

@@ -37,10 +37,8 @@ rt_status rt_predict(double *predictions, const rt_context *context, const rt_mo
     RT_STANDARD_STATE();
     if ((unsigned)kind > RT_PREDICT_MARGIN)
         return RT_FAIL(RT_ERROR_ARGUMENT, "unknown kind of prediction %d", (int)kind);
-    rt_table features = *table;
-    features.label = features.weight = (rt_column){0};
     RT_SCOPED_DATASET rt_dataset data = {0};
-    RT_TRY(rt_schema_encode(&data.table, &data.arena, &model->schema, &features));
+    RT_TRY(rt_dataset_open_features(&data, model, table));
     RT_TRY(rt_dataset_predict(&data, context, model));
 
     const size_t responses = rt_response_count(rt_objective_of(model), model->outputs);

@@ -46,6 +46,12 @@ RS_INLINE bool rt_is_leaf(const rt_node *nodes, size_t index)
     return nodes[index].left == index;
 }
 
+/* How much of a split's cover goes to one of its children. */
+RS_INLINE double rt_share_of_cover(const rt_node *nodes, const rt_node *parent, size_t child)
+{
+    return nodes[child].cover / (nodes[parent->left].cover + nodes[parent->left + 1].cover);
+}
+
 /* For a categorical split, `x` is a level's code. */
 RS_INLINE bool rt_value_goes_right(const rt_node *node, double x)
 {

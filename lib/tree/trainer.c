@@ -129,7 +129,7 @@ static void warn_of_faint_terms(rt_trainer *t, const rt_gradient_summary *summar
 static void warn_if_nothing_split(const rt_trainer *t)
 {
     const rt_model *model = t->model;
-    for (size_t tree = 0; tree < model->rounds * model->outputs; tree++)
+    for (size_t tree = 0; tree < rt_model_trees(model); tree++)
         if (model->trees[tree].depth > 0)
             return;
     rt_say(t->context, RT_WARNING,

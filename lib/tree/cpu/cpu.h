@@ -16,6 +16,10 @@ void rt_cpu_add_leaves(double *margins, const rt_context *context, const rt_row_
                        const rt_leaf_rows *leaves, size_t count);
 rt_status rt_cpu_add_rounds(double *margins, const rt_context *context, const rt_model *model,
                             const rt_table *table, rt_range rounds);
+rt_status rt_cpu_find_leaves(uint32_t *leaves, const rt_context *context, const rt_model *model,
+                             const rt_table *table);
+rt_status rt_cpu_add_contributions(double *contributions, const rt_context *context,
+                                   const rt_model *model, const rt_table *table);
 
 rt_route_rows rt_route_rows_portable, rt_route_rows_avx512;
 

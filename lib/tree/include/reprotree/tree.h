@@ -9,6 +9,8 @@
 
 #include <reprotree/split.h>
 
+#include <stdio.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -75,6 +77,11 @@ const rt_schema *rt_model_schema(const rt_model *model);
 size_t rt_model_rounds(const rt_model *model);         /* trained so far */
 size_t rt_model_planned_rounds(const rt_model *model); /* the `rounds` setting */
 size_t rt_model_outputs(const rt_model *model);        /* one, or one for each of several classes */
+size_t rt_model_trees(const rt_model *model);          /* by round, and then by output */
+size_t rt_model_leaves(const rt_model *model);         /* in all trees */
+size_t rt_model_depth(const rt_model *model);          /* of the deepest tree */
+size_t rt_model_features(const rt_model *model);
+const char *rt_model_feature_name(const rt_model *model, size_t feature); /* or NULL */
 
 /* The class whose probability an output is, or NULL for regression. */
 const char *rt_model_output_class(const rt_model *model, size_t output);
@@ -125,6 +132,71 @@ RT_CHECKED rt_status rt_predict(double *predictions, const rt_context *context,
 /* The value of each named metric, over the rows of all ranks. */
 RT_CHECKED rt_status rt_evaluate(double *values, const rt_context *context, const rt_model *model,
                                  const rt_table *table, const char *const *metrics, size_t count);
+
+/* ---- Explanation. Results have the same bits in any context. ---- */
+
+/* For each row, the node that it reaches in each of rt_model_trees trees. */
+RT_CHECKED rt_status rt_predict_leaves(uint32_t *leaves, const rt_context *context,
+                                       const rt_model *model, const rt_table *table);
+
+/* For each row, and within it each output: the Shapley value of each of rt_model_features features,
+ * and then the bias. They add up to the margin, but for rounding. */
+RT_CHECKED rt_status rt_predict_contributions(double *contributions, const rt_context *context,
+                                              const rt_model *model, const rt_table *table);
+
+typedef enum rt_importance {
+    RT_IMPORTANCE_WEIGHT, /* the number of splits */
+    RT_IMPORTANCE_GAIN,   /* means over the splits */
+    RT_IMPORTANCE_COVER,
+    RT_IMPORTANCE_TOTAL_GAIN, /* sums over the splits */
+    RT_IMPORTANCE_TOTAL_COVER
+} rt_importance;
+
+/* One for each feature; 0 for a feature that no tree splits. */
+RT_CHECKED rt_status rt_model_importances(double *importances, const rt_model *model,
+                                          rt_importance kind);
+
+typedef enum rt_tree_format { RT_TREE_TEXT, RT_TREE_GRAPHVIZ } rt_tree_format;
+
+/* The caller checks the stream for errors. */
+RT_CHECKED rt_status rt_model_write_tree(FILE *stream, const rt_model *model, size_t tree,
+                                         rt_tree_format format);
+
+/* ---- Comparison and export ---- */
+
+typedef enum rt_difference_kind {
+    RT_SAME,
+    RT_DIFFER_IN_OBJECTIVE, /* or in the classes */
+    RT_DIFFER_IN_BASE_SCORE,
+    RT_DIFFER_IN_SPLIT, /* another feature, other levels, or a split against a leaf */
+    RT_DIFFER_IN_CUT,   /* one feature at two thresholds */
+    RT_DIFFER_IN_MISSING,
+    RT_DIFFER_IN_LEAF,
+    RT_DIFFER_IN_LENGTH /* the trees of one are the first trees of the other */
+} rt_difference_kind;
+
+/* Only the library allocates one, so it can grow. Each pair is for the first and second model. */
+typedef struct rt_difference {
+    rt_difference_kind kind;
+    char *texts[2];        /* what each has there, in words */
+    size_t tree, nodes[2]; /* for a split, a cut, a missing direction or a leaf */
+    double gains[2];       /* NaN unless the node is a split */
+    uint64_t gain_ulps;    /* between those, if both are splits */
+    uint64_t ulps;         /* between the base scores, thresholds or leaves that differ; else 0 */
+    bool in_floats;        /* one is XGBoost's, so both were compared in its form and precision */
+    bool cuts_known, cuts_differ; /* whether the two were trained on the same bins */
+} rt_difference;
+
+/* Finds the first difference: tree by tree, and from the root down. Each file holds one of our
+ * models, or one of XGBoost's as JSON. Gains, covers and the names of features are not compared. */
+RT_CHECKED rt_status rt_compare_model_files(rt_difference **difference, const char *first,
+                                            const char *second);
+void rt_difference_free(rt_difference *difference);
+
+/* Replaces `path` atomically with JSON for XGBoost 3.1 or later. Warns, through the context, of
+ * what cannot be carried over exactly. */
+RT_CHECKED rt_status rt_model_export_xgboost(const rt_context *context, const rt_model *model,
+                                             const char *path);
 
 /* ---- Synthetic tables, with the same bits on every machine ---- */
 

@@ -1,0 +1,40 @@
+#include "command.h"
+
+#include <string.h>
+
+static rt_status export_model(request *r, const rt_context *context)
+{
+    RT_TRY(check_output(r));
+    const char *dot = r->output ? strrchr(r->output, '.') : NULL;
+    if (!dot || strcmp(dot, ".json") != 0)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "XGBoost tells a model's format by its name; give -o a name that ends in "
+                       ".json");
+    OWNED(rt_model) model = NULL;
+    RT_TRY(rt_model_load(&model, r->operands[0]));
+    return rt_model_export_xgboost(context, model, r->output);
+}
+
+enum { KEY_FORMAT = KEY_FIRST_OWN };
+
+static rt_status take(request *r, int key, const char *text)
+{
+    (void)r, (void)key;
+    uint64_t format = 0;
+    return take_choice(&format, "format", text, "xgboost");
+}
+
+const command export_command = {
+    .name = "export",
+    .operands = "MODEL --format xgboost -o FILE.json",
+    .summary = "Write a model that XGBoost loads",
+    .details = "On dense float32 rows, XGBoost 3.1 or later then reaches the same leaves, and "
+               "predicts the same but for its rounding. A warning names what does not carry over.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .options =
+        (const struct argp_option[]){OPTION("output", KEY_OUTPUT, "FILE", "The file to write"),
+                                     OPTION("format", KEY_FORMAT, "NAME", "xgboost, the default"),
+                                     {0}},
+    .take = take,
+    .run = export_model};

@@ -1,0 +1,14 @@
+/* Lets a command finish its step, and save, before Ctrl-C or SIGTERM ends it. */
+#ifndef CLI_INTERRUPT_H
+#define CLI_INTERRUPT_H
+
+#include <stdbool.h>
+
+/* From now on the signal is only noted. A second Ctrl-C ends the process at once. */
+void defer_interrupts(void);
+bool was_interrupted(void);
+
+/* Dies of the noted signal, if any, so that a calling shell script stops too. */
+void yield_to_interrupt(void);
+
+#endif

@@ -1,0 +1,62 @@
+#include "tree/cpu/tile.h"
+
+#include "runtime/parallel.h"
+
+enum { MIN_TILE_ROWS = 16 };
+
+typedef struct tiling {
+    const rt_table *table;
+    uint32_t *used; /* the features that the trees split */
+    size_t used_count;
+    size_t *start_of;
+    size_t tile_rows;
+    double *tiles; /* one for each thread */
+    rt_tile_task *task;
+    void *job;
+} tiling;
+
+static void read_and_run(void *tiling_, size_t item, size_t thread)
+{
+    const tiling *t = tiling_;
+    const rt_range rows = rt_block_of(t->table->rows, t->tile_rows, item);
+    double *values = t->tiles + thread * t->used_count * t->tile_rows;
+    for (size_t u = 0; u < t->used_count; u++)
+        rt_column_read(values + u * t->tile_rows, &t->table->features[t->used[u]], rows.first,
+                       rows.count);
+    t->task(t->job, (rt_tile){rows, values, t->start_of}, thread);
+}
+
+static void list_used_features(tiling *t, bool *seen, const rt_tree *tree)
+{
+    for (size_t n = 0; n < tree->count; n++) {
+        const uint32_t feature = tree->nodes[n].feature;
+        if (!rt_is_leaf(tree->nodes, n) && !seen[feature]) {
+            seen[feature] = true;
+            t->used[t->used_count++] = feature;
+        }
+    }
+}
+
+rt_status rt_for_each_tile(const rt_context *context, const rt_table *table, const rt_tree *trees,
+                           size_t tree_count, rt_tile_task *task, void *job)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    tiling t = {.table = table,
+                .used = RT_NEW(&scratch, uint32_t, table->feature_count),
+                .start_of = RT_NEW(&scratch, size_t, table->feature_count),
+                .task = task,
+                .job = job};
+    bool *seen = RT_NEW(&scratch, bool, table->feature_count);
+    RT_TRY(rt_arena_status(&scratch));
+    for (size_t tree = 0; tree < tree_count; tree++)
+        list_used_features(&t, seen, &trees[tree]);
+
+    const size_t fitting = rt_tile_cache_bytes() / 2 / sizeof(double) / rt_max(t.used_count, 1);
+    t.tile_rows = rt_max(rt_min(fitting, RT_MAX_TILE_ROWS), MIN_TILE_ROWS);
+    for (size_t u = 0; u < t.used_count; u++)
+        t.start_of[t.used[u]] = u * t.tile_rows;
+    t.tiles = RT_NEW(&scratch, double, rt_threads(context) * t.used_count * t.tile_rows);
+    RT_TRY(rt_arena_status(&scratch));
+    rt_parallel_for(context, rt_ceil_div(table->rows, t.tile_rows), read_and_run, &t);
+    return RT_OK;
+}
