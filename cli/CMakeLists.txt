@@ -1,6 +1,6 @@
 add_executable(reprotree
   diff.c eval.c export.c files.c generate.c info.c inspect.c interrupt.c main.c options.c perturb.c
-  predict.c progress.c report.c sum.c sum_options.c sum_output.c train.c verify.c)
+  predict.c progress.c report.c sets.c sum.c sum_options.c sum_output.c train.c verify.c)
 target_include_directories(reprotree PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(reprotree PRIVATE reprotree_tree reprosum PkgConfig::jansson ${CSV_LIBRARY} m)
 set_target_properties(reprotree PROPERTIES LINKER_LANGUAGE C)

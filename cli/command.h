@@ -45,7 +45,8 @@ typedef struct request {
     const char **metrics;
     size_t metric_count;
     uint64_t checkpoint_every, tree;
-    bool has_tree, graphviz, contributions, leaves;
+    uint64_t used_rounds;
+    bool has_used_rounds, has_tree, graphviz, curves, contributions, leaves;
     bool output_margin, json, quiet, help;
 
     bool found_difference; /* set by a check, for exit status 1 */
@@ -67,6 +68,7 @@ typedef enum option_key {
     KEY_RESUME,
     KEY_METRIC,
     KEY_OUTPUT_MARGIN,
+    KEY_USED_ROUNDS,
     KEY_ROWS,
     KEY_FEATURES,
     KEY_CLASSES,
@@ -100,6 +102,10 @@ typedef enum option_key {
 #define DELIMITER_OPTION                                                                           \
     OPTION("delimiter", KEY_DELIMITER, "C",                                                        \
            "The character between cells, or `tab` (default: inferred)")
+#define VALID_OPTION                                                                               \
+    OPTION("valid", KEY_VALID, "DATA", "Rows to measure after each round; may be repeated")
+#define USED_ROUNDS_OPTION                                                                         \
+    OPTION("rounds", KEY_USED_ROUNDS, "N", "Use the first N rounds (default: up to the best)")
 #define ISA_OPTION OPTION("isa", KEY_ISA, "NAME", "auto, portable, avx2, avx512 or neon")
 #define QUIET_OPTION                                                                               \
     OPTION("quiet", KEY_QUIET, NULL, "Print no notes or progress, only warnings and errors")
@@ -143,6 +149,9 @@ RT_CHECKED rt_status take_choice(uint64_t *place, const char *name, const char *
  * NULL, for standard output. A model needs a file. */
 RT_CHECKED rt_status check_output(request *r);
 RT_CHECKED rt_status check_model_output(request *r);
+
+/* Loads the first operand, and applies --rounds. The caller frees it, even after a failure. */
+RT_CHECKED rt_status read_model(rt_model **model, const request *r);
 
 /* Reads the operands `MODEL DATA...`. The caller frees both results, even after a failure. */
 RT_CHECKED rt_status read_model_and_data(rt_model **model, rt_table **table, const request *r,

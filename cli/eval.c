@@ -39,5 +39,6 @@ const command eval_command = {
     .options = (const struct argp_option[]){OPTION("metric", KEY_METRIC, "LIST",
                                                    "Any of rmse, mae, logloss, error, mlogloss and "
                                                    "merror (default: those of training)"),
+                                            USED_ROUNDS_OPTION,
                                             {0}},
     .run = eval};

@@ -11,7 +11,7 @@ static rt_status export_model(request *r, const rt_context *context)
                        "XGBoost tells a model's format by its name; give -o a name that ends in "
                        ".json");
     OWNED(rt_model) model = NULL;
-    RT_TRY(rt_model_load(&model, r->operands[0]));
+    RT_TRY(read_model(&model, r));
     return rt_model_export_xgboost(context, model, r->output);
 }
 
@@ -35,6 +35,7 @@ const command export_command = {
     .options =
         (const struct argp_option[]){OPTION("output", KEY_OUTPUT, "FILE", "The file to write"),
                                      OPTION("format", KEY_FORMAT, "NAME", "xgboost, the default"),
+                                     USED_ROUNDS_OPTION,
                                      {0}},
     .take = take,
     .run = export_model};

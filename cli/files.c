@@ -60,10 +60,16 @@ rt_status check_model_output(request *r)
     return RT_OK;
 }
 
+rt_status read_model(rt_model **model, const request *r)
+{
+    RT_TRY(rt_model_load(model, r->operands[0]));
+    return r->has_used_rounds ? rt_model_use_rounds(*model, r->used_rounds) : RT_OK;
+}
+
 rt_status read_model_and_data(rt_model **model, rt_table **table, const request *r,
                               const rt_context *context)
 {
-    const rt_status status = rt_model_load(model, r->operands[0]);
+    const rt_status status = read_model(model, r);
     if (status == RT_ERROR_DATA && !strcmp(suffix_of(r->operands[r->operand_count - 1]), ".json"))
         return RT_FAIL(status, "%s is not a model; name the model first, and then the data",
                        r->operands[0]);

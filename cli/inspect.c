@@ -1,8 +1,10 @@
 #include "command.h"
 #include "report.h"
 #include "runtime/loops.h"
+#include "table/number.h"
 #include "table/storage.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,19 +79,6 @@ static json_t *ranking_json(const ranked *ranking, const rt_model *model)
     return list;
 }
 
-static void print_members(json_t *object)
-{
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        const json_t *value = json_object_iter_value(at);
-        if (json_is_string(value))
-            printf("%-18s %s\n", json_object_iter_key(at), json_string_value(value));
-        else
-            printf("%-18s %" JSON_INTEGER_FORMAT "\n", json_object_iter_key(at),
-                   json_integer_value(value));
-    }
-    putchar('\n');
-}
-
 static void print_ranking(const ranked *ranking, const rt_model *model)
 {
     for (size_t kind = 0; kind < IMPORTANCES; kind++)
@@ -113,15 +102,37 @@ static void print_ranking(const ranked *ranking, const rt_model *model)
         printf("and %zu that no tree splits\n", unused);
 }
 
+static rt_status print_curves(const rt_model *model)
+{
+    if (!rt_model_curve(model, 0))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "the model has no learning curve; train it with --valid, which may name the "
+                       "training rows too");
+    fputs("round", stdout);
+    for (size_t c = 0; rt_model_curve(model, c); c++)
+        printf(",%s", rt_model_curve(model, c)->name);
+    for (size_t round = 0; round < rt_model_rounds(model); round++) {
+        printf("\n%zu", round);
+        for (size_t c = 0; rt_model_curve(model, c); c++) {
+            const double value = rt_model_curve(model, c)->values[round];
+            printf(",%s", isnan(value) ? "" : rt_spell_number(value).text);
+        }
+    }
+    putchar('\n');
+    return RT_OK;
+}
+
 static rt_status inspect(request *r, const rt_context *context)
 {
     (void)context;
     const bool one_tree = r->has_tree || r->graphviz;
-    if (one_tree && r->json)
+    if (one_tree + r->curves + r->json > 1)
         return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "--json is for the summary; the model's file has its trees as JSON");
+                       "choose one of a tree, --curve and --json, which has the curves too");
     OWNED(rt_model) model = NULL;
-    RT_TRY(rt_model_load(&model, r->operands[0]));
+    RT_TRY(read_model(&model, r));
+    if (r->curves)
+        return print_curves(model);
     if (one_tree)
         return rt_model_write_tree(stdout, model, r->tree,
                                    r->graphviz ? RT_TREE_GRAPHVIZ : RT_TREE_TEXT);
@@ -129,22 +140,29 @@ static rt_status inspect(request *r, const rt_context *context)
     ranked *ranking = NULL;
     RT_TRY(rank_features(&ranking, &r->arena, model));
     json_auto_t *summary = summary_json(model), *settings = json_object();
+    add_stopping_json(summary, model);
     RT_TRY(list_settings(settings, model));
     if (r->json)
-        return print_json(json_pack("{sO sO so}", "summary", summary, "settings", settings,
-                                    "importances", ranking_json(ranking, model)));
-    print_members(summary);
-    print_members(settings);
+        return print_json(json_pack("{sO sO so so}", "summary", summary, "settings", settings,
+                                    "importances", ranking_json(ranking, model), "curves",
+                                    curves_json(model)));
+    enum { NAME_WIDTH = 21 };
+    RT_TRY(print_members(json_incref(summary), NAME_WIDTH));
+    putchar('\n');
+    RT_TRY(print_members(json_incref(settings), NAME_WIDTH));
+    putchar('\n');
     print_ranking(ranking, model);
     return RT_OK;
 }
 
-enum { KEY_TREE = KEY_FIRST_OWN, KEY_GRAPHVIZ };
+enum { KEY_TREE = KEY_FIRST_OWN, KEY_GRAPHVIZ, KEY_CURVE };
 
 static rt_status take(request *r, int key, const char *text)
 {
     if (key == KEY_GRAPHVIZ)
         return r->graphviz = true, RT_OK;
+    if (key == KEY_CURVE)
+        return r->curves = true, RT_OK;
     r->has_tree = true;
     return take_count(&r->tree, "tree", text, 0, SIZE_MAX);
 }
@@ -152,7 +170,7 @@ static rt_status take(request *r, int key, const char *text)
 const command inspect_command = {
     .name = "inspect",
     .operands = "MODEL",
-    .summary = "Print a model's summary, settings and importances, or one of its trees",
+    .summary = "Print a model's summary and importances, a tree, or its learning curves",
     .details = "Importances have XGBoost's names: weight is the number of a feature's splits, and "
                "gain and cover are means over them. To draw a tree:\n\n"
                "  reprotree inspect model.json --tree 3 --graphviz | dot -Tsvg > tree.svg",
@@ -163,6 +181,8 @@ const command inspect_command = {
         (const struct argp_option[]){
             OPTION("tree", KEY_TREE, "N", "Print this tree; they count from 0, by round and class"),
             OPTION("graphviz", KEY_GRAPHVIZ, NULL, "Print the tree (default: 0) for Graphviz"),
+            OPTION("curve", KEY_CURVE, NULL, "Print the validation scores of each round, as CSV"),
+            USED_ROUNDS_OPTION,
             {0}},
     .take = take,
     .run = inspect};

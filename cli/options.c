@@ -247,6 +247,8 @@ static rt_status take_option(parser *p, option_key key, const char *text)
         return take_metrics(r, text);
     case KEY_OUTPUT_MARGIN:
         return r->output_margin = true, RT_OK;
+    case KEY_USED_ROUNDS:
+        return r->has_used_rounds = true, take_count(&r->used_rounds, "rounds", text, 0, INT32_MAX);
     case KEY_ROWS:
         return TAKE(s->rows, take_count(&n, "rows", text, 1, RT_MAX_ROWS));
     case KEY_FEATURES:

@@ -20,8 +20,9 @@ extern char **environ;
 typedef struct trial {
     const subject *subject;
     const perturbation *perturbation;
-    const uint32_t *rows; /* in their new order */
+    uint32_t **rows;      /* each set's, in their new order; or NULL */
     fingerprint *results; /* one for each shard */
+    size_t rounds;
 } trial;
 
 /* ---- Row order ---- */
@@ -62,20 +63,17 @@ static rt_status order_rows(uint32_t *rows, const rt_table *table, row_order ord
 
 /* ---- Resuming ---- */
 
-static rt_status train_half(const char *path, const rt_context *context, const rt_table *table,
-                            const rt_settings *settings)
+static rt_status train_up_to(size_t rounds, rt_model *model, const rt_context *context,
+                             const table_list *sets)
 {
-    OWNED(rt_model) model = NULL;
     OWNED(rt_trainer) trainer = NULL;
-    RT_TRY(rt_model_create(&model, context, table, settings));
-    RT_TRY(rt_trainer_create(&trainer, context, model, table));
-    while (2 * rt_model_rounds(model) < rt_model_planned_rounds(model))
+    RT_TRY(start_trainer(&trainer, context, model, sets));
+    while (rt_model_rounds(model) < rounds && !rt_model_finished(model))
         RT_TRY(rt_trainer_step(trainer));
-    return rt_model_save(model, path);
+    return RT_OK;
 }
 
-static rt_status train_in_halves(rt_model **model, const rt_context *context, const rt_table *table,
-                                 const rt_settings *settings)
+static rt_status save_and_load(rt_model **model)
 {
     const char *folder = getenv("TMPDIR");
     char path[PATH_MAX];
@@ -85,11 +83,13 @@ static rt_status train_in_halves(rt_model **model, const rt_context *context, co
         return RT_FAIL(RT_ERROR_FILE, "%s: cannot write: %s; set TMPDIR to another folder", path,
                        strerror(errno));
     close(file);
-    rt_status status = train_half(path, context, table, settings);
+    rt_status status = rt_model_save(*model, path);
+    rt_model_free(*model);
+    *model = NULL;
     if (status == RT_OK)
         status = rt_model_load(model, path);
     unlink(path);
-    return status == RT_OK ? rt_train_on(*model, context, table) : status;
+    return status;
 }
 
 /* ---- A new process ---- */
@@ -97,10 +97,11 @@ static rt_status train_in_halves(rt_model **model, const rt_context *context, co
 bool can_hide_fma(const request *r)
 {
     struct stat file;
-    for (size_t i = 0; i < r->operand_count; i++)
-        if (!strcmp(r->operands[i], "-") || stat(r->operands[i], &file) != 0 ||
-            !S_ISREG(file.st_mode))
+    for (size_t i = 0; i < r->operand_count + r->valid_count; i++) {
+        const char *path = i < r->operand_count ? r->operands[i] : r->valid[i - r->operand_count];
+        if (!strcmp(path, "-") || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
             return false;
+    }
 #if defined(__x86_64__) && defined(__GLIBC__)
     return __builtin_cpu_supports("fma");
 #else
@@ -172,21 +173,29 @@ static size_t rows_before(size_t rows, size_t shard, size_t shards)
 
 static rt_status train_shard(const rt_context *context, void *user)
 {
-    const trial *t = user;
+    trial *t = user;
     const rt_collective *ranks = rt_context_execution(context)->collective;
-    const rt_table *table = t->subject->table;
-    OWNED(rt_table) copy = NULL;
-    if (t->rows) {
-        const size_t rows = rt_table_rows(table), rank = (size_t)ranks->rank;
+    const subject *s = t->subject;
+    SCOPED_TABLES table_list copies = {0};
+    RT_TRY(open_table_list(&copies, s->request));
+    for (size_t set = 0; t->rows && set < copies.count; set++) {
+        const size_t rows = rt_table_rows(s->sets->tables[set]), rank = (size_t)ranks->rank;
         const size_t first = rows_before(rows, rank, (size_t)ranks->ranks);
-        RT_TRY(rt_table_take(&copy, context, table, t->rows + first,
+        RT_TRY(rt_table_take(&copies.tables[set], context, s->sets->tables[set],
+                             t->rows[set] + first,
                              rows_before(rows, rank + 1, (size_t)ranks->ranks) - first));
-        table = copy;
     }
+    const table_list *sets = t->rows ? &copies : s->sets;
     OWNED(rt_model) model = NULL;
-    RT_TRY((t->perturbation->resumed ? train_in_halves : rt_train)(&model, context, table,
-                                                                   t->subject->settings));
+    RT_TRY(rt_model_create(&model, context, sets->tables[0], s->settings));
+    if (t->perturbation->resumed) {
+        RT_TRY(train_up_to(rt_ceil_div(s->rounds, 2), model, context, sets));
+        RT_TRY(save_and_load(&model));
+    }
+    RT_TRY(train_up_to(SIZE_MAX, model, context, sets));
     rt_model_fingerprint(t->results[ranks->rank], model);
+    if (ranks->rank == 0)
+        t->rounds = rt_model_rounds(model);
     return RT_OK;
 }
 
@@ -202,7 +211,7 @@ static rt_execution overlay(rt_execution usual, const rt_execution *changes)
     return usual;
 }
 
-rt_status train_perturbed(fingerprint result, const subject *s, const perturbation *p)
+rt_status train_perturbed(fingerprint result, subject *s, const perturbation *p)
 {
     if (p->in_new_process)
         return train_in_new_process(result, s);
@@ -210,11 +219,14 @@ rt_status train_perturbed(fingerprint result, const subject *s, const perturbati
     RT_SCOPED rt_arena scratch = {0};
     const size_t shards = rt_max((size_t)p->shards, 1);
     const bool copied = p->order != ROWS_AS_READ || shards > 1;
-    uint32_t *rows = copied ? RT_NEW(&scratch, uint32_t, rt_table_rows(s->table)) : NULL;
-    trial t = {s, p, rows, RT_NEW(&scratch, fingerprint, shards)};
+    uint32_t **rows = copied ? RT_NEW(&scratch, uint32_t *, s->sets->count) : NULL;
+    trial t = {s, p, rows, RT_NEW(&scratch, fingerprint, shards), 0};
     RT_TRY(rt_arena_status(&scratch));
-    if (copied)
-        RT_TRY(order_rows(rows, s->table, p->order));
+    for (size_t set = 0; copied && set < s->sets->count; set++) {
+        rows[set] = RT_NEW(&scratch, uint32_t, rt_table_rows(s->sets->tables[set]));
+        RT_TRY(rt_arena_status(&scratch));
+        RT_TRY(order_rows(rows[set], s->sets->tables[set], p->order));
+    }
 
     const rt_execution execution = overlay(s->request->execution, &p->execution);
     OWNED(rt_context) context = NULL;
@@ -224,6 +236,7 @@ rt_status train_perturbed(fingerprint result, const subject *s, const perturbati
         shards > 1 ? rt_run_shards(context, p->shards, train_shard, &t) : train_shard(context, &t);
     fesetround(FE_TONEAREST);
     RT_TRY(status);
+    s->rounds = t.rounds;
 
     /* Shards that disagree have no fingerprint, and so match nothing. */
     bool agreed = true;

@@ -2,7 +2,7 @@
 #ifndef CLI_PERTURB_H
 #define CLI_PERTURB_H
 
-#include "command.h"
+#include "sets.h"
 
 typedef enum row_order { ROWS_AS_READ, ROWS_SHUFFLED, ROWS_REVERSED, ROWS_BY_LABEL } row_order;
 
@@ -19,9 +19,10 @@ typedef struct perturbation {
 
 typedef struct subject {
     const request *request;
-    const rt_table *table;
+    const table_list *sets;
     const rt_settings *settings;
     const char *relax; /* in `settings`, but not on the command line; or NULL */
+    size_t rounds;     /* that the last run reached, so that the next can resume halfway to it */
 } subject;
 
 typedef char fingerprint[RT_FINGERPRINT_BYTES];
@@ -29,6 +30,6 @@ typedef char fingerprint[RT_FINGERPRINT_BYTES];
 /* Whether `in_new_process` can work: it needs glibc, FMA, and files that can be read twice. */
 bool can_hide_fma(const request *r);
 
-RT_CHECKED rt_status train_perturbed(fingerprint result, const subject *s, const perturbation *p);
+RT_CHECKED rt_status train_perturbed(fingerprint result, subject *s, const perturbation *p);
 
 #endif

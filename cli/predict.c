@@ -68,6 +68,8 @@ static rt_status fill_contributions(sheet *s, const rt_context *context, const r
 static rt_status fill_leaves(sheet *s, const rt_context *context, const rt_model *model,
                              const rt_table *table)
 {
+    if (rt_model_trees(model) == 0)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "the model uses no tree, and so has no leaves");
     for (size_t t = 0; t < rt_model_trees(model); t++)
         RT_TRY(add_column(s, "tree_%zu", t));
     s->leaves = rt_arena_array(s->arena, s->rows, s->columns * sizeof *s->leaves);
@@ -141,6 +143,7 @@ const command predict_command = {
                    "Give each feature's Shapley value (TreeSHAP) and the bias, which add up to the "
                    "margin"),
             OPTION("leaves", KEY_LEAVES, NULL, "Give the node that the row reaches in each tree"),
+            USED_ROUNDS_OPTION,
             {0}},
     .take = take,
     .run = predict};

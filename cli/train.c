@@ -2,38 +2,26 @@
 #include "interrupt.h"
 #include "progress.h"
 #include "report.h"
+#include "sets.h"
 #include "table/number.h"
 
+#include <math.h>
 #include <string.h>
-
-/* One metric on one set of rows. Set 0 is the training table. */
-typedef struct score {
-    char name[64];
-    size_t set;
-    const char *metric;
-    double value;
-} score;
 
 typedef struct training {
     const request *request;
-    rt_arena arena;
-    rt_table *table, **valid;
+    table_list sets;
     rt_model *model;
     rt_trainer *trainer;
-    score *scores; /* those of the training table first */
-    size_t score_count, metric_count;
-    json_t *history; /* for --json: each validation score after each round */
+    json_t *scores; /* by name, for the rounds that the model uses */
 } training;
 
 static void end_training(training *t)
 {
     rt_trainer_free(t->trainer);
     rt_model_free(t->model);
-    rt_table_free(t->table);
-    for (size_t i = 0; t->valid && i < t->request->valid_count; i++)
-        rt_table_free(t->valid[i]);
-    json_decref(t->history);
-    rt_arena_release(&t->arena);
+    close_table_list(&t->sets);
+    json_decref(t->scores);
 }
 
 static rt_status open_model(training *t, const rt_context *context)
@@ -46,78 +34,41 @@ static rt_status open_model(training *t, const rt_context *context)
         reading.schema = rt_model_schema(t->model);
         reading.resuming = true;
     }
-    RT_TRY(rt_table_read(&t->table, context, r->operands, r->operand_count, &reading));
+    RT_TRY(open_table_list(&t->sets, r));
+    RT_TRY(rt_table_read(&t->sets.tables[0], context, r->operands, r->operand_count, &reading));
     if (!r->resume)
-        RT_TRY(rt_model_create(&t->model, context, t->table, r->settings));
-
-    const rt_read_options matching = {.size = sizeof matching,
-                                      .header = reading.header,
-                                      .delimiter = reading.delimiter,
-                                      .schema = rt_model_schema(t->model)};
-    t->valid = RT_NEW(&t->arena, rt_table *, r->valid_count);
-    RT_TRY(rt_arena_status(&t->arena));
-    for (size_t i = 0; i < r->valid_count; i++)
-        RT_TRY(rt_table_read(&t->valid[i], context, &r->valid[i], 1, &matching));
-    return RT_OK;
-}
-
-static rt_status list_scores(training *t)
-{
-    while (rt_model_metric(t->model, t->metric_count))
-        t->metric_count++;
-    t->score_count = (1 + t->request->valid_count) * t->metric_count;
-    t->scores = RT_NEW(&t->arena, score, t->score_count);
-    RT_TRY(rt_arena_status(&t->arena));
-    for (size_t i = 0; i < t->score_count; i++) {
-        score *s = &t->scores[i];
-        s->set = i / t->metric_count;
-        s->metric = rt_model_metric(t->model, i % t->metric_count);
-        if (s->set < 2)
-            snprintf(s->name, sizeof s->name, "%s-%s", s->set ? "valid" : "train", s->metric);
-        else
-            snprintf(s->name, sizeof s->name, "valid%zu-%s", s->set, s->metric);
-    }
-    return RT_OK;
-}
-
-static rt_status measure_from(training *t, size_t first)
-{
-    for (score *s = t->scores + first; s < t->scores + t->score_count; s++)
-        RT_TRY(rt_trainer_metric(&s->value, t->trainer, s->set, s->metric));
-    return RT_OK;
+        RT_TRY(rt_model_create(&t->model, context, t->sets.tables[0], r->settings));
+    return read_validation_sets(&t->sets, r, context, t->model);
 }
 
 /* Validation scores go on the bar, or without one on a line of their own. */
-static rt_status report_round(training *t, progress *bar)
+static void report_round(const training *t, progress *bar)
 {
-    RT_TRY(measure_from(t, t->metric_count));
+    const size_t round = rt_model_rounds(t->model) - 1;
     char note[RT_MESSAGE_BYTES] = "";
-    for (const score *s = t->scores + t->metric_count; s < t->scores + t->score_count; s++) {
-        snprintf(note + strlen(note), sizeof note - strlen(note), "%s%s %.6g", *note ? "  " : "",
-                 s->name, s->value);
-        if (t->history && !json_object_get(t->history, s->name))
-            json_object_set_new(t->history, s->name, json_array());
-        json_array_append_new(json_object_get(t->history, s->name), json_double(s->value));
-    }
-    show_progress(bar, rt_model_rounds(t->model), note);
+    const rt_curve *curve = NULL;
+    for (size_t c = 0; (curve = rt_model_curve(t->model, c)); c++)
+        if (!isnan(curve->values[round]))
+            snprintf(note + strlen(note), sizeof note - strlen(note), "%s%s %.6g",
+                     *note ? "  " : "", curve->name, curve->values[round]);
+    show_progress(bar, round + 1, note);
     if (*note && !bar->visible && !t->request->quiet)
-        fprintf(stderr, "round %zu  %s\n", rt_model_rounds(t->model), note);
-    return RT_OK;
+        fprintf(stderr, "round %zu  %s\n", round, note);
 }
 
-/* Returns RT_OK only with all rounds trained; the last of them is not yet saved. */
+/* Returns RT_OK only for a finished model, whose last round is not yet saved. */
 static rt_status run_rounds(training *t)
 {
     const request *r = t->request;
     const size_t planned = rt_model_planned_rounds(t->model);
     progress bar = start_progress(rt_model_rounds(t->model), planned, r->quiet);
     defer_interrupts();
-    while (rt_model_rounds(t->model) < planned) {
+    while (!rt_model_finished(t->model)) {
         RT_TRY(rt_trainer_step(t->trainer));
-        RT_TRY(report_round(t, &bar));
+        report_round(t, &bar);
         const size_t done = rt_model_rounds(t->model);
         const bool stop = was_interrupted();
-        if (done == planned)
+        if (rt_model_finished(t->model))
             break;
         if (stop || (r->checkpoint_every && done % r->checkpoint_every == 0))
             RT_TRY(rt_model_save(t->model, r->output));
@@ -131,39 +82,52 @@ static rt_status run_rounds(training *t)
     return RT_OK;
 }
 
+/* The trainer's margins serve unless early stopping left some rounds unused. */
+static rt_status measure(training *t, const rt_context *context)
+{
+    const bool all_used = rt_model_used_rounds(t->model) == rt_model_rounds(t->model);
+    const char *metric = NULL;
+    for (size_t set = 0; set < t->sets.count; set++) {
+        for (size_t m = 0; (metric = rt_model_metric(t->model, m)); m++) {
+            double value = 0;
+            RT_TRY(all_used
+                       ? rt_trainer_metric(&value, t->trainer, set, metric)
+                       : rt_evaluate(&value, context, t->model, t->sets.tables[set], &metric, 1));
+            char name[RT_SCORE_NAME_BYTES];
+            rt_score_name(name, set, metric);
+            json_object_set_new(t->scores, name, json_double(value));
+        }
+    }
+    return RT_OK;
+}
+
 static rt_status print_result(const training *t)
 {
     char fingerprint[RT_FINGERPRINT_BYTES];
     rt_model_fingerprint(fingerprint, t->model);
-    if (!t->request->json) {
-        for (const score *s = t->scores; s < t->scores + t->score_count; s++)
-            printf("%s %s\n", s->name, rt_spell_number(s->value).text);
-        printf("fingerprint %s\n", fingerprint);
-        return RT_OK;
-    }
-    json_t *metrics = json_object();
-    for (const score *s = t->scores; s < t->scores + t->score_count; s++)
-        json_object_set_new(metrics, s->name, json_double(s->value));
-    return print_json(json_pack("{sI sI so sO ss}", "rows", (json_int_t)rt_table_rows(t->table),
-                                "rounds", (json_int_t)rt_model_rounds(t->model), "metrics", metrics,
-                                "history", t->history, "fingerprint", fingerprint));
+    json_t *result =
+        t->request->json
+            ? json_pack("{sI sI sO so}", "rows", (json_int_t)rt_table_rows(t->sets.tables[0]),
+                        "rounds", (json_int_t)rt_model_rounds(t->model), "metrics", t->scores,
+                        "history", curves_json(t->model))
+            : json_copy(t->scores);
+    add_stopping_json(result, t->model);
+    json_object_set_new(result, "fingerprint", json_string(fingerprint));
+    return t->request->json ? print_json(result) : print_members(result, 0);
 }
 
 static rt_status train(request *r, const rt_context *context)
 {
     RT_TRY(check_model_output(r));
 
-    __attribute__((cleanup(end_training)))
-    training t = {.request = r, .history = r->json ? json_object() : NULL};
+    __attribute__((cleanup(end_training))) training t = {.request = r, .scores = json_object()};
     RT_TRY(open_model(&t, context));
-    RT_TRY(list_scores(&t));
-    RT_TRY(rt_trainer_create(&t.trainer, context, t.model, t.table));
-    for (size_t i = 0; i < r->valid_count; i++)
-        RT_TRY(rt_trainer_watch(t.trainer, t.valid[i]));
-
+    RT_TRY(start_trainer(&t.trainer, context, t.model, &t.sets));
+    if (rt_model_stop(t.model))
+        print_message(r, RT_WARNING, "the model had stopped early, so it gets no more rounds");
     RT_TRY(run_rounds(&t));
-    RT_TRY(measure_from(&t, 0));
     RT_TRY(rt_model_save(t.model, r->output));
+    RT_TRY(measure(&t, context));
     return print_result(&t);
 }
 
@@ -188,7 +152,7 @@ const command train_command = {
     .options =
         (const struct argp_option[]){
             OPTION("output", KEY_OUTPUT, "MODEL", "The file to write"),
-            OPTION("valid", KEY_VALID, "DATA", "Rows to measure after each round; may be repeated"),
+            VALID_OPTION,
             OPTION("resume", KEY_RESUME, "MODEL",
                    "Continue this model, with its settings, until it has --rounds in all"),
             OPTION("checkpoint-every", KEY_CHECKPOINT_EVERY, "N",

@@ -120,7 +120,7 @@ static rt_status train_pair(fingerprint first, fingerprint second, const subject
     OWNED(rt_settings) settings = NULL;
     RT_TRY(rt_settings_create(&settings, s->settings));
     RT_TRY(rt_settings_set(settings, "relax", c->relax));
-    const subject relaxed = {s->request, s->table, settings, c->relax};
+    subject relaxed = {s->request, s->sets, settings, c->relax, s->rounds};
     RT_TRY(train_perturbed(first, &relaxed, &(perturbation){0}));
     return train_perturbed(second, &relaxed, &c->exposure);
 }
@@ -145,31 +145,34 @@ static void try_control(verification *v, const control *c, const char *obstacle)
                                     c->exposure.name, "fingerprints", first, second, "same", same));
 }
 
-static rt_status try_controls(verification *v)
+static void try_controls(verification *v, const rt_model *blank)
 {
     const request *r = v->subject.request;
-    OWNED(rt_context) silent = NULL;
-    OWNED(rt_model) blank = NULL;
-    RT_TRY(rt_context_create(&silent, NULL));
-    RT_TRY(rt_model_create(&blank, silent, v->subject.table, r->settings));
     if (!r->json)
         puts("\nControls. Each gives up one guarantee, so its two runs may differ:");
     for (const control *c = controls; c < controls + RT_COUNT_OF(controls); c++)
         try_control(v, c, obstacle_to(c, r, blank));
-    return RT_OK;
 }
 
 static rt_status verify(request *r, const rt_context *context)
 {
-    OWNED(rt_table) table = NULL;
-    RT_TRY(rt_table_read(&table, context, r->operands, r->operand_count, &r->reading));
+    OWNED(rt_context) silent = NULL;
+    OWNED(rt_model) blank = NULL;
+    SCOPED_TABLES table_list sets = {0};
+    RT_TRY(open_table_list(&sets, r));
+    RT_TRY(rt_table_read(&sets.tables[0], context, r->operands, r->operand_count, &r->reading));
+    RT_TRY(rt_context_create(
+        &silent, &(rt_execution){.size = sizeof(rt_execution), .threads = r->execution.threads}));
+    RT_TRY(rt_model_create(&blank, silent, sets.tables[0], r->settings));
+    RT_TRY(read_validation_sets(&sets, r, context, blank));
+
     json_auto_t *runs = json_array();
     json_auto_t *control_list = json_array();
     verification v = {
-        {r, table, r->settings, NULL}, .run_list = runs, .control_list = control_list};
+        {r, &sets, r->settings, NULL, 0}, .run_list = runs, .control_list = control_list};
     RT_TRY(try_perturbations(&v));
     if (is_set_to(r->settings, "relax", "none"))
-        RT_TRY(try_controls(&v));
+        try_controls(&v, blank);
 
     r->found_difference = v.differing > 0;
     if (r->json)
@@ -197,4 +200,5 @@ const command verify_command = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .takes = TAKES_FILES | TAKES_TRAINING | TAKES_EXECUTION | TAKES_JSON,
+    .options = (const struct argp_option[]){VALID_OPTION, {0}},
     .run = verify};

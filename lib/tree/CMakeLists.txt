@@ -7,7 +7,7 @@ add_layer(reprotree_tree
   SOURCES agreement.c compare.c dataset.c digest.c draw_tree.c explain.c export.c fingerprint.c
           grower.c identity.c kernels.c mean.c metric.c model.c model_json.c model_load.c
           model_save.c objective.c outline.c predict.c quadrature.c sampling.c settings.c
-          synthetic.c trainer.c xgboost_load.c xgboost_save.c
+          stopping.c synthetic.c trainer.c xgboost_load.c xgboost_save.c
           cpu/draw.c cpu/gradients.c cpu/leaves.c cpu/partition.c cpu/route.c cpu/route_avx512.c
           cpu/shapley.c cpu/tile.c cpu/traverse.c
   USES reprotree_split

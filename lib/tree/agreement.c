@@ -38,6 +38,7 @@ rt_status rt_agree_on_model(const rt_context *context, const rt_model *model)
     if (model->outputs)
         rt_model_fingerprint(fingerprint, model);
     rt_digest_text(&digest, fingerprint);
+    rt_digest_integer(&digest, model->rounds);
     return agree_on(context, &digest, "their settings or models");
 }
 

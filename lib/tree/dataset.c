@@ -117,7 +117,8 @@ rt_status rt_dataset_open_features(rt_dataset *data, const rt_model *model, cons
     return rt_schema_encode(&data->table, &data->arena, &model->schema, &features);
 }
 
-rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context, const rt_model *model)
+rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context, const rt_model *model,
+                             size_t rounds)
 {
     const size_t rows = data->table.rows;
     if (!data->margins) {
@@ -127,18 +128,18 @@ rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context, const 
             for (size_t row = 0; row < rows; row++)
                 data->margins[k * rows + row] = model->base_margins[k];
     }
-    const rt_range rounds = {data->rounds, model->rounds - data->rounds};
-    if (rounds.count)
+    const rt_range lacking = {data->rounds, rounds - data->rounds};
+    if (lacking.count)
         RT_TRY(rt_tree_kernels_for(context).add_rounds(data->margins, context, model, &data->table,
-                                                       rounds));
-    data->rounds = model->rounds;
+                                                       lacking));
+    data->rounds = rounds;
     return RT_OK;
 }
 
 rt_status rt_dataset_load(rt_dataset *data, const rt_context *context, const rt_model *model,
-                          const rt_table *table)
+                          const rt_table *table, size_t rounds)
 {
     RT_TRY(rt_dataset_open(data, context, table));
     RT_TRY(rt_dataset_encode(data, &model->schema));
-    return rt_dataset_predict(data, context, model);
+    return rt_dataset_predict(data, context, model, rounds);
 }

@@ -29,13 +29,13 @@ RT_CHECKED rt_status rt_dataset_encode(rt_dataset *data, const rt_schema *schema
 RT_CHECKED rt_status rt_dataset_open_features(rt_dataset *data, const rt_model *model,
                                               const rt_table *table);
 
-/* Brings the margins up to all of the model's rounds. */
+/* Brings the margins up to a number of rounds, whose trees the model has. */
 RT_CHECKED rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context,
-                                        const rt_model *model);
+                                        const rt_model *model, size_t rounds);
 
 /* Opens, encodes and predicts. */
 RT_CHECKED rt_status rt_dataset_load(rt_dataset *data, const rt_context *context,
-                                     const rt_model *model, const rt_table *table);
+                                     const rt_model *model, const rt_table *table, size_t rounds);
 
 /* The weights of some rows, which are 1 where the table has none. */
 void rt_read_weights(double *weights, const rt_table *table, size_t first, size_t count);

@@ -51,7 +51,7 @@ void rt_model_fingerprint(char fingerprint[RT_FINGERPRINT_BYTES], const rt_model
     digest_levels(&digest, model->schema.label.levels, NULL);
     for (size_t k = 0; k < model->outputs; k++)
         rt_digest_real(&digest, model->base_margins[k]);
-    rt_digest_integer(&digest, model->rounds);
+    rt_digest_integer(&digest, model->used_rounds);
     for (size_t t = 0; t < rt_model_trees(model); t++)
         digest_tree(&digest, &model->trees[t], &model->schema);
     rt_digest_end(fingerprint, &digest);

@@ -6,6 +6,7 @@
 
 #include "hist/pair_rule.h"
 #include "runtime/collective.h"
+#include "tree/route.h"
 
 enum { DRAWN, DROPPED, ROW_KINDS }; /* dropped rows follow the splits, to get their margins */
 
@@ -166,7 +167,7 @@ static rt_status open_root(rt_grower *g)
     RT_TRY(reserve_batch(g, 1));
     g->kernels.list_rows(&g->list, g->context);
     rt_row_split draw = {.stretch = {0, g->list.count},
-                         .route = {.bins = g->sampler->dropped},
+                         .route = rt_route_of_flags(g->sampler->dropped),
                          .left_count = g->list.count};
     if (g->sampler->dropped)
         RT_TRY(g->kernels.partition(&g->list, g->context, &draw, 1));
@@ -205,13 +206,7 @@ static rt_status record_split(rt_route *route, rt_grower *g, const open_node *no
                                       .cover = rt_node_cover(g->splitter, node->total)};
     g->node_count += 2;
 
-    const rt_bin_column *column = &g->matrix->columns[split->segment];
-    *route = (rt_route){.bins = column->bins,
-                        .wide = column->wide,
-                        .last_left = split->bin,
-                        .missing_bin = (uint32_t)segment->bins,
-                        .missing_left = split->missing_left,
-                        .apart = apart};
+    *route = rt_route_of(g->matrix, split, apart);
     return RT_OK;
 }
 

@@ -32,18 +32,23 @@ static rt_status check_metric(rt_metric metric, rt_objective objective)
 rt_status rt_check_metrics(const rt_settings *settings)
 {
     for (rt_metric metric = 0; metric < RT_METRIC_COUNT; metric++)
-        if (settings->metrics >> metric & 1)
+        if ((settings->metrics | settings->stop_metrics) >> metric & 1)
             RT_TRY(check_metric(metric, (rt_objective)settings->objective));
     return RT_OK;
 }
 
-const char *rt_model_metric(const rt_model *model, size_t index)
+uint64_t rt_reported_metrics(const rt_model *model)
 {
     static const rt_metric own_loss[] = {[RT_OBJECTIVE_REGRESSION] = RT_METRIC_RMSE,
                                          [RT_OBJECTIVE_BINARY] = RT_METRIC_LOGLOSS,
                                          [RT_OBJECTIVE_MULTICLASS] = RT_METRIC_MLOGLOSS};
     const uint64_t chosen = model->settings.metrics;
-    const uint64_t metrics = chosen ? chosen : UINT64_C(1) << own_loss[rt_objective_of(model)];
+    return chosen ? chosen : UINT64_C(1) << own_loss[rt_objective_of(model)];
+}
+
+const char *rt_model_metric(const rt_model *model, size_t index)
+{
+    const uint64_t metrics = rt_reported_metrics(model);
     for (rt_metric metric = 0; metric < RT_METRIC_COUNT; metric++)
         if (metrics >> metric & 1 && index-- == 0)
             return rt_metric_name(metric);

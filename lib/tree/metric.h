@@ -10,4 +10,7 @@ RT_CHECKED rt_status rt_check_metrics(const rt_settings *settings);
 RT_CHECKED rt_status rt_measure(double *value, const rt_context *context, const rt_model *model,
                                 const rt_dataset *data, const char *name);
 
+/* A bit for each metric of the settings, or else for the objective's own. */
+uint64_t rt_reported_metrics(const rt_model *model);
+
 #endif

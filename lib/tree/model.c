@@ -4,6 +4,7 @@
 #include "tree/agreement.h"
 #include "tree/metric.h"
 #include "tree/objective.h"
+#include "tree/stopping.h"
 
 static rt_status fit(rt_model *model, const rt_context *context, const rt_table *table)
 {
@@ -17,6 +18,7 @@ static rt_status fit(rt_model *model, const rt_context *context, const rt_table 
     RT_TRY(rt_schema_infer(&model->schema, &model->arena, context, &data.table));
     RT_TRY(rt_choose_objective(model, context, &data.table));
     RT_TRY(rt_check_metrics(&model->settings));
+    RT_TRY(rt_resolve_stopping(model));
 
     rt_schema label_only = {.label = model->schema.label};
     data.table.feature_count = 0;
@@ -81,9 +83,23 @@ size_t rt_model_planned_rounds(const rt_model *model)
     return model->settings.rounds;
 }
 
+size_t rt_model_used_rounds(const rt_model *model)
+{
+    return model->used_rounds;
+}
+
+rt_status rt_model_use_rounds(rt_model *model, size_t rounds)
+{
+    if (rounds > model->rounds)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "the model holds %zu rounds, so it cannot use %zu",
+                       model->rounds, rounds);
+    model->used_rounds = rounds;
+    return RT_OK;
+}
+
 size_t rt_model_trees(const rt_model *model)
 {
-    return model->rounds * model->outputs;
+    return model->used_rounds * model->outputs;
 }
 
 size_t rt_model_leaves(const rt_model *model)

@@ -12,6 +12,13 @@ typedef struct rt_tree {
     size_t count, depth;
 } rt_tree;
 
+typedef struct rt_tracked_curve {
+    rt_curve shown;
+    rt_metric metric;
+    double *values;     /* one for each of the model's rounds */
+    size_t best_rounds; /* up to and including its last improvement */
+} rt_tracked_curve;
+
 struct rt_model {
     rt_arena arena;
     rt_settings settings;
@@ -20,6 +27,11 @@ struct rt_model {
     double *base_margins;
     rt_tree *trees; /* round after round, one for each output */
     size_t rounds;
+    size_t used_rounds; /* the first ones, which decide predictions */
+    rt_tracked_curve *curves;
+    size_t curve_count;
+    rt_stop stop;
+    size_t stop_curve;
     /* By rt_note_training_rows, and empty until then. */
     char rows_hash[RT_FINGERPRINT_BYTES], cuts_hash[RT_FINGERPRINT_BYTES];
 };

@@ -5,6 +5,7 @@
 #include "runtime/loops.h"
 #include "tree/metric.h"
 #include "tree/model_json.h"
+#include "tree/stopping.h"
 
 static bool read_position(size_t *position, const json_t *json, size_t columns)
 {
@@ -95,7 +96,7 @@ static bool read_label(rt_model *model, const json_t *json)
     model->outputs = 1;
     if (!read_name(&label->name, model, json_object_get(json, "name")))
         return false;
-    if (rt_objective_of(model) == RT_OBJECTIVE_REGRESSION)
+    if (!rt_has_classes(rt_objective_of(model)))
         return json_is_null(classes);
     if (!read_levels(&label->levels, model, classes, RT_MAX_CLASSES))
         return false;
@@ -209,6 +210,55 @@ static bool read_trees(rt_model *model, const json_t *json)
     return true;
 }
 
+static bool read_curve(rt_model *model, const json_t *json)
+{
+    const json_t *values = json_object_get(json, "values");
+    const char *name = json_string_value(json_object_get(json, "metric"));
+    const size_t before = model->curve_count;
+    size_t set = 0;
+    rt_metric metric = 0;
+    rt_tracked_curve *curve = NULL;
+    if (!name || rt_metric_by_name(&metric, name) != RT_OK ||
+        !rt_json_to_index(&set, json_object_get(json, "set"), INT32_MAX) || set == 0 ||
+        json_array_size(values) != model->rounds ||
+        rt_open_curve(&curve, model, set, metric) != RT_OK || model->curve_count == before)
+        return false;
+    for (size_t round = 0; round < model->rounds; round++) {
+        const json_t *cell = json_array_get(values, round);
+        double value = NAN;
+        if (!json_is_null(cell) && !rt_json_to_real(&value, cell))
+            return false;
+        rt_extend_curve(curve, &model->settings, round, value);
+    }
+    return true;
+}
+
+static bool read_curves(rt_model *model, const json_t *json)
+{
+    for (size_t c = 0; c < json_array_size(json); c++)
+        if (!read_curve(model, json_array_get(json, c)))
+            return false;
+    return json_is_array(json);
+}
+
+static bool read_stop(rt_model *model, const json_t *json)
+{
+    const char *check = json_string_value(json_object_get(json, "check"));
+    for (rt_stop stop = RT_STOP_NON_FINITE; check && rt_stop_name(stop); stop++)
+        if (!strcmp(check, rt_stop_name(stop)))
+            model->stop = stop;
+    return json_is_null(json) ||
+           (model->stop && rt_json_to_index(&model->stop_curve, json_object_get(json, "curve"),
+                                            model->curve_count));
+}
+
+/* It is -1 if no round is used. */
+static bool read_best_round(rt_model *model, const json_t *json)
+{
+    model->used_rounds = (size_t)json_integer_value(json) + 1;
+    return json_is_integer(json) && model->used_rounds <= model->rounds;
+}
+
 /* A setting that the file lacks is newer than the file, and its default is the old behaviour. */
 static bool read_settings(rt_settings *settings, json_t *json)
 {
@@ -235,11 +285,10 @@ static const char *read_members(rt_model *model, json_t *document)
     static const struct {
         const char *name;
         bool (*read)(rt_model *, const json_t *);
-    } members[] = {{"features", read_features},
-                   {"layout", read_layout},
-                   {"label", read_label},
-                   {"base_margins", read_base_margins},
-                   {"trees", read_trees}};
+    } members[] = {{"features", read_features}, {"layout", read_layout},
+                   {"label", read_label},       {"base_margins", read_base_margins},
+                   {"trees", read_trees},       {"curves", read_curves},
+                   {"stop", read_stop},         {"best_round", read_best_round}};
     for (size_t i = 0; i < RT_COUNT_OF(members); i++)
         if (!members[i].read(model, json_object_get(document, members[i].name)))
             return members[i].name;

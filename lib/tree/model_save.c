@@ -88,24 +88,50 @@ static json_t *tree_json(const rt_tree *tree, const rt_schema *schema)
                      "missing_left", missing_left, "gain", gain, "cover", cover);
 }
 
+static json_t *curves_json(const rt_model *model)
+{
+    json_t *curves = json_array();
+    for (size_t c = 0; c < model->curve_count; c++) {
+        const rt_curve *curve = rt_model_curve(model, c);
+        json_t *values = json_array();
+        for (size_t round = 0; round < model->rounds; round++) {
+            const double value = curve->values[round];
+            rt_json_append(&values, isnan(value) ? json_null() : rt_json_from_real(value));
+        }
+        rt_json_append(&curves, json_pack("{sI ss so}", "set", (json_int_t)curve->set, "metric",
+                                          curve->metric, "values", values));
+    }
+    return curves;
+}
+
+static json_t *stop_json(const rt_model *model)
+{
+    if (!model->stop)
+        return json_null();
+    return json_pack("{ss sI}", "check", rt_stop_name(model->stop), "curve",
+                     (json_int_t)model->stop_curve);
+}
+
 static json_t *model_json(const rt_model *model)
 {
     const rt_schema *schema = &model->schema;
     json_t *base_margins = json_array(), *trees = json_array();
     for (size_t k = 0; k < model->outputs; k++)
         rt_json_append(&base_margins, json_real(model->base_margins[k]));
-    for (size_t t = 0; t < rt_model_trees(model); t++)
+    for (size_t t = 0; t < model->rounds * model->outputs; t++)
         rt_json_append(&trees, tree_json(&model->trees[t], schema));
     char fingerprint[RT_FINGERPRINT_BYTES], checksum[RT_FINGERPRINT_BYTES];
     rt_model_fingerprint(fingerprint, model);
 
     json_t *document = json_pack(
-        "{ss si ss ss so so s{ss? so} ss? so ss ss so so}", "format", RT_MODEL_FORMAT, "version",
-        RT_MODEL_VERSION, "fingerprint", fingerprint, "checksum", "", "settings",
+        "{ss si ss ss so so s{ss? so} ss? so ss ss so so sI so so}", "format", RT_MODEL_FORMAT,
+        "version", RT_MODEL_VERSION, "fingerprint", fingerprint, "checksum", "", "settings",
         settings_json(&model->settings), "features", features_json(schema), "label", "name",
         schema->label.name, "classes", levels_json(schema->label.levels), "weight",
         schema->weight.name, "layout", layout_json(&schema->layout), "rows_hash", model->rows_hash,
-        "cuts_hash", model->cuts_hash, "base_margins", base_margins, "trees", trees);
+        "cuts_hash", model->cuts_hash, "curves", curves_json(model), "stop", stop_json(model),
+        "best_round", (json_int_t)model->used_rounds - 1, "base_margins", base_margins, "trees",
+        trees);
     rt_json_checksum(checksum, document);
     if (json_string_set(json_object_get(document, "checksum"), checksum) == 0)
         return document;

@@ -39,7 +39,7 @@ rt_status rt_predict(double *predictions, const rt_context *context, const rt_mo
         return RT_FAIL(RT_ERROR_ARGUMENT, "unknown kind of prediction %d", (int)kind);
     RT_SCOPED_DATASET rt_dataset data = {0};
     RT_TRY(rt_dataset_open_features(&data, model, table));
-    RT_TRY(rt_dataset_predict(&data, context, model));
+    RT_TRY(rt_dataset_predict(&data, context, model, model->used_rounds));
 
     const size_t responses = rt_response_count(rt_objective_of(model), model->outputs);
     output_job job = {
@@ -59,7 +59,7 @@ static rt_status evaluate(double *values, const rt_context *context, const rt_mo
                           const rt_table *table, const char *const *metrics, size_t count)
 {
     RT_SCOPED_DATASET rt_dataset data = {0};
-    RT_TRY(rt_dataset_load(&data, context, model, table));
+    RT_TRY(rt_dataset_load(&data, context, model, table, model->used_rounds));
     for (size_t m = 0; m < count; m++)
         RT_TRY(rt_measure(&values[m], context, model, &data, metrics[m]));
     return RT_OK;

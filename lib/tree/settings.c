@@ -69,6 +69,8 @@ typedef struct setting {
 #define NO_ALIAS ((const char *const[]){NULL})
 #define SETTING(member, ...) {sizeof(rt_setting_info), __VA_ARGS__}, offsetof(rt_settings, member)
 
+enum { MOST_ROUNDS = 10000000 };
+
 static const setting table[] = {
     {SETTING(objective, "objective", NO_ALIAS, "Task", "NAME", "auto",
              "The loss to minimise, also by XGBoost's name. With auto, two label values mean "
@@ -84,7 +86,7 @@ static const setting table[] = {
 
     {SETTING(rounds, "rounds", ALIASES("n-estimators", "num-round"), "Trees", "N", "100",
              "Boosting rounds in all, counting those of a resumed model"),
-     .type = INTEGER, .most = 10000000, .amendable = true},
+     .type = INTEGER, .most = MOST_ROUNDS, .amendable = true},
     {SETTING(learning_rate, "learning-rate", ALIASES("eta"), "Trees", "X", "0.1",
              "The factor on every leaf"),
      .type = REAL, .high = INFINITY, .above_low = true},
@@ -120,6 +122,25 @@ static const setting table[] = {
     {SETTING(seed, "seed", ALIASES("random-state"), "Sampling", "N", "0",
              "Decides which rows and features are drawn"),
      .type = INTEGER, .most = UINT64_MAX},
+
+    {SETTING(early_stopping_rounds, "early-stopping-rounds", NO_ALIAS, "Stopping", "N", "0",
+             "Stop once a validation metric has not improved for this many rounds; 0 never does"),
+     .type = INTEGER, .most = MOST_ROUNDS},
+    {SETTING(min_delta, "min-delta", NO_ALIAS, "Stopping", "X", "0",
+             "A metric improves when it falls by more than this"),
+     .type = REAL, .high = INFINITY},
+    {SETTING(stopping_threshold, "stopping-threshold", NO_ALIAS, "Stopping", "X", "none",
+             "Stop once the metric is this or less"),
+     .type = REAL, .low = -INFINITY, .high = INFINITY, .unset = "none"},
+    {SETTING(divergence_threshold, "divergence-threshold", NO_ALIAS, "Stopping", "X", "none",
+             "Stop once the metric is above this"),
+     .type = REAL, .low = -INFINITY, .high = INFINITY, .unset = "none"},
+    {SETTING(stop_metrics, "stop-metric", NO_ALIAS, "Stopping", "LIST", "auto",
+             "The metrics of which any may stop training. With auto, all that are reported"),
+     .type = LIST, .choices = metrics, .unset = "auto"},
+    {SETTING(stop_set, "stop-set", NO_ALIAS, "Stopping", "N", "0",
+             "The validation set that may stop training, counted from 1. With 0, any may"),
+     .type = INTEGER, .most = INT32_MAX},
 
     {SETTING(grid_bits, "grid-bits", NO_ALIAS, "Research", "N", "62",
              "The width of a whole sum of gradients"),
@@ -372,6 +393,8 @@ rt_status rt_settings_amend(rt_settings *settings, const rt_settings *changes)
     rt_settings wanted = *changes;
     if (wanted.objective == RT_OBJECTIVE_AUTO)
         wanted.objective = settings->objective;
+    if (!wanted.stop_metrics)
+        wanted.stop_metrics = settings->stop_metrics;
     for (size_t i = 0; i < RT_COUNT_OF(table); i++) {
         const setting *s = &table[i];
         if (!(wanted.given >> i & 1))

@@ -13,6 +13,11 @@ typedef enum rt_objective {
     RT_OBJECTIVE_MULTICLASS
 } rt_objective;
 
+static inline bool rt_has_classes(rt_objective objective)
+{
+    return objective == RT_OBJECTIVE_BINARY || objective == RT_OBJECTIVE_MULTICLASS;
+}
+
 typedef enum rt_metric {
     RT_METRIC_RMSE,
     RT_METRIC_MAE,
@@ -39,6 +44,8 @@ struct rt_settings {
     double base_score; /* NaN to fit it */
     double learning_rate, reg_lambda, reg_alpha, gamma, min_child_weight;
     double subsample, colsample_bytree;
+    uint64_t early_stopping_rounds, stop_metrics, stop_set;
+    double min_delta, stopping_threshold, divergence_threshold; /* a threshold may be NaN */
 };
 
 rt_settings rt_default_settings(void);

@@ -4,6 +4,7 @@
 #include "tree/agreement.h"
 #include "tree/grower.h"
 #include "tree/metric.h"
+#include "tree/stopping.h"
 
 struct rt_trainer {
     rt_arena arena;
@@ -26,7 +27,9 @@ static rt_status add_set(rt_trainer *t, const rt_table *table)
     RT_TRY(RT_RESERVE(&t->arena, t->sets, t->set_count + 1));
     rt_dataset *data = &t->sets[t->set_count];
     *data = (rt_dataset){0};
-    const rt_status status = rt_dataset_load(data, t->context, t->model, table);
+    rt_status status = rt_dataset_load(data, t->context, t->model, table, t->model->rounds);
+    if (status == RT_OK && t->set_count > 0)
+        status = rt_check_watched_set(t->model, t->context, data, t->set_count);
     if (status == RT_OK)
         t->set_count++;
     else
@@ -118,7 +121,7 @@ static void warn_of_faint_terms(rt_trainer *t, const rt_gradient_summary *summar
     rt_say(t->context, RT_WARNING,
            "in round %zu, %zu of %zu %s are smaller than one step of their %d-bit grid, and lose "
            "their size to rounding; %s",
-           t->model->rounds + 1, faint, summary->rows,
+           t->model->rounds, faint, summary->rows,
            faint == summary->faint_gradients ? "gradients" : "hessians",
            summary->gradient_grid.bits,
            summary->gradient_grid.bits < RS_MAX_GRID_BITS
@@ -129,7 +132,7 @@ static void warn_of_faint_terms(rt_trainer *t, const rt_gradient_summary *summar
 static void warn_if_nothing_split(const rt_trainer *t)
 {
     const rt_model *model = t->model;
-    for (size_t tree = 0; tree < rt_model_trees(model); tree++)
+    for (size_t tree = 0; tree < model->rounds * model->outputs; tree++)
         if (model->trees[tree].depth > 0)
             return;
     rt_say(t->context, RT_WARNING,
@@ -153,12 +156,13 @@ static rt_status boost(rt_trainer *t)
         RT_TRY(rt_grow_tree(&model->trees[model->rounds * model->outputs + k], &model->arena,
                             data->margins + k * data->table.rows, t->grower, t->gradients[k]));
     }
-    data->rounds = ++model->rounds;
-    model->settings.rounds = rt_max(model->settings.rounds, model->rounds);
-    if (model->rounds == model->settings.rounds)
-        warn_if_nothing_split(t);
+    data->rounds++;
     for (size_t s = 1; s < t->set_count; s++)
-        RT_TRY(rt_dataset_predict(&t->sets[s], t->context, model));
+        RT_TRY(rt_dataset_predict(&t->sets[s], t->context, model, data->rounds));
+    RT_TRY(rt_close_round(model, t->context, t->sets, t->set_count - 1));
+    model->settings.rounds = rt_max(model->settings.rounds, model->rounds);
+    if (model->stop || model->rounds == model->settings.rounds)
+        warn_if_nothing_split(t);
     return RT_OK;
 }
 
@@ -175,6 +179,7 @@ rt_status rt_trainer_step(rt_trainer *t)
 {
     RT_STANDARD_STATE();
     RT_TRY(check_usable(t));
+    RT_TRY(rt_abort_on_failure(t->context, rt_check_may_continue(t->model, t->set_count - 1)));
     const rt_status status = boost(t);
     t->failed = status != RT_OK;
     return rt_abort_on_failure(t->context, status);
@@ -215,7 +220,7 @@ rt_status rt_train_on(rt_model *model, const rt_context *context, const rt_table
 {
     rt_trainer *trainer = NULL;
     rt_status status = rt_trainer_create(&trainer, context, model, table);
-    while (status == RT_OK && model->rounds < model->settings.rounds)
+    while (status == RT_OK && !rt_model_finished(model))
         status = rt_trainer_step(trainer);
     rt_trainer_free(trainer);
     return status;

@@ -96,9 +96,11 @@ static json_t *categories_json(const rt_schema *schema)
 #define TREE_ARRAYS(X)                                                                             \
     X(left_children)                                                                               \
     X(right_children)                                                                              \
-    X(parents) X(split_indices) X(split_type) X(split_conditions) X(default_left) X(base_weights)  \
-        X(loss_changes) X(sum_hessian) X(categories) X(categories_nodes) X(categories_segments)    \
-            X(categories_sizes)
+    X(parents)                                                                                     \
+    X(split_indices)                                                                               \
+    X(split_type)                                                                                  \
+    X(split_conditions) X(default_left) X(base_weights) X(loss_changes) X(sum_hessian)             \
+        X(categories) X(categories_nodes) X(categories_segments) X(categories_sizes)
 
 typedef struct tree_arrays {
 #define DECLARE(name) json_t *name;
@@ -169,7 +171,8 @@ static json_t *tree_json(const rt_model *model, size_t t, double offset)
 static double offset_of_first_tree(const rt_model *model)
 {
     const bool binary = rt_objective_of(model) == RT_OBJECTIVE_BINARY;
-    return binary && model->rounds && fabs(model->base_margins[0]) > 4 ? model->base_margins[0] : 0;
+    return binary && model->used_rounds && fabs(model->base_margins[0]) > 4 ? model->base_margins[0]
+                                                                            : 0;
 }
 
 static json_t *base_score_text(const rt_model *model)
@@ -196,7 +199,7 @@ static json_t *booster_json(const rt_model *model)
         rt_json_append(&trees, tree_json(model, t, t ? 0 : offset_of_first_tree(model)));
         append_index(&outputs, t % model->outputs);
     }
-    for (size_t round = 0; round <= model->rounds; round++)
+    for (size_t round = 0; round <= model->used_rounds; round++)
         append_index(&rounds, round * model->outputs);
     return json_pack("{ss s{so s{ss so} so so so}}", "name", "gbtree", "model", "cats",
                      categories_json(&model->schema), "gbtree_model_param", "num_parallel_tree",

@@ -11,6 +11,7 @@ import pytest
 
 ROUNDS = 400
 FIT = ("rows.csv", "--label", "y", "--rounds", ROUNDS, "--max-depth", 2, "--subsample", 0.7)
+VALID = ("--valid", "rows.csv")
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +24,7 @@ def stop(reprotree, number, after_round, *options, disposition=signal.SIG_DFL):
     first. Returns its status and its last words."""
     ours, theirs = os.pipe()
     fcntl.fcntl(ours, fcntl.F_SETPIPE_SZ, 4096)
-    arguments = ("train", *FIT, "--valid", "rows.csv", "-o", "model.json", *options)
+    arguments = ("train", *FIT, *VALID, "-o", "model.json", *options)
     with subprocess.Popen(
         [*reprotree.command, *map(str, arguments)],
         cwd=reprotree.folder,
@@ -44,8 +45,8 @@ def saved_rounds(reprotree):
 
 
 def assert_resumes_to_the_unbroken_run(reprotree):
-    reprotree.train("rows.csv", "--resume", "model.json")
-    reprotree.train(*FIT, model="unbroken.json")
+    reprotree.train("rows.csv", *VALID, "--resume", "model.json")
+    reprotree.train(*FIT, *VALID, model="unbroken.json")
     resumed, unbroken = (reprotree.folder / name for name in ("model.json", "unbroken.json"))
     assert resumed.read_bytes() == unbroken.read_bytes()
 

@@ -39,7 +39,7 @@ def test_validation_scores_are_those_of_eval(reprotree):
     *scores, last = (line.split() for line in plain.stdout.splitlines())
     assert {name: float(value) for name, value in scores} == report["metrics"]
     assert last == ["fingerprint", report["fingerprint"]]
-    assert "round 6  valid-logloss" in plain.stderr
+    assert "round 5  valid-logloss" in plain.stderr
     assert reprotree.train(*FIT) == report["fingerprint"]
 
 

@@ -70,7 +70,7 @@ PUBLIC = {
 }
 
 # The SHA-256 of a generated table, its model's file, and what predict and eval print.
-EVERY_BYTE = "b16e20671f83b23aab410dfd3c836ce86ed0aae975862798bed37c75ea6bbb81"
+EVERY_BYTE = "af66ecb20f33a099c457dbe0aa0b75e7df919d0acdbe3b158b63b1d41616d7e6"
 
 
 @pytest.mark.parametrize("name", SYNTHETIC)

@@ -77,9 +77,9 @@ const rt_schema *rt_model_schema(const rt_model *model);
 size_t rt_model_rounds(const rt_model *model);         /* trained so far */
 size_t rt_model_planned_rounds(const rt_model *model); /* the `rounds` setting */
 size_t rt_model_outputs(const rt_model *model);        /* one, or one for each of several classes */
-size_t rt_model_trees(const rt_model *model);          /* by round, and then by output */
-size_t rt_model_leaves(const rt_model *model);         /* in all trees */
-size_t rt_model_depth(const rt_model *model);          /* of the deepest tree */
+size_t rt_model_trees(const rt_model *model);          /* in use: by round, then by output */
+size_t rt_model_leaves(const rt_model *model);         /* in those trees */
+size_t rt_model_depth(const rt_model *model);          /* of the deepest of them */
 size_t rt_model_features(const rt_model *model);
 const char *rt_model_feature_name(const rt_model *model, size_t feature); /* or NULL */
 
@@ -89,9 +89,47 @@ const char *rt_model_output_class(const rt_model *model, size_t output);
 /* The metrics of its settings, or else its objective's own; NULL after the last. */
 const char *rt_model_metric(const rt_model *model, size_t index);
 
+/* ---- Learning curves and early stopping ---- */
+
+/* Such as "train-rmse", "valid-rmse" or "valid2-rmse", for sets 0, 1 and 2. */
+enum { RT_SCORE_NAME_BYTES = 64 };
+void rt_score_name(char name[RT_SCORE_NAME_BYTES], size_t set, const char *metric);
+
+/* A metric on a watched set. Only the library allocates one, so it can grow. */
+typedef struct rt_curve {
+    char name[RT_SCORE_NAME_BYTES];
+    size_t set;
+    const char *metric;
+    const double *values; /* after each of rt_model_rounds rounds; NaN where it was not measured */
+} rt_curve;
+
+/* NULL after the last. A curve is valid until the model's next round. */
+const rt_curve *rt_model_curve(const rt_model *model, size_t index);
+
+/* The checks, in the order in which they are made. */
+typedef enum rt_stop {
+    RT_STOP_NONE,
+    RT_STOP_NON_FINITE,
+    RT_STOP_TARGET,
+    RT_STOP_DIVERGENCE,
+    RT_STOP_PATIENCE
+} rt_stop;
+
+const char *rt_stop_name(rt_stop stop);
+
+bool rt_model_stops_early(const rt_model *model);           /* whether its settings ask for that */
+rt_stop rt_model_stop(const rt_model *model);               /* the check that fired */
+const rt_curve *rt_model_stop_curve(const rt_model *model); /* on which it fired, or NULL */
+bool rt_model_finished(const rt_model *model); /* it has stopped, or has its planned rounds */
+
+/* The fingerprint, predictions, explanations and exports are those of the first rounds: up to the
+ * best with early stopping, and else all. Choosing another number lasts until the next round. */
+size_t rt_model_used_rounds(const rt_model *model);
+RT_CHECKED rt_status rt_model_use_rounds(rt_model *model, size_t rounds);
+
 /* ---- Training ---- */
 
-/* Creates a model and trains all of its rounds. */
+/* Creates a model and trains all of its rounds. Early stopping needs a trainer. */
 RT_CHECKED rt_status rt_train(rt_model **model, const rt_context *context, const rt_table *table,
                               const rt_settings *settings);
 
@@ -106,11 +144,12 @@ RT_CHECKED rt_status rt_trainer_create(rt_trainer **trainer, const rt_context *c
 void rt_trainer_free(rt_trainer *trainer);
 
 /* Adds one round to the model. After a failure the model keeps its whole rounds, and the trainer
- * can only be freed. */
+ * can only be freed. A model that has stopped early is refused. */
 RT_CHECKED rt_status rt_trainer_step(rt_trainer *trainer);
 
-/* Keeps predictions for another table up to date. Set 0 is the training table, and the watched
- * tables follow in order. */
+/* Keeps predictions for another table up to date, and adds its curves to the model. Set 0 is the
+ * training table, and the watched tables follow in order. A trainer's metrics and margins are those
+ * of all rounds so far. */
 RT_CHECKED rt_status rt_trainer_watch(rt_trainer *trainer, const rt_table *table);
 RT_CHECKED rt_status rt_trainer_metric(double *value, const rt_trainer *trainer, size_t set,
                                        const char *metric);

@@ -1,0 +1,255 @@
+#include "tree/stopping.h"
+
+#include "runtime/context.h"
+#include "runtime/loops.h"
+#include "tree/metric.h"
+
+/* ---- Settings ---- */
+
+static bool has_threshold(const rt_settings *s)
+{
+    return !isnan(s->stopping_threshold) || !isnan(s->divergence_threshold);
+}
+
+bool rt_model_stops_early(const rt_model *model)
+{
+    return model->settings.early_stopping_rounds || has_threshold(&model->settings);
+}
+
+uint64_t rt_watched_metrics(const rt_model *model)
+{
+    return rt_reported_metrics(model) | model->settings.stop_metrics;
+}
+
+rt_status rt_resolve_stopping(rt_model *model)
+{
+    rt_settings *s = &model->settings;
+    if (!rt_model_stops_early(model)) {
+        if (s->stop_metrics || s->stop_set || s->min_delta > 0)
+            return RT_FAIL(RT_ERROR_ARGUMENT,
+                           "stop-metric, stop-set and min-delta do nothing alone; set "
+                           "early-stopping-rounds or a threshold too");
+        return RT_OK;
+    }
+    if (!s->stop_metrics)
+        s->stop_metrics = rt_reported_metrics(model);
+    if (has_threshold(s) && __builtin_popcountll(s->stop_metrics) > 1)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "a threshold is for one metric; choose that one with stop-metric");
+    if (s->divergence_threshold < s->stopping_threshold)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "lower metrics are better, so divergence-threshold cannot be below "
+                       "stopping-threshold");
+    return RT_OK;
+}
+
+/* ---- Curves ---- */
+
+void rt_score_name(char name[RT_SCORE_NAME_BYTES], size_t set, const char *metric)
+{
+    if (set < 2)
+        snprintf(name, RT_SCORE_NAME_BYTES, "%s-%s", set ? "valid" : "train", metric);
+    else
+        snprintf(name, RT_SCORE_NAME_BYTES, "valid%zu-%s", set, metric);
+}
+
+const rt_curve *rt_model_curve(const rt_model *model, size_t index)
+{
+    return index < model->curve_count ? &model->curves[index].shown : NULL;
+}
+
+static rt_tracked_curve *find_curve(const rt_model *model, size_t set, rt_metric metric)
+{
+    for (size_t c = 0; c < model->curve_count; c++)
+        if (model->curves[c].shown.set == set && model->curves[c].metric == metric)
+            return &model->curves[c];
+    return NULL;
+}
+
+/* With NaN for the round to come. */
+static rt_status make_room(rt_tracked_curve *curve, rt_model *model)
+{
+    RT_TRY(RT_RESERVE(&model->arena, curve->values, model->rounds + 1));
+    curve->values[model->rounds] = NAN;
+    curve->shown.values = curve->values;
+    return RT_OK;
+}
+
+rt_status rt_open_curve(rt_tracked_curve **curve, rt_model *model, size_t set, rt_metric metric)
+{
+    *curve = find_curve(model, set, metric);
+    if (*curve)
+        return RT_OK;
+    rt_tracked_curve made = {.shown = {.set = set, .metric = rt_metric_name(metric)},
+                             .metric = metric};
+    rt_score_name(made.shown.name, set, made.shown.metric);
+    RT_TRY(make_room(&made, model));
+    for (size_t round = 0; round < model->rounds; round++)
+        made.values[round] = NAN;
+    RT_TRY(RT_RESERVE(&model->arena, model->curves, model->curve_count + 1));
+    *curve = &model->curves[model->curve_count++];
+    **curve = made;
+    return RT_OK;
+}
+
+void rt_extend_curve(rt_tracked_curve *curve, const rt_settings *settings, size_t round,
+                     double value)
+{
+    curve->values[round] = value;
+    const double best = curve->best_rounds ? curve->values[curve->best_rounds - 1] : INFINITY;
+    if (value < best - settings->min_delta)
+        curve->best_rounds = round + 1;
+}
+
+/* ---- The verdict ---- */
+
+static bool decides(const rt_settings *s, size_t set, rt_metric metric)
+{
+    return (s->stop_metrics >> metric & 1) && (!s->stop_set || s->stop_set == set);
+}
+
+static bool fires(rt_stop check, const rt_model *model, const rt_tracked_curve *curve)
+{
+    const rt_settings *s = &model->settings;
+    const double value = curve->values[model->rounds - 1];
+    switch (check) {
+    case RT_STOP_NON_FINITE:
+        return !isfinite(value);
+    case RT_STOP_TARGET:
+        return value <= s->stopping_threshold;
+    case RT_STOP_DIVERGENCE:
+        return value > s->divergence_threshold;
+    default:
+        return s->early_stopping_rounds &&
+               model->rounds - curve->best_rounds >= s->early_stopping_rounds;
+    }
+}
+
+/* The deciding curves are in the order of their sets and metrics, since the first round adds them
+ * all. */
+static void judge(rt_model *model)
+{
+    const rt_tracked_curve *first = NULL;
+    for (rt_stop check = RT_STOP_NON_FINITE; check <= RT_STOP_PATIENCE; check++) {
+        for (size_t c = 0; c < model->curve_count; c++) {
+            const rt_tracked_curve *curve = &model->curves[c];
+            if (!decides(&model->settings, curve->shown.set, curve->metric))
+                continue;
+            first = first ? first : curve;
+            if (fires(check, model, curve)) {
+                model->stop = check;
+                model->stop_curve = c;
+                model->used_rounds = check == RT_STOP_TARGET ? model->rounds : curve->best_rounds;
+                return;
+            }
+        }
+    }
+    model->used_rounds =
+        first && model->settings.early_stopping_rounds ? first->best_rounds : model->rounds;
+}
+
+const char *rt_stop_name(rt_stop stop)
+{
+    static const char *const names[] = {"none", "non-finite", "target", "divergence", "patience"};
+    return (size_t)stop < RT_COUNT_OF(names) ? names[stop] : NULL;
+}
+
+rt_stop rt_model_stop(const rt_model *model)
+{
+    return model->stop;
+}
+
+const rt_curve *rt_model_stop_curve(const rt_model *model)
+{
+    return model->stop ? rt_model_curve(model, model->stop_curve) : NULL;
+}
+
+bool rt_model_finished(const rt_model *model)
+{
+    return model->stop || model->rounds >= model->settings.rounds;
+}
+
+/* ---- Training ---- */
+
+#define SAME_SETS "resume with the validation sets that it began with, in their order"
+
+rt_status rt_check_watched_set(const rt_model *model, const rt_context *context,
+                               const rt_dataset *data, size_t set)
+{
+    bool warned = false;
+    for (rt_metric metric = 0; model->rounds && metric < RT_METRIC_COUNT; metric++) {
+        const rt_tracked_curve *curve = find_curve(model, set, metric);
+        const double before = curve ? curve->values[model->rounds - 1] : NAN;
+        double now = NAN;
+        if (curve)
+            RT_TRY(rt_measure(&now, context, model, data, rt_metric_name(metric)));
+        if (curve && rs_bits_of(isnan(now) ? NAN : now) == rs_bits_of(isnan(before) ? NAN : before))
+            continue;
+        if (decides(&model->settings, set, metric))
+            return RT_FAIL(RT_ERROR_ARGUMENT,
+                           "%s is not the model's validation set %zu, which decides when it "
+                           "stops; " SAME_SETS,
+                           rt_name_table(&data->table).text, set);
+        if (!isnan(before) && !warned) {
+            warned = true;
+            rt_say(context, RT_WARNING,
+                   "%s is not the model's validation set %zu, so that set's curves will join the "
+                   "scores of two tables",
+                   rt_name_table(&data->table).text, set);
+        }
+    }
+    return RT_OK;
+}
+
+rt_status rt_check_may_continue(const rt_model *model, size_t watched)
+{
+    if (model->stop)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "the model has stopped early, and takes no more rounds");
+    size_t needed = rt_model_stops_early(model) ? rt_max(model->settings.stop_set, 1) : 0;
+    for (size_t c = 0; c < model->curve_count; c++)
+        if (decides(&model->settings, model->curves[c].shown.set, model->curves[c].metric))
+            needed = rt_max(needed, model->curves[c].shown.set);
+    if (watched < needed)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "early stopping needs %zu validation set%s, and has %zu; %s", needed,
+                       needed == 1 ? "" : "s", watched, model->rounds ? SAME_SETS : "add --valid");
+    return RT_OK;
+}
+
+static void report_stop(const rt_model *model, const rt_context *context)
+{
+    static const char *const reasons[] = {[RT_STOP_NON_FINITE] = "is not finite",
+                                          [RT_STOP_TARGET] = "reached stopping-threshold",
+                                          [RT_STOP_DIVERGENCE] = "passed divergence-threshold",
+                                          [RT_STOP_PATIENCE] = "has stopped improving"};
+    const bool healthy = model->stop == RT_STOP_TARGET || model->stop == RT_STOP_PATIENCE;
+    rt_say(context, healthy ? RT_NOTE : RT_WARNING,
+           "stopped early, as %s %s; the model holds %zu rounds, and predicts with the first %zu",
+           rt_model_stop_curve(model)->name, reasons[model->stop], model->rounds,
+           model->used_rounds);
+}
+
+rt_status rt_close_round(rt_model *model, const rt_context *context, const rt_dataset *sets,
+                         size_t watched)
+{
+    const size_t round = model->rounds;
+    for (size_t c = 0; c < model->curve_count; c++)
+        RT_TRY(make_room(&model->curves[c], model));
+    for (size_t set = 1; set <= watched; set++) {
+        for (rt_metric metric = 0; metric < RT_METRIC_COUNT; metric++) {
+            rt_tracked_curve *curve = NULL;
+            if (rt_watched_metrics(model) >> metric & 1) {
+                RT_TRY(rt_open_curve(&curve, model, set, metric));
+                RT_TRY(rt_measure(&curve->values[round], context, model, &sets[set],
+                                  curve->shown.metric));
+            }
+        }
+    }
+    for (size_t c = 0; c < model->curve_count; c++)
+        rt_extend_curve(&model->curves[c], &model->settings, round, model->curves[c].values[round]);
+    model->rounds++;
+    judge(model);
+    if (model->stop)
+        report_stop(model, context);
+    return RT_OK;
+}

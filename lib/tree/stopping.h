@@ -1,0 +1,34 @@
+/* Learning curves, and early stopping as a function of them (docs/stopping.md).
+ * Metrics are exact over all ranks, so every rank reaches the same verdict. */
+#ifndef RT_TREE_STOPPING_H
+#define RT_TREE_STOPPING_H
+
+#include "tree/dataset.h"
+
+/* A bit for each metric that is measured on a watched set after every round. */
+uint64_t rt_watched_metrics(const rt_model *model);
+
+/* For a new model: fixes which metrics decide, and checks that the settings fit together. */
+RT_CHECKED rt_status rt_resolve_stopping(rt_model *model);
+
+/* The curve of a set and metric. One that the model lacks is added, with NaN for the past. */
+RT_CHECKED rt_status rt_open_curve(rt_tracked_curve **curve, rt_model *model, size_t set,
+                                   rt_metric metric);
+
+/* Sets a curve's value for a round. Rounds come in order, and the curve has room. */
+void rt_extend_curve(rt_tracked_curve *curve, const rt_settings *settings, size_t round,
+                     double value);
+
+/* Before `data` becomes a watched set: checks that it continues the model's curves. */
+RT_CHECKED rt_status rt_check_watched_set(const rt_model *model, const rt_context *context,
+                                          const rt_dataset *data, size_t set);
+
+/* Before a round: checks that the model may go on, with sets 1 to `watched`. */
+RT_CHECKED rt_status rt_check_may_continue(const rt_model *model, size_t watched);
+
+/* Measures sets 1 to `watched`, whose margins include one more round than the model counts. Then
+ * counts that round, and decides whether to stop. After a failure the round is not counted. */
+RT_CHECKED rt_status rt_close_round(rt_model *model, const rt_context *context,
+                                    const rt_dataset *sets, size_t watched);
+
+#endif
