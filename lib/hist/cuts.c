@@ -2,7 +2,11 @@
  *
  * A value that weighs as much as a whole bin is heavy, and ends a bin of its own. The other bins
  * end at even quantiles of the other values. A heavy value always covers one of those quantiles,
- * so asking for them finds it; the search repeats until it finds no more. */
+ * so asking for them finds it; the search repeats until it finds no more.
+ *
+ * With no more values than bins, all turn out heavy. Such a column, as most sparse ones are, skips
+ * the search and has its values listed. */
+#include "hist/distinct.h"
 #include "hist/objects.h"
 #include "hist/ranking.h"
 #include "runtime/collective.h"
@@ -13,6 +17,7 @@
 #include <stdlib.h>
 
 typedef struct bin_ends {
+    bool listed;       /* each distinct value ends a bin, and the rest is unused */
     rt_quantile *ends; /* ascending; only the heavy values until `done` */
     size_t count;
     int64_t free_bins, light_weight;
@@ -67,16 +72,20 @@ static void take_answers(bin_ends *b, const rt_quantile *answers)
     qsort(b->ends, b->count, sizeof *b->ends, by_key);
 }
 
-static rt_status find_bin_ends(bin_ends *bins, rt_quantile *quantiles, const rt_ranking *batch,
-                               int max_bin)
+static void begin_bin_ends(bin_ends *b, const rt_ranked_column *column,
+                           const rt_cut_options *options)
 {
-    for (size_t c = 0; c < batch->count; c++) {
-        const rt_ranked_column *column = &batch->columns[c];
-        bins[c] = (bin_ends){.ends = bins[c].ends,
-                             .free_bins = max_bin - (column->has_missing && max_bin > 2),
-                             .light_weight = column->values.total,
-                             .done = column->values.total == 0};
-    }
+    const int64_t bins = options->max_bin - (column->has_missing && options->max_bin > 2);
+    const bool listed = options->every_value || column->key_count <= bins;
+    *b = (bin_ends){.listed = listed,
+                    .ends = b->ends,
+                    .free_bins = bins,
+                    .light_weight = column->values.total,
+                    .done = listed};
+}
+
+static rt_status find_bin_ends(bin_ends *bins, rt_quantile *quantiles, const rt_ranking *batch)
+{
     for (;;) {
         size_t asked = 0;
         for (size_t c = 0; c < batch->count; asked += bins[c++].asked)
@@ -89,37 +98,63 @@ static rt_status find_bin_ends(bin_ends *bins, rt_quantile *quantiles, const rt_
     }
 }
 
-static double threshold_between(double a, double b)
+static double threshold_of(const bin_ends *b, const rt_sorted *distinct, size_t bin)
 {
-    const double middle = a / 2 + b / 2;
-    return middle >= a && middle < b ? middle : a;
+    const int64_t last = b->listed ? distinct->keys[bin] : b->ends[bin].key;
+    const int64_t next = b->listed ? distinct->keys[bin + 1] : b->ends[bin].next_key;
+    return rt_threshold_between(rt_value_of(last), rt_value_of(next));
 }
 
-static rt_status add_segment(rt_cuts *cuts, rt_arena *arena, const rt_column *source,
-                             const rt_ranked_column *column, const bin_ends *b)
+static rt_status describe_bins(rt_segment *segment, rt_arena *arena, const bin_ends *b,
+                               const rt_sorted *distinct, bool every_value)
 {
-    rt_segment segment = {.feature = column->feature,
-                          .first_cell = cuts->cells,
-                          .bins = source->categorical ? source->level_count : b->count,
-                          .categorical = source->categorical,
-                          .has_missing = column->has_missing};
-    if (segment.bins + segment.has_missing < 2)
-        return RT_OK;
-    if (!segment.categorical) {
-        size_t padded = 1;
-        while (padded < b->count)
-            padded *= 2;
-        double *thresholds = RT_NEW(arena, double, padded);
-        RT_TRY(rt_arena_status(arena));
-        for (size_t i = 0; i < padded; i++)
-            thresholds[i] = i + 1 < b->count ? threshold_between(rt_value_of(b->ends[i].key),
-                                                                 rt_value_of(b->ends[i].next_key))
-                                             : INFINITY;
-        segment.thresholds = thresholds;
+    if (segment->bins > INT32_MAX)
+        return RT_FAIL(RT_ERROR_DATA, "feature %zu has %zu distinct values, past the limit of %d",
+                       segment->feature, segment->bins, INT32_MAX);
+    size_t padded = 1;
+    while (padded < segment->bins)
+        padded *= 2;
+    double *thresholds = RT_NEW(arena, double, padded);
+    double *values = every_value ? RT_NEW(arena, double, segment->bins) : NULL;
+    RT_TRY(rt_arena_status(arena));
+    for (size_t bin = 0; bin < padded; bin++)
+        thresholds[bin] = bin + 1 < segment->bins ? threshold_of(b, distinct, bin) : INFINITY;
+    for (size_t bin = 0; values && bin < segment->bins; bin++)
+        values[bin] = rt_value_of(distinct->keys[bin]);
+    segment->thresholds = thresholds;
+    segment->values = values;
+    return RT_OK;
+}
+
+/* Adds a segment for each of the batch's columns that can be split. */
+static rt_status add_segments(rt_cuts *cuts, rt_arena *arena, const rt_ranking *batch,
+                              const bin_ends *bins, bool every_value)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    rt_sorted *distinct = RT_NEW(&scratch, rt_sorted, batch->count);
+    RT_TRY(rt_arena_status(&scratch));
+    for (size_t c = 0; c < batch->count; c++)
+        if (bins[c].listed)
+            distinct[c] = batch->columns[c].values;
+    RT_TRY(rt_list_distinct(distinct, batch->count, &scratch, batch->context));
+
+    for (size_t c = 0; c < batch->count; c++) {
+        const rt_ranked_column *column = &batch->columns[c];
+        const rt_column *source = &batch->table->features[column->feature];
+        const size_t numeric_bins = bins[c].listed ? distinct[c].count : bins[c].count;
+        rt_segment segment = {.feature = column->feature,
+                              .first_cell = cuts->cells,
+                              .bins = source->categorical ? source->level_count : numeric_bins,
+                              .categorical = source->categorical,
+                              .has_missing = column->has_missing};
+        if (segment.bins + segment.has_missing < 2)
+            continue;
+        if (!segment.categorical)
+            RT_TRY(describe_bins(&segment, arena, &bins[c], &distinct[c], every_value));
+        RT_TRY(RT_RESERVE(arena, cuts->segments, cuts->segment_count + 1));
+        cuts->segments[cuts->segment_count++] = segment;
+        cuts->cells += segment.bins + 1;
     }
-    RT_TRY(RT_RESERVE(arena, cuts->segments, cuts->segment_count + 1));
-    cuts->segments[cuts->segment_count++] = segment;
-    cuts->cells += segment.bins + 1;
     return RT_OK;
 }
 
@@ -142,12 +177,18 @@ static rt_status list_stored_features(size_t **features, size_t *count, rt_arena
     for (size_t f = 0; f < table->feature_count; f++)
         if (stored[f])
             (*features)[(*count)++] = f;
+    return RT_OK;
+}
 
-    if (2 * *count * table->rows > rt_machine()->memory_bytes)
-        return RT_FAIL(RT_ERROR_MEMORY,
-                       "%s: binning %zu rows of %zu features takes 2 bytes a cell, zeros included, "
-                       "which is more than this machine has; use fewer rows or features",
-                       rt_name_table(table).text, table->rows, *count);
+static rt_status settle_options(rt_cut_options *options, const rt_cut_options *given)
+{
+    RT_TRY(rt_copy_sized(options, sizeof *options, given, "rt_cut_options"));
+    if (options->every_value)
+        *options = (rt_cut_options){.every_value = true};
+    if (!options->max_bin)
+        options->max_bin = 256;
+    if (options->max_bin < 2 || options->max_bin > RT_MAX_BINS)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "max_bin must be from 2 to %d", RT_MAX_BINS);
     return RT_OK;
 }
 
@@ -155,24 +196,23 @@ static rt_status compute(rt_cuts **result, const rt_context *context, const rt_t
                          const rt_cut_options *given)
 {
     rt_cut_options options;
-    RT_TRY(rt_copy_sized(&options, sizeof options, given, "rt_cut_options"));
-    const int max_bin = options.max_bin ? options.max_bin : 256;
-    if (max_bin < 2 || max_bin > RT_MAX_BINS)
-        return RT_FAIL(RT_ERROR_ARGUMENT, "max_bin must be from 2 to %d", RT_MAX_BINS);
+    RT_TRY(settle_options(&options, given));
+    const size_t max_bin = (size_t)options.max_bin;
 
     RT_SCOPED rt_arena scratch = {0};
     size_t *features = NULL, feature_count = 0;
     rt_ranking batch;
-    const size_t shape[] = {table->feature_count, rt_table_weight(table) != NULL, (size_t)max_bin};
+    const size_t shape[] = {table->feature_count, rt_table_weight(table) != NULL, max_bin,
+                            options.every_value};
     RT_TRY(rt_all_agree(context, shape, sizeof shape, "their features, weights or bins"));
     RT_TRY(list_stored_features(&features, &feature_count, &scratch, context, table));
     RT_TRY(rt_ranking_init(&batch, &scratch, context, table, options.positional));
     bin_ends *bins = RT_NEW(&scratch, bin_ends, batch.capacity);
-    rt_quantile *ends = RT_NEW(&scratch, rt_quantile, batch.capacity * (size_t)max_bin);
-    rt_quantile *quantiles = RT_NEW(&scratch, rt_quantile, batch.capacity * (size_t)max_bin);
+    rt_quantile *ends = RT_NEW(&scratch, rt_quantile, batch.capacity * max_bin);
+    rt_quantile *quantiles = RT_NEW(&scratch, rt_quantile, batch.capacity * max_bin);
     RT_TRY(rt_arena_status(&scratch));
     for (size_t c = 0; c < batch.capacity; c++)
-        bins[c].ends = ends + c * (size_t)max_bin;
+        bins[c].ends = ends + c * max_bin;
 
     RT_SCOPED rt_arena arena = {0};
     rt_cuts *cuts = RT_NEW(&arena, rt_cuts, 1);
@@ -180,10 +220,10 @@ static rt_status compute(rt_cuts **result, const rt_context *context, const rt_t
     for (size_t first = 0; first < feature_count; first += batch.count) {
         RT_TRY(rt_ranking_load(&batch, features + first,
                                rt_min(batch.capacity, feature_count - first)));
-        RT_TRY(find_bin_ends(bins, quantiles, &batch, max_bin));
         for (size_t c = 0; c < batch.count; c++)
-            RT_TRY(add_segment(cuts, &arena, &table->features[features[first + c]],
-                               &batch.columns[c], &bins[c]));
+            begin_bin_ends(&bins[c], &batch.columns[c], &options);
+        RT_TRY(find_bin_ends(bins, quantiles, &batch));
+        RT_TRY(add_segments(cuts, &arena, &batch, bins, options.every_value));
     }
     cuts->arena = rt_arena_take(&arena);
     *result = cuts;

@@ -23,7 +23,7 @@ typedef void rt_gather_slice(uint32_t *quads, size_t quad_stride, const uint8_t 
                              size_t row_bytes, const uint32_t *rows, size_t count);
 
 typedef struct rt_hist_kernels {
-    /* Fills the matrix's buffers. */
+    /* Fills the matrix's buffers, and settles each sparse column's count and zero bin. */
     void (*bin)(rt_matrix *matrix, const rt_context *context, const rt_table *table);
     /* Adds the unrounded gradients to bounds[0], and the hessians to bounds[1]. */
     rt_status (*bound)(rs_bound bounds[2], const rt_context *context,

@@ -4,6 +4,7 @@
 
 #include "runtime/arena.h"
 #include "runtime/context.h"
+#include "runtime/loops.h"
 
 #include <reprotree/hist.h>
 
@@ -13,24 +14,67 @@ struct rt_cuts {
     size_t segment_count, cells;
 };
 
-/* One segment's bin for every row, where the bin after the last means missing. */
+/* The threshold between neighbouring values a < b: at least a, and below b. */
+static inline double rt_threshold_between(double a, double b)
+{
+    const double middle = a / 2 + b / 2;
+    return middle >= a && middle < b ? middle : a;
+}
+
+/* One segment's bins, where the bin after the last means missing. */
 typedef struct rt_bin_column {
     void *bins;
-    bool wide;   /* uint16_t, not uint8_t */
-    size_t lane; /* the narrow columns before this one */
+    size_t count;       /* one for each row, or for each entry */
+    unsigned log_width; /* as in bin_rule.h */
+    size_t lane;        /* the columns with a lane before this one */
+
+    /* A sparse column has an entry for just those rows that are not in the bin of the value 0. */
+    bool sparse;
+    uint32_t zero_bin;
+    uint32_t *entry_rows; /* ascending */
 } rt_bin_column;
 
-enum { RT_SLICE_LANES = 16 };
+static inline bool rt_has_lane(const rt_bin_column *column)
+{
+    return !column->sparse && column->log_width == 0;
+}
+
+enum { RT_SLICE_LANES = 16, RT_PANEL_SEGMENTS = 128 };
+
+/* Segments whose histograms are built together: up to RT_PANEL_SEGMENTS dense ones, or any number
+ * of sparse ones. */
+typedef struct rt_panel {
+    const size_t *segments; /* ascending */
+    size_t count;
+    rt_range cells; /* from its first to its last, with any of other panels that lie between */
+    size_t updates; /* that all rows together make, at most */
+
+    /* A sparse panel's entries again, row by row, each as its place among `cells`. */
+    bool sparse;
+    size_t *row_starts; /* and the end of the last */
+    uint32_t *entry_cells;
+} rt_panel;
 
 struct rt_matrix {
     rt_arena arena;
     const rt_cuts *cuts;
     size_t rows;
     rt_bin_column *columns; /* one for each segment */
-    /* The narrow columns again, row by row, so that a scattered row costs few cache lines. */
+    /* The columns with a lane again, row by row, so that a scattered row costs few cache lines. */
     uint8_t *by_row;
-    size_t row_bytes; /* whole slices */
+    size_t row_bytes;    /* whole slices */
+    size_t *panel_order; /* the `dense_count` dense segments, and then the sparse ones */
+    size_t dense_count;
+    rt_panel *panels;
+    size_t panel_count;
 };
+
+/* Where one of a panel's segments lies among the panel's cells. */
+static inline rt_range rt_cells_in_panel(const rt_matrix *matrix, const rt_panel *panel, size_t s)
+{
+    const rt_segment *segment = &matrix->cuts->segments[s];
+    return (rt_range){segment->first_cell - panel->cells.first, segment->bins + 1};
+}
 
 struct rt_gradients {
     rt_arena arena;

@@ -1,5 +1,6 @@
 #include "hist/ranking.h"
 
+#include "hist/entries.h"
 #include "reprosum/grid_rule.h"
 #include "runtime/collective.h"
 #include "runtime/parallel.h"
@@ -12,6 +13,10 @@ enum {
 };
 
 static const int64_t missing_key = INT64_MAX;
+
+struct rt_column_totals {
+    int64_t weight, keys, missing;
+};
 
 static rt_status round_weights(rt_ranking *r, rt_arena *arena)
 {
@@ -41,11 +46,38 @@ static rt_status round_weights(rt_ranking *r, rt_arena *arena)
     return RT_OK;
 }
 
-static rt_keys new_keys(rt_arena *arena, const rt_ranking *r)
+static int64_t weight_of(const rt_ranking *r, size_t row)
 {
-    const size_t rows = r->table->rows;
-    return (rt_keys){RT_NEW(arena, int64_t, rows),
-                     r->row_weights ? RT_NEW(arena, int64_t, rows) : NULL};
+    return r->row_weights ? r->row_weights[row] : 1;
+}
+
+static size_t sampled_row(const rt_ranking *r, size_t index)
+{
+    return r->sample_rows == r->table->rows ? index : index * r->table->rows / r->sample_rows;
+}
+
+static bool is_sampled(const rt_ranking *r, size_t row)
+{
+    return r->sample_rows == r->table->rows ||
+           sampled_row(r, rt_ceil_div(row * r->sample_rows, r->table->rows)) == row;
+}
+
+/* Gives each column and each thread room for the longest list of keys. */
+static rt_status create_buffers(rt_ranking *r, rt_arena *arena)
+{
+    const rt_table *table = r->table;
+    size_t longest = 0;
+    bool weighted = r->row_weights;
+    for (size_t f = 0; f < table->feature_count; f++) {
+        longest = rt_max(longest, rt_stored_cells(&table->features[f], table->rows) + 1);
+        weighted |= table->features[f].sparse;
+    }
+    for (size_t i = 0; i < r->capacity + rt_threads(r->context); i++) {
+        rt_keys *buffers = i < r->capacity ? &r->columns[i].buffers : &r->spares[i - r->capacity];
+        buffers->keys = RT_NEW(arena, int64_t, longest);
+        buffers->weights = weighted ? RT_NEW(arena, int64_t, longest) : NULL;
+    }
+    return rt_arena_status(arena);
 }
 
 rt_status rt_ranking_init(rt_ranking *r, rt_arena *arena, const rt_context *context,
@@ -54,6 +86,9 @@ rt_status rt_ranking_init(rt_ranking *r, rt_arena *arena, const rt_context *cont
     *r = (rt_ranking){.context = context, .table = table, .positional = positional};
     if (rt_table_weight(table))
         RT_TRY(round_weights(r, arena));
+    r->sample_rows = positional ? rt_min(table->rows, POSITIONAL_SAMPLE_ROWS) : table->rows;
+    for (size_t i = 0; i < r->sample_rows; i++)
+        r->sample_weight += weight_of(r, sampled_row(r, i));
 
     /* A column of keys takes as much memory as four will in the binned matrix. Stay within that
      * matrix's size, but give every thread a column. */
@@ -64,83 +99,128 @@ rt_status rt_ranking_init(rt_ranking *r, rt_arena *arena, const rt_context *cont
 
     r->columns = RT_NEW(arena, rt_ranked_column, r->capacity);
     r->spares = RT_NEW(arena, rt_keys, threads);
-    r->totals = RT_NEW(arena, int64_t, 2 * r->capacity);
+    r->totals = RT_NEW(arena, struct rt_column_totals, r->capacity);
     RT_TRY(rt_arena_status(arena));
-    for (size_t c = 0; c < r->capacity; c++)
-        r->columns[c].buffers = new_keys(arena, r);
-    for (size_t t = 0; t < threads; t++)
-        r->spares[t] = new_keys(arena, r);
-    return rt_arena_status(arena);
+    return create_buffers(r, arena);
 }
 
-static void read_keys(void *job, size_t item, size_t thread)
+static void make_keys(int64_t *keys, const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        keys[i] = isnan(values[i]) ? missing_key : rt_key_of(values[i]);
+}
+
+static void read_dense_keys(void *job, size_t item, size_t thread)
 {
     (void)thread;
     const rt_ranking *r = job;
     const rt_range block = rt_block_of(r->table->rows, BLOCK_ROWS, item);
     for (size_t c = 0; c < r->count; c++) {
+        const rt_column *source = &r->table->features[r->columns[c].feature];
+        if (source->sparse)
+            continue;
         double values[BLOCK_ROWS];
-        int64_t *keys = r->columns[c].buffers.keys + block.first;
-        rt_column_read(values, &r->table->features[r->columns[c].feature], block.first,
-                       block.count);
-        for (size_t i = 0; i < block.count; i++)
-            keys[i] = isnan(values[i]) ? missing_key : rt_key_of(values[i]);
+        rt_column_read(values, source, block.first, block.count);
+        make_keys(r->columns[c].buffers.keys + block.first, values, block.count);
     }
 }
 
-/* How many evenly spaced rows of this rank are counted. */
-static size_t rows_counted(const rt_ranking *r, size_t feature)
+static void read_sparse_keys(int64_t *keys, const rt_column *source)
 {
-    if (r->table->features[feature].categorical)
-        return 0;
-    if (!r->positional)
-        return r->table->rows;
-    const bool mine = feature % rt_ranks(r->context) == rt_rank(r->context);
-    return mine ? rt_min(r->table->rows, POSITIONAL_SAMPLE_ROWS) : 0;
+    for (size_t b = 0; b < rt_ceil_div(source->entries, BLOCK_ROWS); b++) {
+        const rt_range block = rt_block_of(source->entries, BLOCK_ROWS, b);
+        double values[BLOCK_ROWS];
+        rt_entries_read(values, source, block);
+        make_keys(keys + block.first, values, block.count);
+    }
+}
+
+/* The next two move the sample's keys that are not missing to the front, and count them. */
+
+static size_t sample_dense(rt_keys list, const rt_ranking *r)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < r->sample_rows; i++) {
+        const size_t row = sampled_row(r, i);
+        list.keys[kept] = list.keys[row];
+        if (r->row_weights)
+            list.weights[kept] = r->row_weights[row];
+        kept += list.keys[kept] != missing_key;
+    }
+    return kept;
+}
+
+static size_t sample_sparse(rt_keys list, const rt_ranking *r, const rt_column *source)
+{
+    size_t kept = 0;
+    int64_t absent_weight = r->sample_weight;
+    for (size_t e = 0; e < source->entries; e++) {
+        if (!is_sampled(r, source->entry_rows[e]))
+            continue;
+        list.keys[kept] = list.keys[e];
+        list.weights[kept] = weight_of(r, source->entry_rows[e]);
+        absent_weight -= list.weights[kept];
+        kept += list.keys[kept] != missing_key;
+    }
+    list.keys[kept] = rt_key_of(0);
+    list.weights[kept] = absent_weight;
+    return kept + (absent_weight > 0);
+}
+
+/* Whether this rank's sample counts towards a feature's cuts. */
+static bool contributes(const rt_ranking *r, size_t feature)
+{
+    return !r->table->features[feature].categorical &&
+           (!r->positional || feature % rt_ranks(r->context) == rt_rank(r->context));
 }
 
 static void sort_column(void *job, size_t c, size_t thread)
 {
     const rt_ranking *r = job;
     rt_ranked_column *column = &r->columns[c];
+    const rt_column *source = &r->table->features[column->feature];
+    const bool weighted = r->row_weights || source->sparse;
     rt_keys *list = &column->buffers;
-    const size_t rows = r->table->rows, counted = rows_counted(r, column->feature);
+    if (source->sparse)
+        read_sparse_keys(list->keys, source);
 
+    size_t count = rt_stored_cells(source, r->table->rows);
     int64_t missing = 0;
-    for (size_t row = 0; row < rows; row++)
-        missing += list->keys[row] == missing_key;
-    size_t kept = rows;
-    if (missing || counted < rows || list->weights) {
-        kept = 0;
-        for (size_t i = 0; i < counted; i++) {
-            const size_t row = counted == rows ? i : i * rows / counted;
-            list->keys[kept] = list->keys[row];
-            if (list->weights)
-                list->weights[kept] = r->row_weights[row];
-            kept += list->keys[kept] != missing_key;
-        }
-    }
+    for (size_t i = 0; i < count; i++)
+        missing += list->keys[i] == missing_key;
+    if (!contributes(r, column->feature))
+        count = 0;
+    else if (source->sparse)
+        count = sample_sparse(*list, r, source);
+    else if (missing || weighted || r->sample_rows < count)
+        count = sample_dense(*list, r);
 
-    rt_sort_keys(list, &r->spares[thread], kept);
-    for (size_t i = 1; list->weights && i < kept; i++)
+    rt_sort_keys(list, &r->spares[thread], count, weighted);
+    for (size_t i = 1; weighted && i < count; i++)
         list->weights[i] += list->weights[i - 1];
-    column->values = (rt_sorted){.keys = list->keys, .through = list->weights, .count = kept};
-    r->totals[2 * c] = rt_weight_before(&column->values, kept);
-    r->totals[2 * c + 1] = missing;
+    column->values =
+        (rt_sorted){.keys = list->keys, .through = weighted ? list->weights : NULL, .count = count};
+    r->totals[c] = (struct rt_column_totals){rt_weight_before(&column->values, count),
+                                             (int64_t)count, missing};
 }
 
 rt_status rt_ranking_load(rt_ranking *r, const size_t *features, size_t count)
 {
     r->count = count;
-    for (size_t c = 0; c < count; c++)
+    bool any_dense = false;
+    for (size_t c = 0; c < count; c++) {
         r->columns[c].feature = features[c];
-    rt_parallel_for(r->context, rt_ceil_div(r->table->rows, BLOCK_ROWS), read_keys, r);
+        any_dense |= !r->table->features[features[c]].sparse;
+    }
+    if (any_dense)
+        rt_parallel_for(r->context, rt_ceil_div(r->table->rows, BLOCK_ROWS), read_dense_keys, r);
     rt_parallel_for(r->context, count, sort_column, r);
 
-    RT_TRY(rt_all_reduce(r->context, r->totals, 2 * count, RT_SUM_INT64));
+    RT_TRY(rt_all_add(r->context, r->totals, count * sizeof *r->totals));
     for (size_t c = 0; c < count; c++) {
-        r->columns[c].values.total = r->totals[2 * c];
-        r->columns[c].has_missing = r->totals[2 * c + 1] != 0;
+        r->columns[c].values.total = r->totals[c].weight;
+        r->columns[c].key_count = r->totals[c].keys;
+        r->columns[c].has_missing = r->totals[c].missing != 0;
     }
     return RT_OK;
 }

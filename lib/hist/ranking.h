@@ -8,8 +8,10 @@
 
 typedef struct rt_ranked_column {
     size_t feature;
-    rt_sorted values; /* empty for a categorical column */
-    bool has_missing; /* on any rank */
+    /* Empty for a categorical column. One key stands for all the absent cells of a sparse one. */
+    rt_sorted values;
+    int64_t key_count; /* on all ranks */
+    bool has_missing;  /* on any rank */
     rt_keys buffers;
 } rt_ranked_column;
 
@@ -18,8 +20,10 @@ typedef struct rt_ranking {
     const rt_table *table;
     bool positional;
     const int64_t *row_weights; /* in steps of their grid, or NULL */
-    rt_keys *spares;            /* one for each thread */
-    int64_t *totals;
+    size_t sample_rows;         /* how many evenly spaced rows count: all, unless `positional` */
+    int64_t sample_weight;
+    rt_keys *spares; /* one for each thread */
+    struct rt_column_totals *totals;
 
     rt_ranked_column *columns; /* the latest batch */
     size_t count, capacity;    /* the same on every rank */

@@ -8,7 +8,7 @@ static inline size_t digit_of(int64_t key, int shift, size_t mask)
     return (((uint64_t)key ^ RS_SIGN_BIT) >> shift) & mask;
 }
 
-static void distribute(rt_keys to, rt_keys from, size_t count, int shift, int bits)
+static void distribute(rt_keys to, rt_keys from, size_t count, bool weighted, int shift, int bits)
 {
     const size_t mask = ((size_t)1 << bits) - 1;
     uint32_t next[1 << MAX_DIGIT_BITS];
@@ -23,12 +23,12 @@ static void distribute(rt_keys to, rt_keys from, size_t count, int shift, int bi
     for (size_t i = 0; i < count; i++) {
         const size_t place = next[digit_of(from.keys[i], shift, mask)]++;
         to.keys[place] = from.keys[i];
-        if (from.weights)
+        if (weighted)
             to.weights[place] = from.weights[i];
     }
 }
 
-void rt_sort_keys(rt_keys *list, rt_keys *spare, size_t count)
+void rt_sort_keys(rt_keys *list, rt_keys *spare, size_t count, bool weighted)
 {
     uint64_t varying = 0;
     for (size_t i = 1; i < count; i++)
@@ -42,7 +42,7 @@ void rt_sort_keys(rt_keys *list, rt_keys *spare, size_t count)
     const int low = __builtin_ctzll(varying), span = 64 - __builtin_clzll(varying) - low;
     const int passes = (span + widest - 1) / widest, bits = (span + passes - 1) / passes;
     for (int shift = low; shift < low + span; shift += bits) {
-        distribute(*spare, *list, count, shift, bits);
+        distribute(*spare, *list, count, weighted, shift, bits);
         const rt_keys sorted = *spare;
         *spare = *list;
         *list = sorted;

@@ -4,6 +4,7 @@
 
 #include "reprosum/ieee.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Keys order as their values do, and both zeros have the key 0. Negating, unlike the usual
@@ -21,10 +22,11 @@ static inline double rt_value_of(int64_t key)
 
 typedef struct rt_keys {
     int64_t *keys;
-    int64_t *weights; /* one for each key, or NULL if all are 1 */
+    int64_t *weights; /* one for each key, where they are needed */
 } rt_keys;
 
-/* Sorts fewer than 2^32 keys with their weights. `spare` is as large; the two may trade places. */
-void rt_sort_keys(rt_keys *list, rt_keys *spare, size_t count);
+/* Sorts fewer than 2^32 keys, with their weights if `weighted`. `spare` is as large; the two may
+ * trade places. */
+void rt_sort_keys(rt_keys *list, rt_keys *spare, size_t count, bool weighted);
 
 #endif

@@ -1,5 +1,6 @@
 #include "tree/identity.h"
 
+#include "hist/entries.h"
 #include "hist/objects.h"
 #include "runtime/collective.h"
 #include "runtime/parallel.h"
@@ -12,54 +13,119 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "rows are hashed as little-endian bytes");
 
-enum { BLOCK_ROWS = 64, ENTRY_BYTES = sizeof(uint32_t) + sizeof(double) };
+enum {
+    RUN = 64,         /* values that are read at once, and the least rows in a block */
+    COLUMN_CELLS = 8, /* in a block, on average, to pay for finding a sparse column's */
+    ENTRY_BYTES = sizeof(uint32_t) + sizeof(double)
+};
 
 #define LABEL_TAG UINT32_C(0xFFFFFFFF)
 #define WEIGHT_TAG UINT32_C(0xFFFFFFFE)
 
+/* A column of the records, which leave out its usual value. */
+typedef struct field {
+    const rt_column *column;
+    uint32_t tag;
+    double usual;
+} field;
+
 typedef struct hash_job {
     rt_identity *identities;
-    const rt_table *table;
-    const rt_cuts *cuts;
-    size_t row_capacity; /* in bytes */
+    size_t rows, block_rows;
+    field *fields;
+    size_t field_count;
+    size_t *room_before; /* for each row and the end: the most entries that earlier rows make */
+    size_t block_room;   /* the most that any block makes */
     char *records;       /* a block's worth for each thread */
+    char **ends;         /* likewise */
 } hash_job;
 
-/* Appends a (tag, value) entry to each row whose value is not the usual one. */
-static void append_column(char **ends, const rt_column *column, uint32_t tag, double usual,
-                          rt_range block)
+/* Whether only the entries of a field's column can be in a record. */
+static bool is_sparse(const field *f)
 {
-    double values[BLOCK_ROWS];
-    rt_column_read(values, column, block.first, block.count);
-    for (size_t i = 0; i < block.count; i++) {
-        const uint64_t bits = isnan(values[i]) ? RS_NAN_BITS : rs_bits_of(values[i]);
-        memcpy(ends[i], &tag, sizeof tag);
-        memcpy(ends[i] + sizeof tag, &bits, sizeof bits);
-        ends[i] += values[i] == usual ? 0 : ENTRY_BYTES;
+    return f->column->sparse && f->usual == 0;
+}
+
+static void append(char **end, const field *f, double value)
+{
+    const uint64_t bits = isnan(value) ? RS_NAN_BITS : rs_bits_of(value);
+    char *entry = *end;
+    *end += value == f->usual ? 0 : ENTRY_BYTES;
+    memcpy(entry, &f->tag, sizeof f->tag);
+    memcpy(entry + sizeof f->tag, &bits, sizeof bits);
+}
+
+static void append_rows(char **ends, field f, rt_range block)
+{
+    for (size_t done = 0; done < block.count; done += RUN) {
+        const size_t count = rt_min(RUN, block.count - done);
+        double values[RUN];
+        rt_column_read(values, f.column, block.first + done, count);
+        for (size_t i = 0; i < count; i++)
+            append(&ends[done + i], &f, values[i]);
+    }
+}
+
+static void append_entries(char **ends, field f, rt_range block)
+{
+    const rt_range entries = rt_entries_in(f.column, block, 0);
+    for (size_t done = 0; done < entries.count; done += RUN) {
+        const rt_range run = {entries.first + done, rt_min(RUN, entries.count - done)};
+        double values[RUN];
+        rt_entries_read(values, f.column, run);
+        for (size_t i = 0; i < run.count; i++)
+            append(&ends[f.column->entry_rows[run.first + i] - block.first], &f, values[i]);
     }
 }
 
 static void hash_block(void *job_, size_t item, size_t thread)
 {
     const hash_job *job = job_;
-    const rt_table *table = job->table;
-    const rt_range block = rt_block_of(table->rows, BLOCK_ROWS, item);
-    char *records = job->records + thread * BLOCK_ROWS * job->row_capacity, *ends[BLOCK_ROWS];
-    for (size_t i = 0; i < BLOCK_ROWS; i++)
-        ends[i] = records + i * job->row_capacity;
+    const rt_range block = rt_block_of(job->rows, job->block_rows, item);
+    const size_t *room_before = job->room_before + block.first;
+    char *records = job->records + thread * job->block_room * ENTRY_BYTES;
+    char **ends = job->ends + thread * job->block_rows;
+    for (size_t i = 0; i < block.count; i++)
+        ends[i] = records + (room_before[i] - room_before[0]) * ENTRY_BYTES;
 
-    for (size_t s = 0; s < job->cuts->segment_count; s++) {
-        const size_t feature = job->cuts->segments[s].feature;
-        append_column(ends, &table->features[feature], (uint32_t)feature, 0, block);
-    }
-    append_column(ends, &table->label, LABEL_TAG, 0, block);
-    if (rt_table_weight(table))
-        append_column(ends, &table->weight, WEIGHT_TAG, 1, block);
+    for (const field *f = job->fields; f < job->fields + job->field_count; f++)
+        (is_sparse(f) ? append_entries : append_rows)(ends, *f, block);
 
     for (size_t i = 0; i < block.count; i++) {
-        const char *record = records + i * job->row_capacity;
+        const char *record = records + (room_before[i] - room_before[0]) * ENTRY_BYTES;
         const XXH128_hash_t hash = XXH3_128bits(record, (size_t)(ends[i] - record));
         job->identities[block.first + i] = (rt_identity){hash.low64, hash.high64};
+    }
+}
+
+static void list_fields(hash_job *job, const rt_table *table, const rt_cuts *cuts)
+{
+    for (size_t s = 0; s < cuts->segment_count; s++) {
+        const size_t feature = cuts->segments[s].feature;
+        job->fields[job->field_count++] = (field){&table->features[feature], (uint32_t)feature, 0};
+    }
+    job->fields[job->field_count++] = (field){&table->label, LABEL_TAG, 0};
+    if (rt_table_weight(table))
+        job->fields[job->field_count++] = (field){&table->weight, WEIGHT_TAG, 1};
+}
+
+/* Finds each row's room, and takes more rows to a block the sparser the table is. */
+static void plan_blocks(hash_job *job)
+{
+    size_t *room_before = job->room_before, dense_fields = 0;
+    for (const field *f = job->fields; f < job->fields + job->field_count; f++) {
+        dense_fields += !is_sparse(f);
+        for (size_t e = 0; is_sparse(f) && e < f->column->entries; e++)
+            room_before[f->column->entry_rows[e] + 1]++;
+    }
+    for (size_t row = 0; row < job->rows; row++)
+        room_before[row + 1] += room_before[row] + dense_fields;
+
+    const size_t row_room = rt_max(room_before[job->rows] / rt_max(job->rows, 1), 1);
+    job->block_rows = rt_max(rt_min(COLUMN_CELLS * job->field_count / row_room, job->rows), RUN);
+    for (size_t first = 0; first < job->rows; first += job->block_rows) {
+        const size_t end = rt_min(first + job->block_rows, job->rows);
+        job->block_room = rt_max(job->block_room, room_before[end] - room_before[first]);
     }
 }
 
@@ -67,11 +133,17 @@ static rt_status hash_rows(rt_identity *hashes, const rt_context *context, const
                            const rt_cuts *cuts)
 {
     RT_SCOPED rt_arena scratch = {0};
-    const size_t capacity = (cuts->segment_count + 2) * ENTRY_BYTES;
-    hash_job job = {hashes, table, cuts, capacity,
-                    rt_arena_array(&scratch, rt_threads(context) * BLOCK_ROWS, capacity)};
+    hash_job job = {.identities = hashes,
+                    .rows = table->rows,
+                    .fields = RT_NEW(&scratch, field, cuts->segment_count + 2),
+                    .room_before = RT_NEW(&scratch, size_t, table->rows + 1)};
     RT_TRY(rt_arena_status(&scratch));
-    rt_parallel_for(context, rt_ceil_div(table->rows, BLOCK_ROWS), hash_block, &job);
+    list_fields(&job, table, cuts);
+    plan_blocks(&job);
+    job.records = rt_arena_array(&scratch, rt_threads(context) * job.block_room, ENTRY_BYTES);
+    job.ends = RT_NEW(&scratch, char *, rt_threads(context) * job.block_rows);
+    RT_TRY(rt_arena_status(&scratch));
+    rt_parallel_for(context, rt_ceil_div(job.rows, job.block_rows), hash_block, &job);
     return RT_OK;
 }
 

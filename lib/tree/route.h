@@ -10,7 +10,10 @@ static inline rt_route rt_route_of(const rt_matrix *matrix, const rt_split *spli
 {
     const rt_bin_column *column = &matrix->columns[split->segment];
     return (rt_route){.bins = column->bins,
-                      .wide = column->wide,
+                      .log_width = column->log_width,
+                      .entry_rows = column->entry_rows,
+                      .entries = column->count,
+                      .zero_bin = column->zero_bin,
                       .last_left = split->bin,
                       .missing_bin = (uint32_t)matrix->cuts->segments[split->segment].bins,
                       .missing_left = split->missing_left,

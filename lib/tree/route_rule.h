@@ -63,11 +63,22 @@ RS_INLINE bool rt_value_goes_right(const rt_node *node, double x)
 /* A node's split, on one column of bins. */
 typedef struct rt_route {
     const void *bins;
-    bool wide; /* uint16_t, not uint8_t */
+    unsigned log_width; /* as in hist/bin_rule.h */
+    /* Unless NULL, `bins` are those of these rows, and every other row is in `zero_bin`. */
+    const uint32_t *entry_rows;
+    size_t entries;
+    uint32_t zero_bin;
+
     uint32_t last_left, missing_bin;
     bool missing_left;
     const uint64_t *apart;
 } rt_route;
+
+/* The common case: a threshold on a byte for each row. */
+RS_INLINE bool rt_route_is_plain(const rt_route *route)
+{
+    return route->log_width == 0 && !route->entry_rows && !route->apart;
+}
 
 RS_INLINE bool rt_bin_goes_left(const rt_route *route, uint32_t bin)
 {

@@ -5,18 +5,20 @@
  * cells fit L1 together. A tile of scattered rows is first gathered into that order.
  *
  * A work item is some of one node's rows and one panel of segments. Where a node's rows are
- * divided, each item fills private cells, and then adds them to the node's. */
+ * divided, each item fills private cells, and then adds them to the node's. Sparse panels
+ * are filled in sparse.c. */
+#include "hist/bin_rule.h"
 #include "hist/cpu/cpu.h"
-#include "hist/pair_rule.h"
+#include "hist/cpu/lanes.h"
 
 #include <pthread.h>
 
 enum {
     GROUP = 4,
-    PANEL_SEGMENTS = 128,
-    PANEL_QUADS = (PANEL_SEGMENTS + RT_SLICE_LANES) / 4, /* a panel may start inside a slice */
+    PANEL_QUADS = (RT_PANEL_SEGMENTS + RT_SLICE_LANES) / 4, /* a panel may start inside a slice */
     GATHER_ROWS = 32, /* gathered while as many more are prefetched */
     MIN_PART_ROWS = 8192,
+    MIN_UPDATES_PER_CELL = 4, /* of a part, to pay for its private cells */
     ITEMS_PER_THREAD = 4,
     LOCKS = 32
 };
@@ -46,28 +48,15 @@ typedef struct build_job {
     rt_gather_slice *gather_slice;
 } build_job;
 
-static size_t panel_count(const rt_cuts *cuts)
-{
-    return rt_ceil_div(cuts->segment_count, PANEL_SEGMENTS);
-}
-
-static rt_range cells_of_panel(const rt_cuts *cuts, size_t panel)
-{
-    const rt_range segments = rt_block_of(cuts->segment_count, PANEL_SEGMENTS, panel);
-    const rt_segment *first = &cuts->segments[segments.first], *last = first + segments.count - 1;
-    return (rt_range){first->first_cell, last->first_cell + last->bins + 1 - first->first_cell};
-}
-
 rt_status rt_cpu_prepare(rt_histograms *h)
 {
-    const rt_cuts *cuts = h->matrix->cuts;
     struct rt_workspace *work = h->work = RT_NEW(&h->arena, struct rt_workspace, 1);
     thread_space *threads = RT_NEW(&h->arena, thread_space, rt_threads(h->context));
     RT_TRY(rt_arena_status(&h->arena));
 
     size_t panel_cells = 0;
-    for (size_t panel = 0; panel < panel_count(cuts); panel++)
-        panel_cells = rt_max(panel_cells, cells_of_panel(cuts, panel).count);
+    for (size_t p = 0; p < h->matrix->panel_count; p++)
+        panel_cells = rt_max(panel_cells, h->matrix->panels[p].cells.count);
     const size_t quads = rt_min(h->matrix->row_bytes / 4, PANEL_QUADS);
     const size_t fitting = rt_tile_cache_bytes() / 4 / (sizeof(rt_pair) + 4 * quads);
     work->tile_rows = rt_min(fitting, 4096) / GATHER_ROWS * GATHER_ROWS;
@@ -84,22 +73,6 @@ rt_status rt_cpu_prepare(rt_histograms *h)
 
 /* ---- Updates ---- */
 
-/* A pair as one vector register. */
-typedef int64_t int64_lanes __attribute__((vector_size(sizeof(rt_pair)), may_alias));
-typedef double float64_lanes __attribute__((vector_size(sizeof(rt_pair))));
-typedef float float32_lanes __attribute__((vector_size(sizeof(rt_pair))));
-
-RT_INLINE void add_to(rt_sum_type type, rt_pair *cell, int64_lanes term)
-{
-    int64_lanes *sum = (int64_lanes *)cell;
-    if (type == RT_SUMS_EXACT)
-        *sum += term;
-    else if (type == RT_SUMS_FLOAT64)
-        *sum = (int64_lanes)((float64_lanes)*sum + (float64_lanes)term);
-    else
-        *sum = (int64_lanes)((float32_lanes)*sum + (float32_lanes)term);
-}
-
 /* Narrow features that are swept together. Row i's bin of feature k is bins[k][i * step]. */
 typedef struct group {
     rt_pair *cells[GROUP];
@@ -112,12 +85,12 @@ RT_INLINE void sweep_width(rt_sum_type type, size_t width, group g, const rt_pai
 {
 #pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
-        const int64_lanes term = *(const int64_lanes *)&pairs[i];
+        const rt_lanes term = rt_lanes_of(&pairs[i]);
         size_t bin[GROUP];
         for (size_t k = 0; k < width; k++)
             bin[k] = g.bins[k][i * g.step];
         for (size_t k = 0; k < width; k++)
-            add_to(type, &g.cells[k][bin[k]], term);
+            rt_add_to_cell(type, &g.cells[k][bin[k]], term);
     }
 }
 
@@ -138,30 +111,31 @@ static void sweep(rt_sum_type type, const group *g, const rt_pair *pairs, size_t
     RT_WITH_SUM_TYPE(type, sweep_as, g, pairs, count);
 }
 
-RT_INLINE void sweep_wide_as(rt_sum_type type, rt_pair *cells, const uint16_t *bins,
+RT_INLINE void sweep_wide_as(rt_sum_type type, rt_pair *cells, rt_bin_column column,
                              const uint32_t *rows, const rt_pair *pairs, rt_range tile)
 {
     for (size_t i = 0; i < tile.count; i++) {
         const size_t row = rows ? rows[tile.first + i] : tile.first + i;
-        add_to(type, &cells[bins[row]], *(const int64_lanes *)&pairs[i]);
+        rt_add_to_cell(type, &cells[rt_bin_at(column.bins, column.log_width, row)],
+                       rt_lanes_of(&pairs[i]));
     }
 }
 
 RT_INLINE void merge_as(rt_sum_type type, rt_pair *into, const rt_pair *cells, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        add_to(type, &into[i], *(const int64_lanes *)&cells[i]);
+        rt_add_to_cell(type, &into[i], rt_lanes_of(&cells[i]));
 }
 
 /* ---- Tiles ---- */
 
 /* The bytes of a row that hold a panel's narrow bins, widened to whole slices. */
-static rt_range bytes_of_panel(const rt_matrix *matrix, rt_range segments)
+static rt_range bytes_of_panel(const rt_matrix *matrix, const rt_panel *panel)
 {
-    const rt_bin_column *first = &matrix->columns[segments.first];
-    const rt_bin_column *last = first + segments.count - 1;
+    const rt_bin_column *first = &matrix->columns[panel->segments[0]];
+    const rt_bin_column *last = &matrix->columns[panel->segments[panel->count - 1]];
     const size_t begin = first->lane / RT_SLICE_LANES;
-    const size_t end = rt_ceil_div(last->lane + !last->wide, RT_SLICE_LANES);
+    const size_t end = rt_ceil_div(last->lane + rt_has_lane(last), RT_SLICE_LANES);
     return (rt_range){begin * RT_SLICE_LANES, (end - begin) * RT_SLICE_LANES};
 }
 
@@ -190,27 +164,25 @@ static void gather_tile(const build_job *job, const thread_space *space, rt_rang
 }
 
 /* `cells` are those of the panel. */
-static void add_tile(const build_job *job, const thread_space *space, rt_pair *cells, size_t panel,
-                     rt_range tile)
+static void add_tile(const build_job *job, const thread_space *space, rt_pair *cells,
+                     const rt_panel *panel, rt_range tile)
 {
     const rt_histograms *h = job->histograms;
-    const rt_cuts *cuts = h->matrix->cuts;
     const uint32_t *rows = job->batch->rows;
-    const rt_range segments = rt_block_of(cuts->segment_count, PANEL_SEGMENTS, panel);
-    const rt_range bytes = bytes_of_panel(h->matrix, segments);
+    const rt_range bytes = bytes_of_panel(h->matrix, panel);
     const rt_pair *pairs = rows ? space->pairs : job->batch->gradients->pairs + tile.first;
     if (rows)
         gather_tile(job, space, bytes, rows + tile.first, tile.count);
 
     group g = {.step = rows ? sizeof *space->quads : 1};
-    for (size_t s = segments.first; s < segments.first + segments.count; s++) {
+    for (size_t i = 0; i < panel->count; i++) {
+        const size_t s = panel->segments[i];
         if (job->batch->mask && !job->batch->mask[s])
             continue;
         const rt_bin_column *column = &h->matrix->columns[s];
-        rt_pair *own =
-            cells + (cuts->segments[s].first_cell - cuts->segments[segments.first].first_cell);
-        if (column->wide) {
-            RT_WITH_SUM_TYPE(h->sums, sweep_wide_as, own, column->bins, rows, pairs, tile);
+        rt_pair *own = cells + rt_cells_in_panel(h->matrix, panel, s).first;
+        if (!rt_has_lane(column)) {
+            RT_WITH_SUM_TYPE(h->sums, sweep_wide_as, own, *column, rows, pairs, tile);
             continue;
         }
         const size_t byte = column->lane - bytes.first;
@@ -226,7 +198,35 @@ static void add_tile(const build_job *job, const thread_space *space, rt_pair *c
     sweep(h->sums, &g, pairs, tile.count);
 }
 
+static void add_dense(const build_job *job, const thread_space *space, rt_pair *cells,
+                      const rt_panel *panel, rt_range stretch)
+{
+    const size_t tiles = rt_ceil_div(stretch.count, job->histograms->work->tile_rows);
+    for (size_t t = 0; t < tiles; t++) {
+        rt_range tile = rt_part_of(stretch.count, tiles, t);
+        tile.first += stretch.first;
+        add_tile(job, space, cells, panel, tile);
+    }
+}
+
 /* ---- Work items ---- */
+
+static void clear_panel(rt_pair *cells, const rt_matrix *matrix, const rt_panel *panel)
+{
+    for (size_t i = 0; i < panel->count; i++) {
+        const rt_range own = rt_cells_in_panel(matrix, panel, panel->segments[i]);
+        memset(cells + own.first, 0, own.count * sizeof *cells);
+    }
+}
+
+static void merge_panel(rt_pair *into, const rt_pair *cells, const rt_histograms *h,
+                        const rt_panel *panel)
+{
+    for (size_t i = 0; i < panel->count; i++) {
+        const rt_range own = rt_cells_in_panel(h->matrix, panel, panel->segments[i]);
+        RT_WITH_SUM_TYPE(h->sums, merge_as, into + own.first, cells + own.first, own.count);
+    }
+}
 
 static void build_item(void *job_, size_t index, size_t thread)
 {
@@ -234,45 +234,65 @@ static void build_item(void *job_, size_t index, size_t thread)
     const rt_histograms *h = job->histograms;
     const work_item *item = &h->work->items[index];
     const thread_space *space = &h->work->threads[thread];
-    const rt_range panel = cells_of_panel(h->matrix->cuts, item->panel);
-    rt_pair *nodes = rt_slot_cells(h, item->slot) + panel.first;
+    const rt_panel *panel = &h->matrix->panels[item->panel];
+    rt_pair *nodes = rt_slot_cells(h, item->slot) + panel->cells.first;
     rt_pair *cells = item->shared ? space->cells : nodes;
 
-    memset(cells, 0, panel.count * sizeof *cells);
-    const size_t tiles = rt_ceil_div(item->rows.count, h->work->tile_rows);
-    for (size_t t = 0; t < tiles; t++) {
-        rt_range tile = rt_part_of(item->rows.count, tiles, t);
-        tile.first += item->rows.first;
-        add_tile(job, space, cells, item->panel, tile);
-    }
+    clear_panel(cells, h->matrix, panel);
+    if (panel->sparse)
+        rt_cpu_add_sparse(cells, h, panel, job->batch, item->rows);
+    else
+        add_dense(job, space, cells, panel, item->rows);
     if (item->shared) {
         pthread_mutex_t *lock = &h->work->locks[(item->slot + item->panel) % LOCKS];
         pthread_mutex_lock(lock);
-        RT_WITH_SUM_TYPE(h->sums, merge_as, nodes, cells, panel.count);
+        merge_panel(nodes, cells, h, panel);
         pthread_mutex_unlock(lock);
     }
 }
 
-rt_status rt_cpu_build(rt_histograms *h, const rt_histogram_batch *batch)
+/* The updates that so many rows are expected to make in a panel. */
+static size_t updates_of(size_t rows, const rt_panel *panel, const rt_matrix *matrix)
 {
-    const size_t panels = panel_count(h->matrix->cuts), threads = rt_threads(h->context);
-    size_t rows = 0, items = 0;
+    return rows * rt_ceil_div(panel->updates, rt_max(matrix->rows, 1));
+}
+
+/* The updates of a work item, for every thread to get a few. */
+static size_t even_share(const rt_histograms *h, const rt_histogram_batch *batch)
+{
+    size_t rows = 0, updates = 0;
     for (size_t t = 0; t < batch->count; t++)
         rows += batch->tasks[t].count;
-    const size_t wanted = threads > 1 ? threads * ITEMS_PER_THREAD : 1;
-    const size_t part_rows = rt_max(rt_ceil_div(rows * panels, wanted), MIN_PART_ROWS);
+    for (size_t p = 0; p < h->matrix->panel_count; p++)
+        updates += updates_of(rows, &h->matrix->panels[p], h->matrix);
+    const size_t threads = rt_threads(h->context);
+    return rt_ceil_div(updates, threads > 1 ? threads * ITEMS_PER_THREAD : 1);
+}
 
+static size_t count_parts(size_t rows, const rt_panel *panel, const rt_matrix *matrix, size_t share)
+{
+    const size_t part_updates = rt_max(share, MIN_UPDATES_PER_CELL * panel->cells.count);
+    const size_t parts = rt_ceil_div(updates_of(rows, panel, matrix), part_updates);
+    return rt_max(rt_min(parts, rt_ceil_div(rows, MIN_PART_ROWS)), 1);
+}
+
+rt_status rt_cpu_build(rt_histograms *h, const rt_histogram_batch *batch)
+{
+    const size_t share = even_share(h, batch);
+    size_t items = 0;
     for (size_t t = 0; t < batch->count; t++) {
         const rt_histogram_task *task = &batch->tasks[t];
-        const size_t parts = rt_max(rt_ceil_div(task->count, part_rows), 1);
-        RT_TRY(RT_RESERVE(&h->arena, h->work->items, items + parts * panels));
-        if (parts > 1)
-            memset(rt_slot_cells(h, task->slot), 0, h->matrix->cuts->cells * sizeof(rt_pair));
-        for (size_t part = 0; part < parts; part++) {
-            rt_range stretch = rt_part_of(task->count, parts, part);
-            stretch.first += task->first;
-            for (size_t panel = 0; panel < panels; panel++)
-                h->work->items[items++] = (work_item){task->slot, panel, stretch, parts > 1};
+        for (size_t p = 0; p < h->matrix->panel_count; p++) {
+            const rt_panel *panel = &h->matrix->panels[p];
+            const size_t parts = count_parts(task->count, panel, h->matrix, share);
+            RT_TRY(RT_RESERVE(&h->arena, h->work->items, items + parts));
+            if (parts > 1)
+                clear_panel(rt_slot_cells(h, task->slot) + panel->cells.first, h->matrix, panel);
+            for (size_t part = 0; part < parts; part++) {
+                rt_range stretch = rt_part_of(task->count, parts, part);
+                stretch.first += task->first;
+                h->work->items[items++] = (work_item){task->slot, p, stretch, parts > 1};
+            }
         }
     }
     build_job job = {h, batch, rt_hist_kernels_for(h->context).gather_slice};

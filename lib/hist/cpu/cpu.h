@@ -14,6 +14,10 @@ rt_status rt_cpu_prepare(rt_histograms *histograms);
 rt_status rt_cpu_build(rt_histograms *histograms, const rt_histogram_batch *batch);
 void rt_cpu_subtract(rt_histograms *histograms, const rt_subtraction *subtractions, size_t count);
 
+/* Fills a sparse panel's cells, which start at 0, from a stretch of the batch's rows. */
+void rt_cpu_add_sparse(rt_pair *cells, const rt_histograms *histograms, const rt_panel *panel,
+                       const rt_histogram_batch *batch, rt_range stretch);
+
 rt_gather_slice rt_gather_slice_portable, rt_gather_slice_avx2;
 
 #endif

@@ -1,14 +1,29 @@
+#include "hist/bin_rule.h"
+#include "hist/entries.h"
 #include "tree/cpu/cpu.h"
+
+/* Rows are asked for in ascending order, and `entry` keeps up with them. */
+RT_INLINE uint32_t sparse_bin(const rt_route *route, size_t *entry, uint32_t row)
+{
+    const size_t e = *entry = rt_seek_entry(route->entry_rows, route->entries, *entry, row);
+    const bool stored = e < route->entries && route->entry_rows[e] == row;
+    return stored ? rt_bin_at(route->bins, route->log_width, e) : route->zero_bin;
+}
+
+RT_INLINE uint32_t dense_bin(const rt_route *route, uint32_t row, uint32_t ahead)
+{
+    __builtin_prefetch((const uint8_t *)route->bins + ((size_t)ahead << route->log_width));
+    return rt_bin_at(route->bins, route->log_width, row);
+}
 
 /* Writes each row to both sides and advances one, so there is no branch to mispredict. */
 RT_INLINE size_t route_all(uint32_t *left, uint32_t *rows, size_t count, rt_route route)
 {
     size_t lefts = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0, entry = 0; i < count; i++) {
         const uint32_t row = rows[i], ahead = rows[rt_min(i + RT_ROUTE_AHEAD, count - 1)];
-        __builtin_prefetch((const uint8_t *)route.bins + ((size_t)ahead << route.wide));
         const uint32_t bin =
-            route.wide ? ((const uint16_t *)route.bins)[row] : ((const uint8_t *)route.bins)[row];
+            route.entry_rows ? sparse_bin(&route, &entry, row) : dense_bin(&route, row, ahead);
         left[lefts] = row;
         rows[i - lefts] = row;
         lefts += rt_bin_goes_left(&route, bin);
@@ -18,12 +33,12 @@ RT_INLINE size_t route_all(uint32_t *left, uint32_t *rows, size_t count, rt_rout
 
 size_t rt_route_rows_portable(uint32_t *left, uint32_t *rows, size_t count, const rt_route *route)
 {
-    if (route->wide || route->apart)
+    if (!rt_route_is_plain(route))
         return route_all(left, rows, count, *route);
-    /* The common case, with what is known about it made constant. */
-    const rt_route narrow = {.bins = route->bins,
-                             .last_left = route->last_left,
-                             .missing_bin = route->missing_left ? route->missing_bin : UINT32_MAX,
-                             .missing_left = true};
-    return route_all(left, rows, count, narrow);
+    /* The same route, with what is known about it made constant. */
+    const rt_route plain = {.bins = route->bins,
+                            .last_left = route->last_left,
+                            .missing_bin = route->missing_left ? route->missing_bin : UINT32_MAX,
+                            .missing_left = true};
+    return route_all(left, rows, count, plain);
 }

@@ -9,7 +9,7 @@
 RT_TARGET_AVX512 size_t rt_route_rows_avx512(uint32_t *left, uint32_t *rows, size_t count,
                                              const rt_route *route)
 {
-    if (route->wide || route->apart)
+    if (!rt_route_is_plain(route))
         return rt_route_rows_portable(left, rows, count, route);
     const void *bins = route->bins;
     const __m512i last_left = _mm512_set1_epi32((int)route->last_left);

@@ -1,5 +1,6 @@
 #include "tree/cpu/tile.h"
 
+#include "hist/entries.h"
 #include "runtime/parallel.h"
 
 enum { MIN_TILE_ROWS = 16 };
@@ -10,19 +11,44 @@ typedef struct tiling {
     size_t used_count;
     size_t *start_of;
     size_t tile_rows;
-    double *tiles; /* one for each thread */
+    double *tiles;  /* one for each thread */
+    rt_range *held; /* for each thread and used feature, if sparse: the entries in that tile */
     rt_tile_task *task;
     void *job;
 } tiling;
+
+/* Takes out the entries of the thread's previous tile, which leaves zeros, and puts in the new. */
+static void replace_entries(double *values, rt_range *held, const rt_column *column, rt_range rows,
+                            size_t tile_rows)
+{
+    const uint32_t *entry_rows = column->entry_rows;
+    const size_t end = held->first + held->count;
+    const size_t old_first_row = held->count ? entry_rows[held->first] / tile_rows * tile_rows : 0;
+    for (size_t e = held->first; e < end; e++)
+        values[entry_rows[e] - old_first_row] = 0;
+
+    *held = rt_entries_in(column, rows, end && entry_rows[end - 1] < rows.first ? end : 0);
+    if (!held->count)
+        return;
+    double stored[RT_MAX_TILE_ROWS];
+    rt_entries_read(stored, column, *held);
+    for (size_t i = 0; i < held->count; i++)
+        values[entry_rows[held->first + i] - rows.first] = stored[i];
+}
 
 static void read_and_run(void *tiling_, size_t item, size_t thread)
 {
     const tiling *t = tiling_;
     const rt_range rows = rt_block_of(t->table->rows, t->tile_rows, item);
     double *values = t->tiles + thread * t->used_count * t->tile_rows;
-    for (size_t u = 0; u < t->used_count; u++)
-        rt_column_read(values + u * t->tile_rows, &t->table->features[t->used[u]], rows.first,
-                       rows.count);
+    rt_range *held = t->held + thread * t->used_count;
+    for (size_t u = 0; u < t->used_count; u++) {
+        const rt_column *column = &t->table->features[t->used[u]];
+        if (column->sparse)
+            replace_entries(values + u * t->tile_rows, &held[u], column, rows, t->tile_rows);
+        else
+            rt_column_read(values + u * t->tile_rows, column, rows.first, rows.count);
+    }
     t->task(t->job, (rt_tile){rows, values, t->start_of}, thread);
 }
 
@@ -56,6 +82,7 @@ rt_status rt_for_each_tile(const rt_context *context, const rt_table *table, con
     for (size_t u = 0; u < t.used_count; u++)
         t.start_of[t.used[u]] = u * t.tile_rows;
     t.tiles = RT_NEW(&scratch, double, rt_threads(context) * t.used_count * t.tile_rows);
+    t.held = RT_NEW(&scratch, rt_range, rt_threads(context) * t.used_count);
     RT_TRY(rt_arena_status(&scratch));
     rt_parallel_for(context, rt_ceil_div(table->rows, t.tile_rows), read_and_run, &t);
     return RT_OK;

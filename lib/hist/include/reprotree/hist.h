@@ -21,6 +21,8 @@ typedef struct rt_cut_options {
     size_t size;
     int max_bin;     /* of a numeric feature, counting one for missing values; default 256 */
     bool positional; /* a control: cut a sample of one rank's rows, picked by position */
+    /* In place of both: a bin for each distinct value of a numeric feature, up to 2^31 - 1. */
+    bool every_value;
 } rt_cut_options;
 
 /* A feature with at least two bins, and its place in a histogram: one cell for each of its `bins`
@@ -31,12 +33,14 @@ typedef struct rt_segment {
     /* Numeric bin b holds thresholds[b - 1] < x <= thresholds[b]; the last is infinity. A
      * categorical bin holds the level with its index. */
     const double *thresholds;
+    const double *values; /* under `every_value`, the value of each numeric bin; otherwise NULL */
 } rt_segment;
 
 typedef struct rt_cuts rt_cuts;
 
 /* Exact weighted quantiles of all rows. Weights must be positive, and a categorical column must
- * have the same `levels` on every rank. */
+ * have the same `levels` on every rank. Weights move the thresholds and can change their number,
+ * but never which features have a segment. */
 RT_CHECKED rt_status rt_cuts_compute(rt_cuts **cuts, const rt_context *context,
                                      const rt_table *table, const rt_cut_options *options);
 void rt_cuts_free(rt_cuts *cuts);
@@ -49,7 +53,8 @@ size_t rt_cuts_cells(const rt_cuts *cuts);                            /* in one 
 
 typedef struct rt_matrix rt_matrix;
 
-/* Bins the table that `cuts` came from. The table is not needed afterwards. */
+/* Bins the table that `cuts` came from. The table is not needed afterwards. A sparse column takes
+ * time and memory in proportion to its entries, here and in the cuts and histograms. */
 RT_CHECKED rt_status rt_matrix_create(rt_matrix **matrix, const rt_context *context,
                                       const rt_table *table, const rt_cuts *cuts);
 void rt_matrix_free(rt_matrix *matrix);
