@@ -39,7 +39,7 @@ typedef struct request {
     rt_synthesis synthesis;
     double condition;
     sum_request sum;
-    const char *output, *resume;
+    const char *output, *resume, *record;
     const char **valid;
     size_t valid_count;
     const char **metrics;
@@ -47,7 +47,7 @@ typedef struct request {
     uint64_t checkpoint_every, tree;
     uint64_t used_rounds;
     bool has_used_rounds, has_tree, graphviz, curves, contributions, leaves;
-    bool output_margin, json, quiet, help;
+    bool output_margin, oracle, json, quiet, help;
 
     bool found_difference; /* set by a check, for exit status 1 */
 } request;
@@ -59,6 +59,8 @@ typedef enum option_key {
     KEY_JSON = 0x100,
     KEY_LABEL,
     KEY_WEIGHT,
+    KEY_GROUP,
+    KEY_BASE_MARGIN,
     KEY_IGNORE,
     KEY_CATEGORICAL,
     KEY_MISSING,
@@ -124,7 +126,7 @@ typedef struct command {
 } command;
 
 extern const command train_command, predict_command, eval_command, verify_command, inspect_command,
-    diff_command, export_command, sum_command, generate_command, info_command;
+    diff_command, export_command, replay_command, sum_command, generate_command, info_command;
 
 /* Fills a zeroed request from argv[1] on. With --help, prints that and sets `help`. */
 RT_CHECKED rt_status parse_request(request *r, const command *c, int argc, char **argv);

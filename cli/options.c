@@ -23,6 +23,11 @@ static const shared_option before_settings[] = {
             "The column to predict. COL is a name, else an index from 0. LibSVM needs none")},
     {TAKES_FILES, "Data", OPTION("weight", KEY_WEIGHT, "COL", "The column of row weights")},
     {TAKES_FILES, "Data",
+     OPTION("group", KEY_GROUP, "COL", "The column of query ids, for ranking. LibSVM has qid:")},
+    {TAKES_FILES, "Data",
+     OPTION("base-margin", KEY_BASE_MARGIN, "COLS",
+            "The columns of the margins that rows start from, one for each output")},
+    {TAKES_FILES, "Data",
      OPTION("ignore", KEY_IGNORE, "COLS", "Columns to leave out, separated by commas")},
     {TAKES_TRAINING, "Data",
      OPTION("categorical", KEY_CATEGORICAL, "COLS",
@@ -229,6 +234,10 @@ static rt_status take_option(parser *p, option_key key, const char *text)
         return r->reading.label = text, RT_OK;
     case KEY_WEIGHT:
         return r->reading.weight = text, RT_OK;
+    case KEY_GROUP:
+        return r->reading.group = text, RT_OK;
+    case KEY_BASE_MARGIN:
+        return extend_list(&r->reading.base_margin, &r->arena, text);
     case KEY_IGNORE:
         return extend_list(&r->reading.ignore, &r->arena, text);
     case KEY_CATEGORICAL:

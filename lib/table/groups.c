@@ -2,11 +2,15 @@
 
 #include "runtime/context.h"
 #include "runtime/error.h"
+#include "table/levels.h"
 #include "table/number.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #define NO_GROUP SIZE_MAX
 
@@ -55,6 +59,12 @@ static double cell_at(const rt_column *column, size_t row)
     return cell;
 }
 
+/* True for inf, but not for 1e999. */
+static bool is_in_range(double value, const char *spelling)
+{
+    return isfinite(value) || strpbrk(spelling, "iI");
+}
+
 /* Lists the keys that occur, and marks their sources. Returns true if all are numbers. */
 static bool collect(key *keys, size_t *count, size_t *group_of, const rt_column *column,
                     size_t rows)
@@ -72,7 +82,7 @@ static bool collect(key *keys, size_t *count, size_t *group_of, const rt_column 
             const bool is_number = rt_parse_number(&k.value, k.name, strlen(k.name), '.');
             if (is_number && isnan(k.value))
                 continue;
-            numbers &= is_number && (isfinite(k.value) || strpbrk(k.name, "iI")); /* not 1e999 */
+            numbers &= is_number && is_in_range(k.value, k.name);
         }
         group_of[k.source] = 0;
         keys[(*count)++] = k;
@@ -125,5 +135,59 @@ rt_status rt_groups_find(rt_groups *groups, rt_arena *arena, const rt_context *c
     if (keyless)
         rt_say(context, RT_NOTE, "the last group, which has no name, is the %zu row%s with no key",
                keyless, keyless == 1 ? "" : "s");
+    return RT_OK;
+}
+
+/* ---- Keys that need no other row ---- */
+
+bool rt_id_is_number(double *value, const char *id)
+{
+    return rt_parse_number(value, id, strlen(id), '.') && is_in_range(*value, id) &&
+           !rt_is_rounded_integer(id, *value);
+}
+
+static XXH128_hash_t hash_of(const char *tag, const void *bytes, size_t length)
+{
+    XXH3_state_t state;
+    XXH3_INITSTATE(&state);
+    XXH3_128bits_reset(&state);
+    XXH3_128bits_update(&state, tag, strlen(tag));
+    XXH3_128bits_update(&state, bytes, length);
+    return XXH3_128bits_digest(&state);
+}
+
+static XXH128_hash_t hash_of_number(double value)
+{
+    value += 0.0;
+    return hash_of("n", &value, sizeof value);
+}
+
+static XXH128_hash_t hash_of_id(const char *id)
+{
+    double value = 0;
+    if (rt_id_is_number(&value, id))
+        return hash_of_number(value);
+    if (!rt_parse_number(&value, id, strlen(id), '.') || !rt_is_rounded_integer(id, value))
+        return hash_of("t", id, strlen(id));
+    const char *digits = id + strspn(id, "+-0");
+    return hash_of(value < 0 ? "t-" : "t", digits, strcspn(digits, "."));
+}
+
+rt_status rt_group_keys(uint64_t (*keys)[2], const rt_table *table)
+{
+    const rt_column *group = &table->group;
+    XXH128_hash_t hash = {0};
+    double previous = NAN;
+    for (size_t row = 0; row < table->rows; row++) {
+        const double cell = cell_at(group, row);
+        if (isnan(cell))
+            return RT_FAIL(RT_ERROR_DATA, "%s: the group is missing; fill it in, or remove the row",
+                           rt_name_cell(table, group, row).text);
+        if (cell != previous)
+            hash = group->levels ? hash_of_id(group->levels[(size_t)cell]) : hash_of_number(cell);
+        previous = cell;
+        keys[row][0] = hash.low64;
+        keys[row][1] = hash.high64;
+    }
     return RT_OK;
 }

@@ -18,4 +18,15 @@ typedef struct rt_groups {
 RT_CHECKED rt_status rt_groups_find(rt_groups *groups, rt_arena *arena, const rt_context *context,
                                     const rt_table *table, const rt_column *column);
 
+/* For each row, the low and high halves of a hash of its group's id, and of nothing else: XXH3-128
+ * of the byte `n` and the little-endian float64 of a number, with -0 as 0, or of the byte `t` and
+ * the bytes of a text. Digits that float64 would round are the text of that integer, with no plus
+ * sign, leading zeros or fraction, and 1e999 is text too.
+ *
+ * The table must have a group. Fails where an id is missing. Needs the standard state. */
+RT_CHECKED rt_status rt_group_keys(uint64_t (*keys)[2], const rt_table *table);
+
+/* True if rt_group_keys takes this id for a number. */
+bool rt_id_is_number(double *value, const char *id);
+
 #endif

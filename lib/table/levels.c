@@ -37,8 +37,7 @@ static size_t sort_distinct(void *items, size_t count, size_t size, comparison *
     return kept;
 }
 
-/* True if `name` is digits, with no exponent and no fraction but zeros, that `value` rounds. */
-static bool is_rounded_integer(const char *name, double value)
+bool rt_is_rounded_integer(const char *name, double value)
 {
     if (fabs(value) < RT_EXACT_INTEGERS)
         return false;
@@ -67,7 +66,7 @@ bool rt_may_merge_integers(const rt_column *column, size_t rows)
 static bool value_of(double *value, const char *name)
 {
     if (!rt_parse_number(value, name, strlen(name), '.') || isnan(*value) ||
-        is_rounded_integer(name, *value))
+        rt_is_rounded_integer(name, *value))
         return false;
     *value += 0.0; /* -0 is 0 */
     return true;

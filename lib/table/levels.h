@@ -16,6 +16,9 @@ typedef struct rt_levels {
 /* True if some cell is so large that it may be the rounding of several integers. */
 bool rt_may_merge_integers(const rt_column *column, size_t rows);
 
+/* True if `name` is digits, with no exponent and no fraction but zeros, that `value` rounds. */
+bool rt_is_rounded_integer(const char *name, double value);
+
 /* The levels among `names`, which may repeat and are copied. */
 RT_CHECKED rt_status rt_levels_create(rt_levels **levels, rt_arena *arena, const char *const *names,
                                       size_t count);

@@ -12,7 +12,9 @@ size_t rt_layout_position(const rt_layout *layout, size_t feature)
     for (size_t position = feature, ignored = 0;;) {
         while (ignored < layout->ignored_count && layout->ignored[ignored] <= position)
             ignored++;
-        const size_t others = ignored + (layout->label <= position) + (layout->weight <= position);
+        size_t others = ignored;
+        for (size_t side = 0; side < layout->side_count; side++)
+            others += layout->sides[side] <= position;
         if (feature + others == position)
             return position;
         position = feature + others;
@@ -36,26 +38,24 @@ rt_phrase rt_quote(const char *text)
     return phrase;
 }
 
-static size_t position_of(const rt_table *table, const rt_column *column)
-{
-    if (column == &table->label)
-        return table->layout.label;
-    if (column == &table->weight)
-        return table->layout.weight;
-    return rt_layout_position(&table->layout, (size_t)(column - table->features));
-}
-
 rt_phrase rt_name_column(const rt_table *table, const rt_column *column)
 {
+    size_t side = 0;
+    while (side < rt_side_count(table) && column != rt_side(table, side))
+        side++;
+    const size_t position =
+        side < rt_side_count(table)
+            ? rt_side_position(&table->layout, side)
+            : rt_layout_position(&table->layout, (size_t)(column - table->features));
     rt_phrase phrase;
-    const size_t position = position_of(table, column);
     if (column->name)
         snprintf(phrase.text, sizeof phrase.text, "column %.80s", rt_quote(column->name).text);
     else if (position != RT_NO_POSITION)
         snprintf(phrase.text, sizeof phrase.text, "column %zu", position);
+    else if (side >= RT_MARGIN_SIDE)
+        snprintf(phrase.text, sizeof phrase.text, "base margin %zu", side - RT_MARGIN_SIDE);
     else
-        snprintf(phrase.text, sizeof phrase.text, "the %s column",
-                 column == &table->label ? "label" : "weight");
+        snprintf(phrase.text, sizeof phrase.text, "the %s column", rt_side_info(side)->noun);
     return phrase;
 }
 

@@ -2,18 +2,23 @@
 
 #include "runtime/error.h"
 
+static const size_t *copy_positions(rt_arena *arena, const size_t *positions, size_t count)
+{
+    size_t *copy = RT_NEW(arena, size_t, count);
+    for (size_t i = 0; copy && i < count; i++)
+        copy[i] = positions[i];
+    return copy;
+}
+
 static rt_status copy_layout(rt_layout *layout, rt_arena *arena, const rt_table *table)
 {
     *layout = table->layout;
     if (!layout->columns)
         layout->columns = table->feature_count;
-    size_t *ignored = RT_NEW(arena, size_t, layout->ignored_count);
+    layout->sides = copy_positions(arena, layout->sides, layout->side_count);
+    layout->ignored = copy_positions(arena, layout->ignored, layout->ignored_count);
     layout->missing = rt_arena_string(arena, layout->missing);
-    RT_TRY(rt_arena_status(arena));
-    for (size_t i = 0; i < layout->ignored_count; i++)
-        ignored[i] = layout->ignored[i];
-    layout->ignored = ignored;
-    return RT_OK;
+    return rt_arena_status(arena);
 }
 
 rt_status rt_schema_infer(rt_schema *schema, rt_arena *arena, const rt_context *context,
@@ -22,10 +27,12 @@ rt_status rt_schema_infer(rt_schema *schema, rt_arena *arena, const rt_context *
     *schema = (rt_schema){
         .features = RT_NEW(arena, rt_field, table->feature_count),
         .feature_count = table->feature_count,
-        .label.name = rt_arena_string(arena, table->label.name),
-        .weight.name = rt_arena_string(arena, table->weight.name),
+        .base_margins = RT_NEW(arena, rt_field, table->base_margin_count),
+        .base_margin_count = table->base_margin_count,
     };
     RT_TRY(copy_layout(&schema->layout, arena, table));
+    for (size_t side = 0; side < rt_side_count(table); side++)
+        rt_schema_side(schema, side)->name = rt_arena_string(arena, rt_side(table, side)->name);
 
     for (size_t f = 0; f < table->feature_count; f++) {
         const rt_column *column = &table->features[f];
@@ -66,8 +73,11 @@ rt_status rt_schema_encode(rt_table *view, rt_arena *arena, const rt_schema *sch
                        rt_name_table(table).text, table->feature_count, schema->feature_count);
     *view = *table;
     view->features = RT_NEW(arena, rt_column, table->feature_count);
+    view->base_margins = RT_NEW(arena, rt_column, table->base_margin_count);
     RT_TRY(rt_arena_status(arena));
 
+    for (size_t k = 0; k < table->base_margin_count; k++)
+        view->base_margins[k] = table->base_margins[k];
     for (size_t f = 0; f < table->feature_count; f++) {
         const rt_column *column = &table->features[f];
         RT_TRY(encode_column(&view->features[f], arena, &schema->features[f], table, column));

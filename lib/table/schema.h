@@ -13,9 +13,23 @@ struct rt_schema {
     rt_field *features;
     size_t feature_count;
     rt_field label; /* its levels are the classes */
-    rt_field weight;
+    rt_field weight, group;
+    rt_field *base_margins;
+    size_t base_margin_count;
     rt_layout layout;
 };
+
+static inline size_t rt_schema_side_count(const rt_schema *schema)
+{
+    return RT_MARGIN_SIDE + schema->base_margin_count;
+}
+
+static inline rt_field *rt_schema_side(const rt_schema *schema, size_t side)
+{
+    const rt_field *const single[] = {&schema->label, &schema->weight, &schema->group};
+    return side < RT_MARGIN_SIDE ? (rt_field *)single[side]
+                                 : &schema->base_margins[side - RT_MARGIN_SIDE];
+}
 
 /* Describes `table`, with the levels that occur on any rank. The label gets no classes: they
  * depend on the objective. */

@@ -8,15 +8,43 @@
 
 #define RT_NO_POSITION SIZE_MAX
 
+/* The side columns are those that are not features. They are numbered in this order, whether they
+ * are present or not, and each further base margin takes the next number. */
+enum { RT_LABEL_SIDE, RT_WEIGHT_SIDE, RT_GROUP_SIDE, RT_MARGIN_SIDE };
+
+typedef struct rt_role_info {
+    const char *noun, *flag;
+    bool only_numbers;
+    bool at_prediction;
+} rt_role_info;
+
+extern const rt_role_info rt_roles[RT_BASE_MARGIN + 1];
+
+static inline rt_role rt_role_of_side(size_t side)
+{
+    return side < RT_MARGIN_SIDE ? (rt_role)(RT_LABEL + side) : RT_BASE_MARGIN;
+}
+
+static inline const rt_role_info *rt_side_info(size_t side)
+{
+    return &rt_roles[rt_role_of_side(side)];
+}
+
 /* How the columns lay in the file, so that a later file without names can be matched to them. The
  * features are the remaining columns, in order. A table made in memory has only its features. */
 typedef struct rt_layout {
     size_t columns;
-    size_t label, weight;  /* positions, or RT_NO_POSITION; a LibSVM label has none */
+    const size_t *sides; /* positions, or RT_NO_POSITION, as for the label and qid: of LibSVM */
+    size_t side_count;
     const size_t *ignored; /* positions, ascending */
     size_t ignored_count;
     const char *missing; /* rt_read_options.missing */
 } rt_layout;
+
+static inline size_t rt_side_position(const rt_layout *layout, size_t side)
+{
+    return side < layout->side_count ? layout->sides[side] : RT_NO_POSITION;
+}
 
 /* Rows from `first_row` to the next run's came from consecutive lines of one file. */
 typedef struct rt_origin {
@@ -32,7 +60,9 @@ struct rt_table {
     size_t rows;
     rt_column *features;
     size_t feature_count;
-    rt_column label, weight; /* absent while their size is 0 */
+    rt_column label, weight, group; /* absent while their size is 0 */
+    rt_column *base_margins;
+    size_t base_margin_count;
 
     rt_layout layout;   /* `columns` is 0 unless read from files */
     rt_origin *origins; /* ascending by first_row */
@@ -41,20 +71,36 @@ struct rt_table {
     size_t mapping_bytes;
 };
 
-/* A table's slots are its features, then its label and its weight, present or not. */
+static inline size_t rt_side_count(const rt_table *table)
+{
+    return RT_MARGIN_SIDE + table->base_margin_count;
+}
+
+static inline rt_column *rt_side(const rt_table *table, size_t side)
+{
+    const rt_column *const single[] = {&table->label, &table->weight, &table->group};
+    return side < RT_MARGIN_SIDE ? (rt_column *)single[side]
+                                 : &table->base_margins[side - RT_MARGIN_SIDE];
+}
+
+/* A table's slots are its features, and then its side columns. */
 static inline size_t rt_slot_count(const rt_table *table)
 {
-    return table->feature_count + 2;
+    return table->feature_count + rt_side_count(table);
 }
 
 static inline rt_column *rt_slot(const rt_table *table, size_t slot)
 {
-    if (slot < table->feature_count)
-        return &table->features[slot];
-    return (rt_column *)(slot == table->feature_count ? &table->label : &table->weight);
+    return slot < table->feature_count ? &table->features[slot]
+                                       : rt_side(table, slot - table->feature_count);
 }
 
-/* The position in the file of a feature. Takes time in proportion to the ignored columns. */
+static inline rt_role rt_role_of_slot(const rt_table *table, size_t slot)
+{
+    return slot < table->feature_count ? RT_FEATURE : rt_role_of_side(slot - table->feature_count);
+}
+
+/* The position in the file of a feature. Too slow to be called for each of many. */
 size_t rt_layout_position(const rt_layout *layout, size_t feature);
 
 /* A phrase for a message, returned by value so that it can stand in an argument list. */

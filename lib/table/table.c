@@ -1,11 +1,21 @@
 #include "table/storage.h"
 
 #include "runtime/host_state.h"
+#include "runtime/loops.h"
 #include "runtime/parallel.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/mman.h>
+
+const rt_role_info rt_roles[] = {
+    [RT_FEATURE] = {"feature", .at_prediction = true},
+    [RT_LABEL] = {"label", .flag = "--label"},
+    [RT_WEIGHT] = {"weight", "--weight", .only_numbers = true},
+    [RT_GROUP] = {"group", .flag = "--group"},
+    [RT_BASE_MARGIN] = {"base margin", "--base-margin", .only_numbers = true,
+                        .at_prediction = true},
+};
 
 rt_status rt_table_create(rt_table **table, size_t rows)
 {
@@ -16,7 +26,6 @@ rt_status rt_table_create(rt_table **table, size_t rows)
     *table = RT_NEW(&arena, rt_table, 1);
     RT_TRY(rt_arena_status(&arena));
     **table = (rt_table){.arena = arena, .rows = rows};
-    (*table)->layout = (rt_layout){.label = RT_NO_POSITION, .weight = RT_NO_POSITION};
     return RT_OK;
 }
 
@@ -98,29 +107,35 @@ static rt_status check_column(const rt_column *column, size_t rows)
     return RT_OK;
 }
 
+static rt_status append_column(rt_column **columns, size_t *count, rt_arena *arena, rt_role role,
+                               const rt_column *column)
+{
+    if (*count == RT_MAX_COLUMNS)
+        return RT_FAIL(RT_ERROR_DATA, "a table has at most %d %ss", RT_MAX_COLUMNS,
+                       rt_roles[role].noun);
+    RT_TRY(RT_RESERVE(arena, *columns, *count + 1));
+    (*columns)[(*count)++] = *column;
+    return RT_OK;
+}
+
 rt_status rt_table_add(rt_table *table, rt_role role, const rt_column *column)
 {
     RT_STANDARD_STATE();
     rt_column copy;
     RT_TRY(rt_copy_sized(&copy, sizeof copy, column, "rt_column"));
     RT_TRY(check_column(&copy, table->rows));
-    switch (role) {
-    case RT_FEATURE:
-        if (table->feature_count == RT_MAX_COLUMNS)
-            return RT_FAIL(RT_ERROR_DATA, "a table has at most %d features", RT_MAX_COLUMNS);
-        RT_TRY(RT_RESERVE(&table->arena, table->features, table->feature_count + 1));
-        table->features[table->feature_count++] = copy;
-        return RT_OK;
-    case RT_LABEL:
-        table->label = copy;
-        return RT_OK;
-    case RT_WEIGHT:
-        if (copy.categorical)
-            return RT_FAIL(RT_ERROR_ARGUMENT, "weights must be numbers, not categories");
-        table->weight = copy;
-        return RT_OK;
-    }
-    return RT_FAIL(RT_ERROR_ARGUMENT, "unknown role %d", (int)role);
+    if ((unsigned)role >= RT_COUNT_OF(rt_roles))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "unknown role %d", (int)role);
+    if (copy.categorical && rt_roles[role].only_numbers)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%ss must be numbers, not categories",
+                       rt_roles[role].noun);
+    if (role == RT_FEATURE)
+        return append_column(&table->features, &table->feature_count, &table->arena, role, &copy);
+    if (role == RT_BASE_MARGIN)
+        return append_column(&table->base_margins, &table->base_margin_count, &table->arena, role,
+                             &copy);
+    *rt_side(table, role - RT_LABEL) = copy;
+    return RT_OK;
 }
 
 size_t rt_table_rows(const rt_table *table)
@@ -146,6 +161,21 @@ const rt_column *rt_table_label(const rt_table *table)
 const rt_column *rt_table_weight(const rt_table *table)
 {
     return table->weight.size ? &table->weight : NULL;
+}
+
+const rt_column *rt_table_group(const rt_table *table)
+{
+    return table->group.size ? &table->group : NULL;
+}
+
+size_t rt_table_base_margins(const rt_table *table)
+{
+    return table->base_margin_count;
+}
+
+const rt_column *rt_table_base_margin(const rt_table *table, size_t output)
+{
+    return output < table->base_margin_count ? &table->base_margins[output] : NULL;
 }
 
 /* ---- Copying rows ---- */
@@ -181,7 +211,9 @@ static rt_status take_rows(rt_table *copy, const rt_context *context, const rt_t
 {
     copy->layout = source->layout;
     copy->feature_count = source->feature_count;
+    copy->base_margin_count = source->base_margin_count;
     RT_TRY(RT_RESERVE(&copy->arena, copy->features, source->feature_count));
+    RT_TRY(RT_RESERVE(&copy->arena, copy->base_margins, source->base_margin_count));
     for (size_t c = 0; c < rt_slot_count(source); c++) {
         rt_column *column = rt_slot(copy, c);
         *column = *rt_slot(source, c);

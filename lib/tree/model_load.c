@@ -10,7 +10,7 @@
 static bool read_position(size_t *position, const json_t *json, size_t columns)
 {
     *position = RT_NO_POSITION;
-    return json_is_null(json) || rt_json_to_index(position, json, columns);
+    return !json || json_is_null(json) || rt_json_to_index(position, json, columns);
 }
 
 static bool read_name(const char **name, rt_model *model, const json_t *json)
@@ -66,27 +66,72 @@ static bool read_features(rt_model *model, const json_t *json)
     return true;
 }
 
+static bool read_weight(rt_model *model, const json_t *json)
+{
+    return read_name(&model->schema.weight.name, model, json);
+}
+
+static bool read_group(rt_model *model, const json_t *json)
+{
+    return !json || read_name(&model->schema.group.name, model, json);
+}
+
+static bool read_base_margin_columns(rt_model *model, const json_t *json)
+{
+    rt_schema *schema = &model->schema;
+    schema->base_margin_count = json_array_size(json);
+    schema->base_margins = RT_NEW(&model->arena, rt_field, schema->base_margin_count);
+    for (size_t k = 0; schema->base_margins && k < schema->base_margin_count; k++)
+        if (!read_name(&schema->base_margins[k].name, model, json_array_get(json, k)))
+            return false;
+    return schema->base_margins && (!json || json_is_array(json));
+}
+
+/* Marks a position, which no other column may have. */
+static bool occupy(bool *occupied, size_t *count, size_t position)
+{
+    if (position == RT_NO_POSITION)
+        return true;
+    const bool was_free = !occupied[position];
+    occupied[position] = true;
+    ++*count;
+    return was_free;
+}
+
 static bool read_layout(rt_model *model, const json_t *json)
 {
     rt_layout *layout = &model->schema.layout;
     const json_t *list = json_object_get(json, "ignored");
-    size_t *ignored = RT_NEW(&model->arena, size_t, json_array_size(list));
-    if (!ignored ||
-        !rt_json_to_index(&layout->columns, json_object_get(json, "columns"), RT_MAX_COLUMNS + 1) ||
-        !read_position(&layout->label, json_object_get(json, "label"), layout->columns) ||
-        !read_position(&layout->weight, json_object_get(json, "weight"), layout->columns) ||
-        !read_name(&layout->missing, model, json_object_get(json, "missing")))
+    const json_t *margins = json_object_get(json, "base_margin_columns");
+    if (!rt_json_to_index(&layout->columns, json_object_get(json, "columns"), RT_MAX_COLUMNS + 1) ||
+        !read_name(&layout->missing, model, json_object_get(json, "missing")) ||
+        json_array_size(margins) != model->schema.base_margin_count)
         return false;
-    layout->ignored = ignored;
+    layout->side_count = rt_schema_side_count(&model->schema);
     layout->ignored_count = json_array_size(list);
+    RT_SCOPED rt_arena scratch = {0};
+    bool *occupied = RT_NEW(&scratch, bool, layout->columns);
+    size_t *sides = RT_NEW(&model->arena, size_t, layout->side_count);
+    size_t *ignored = RT_NEW(&model->arena, size_t, layout->ignored_count);
+    if (!occupied || !sides || !ignored)
+        return false;
+    layout->sides = sides;
+    layout->ignored = ignored;
+
+    size_t others = 0;
+    for (size_t side = 0; side < layout->side_count; side++) {
+        const json_t *position = side < RT_MARGIN_SIDE
+                                     ? json_object_get(json, rt_side_info(side)->noun)
+                                     : json_array_get(margins, side - RT_MARGIN_SIDE);
+        if (!read_position(&sides[side], position, layout->columns) ||
+            !occupy(occupied, &others, sides[side]))
+            return false;
+    }
     for (size_t i = 0; i < layout->ignored_count; i++)
         if (!rt_json_to_index(&ignored[i], json_array_get(list, i), layout->columns) ||
-            (i > 0 && ignored[i] <= ignored[i - 1]) || ignored[i] == layout->label ||
-            ignored[i] == layout->weight)
+            (i > 0 && ignored[i] <= ignored[i - 1]) || !occupy(occupied, &others, ignored[i]))
             return false;
-    const bool label = layout->label != RT_NO_POSITION, weight = layout->weight != RT_NO_POSITION;
-    return !(label && layout->label == layout->weight) &&
-           layout->columns == model->schema.feature_count + layout->ignored_count + label + weight;
+    return layout->columns == model->schema.feature_count + others;
 }
 
 static bool read_label(rt_model *model, const json_t *json)
@@ -276,8 +321,6 @@ static const char *read_members(rt_model *model, json_t *document)
 {
     if (!read_settings(&model->settings, json_object_get(document, "settings")))
         return "settings";
-    if (!read_name(&model->schema.weight.name, model, json_object_get(document, "weight")))
-        return "weight";
     if (!read_hash(model->rows_hash, json_object_get(document, "rows_hash")))
         return "rows_hash";
     if (!read_hash(model->cuts_hash, json_object_get(document, "cuts_hash")))
@@ -285,10 +328,17 @@ static const char *read_members(rt_model *model, json_t *document)
     static const struct {
         const char *name;
         bool (*read)(rt_model *, const json_t *);
-    } members[] = {{"features", read_features}, {"layout", read_layout},
-                   {"label", read_label},       {"base_margins", read_base_margins},
-                   {"trees", read_trees},       {"curves", read_curves},
-                   {"stop", read_stop},         {"best_round", read_best_round}};
+    } members[] = {{"features", read_features},
+                   {"weight", read_weight},
+                   {"group", read_group},
+                   {"base_margin_columns", read_base_margin_columns},
+                   {"layout", read_layout},
+                   {"label", read_label},
+                   {"base_margins", read_base_margins},
+                   {"trees", read_trees},
+                   {"curves", read_curves},
+                   {"stop", read_stop},
+                   {"best_round", read_best_round}};
     for (size_t i = 0; i < RT_COUNT_OF(members); i++)
         if (!members[i].read(model, json_object_get(document, members[i].name)))
             return members[i].name;

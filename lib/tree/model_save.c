@@ -48,13 +48,30 @@ static json_t *features_json(const rt_schema *schema)
                      "categorical", categorical);
 }
 
-static json_t *layout_json(const rt_layout *layout)
+static json_t *base_margin_names_json(const rt_schema *schema)
 {
-    json_t *ignored = json_array();
+    json_t *names = json_array();
+    for (size_t k = 0; k < schema->base_margin_count; k++)
+        rt_json_append(&names, json_pack("s?", schema->base_margins[k].name));
+    return names;
+}
+
+static json_t *side_json(const rt_layout *layout, size_t side)
+{
+    return position_json(rt_side_position(layout, side));
+}
+
+static json_t *layout_json(const rt_schema *schema)
+{
+    const rt_layout *layout = &schema->layout;
+    json_t *margins = json_array(), *ignored = json_array();
+    for (size_t side = RT_MARGIN_SIDE; side < rt_schema_side_count(schema); side++)
+        rt_json_append(&margins, side_json(layout, side));
     for (size_t i = 0; i < layout->ignored_count; i++)
         rt_json_append(&ignored, position_json(layout->ignored[i]));
-    return json_pack("{so so so so ss?}", "columns", position_json(layout->columns), "label",
-                     position_json(layout->label), "weight", position_json(layout->weight),
+    return json_pack("{so so so so so so ss?}", "columns", position_json(layout->columns), "label",
+                     side_json(layout, RT_LABEL_SIDE), "weight", side_json(layout, RT_WEIGHT_SIDE),
+                     "group", side_json(layout, RT_GROUP_SIDE), "base_margin_columns", margins,
                      "ignored", ignored, "missing", layout->missing);
 }
 
@@ -124,14 +141,15 @@ static json_t *model_json(const rt_model *model)
     rt_model_fingerprint(fingerprint, model);
 
     json_t *document = json_pack(
-        "{ss si ss ss so so s{ss? so} ss? so ss ss so so sI so so}", "format", RT_MODEL_FORMAT,
-        "version", RT_MODEL_VERSION, "fingerprint", fingerprint, "checksum", "", "settings",
-        settings_json(&model->settings), "features", features_json(schema), "label", "name",
-        schema->label.name, "classes", levels_json(schema->label.levels), "weight",
-        schema->weight.name, "layout", layout_json(&schema->layout), "rows_hash", model->rows_hash,
-        "cuts_hash", model->cuts_hash, "curves", curves_json(model), "stop", stop_json(model),
-        "best_round", (json_int_t)model->used_rounds - 1, "base_margins", base_margins, "trees",
-        trees);
+        "{ss si ss ss so so s{ss? so} ss? ss? so so ss ss so so sI so so}", "format",
+        RT_MODEL_FORMAT, "version", RT_MODEL_VERSION, "fingerprint", fingerprint, "checksum", "",
+        "settings", settings_json(&model->settings), "features", features_json(schema), "label",
+        "name", schema->label.name, "classes", levels_json(schema->label.levels), "weight",
+        schema->weight.name, "group", schema->group.name, "base_margin_columns",
+        base_margin_names_json(schema), "layout", layout_json(schema), "rows_hash",
+        model->rows_hash, "cuts_hash", model->cuts_hash, "curves", curves_json(model), "stop",
+        stop_json(model), "best_round", (json_int_t)model->used_rounds - 1, "base_margins",
+        base_margins, "trees", trees);
     rt_json_checksum(checksum, document);
     if (json_string_set(json_object_get(document, "checksum"), checksum) == 0)
         return document;

@@ -188,3 +188,32 @@ def test_resuming_refuses_another_label(reprotree):
     resume = ("train", file, "--resume", "model.json", "--rounds", 6, "-o", "more.json")
     assert 'cannot resume with --label "z"' in reprotree.refuses(*resume, "--label", "z")
     assert "read 2 rows" in reprotree.run(*resume, "--label", "y").stderr
+
+
+def test_a_model_asks_for_its_base_margins_in_every_command(reprotree):
+    rows = [(i % 7, f"q{i // 4}", i / 8, i % 3) for i in range(40)]
+    full = reprotree.write(
+        "full.csv", "x,query,start,y\n" + "".join(f"{x},{q},{m},{y}\n" for x, q, m, y in rows)
+    )
+    bare = reprotree.write("bare.csv", "x,y\n1,2\n")
+    training = (full, "--label", "y", "--group", "query", "--base-margin", "start", *QUICK)
+    reprotree.train(*training)
+    assert len(reprotree.predict(reprotree.write("new.csv", "start,x\n0,1\n"))) == 1
+    resuming = ("--resume", "model.json", "-o", "more.json")
+    for command in (
+        ("predict", "model.json", bare),
+        ("eval", "model.json", bare),
+        ("train", bare, *resuming),
+        ("train", *training, "--valid", bare, "-o", "more.json"),
+    ):
+        assert 'lacks the base margin that the model was trained with, column "start"' in (
+            reprotree.refuses(*command)
+        )
+    assert 'resume with --group "x"' in reprotree.refuses("train", full, *resuming, "--group", "x")
+
+
+def test_qid_fields_do_not_change_a_regression(reprotree):
+    plain = "".join(f"{i % 5} 0:{i % 7} 1:{i}\n" for i in range(40))
+    queries = "".join(f"{i % 5} {'qid:3' * (i % 2)} 0:{i % 7} 1:{i}\n" for i in range(40))
+    fingerprint = reprotree.train(reprotree.write("plain.svm", plain), *QUICK)
+    assert reprotree.train(reprotree.write("queries.svm", queries), *QUICK) == fingerprint

@@ -5,7 +5,7 @@ Test(libsvm, index_i_is_column_i_and_an_absent_entry_is_zero)
     static const char *const files[] = {
         "1 1:0.5 2:3\n-1\n0 0:7\n",
         "+1 2:3 1:.5\r\n-1 1:0 \r\n\r\n0\t0:7",
-        "# made by hand\n1 qid:4 1:0.5 2:3 # first\n-1 qid:4\n0 qid:5 0:7\n",
+        "# made by hand\n1 1:0.5 2:3 # first\n-1\n0 0:7\n",
         "1 1:0.5 2:3\n\f-1\n\f\f0 0:7\n",
     };
     for (size_t i = 0; i < sizeof files / sizeof *files; i++)

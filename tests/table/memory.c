@@ -43,6 +43,32 @@ Test(memory, columns_are_views_of_any_stride_type_and_storage)
     rt_table_free(table);
 }
 
+Test(memory, a_group_and_base_margins_follow_their_rows)
+{
+    rt_table *table = make_table(), *copy, view;
+    assert_that(!rt_table_group(table) && !rt_table_base_margins(table));
+    assert_ok(rt_table_add(table, RT_GROUP, rt_table_feature(table, 2)));
+    assert_ok(rt_table_add(table, RT_BASE_MARGIN, rt_table_feature(table, 1)));
+    assert_ok(rt_table_add(table, RT_BASE_MARGIN, COLUMN(.cells = by_row + 1, .stride = 16)));
+    assert_fails(rt_table_add(table, RT_BASE_MARGIN, rt_table_feature(table, 2)), RT_ERROR_ARGUMENT,
+                 "base margins must be numbers");
+    assert_that(rt_table_base_margins(table) == 2 && !rt_table_base_margin(table, 2));
+    assert_ok(rt_table_take(&copy, random_context(), table, (uint32_t[]){1, 0}, 2));
+
+    RT_SCOPED rt_arena arena = {0};
+    rt_schema schema;
+    assert_ok(rt_schema_infer(&schema, &arena, random_context(), copy));
+    assert_text(schema.group.name, "c");
+    assert_that(schema.base_margin_count == 2 && !schema.base_margins[1].name);
+    assert_ok(rt_schema_encode(&view, &arena, &schema, copy));
+    assert_text(spell_table(&view),
+                "x=2,1 s=0,7 c~red,blue -> =20,30 @ c~red,blue + s=0,7 + =20,10");
+    assert_text(rt_name_cell(&view, rt_table_base_margin(&view, 1), 0).text,
+                "row 0, base margin 1");
+    rt_table_free(copy);
+    rt_table_free(table);
+}
+
 Test(memory, a_malformed_column_is_refused)
 {
     const struct {

@@ -51,6 +51,19 @@ Test(npy, options_apply_to_its_columns)
     assert_text(spell(path, OPTIONS(.schema = model, .features_only = true)), "x=1,4 z=3,0");
 }
 
+Test(npy, may_hold_a_group_and_base_margins)
+{
+    static const float cells[] = {1, 2, 3, 4, 5, 6, 0x1p24F, 8};
+    const char *path = save("b", 1, DICT("'<f4'", "False", "(2, 4)"), cells, sizeof cells);
+    assert_text(spell(path, OPTIONS(.label = "0", .group = "1", .base_margin = "3")),
+                "=3,16777216 -> =1,5 @ ~2,6 + =4,8");
+    assert_no_warning();
+    assert_text(
+        spell(path, OPTIONS(.label = "0", .group = "2", .base_margin = "3", .missing = "2")),
+        "=?,6 -> =1,5 @ ~3,16777216 + =4,8");
+    assert_said("row 1, column 2: ids of 2^24 or more may have been rounded");
+}
+
 Test(npy, several_arrays_are_joined_without_rounding)
 {
     const char *paths[] = {save("a", 1, DICT("'<f4'", "False", "(1, 3)"), narrow, 12),

@@ -96,6 +96,9 @@ const char *spell_table(const rt_table *spelled)
         spell_column(out, f ? " " : "", rt_table_feature(spelled, f), rows);
     spell_column(out, " -> ", rt_table_label(spelled), rows);
     spell_column(out, " * ", rt_table_weight(spelled), rows);
+    spell_column(out, " @ ", rt_table_group(spelled), rows);
+    for (size_t k = 0; k < rt_table_base_margins(spelled); k++)
+        spell_column(out, " + ", rt_table_base_margin(spelled, k), rows);
     return finish(&d);
 }
 

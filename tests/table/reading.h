@@ -18,7 +18,8 @@ rt_status read_paths(const char *const *paths, size_t count, const rt_read_optio
 const rt_table *last_table(void);
 const char *last_remarks(void); /* lines that start with "note: " or "warning: " */
 
-/* As `x=1,? c~a,b -> y=0,1 * w=2,3`: features, label and weight, with `~` for categories. */
+/* As `x=1,? c~a,b -> y=0,1 * w=2,3 @ q~7,7 + m=4,5`: features, label, weight, group and base
+ * margins, with `~` for categories. */
 const char *spell_table(const rt_table *spelled);
 
 /* The schema of a model trained on this text. A label of text gets its classes. */

@@ -44,6 +44,24 @@ Test(model_file, keeps_its_bytes_through_loading_and_saving)
     cr_assert_str_eq(first, second);
 }
 
+Test(model_file, remembers_the_group_and_the_base_margins)
+{
+    static const char text[] = "a,x,q,y,b,c\n1,2,u,p,0,0\n1,3,v,q,0,0\n1,4,v,r,0,0\n";
+    const char *path = scratch_file("sides.csv", text, sizeof text - 1);
+    const rt_read_options options = {
+        .size = sizeof options, .label = "y", .group = "q", .base_margin = "c,a,b"};
+    rt_table *table = NULL;
+    assert_ok(rt_table_read(&table, random_context(), &path, 1, &options));
+    const rt_schema *schema =
+        &reloaded(trained(random_context(), table, settings_of("rounds=1")))->schema;
+    rt_table_free(table);
+    cr_assert_str_eq(schema->group.name, "q");
+    assert_that(schema->base_margin_count == 3 && schema->layout.side_count == 6);
+    cr_assert_str_eq(schema->base_margins[1].name, "a");
+    const size_t positions[] = {3, RT_NO_POSITION, 2, 5, 0, 4};
+    assert_that(!memcmp(schema->layout.sides, positions, sizeof positions));
+}
+
 Test(model_file, is_refused_wherever_it_is_cut_short)
 {
     print fingerprint;

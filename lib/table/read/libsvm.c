@@ -1,29 +1,41 @@
-/* LibSVM: lines of `label index:value ...`, parsed by row and then turned into sparse columns. */
+/* LibSVM: lines of `label index:value ...`. One pass counts the entries of each index, and a second
+ * parses each value straight into its sparse column. */
 #include "table/read/reader.h"
 
 #include "table/number.h"
+#include "table/utf8.h"
 
 #include <math.h>
 
-typedef struct entry {
-    double value;
-    size_t index;
-} entry;
-
-typedef struct row {
-    double label;
+typedef struct record {
     const rt_file *file;
-    size_t line;
-    rt_range entries;
-} row;
+    size_t number;
+    rt_text label, pairs;
+} record;
+
+typedef struct pair {
+    size_t index;
+    rt_text word, value;
+} pair;
+
+typedef struct tally {
+    uint32_t entries;  /* that are yet to be filled in */
+    uint32_t last_row; /* 1 + the latest that has the index */
+} tally;
 
 typedef struct matrix {
-    row *rows;
-    entry *entries;
-    size_t row_count, entry_count;
-    size_t *last_user; /* for each index, 1 + the latest row that has it */
-    size_t weight;     /* the index that the options or the model give it, or RT_NO_POSITION */
+    rt_reader *reader;
+    size_t weight; /* its index, or RT_NO_POSITION */
+    size_t rows;   /* so far in this pass */
+
+    tally *tallies; /* for each index */
+    size_t columns; /* 1 + the top index */
     bool has_queries;
+
+    size_t known_columns; /* a higher index that fills no slot is an error */
+    const char **ids;     /* the levels of the group: one for each run of rows */
+    char *id_room;        /* for more of their texts */
+    size_t id_bytes;
 } matrix;
 
 static rt_text take_line_without_comment(rt_text *rest)
@@ -64,284 +76,402 @@ rt_answer rt_is_libsvm(rt_text content)
     return RT_MAYBE;
 }
 
-/* ---- Parsing rows ---- */
+/* ---- Lines and pairs ---- */
 
-static rt_status bad_word(const row *r, rt_text word, const char *fault)
+static rt_status bad_word(const record *r, rt_text word, const char *fault)
 {
-    return RT_FAIL(RT_ERROR_DATA, "%s, line %zu: %s %s", r->file->source.path, r->line,
+    return RT_FAIL(RT_ERROR_DATA, "%s, line %zu: %s %s", r->file->source.path, r->number,
                    rt_quote_text(word).text, fault);
 }
 
-static rt_status parse_value(double *value, const rt_missing *missing, const row *r, rt_text word,
-                             rt_text number, const char *fault)
+static rt_status parse_value(double *value, const rt_missing *missing, const record *r, pair p,
+                             const char *fault)
 {
-    const rt_form form = rt_read_cell(value, missing, number);
+    const rt_form form = rt_read_cell(value, missing, p.value);
     if (form == RT_FORM_OVERFLOW)
-        return bad_word(r, word, "is beyond the range of float64; write inf for infinity");
-    if (form > RT_FORM_POINT_OR_THOUSANDS || !number.length)
-        return bad_word(r, word, fault);
+        return bad_word(r, p.word, "is beyond the range of float64; write inf for infinity");
+    if (form > RT_FORM_POINT_OR_THOUSANDS || !p.value.length)
+        return bad_word(r, p.word, fault);
     return RT_OK;
 }
 
-static rt_status parse_entry(matrix *m, rt_reader *reader, const row *r, rt_text word)
+static rt_status parse_entry(double *value, const rt_missing *missing, const record *r, pair p)
 {
-    rt_text rest = word;
-    entry e;
-    if (!rt_parse_index(&e.index, rt_take_digits(&rest)) || !rt_take_prefix(&rest, ":"))
+    return parse_value(value, missing, r, p, "has no number after its colon");
+}
+
+static rt_status parse_label(double *label, const rt_reader *reader, const record *r)
+{
+    if (reader->options.features_only)
+        return RT_OK;
+    return parse_value(label, &reader->missing_target, r, (pair){0, r->label, r->label},
+                       "is not a label; a LibSVM line starts with one number");
+}
+
+#define QUERY RT_MAX_COLUMNS /* the index of a qid: field */
+
+static rt_status split_pair(pair *p, const record *r, rt_text word)
+{
+    *p = (pair){QUERY, word, word};
+    if (word.at[0] == 'q' && rt_take_prefix(&p->value, RT_QID ":"))
+        return RT_OK;
+    if (!rt_parse_index(&p->index, rt_take_digits(&p->value)) || !rt_take_prefix(&p->value, ":"))
         return bad_word(r, word,
                         "is not INDEX:VALUE with an index of 0 or more; if the file is not LibSVM, "
                         "give --delimiter");
-    if (e.index >= RT_MAX_COLUMNS)
+    if (p->index >= RT_MAX_COLUMNS)
         return RT_FAIL(
             RT_ERROR_DATA,
             "%s, line %zu: the index of %s is past the limit of %d; renumber the columns",
-            r->file->source.path, r->line, rt_quote_text(word).text, RT_MAX_COLUMNS - 1);
-    const rt_missing *missing = e.index == m->weight ? &reader->missing_target : &reader->missing;
-    RT_TRY(parse_value(&e.value, missing, r, word, rest, "has no number after its colon"));
-
-    RT_TRY(RT_RESERVE(&reader->scratch, m->last_user, e.index + 1));
-    if (m->last_user[e.index] == m->row_count + 1)
-        return bad_word(r, word, "repeats an index of its line");
-    m->last_user[e.index] = m->row_count + 1;
-    RT_TRY(RT_RESERVE(&reader->scratch, m->entries, m->entry_count + 1));
-    m->entries[m->entry_count++] = e;
+            r->file->source.path, r->number, rt_quote_text(word).text, RT_MAX_COLUMNS - 1);
     return RT_OK;
 }
 
-static rt_status parse_row(matrix *m, rt_reader *reader, row r, rt_text line)
+/* The line's pair of this index, or zeros. */
+static rt_status find_pair(pair *found, const record *r, size_t index)
 {
-    rt_text word = rt_take_word(&line);
-    if (!word.length)
-        return RT_OK;
-    if (!reader->options.features_only)
-        RT_TRY(parse_value(&r.label, &reader->missing_target, &r, word, word,
-                           "is not a label; a LibSVM line starts with one number"));
-    if (!memchr(word.at, ':', word.length))
-        word = rt_take_word(&line);
-
-    r.entries.first = m->entry_count;
-    for (; word.length; word = rt_take_word(&line)) {
-        if (rt_starts_with(word, "qid:"))
-            m->has_queries = true;
-        else
-            RT_TRY(parse_entry(m, reader, &r, word));
+    for (rt_text rest = r->pairs, word; (word = rt_take_word(&rest)).length;) {
+        RT_TRY(split_pair(found, r, word));
+        if (found->index == index)
+            return RT_OK;
     }
-    r.entries.count = m->entry_count - r.entries.first;
-    RT_TRY(RT_RESERVE(&reader->scratch, m->rows, m->row_count + 1));
-    m->rows[m->row_count++] = r;
+    *found = (pair){0};
     return RT_OK;
 }
 
-static rt_status parse_file(matrix *m, rt_reader *reader, const rt_file *file)
+typedef rt_status line_visitor(matrix *m, const record *r);
+
+static rt_status visit_lines(matrix *m, line_visitor *visit)
 {
-    rt_text rest = file->source.content;
-    for (size_t line = 1; rest.length; line++)
-        RT_TRY(parse_row(m, reader, (row){.file = file, .line = line},
-                         take_line_without_comment(&rest)));
+    const rt_reader *reader = m->reader;
+    m->rows = 0;
+    for (const rt_file *file = reader->files; file < reader->files + reader->file_count; file++) {
+        record r = {.file = file};
+        for (rt_text rest = file->source.content; rest.length;) {
+            const rt_text whole = r.pairs = take_line_without_comment(&rest);
+            r.number++;
+            r.label = rt_take_word(&r.pairs);
+            if (reader->options.features_only && memchr(r.label.at, ':', r.label.length))
+                r.pairs = whole;
+            if (r.label.length)
+                RT_TRY(visit(m, &r));
+        }
+    }
     return RT_OK;
 }
 
-/* ---- Choosing rows and columns ---- */
-
-static const entry *find_entry(const matrix *m, const row *r, size_t index)
-{
-    for (size_t e = r->entries.first; e < r->entries.first + r->entries.count; e++)
-        if (m->entries[e].index == index)
-            return &m->entries[e];
-    return NULL;
-}
+/* ---- Weights ---- */
 
 static size_t wanted_weight_index(const rt_read_options *options)
 {
-    size_t index = RT_NO_POSITION;
+    size_t index;
     if (options->features_only || options->terms)
         return RT_NO_POSITION;
+    if (options->weight && !options->resuming &&
+        rt_parse_index(&index, rt_text_of(options->weight)))
+        return index < RT_MAX_COLUMNS ? index : RT_NO_POSITION;
     if (options->schema && rt_trained_without_columns(options->schema))
-        index = options->schema->layout.weight;
-    else if (options->schema || !options->weight ||
-             !rt_parse_index(&index, rt_text_of(options->weight)))
-        return RT_NO_POSITION;
-    return index;
+        return rt_side_position(&options->schema->layout, RT_WEIGHT_SIDE);
+    return RT_NO_POSITION;
 }
 
-/* The index of the weights, or RT_NO_POSITION if no row has one. */
-static size_t weight_index(const matrix *m, const rt_read_options *options)
+static rt_status stop_at_weight(matrix *m, const record *r)
 {
-    const size_t index = m->weight;
-    for (size_t r = 0; index != RT_NO_POSITION && r < m->row_count; r++)
-        if (find_entry(m, &m->rows[r], index))
-            return index;
-    return options->schema ? RT_NO_POSITION : index;
+    pair p;
+    RT_TRY(find_pair(&p, r, m->weight));
+    return p.word.length ? RT_ERROR_ABORTED : RT_OK;
 }
 
-static void drop_weightless_rows(matrix *m, rt_reader *reader, size_t weight)
+/* Data for a model has no weights, rather than weights of 0, if no line has their index. */
+static rt_status find_weights(matrix *m)
 {
-    size_t kept = 0;
-    for (size_t r = 0; r < m->row_count; r++) {
-        const entry *e = find_entry(m, &m->rows[r], weight);
-        if (e && e->value != 0)
-            m->rows[kept++] = m->rows[r];
+    m->weight = wanted_weight_index(&m->reader->options);
+    if (m->weight == RT_NO_POSITION || !m->reader->options.schema)
+        return RT_OK;
+    const rt_status status = visit_lines(m, stop_at_weight);
+    if (status == RT_OK)
+        m->weight = RT_NO_POSITION;
+    return status == RT_ERROR_ABORTED ? RT_OK : status;
+}
+
+static rt_status weigh_line(double *weight, const matrix *m, const record *r)
+{
+    *weight = m->weight == RT_NO_POSITION;
+    pair p = {0};
+    if (m->weight != RT_NO_POSITION)
+        RT_TRY(find_pair(&p, r, m->weight));
+    return p.word.length ? parse_entry(weight, &m->reader->missing_target, r, p) : RT_OK;
+}
+
+/* ---- The first pass ---- */
+
+static rt_status count_pair(matrix *m, const record *r, pair p)
+{
+    if (p.index >= m->columns) {
+        m->columns = p.index + 1;
+        RT_TRY(RT_RESERVE(&m->reader->scratch, m->tallies, m->columns));
     }
-    reader->dropped_rows = m->row_count - kept;
-    m->row_count = kept;
-}
-
-/* One more than the top index, and a row that has that index. */
-static size_t count_columns(const row **widest, const matrix *m)
-{
-    size_t columns = 0;
-    for (const row *r = m->rows; r < m->rows + m->row_count; r++) {
-        for (size_t e = r->entries.first; e < r->entries.first + r->entries.count; e++) {
-            if (m->entries[e].index >= columns) {
-                columns = m->entries[e].index + 1;
-                *widest = r;
-            }
-        }
-    }
-    return columns;
-}
-
-static rt_status fit_to_schema(size_t *columns, const rt_reader *reader, const row *widest)
-{
-    const rt_schema *schema = reader->options.schema;
-    const bool sparse = rt_trained_without_columns(schema);
-    const size_t known = sparse ? schema->layout.columns : schema->feature_count;
-    if (*columns > known && (!sparse || rt_schema_has_names(schema)))
-        return RT_FAIL(RT_ERROR_DATA,
-                       "%s, line %zu: index %zu is past the model's %zu features, which are "
-                       "numbered from 0",
-                       widest->file->source.path, widest->line, *columns - 1, known);
-    if (*columns > known)
-        rt_say(reader->context, RT_NOTE,
-               "%s: ignoring indices from %zu to %zu, which the model's training data did not have",
-               widest->file->source.path, known, *columns - 1);
-    *columns = known;
+    tally *t = &m->tallies[p.index];
+    if (t->last_row == m->rows)
+        return bad_word(r, p.word, "repeats an index of its line");
+    *t = (tally){t->entries + 1, (uint32_t)m->rows};
     return RT_OK;
 }
 
-/* The files share their indices, so they are planned as one. */
-static rt_status plan_columns(rt_reader *reader, const matrix *m, size_t weight)
+static rt_status count_line(matrix *m, const record *r)
 {
-    const row *widest = m->rows;
+    double label, weight;
+    RT_TRY(parse_label(&label, m->reader, r));
+    RT_TRY(weigh_line(&weight, m, r));
+    m->reader->dropped_rows += weight == 0;
+    if (weight == 0 || ++m->rows > RT_MAX_ROWS)
+        return RT_OK;
+    size_t queries = 0;
+    for (rt_text rest = r->pairs, word; (word = rt_take_word(&rest)).length;) {
+        pair p;
+        RT_TRY(split_pair(&p, r, word));
+        if (p.index != QUERY)
+            RT_TRY(count_pair(m, r, p));
+        else if (queries++)
+            return bad_word(r, word, "is a second qid: in its line");
+    }
+    m->has_queries |= queries > 0;
+    return RT_OK;
+}
+
+static size_t entries_at(const matrix *m, size_t index)
+{
+    return index < m->columns ? m->tallies[index].entries : 0;
+}
+
+/* ---- Columns ---- */
+
+/* The files share their indices, so they are planned as one. */
+static rt_status plan_columns(matrix *m)
+{
+    rt_reader *reader = m->reader;
+    const rt_schema *schema = reader->options.schema;
+    const bool sparse = schema && rt_trained_without_columns(schema);
+    const size_t known = sparse ? schema->layout.columns : schema ? schema->feature_count : 0;
     rt_file *file = reader->files;
-    file->columns = count_columns(&widest, m);
-    if (reader->options.schema)
-        RT_TRY(fit_to_schema(&file->columns, reader, widest));
+    file->columns = rt_max(m->columns, known);
     file->spare_columns = reader->options.terms != RT_TERMS_NONE;
     const size_t file_count = reader->file_count;
     reader->file_count = 1;
     const rt_status status = rt_plan(reader);
     reader->file_count = file_count;
-    if (weight == RT_NO_POSITION)
-        reader->table->weight = (rt_column){0};
-    return status;
+    RT_TRY(status);
+
+    const bool ignores_others = sparse && !rt_schema_has_names(schema);
+    m->known_columns = schema && !ignores_others ? known : file->columns;
+    size_t top = m->columns;
+    while (top > known && (!entries_at(m, top - 1) || file->slots[top - 1] != RT_NO_SLOT))
+        top--;
+    if (ignores_others && top > known)
+        rt_say(reader->context, RT_NOTE,
+               "%s: ignoring indices from %zu to %zu, which the model's training data did not have",
+               file->source.path, known, top - 1);
+    return RT_OK;
 }
 
-/* ---- Turning rows into columns ---- */
-
-/* The column that keeps an entry, or NULL. */
-static rt_column *column_of(const rt_reader *reader, const entry *e)
+/* For a model, a side column whose index is in no line is absent, rather than all zeros. */
+static rt_status settle_absent_sides(const matrix *m)
 {
-    const rt_file *file = reader->files;
-    if (e->index >= file->columns || file->slots[e->index] == RT_NO_SLOT)
-        return NULL;
-    return rt_slot(reader->table, file->slots[e->index]);
-}
-
-static rt_status reserve_entries(rt_reader *reader, const matrix *m)
-{
+    const rt_reader *reader = m->reader;
     rt_table *table = reader->table;
-    for (const row *r = m->rows; r < m->rows + m->row_count; r++) {
-        for (size_t e = r->entries.first; e < r->entries.first + r->entries.count; e++) {
-            rt_column *column = column_of(reader, &m->entries[e]);
-            if (column)
-                column->entries++;
-        }
+    if (m->weight == RT_NO_POSITION) {
+        table->weight = (rt_column){0};
+        if (reader->options.weight && !reader->options.features_only)
+            rt_say(reader->context, RT_WARNING, "%s: no weights were found for --weight",
+                   reader->files->source.path);
     }
-    const double *cells = RT_NEW(&table->arena, double, m->entry_count);
-    const uint32_t *rows = RT_NEW(&table->arena, uint32_t, m->entry_count);
+    if (!entries_at(m, rt_side_position(&table->layout, RT_GROUP_SIDE)))
+        table->group = (rt_column){0};
+    size_t margins = 0;
+    for (size_t side = RT_MARGIN_SIDE; side < rt_side_count(table); side++)
+        margins += entries_at(m, rt_side_position(&table->layout, side));
+    if (table->base_margin_count && !margins && !reader->options.base_margin)
+        return rt_lacks_base_margin(reader, reader->files, RT_MARGIN_SIDE);
+    return RT_OK;
+}
+
+/* The qid: fields are the group, unless that has an index. */
+static rt_status settle_queries(const matrix *m, bool are_asked)
+{
+    const rt_reader *reader = m->reader;
+    rt_table *table = reader->table;
+    const bool has_index = rt_side_position(&table->layout, RT_GROUP_SIDE) != RT_NO_POSITION;
+    if (are_asked && has_index)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "%s: the model's group is an index, not qid:; leave out --group",
+                       reader->files->source.path);
+    if (are_asked && !m->has_queries && !reader->options.schema)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s has no qid: fields for --group",
+                       reader->files->source.path);
+    if (!m->has_queries || reader->options.features_only)
+        return RT_OK;
+    if (has_index || reader->options.terms)
+        rt_say(reader->context, RT_NOTE, "ignoring the qid: fields");
+    else
+        table->group = (rt_column){.size = sizeof(rt_column), .name = RT_QID, .categorical = true};
+    return RT_OK;
+}
+
+/* The label and the group are dense, and so are the three columns at most of a sum. */
+static rt_status create_cells(matrix *m)
+{
+    rt_table *table = m->reader->table;
+    const rt_file *file = m->reader->files;
+    if (m->reader->options.terms) {
+        if (file->slots[file->columns] != RT_NO_SLOT) /* the labels have no position to plan by */
+            rt_slot(table, file->slots[file->columns])->size = sizeof(rt_column);
+        return rt_create_dense_cells(table, RT_FLOAT64);
+    }
+    size_t entries = 0;
+    for (size_t index = 0; index < file->columns; index++)
+        entries += file->slots[index] == RT_NO_SLOT ? 0 : entries_at(m, index);
+    const double *cells = RT_NEW(&table->arena, double, entries);
+    const uint32_t *rows = RT_NEW(&table->arena, uint32_t, entries);
+    table->label.cells = RT_NEW(&table->arena, double, table->label.size ? table->rows : 0);
+    table->group.cells = RT_NEW(&table->arena, double, table->group.size ? table->rows : 0);
+    table->label.stride = table->group.stride = sizeof(double);
     RT_TRY(rt_arena_status(&table->arena));
-    for (size_t slot = 0, first = 0; slot < rt_slot_count(table); slot++) {
-        rt_column *column = rt_slot(table, slot);
-        if (column == &table->label || !column->size)
+    for (size_t index = 0; index < file->columns; index++) {
+        rt_column *column =
+            file->slots[index] == RT_NO_SLOT ? NULL : rt_slot(table, file->slots[index]);
+        if (!column || !column->size || column == &table->group)
             continue;
         column->sparse = true;
         column->stride = sizeof *cells;
-        column->cells = cells + first;
-        column->entry_rows = rows + first;
-        first += column->entries;
-        column->entries = 0;
+        column->cells = cells;
+        column->entry_rows = rows;
+        cells += entries_at(m, index);
+        rows += entries_at(m, index);
     }
     return RT_OK;
 }
 
-static rt_status fill_table(rt_reader *reader, const matrix *m)
+/* ---- The second pass ---- */
+
+static rt_status changed(const record *r)
 {
-    rt_table *table = reader->table;
-    double *labels = RT_NEW(&table->arena, double, m->row_count);
-    RT_TRY(reserve_entries(reader, m));
-    table->label.cells = labels;
-    table->label.stride = sizeof *labels;
-    for (size_t i = 0; i < m->row_count; i++) {
-        const row *r = &m->rows[i];
-        labels[i] = r->label;
-        RT_TRY(rt_set_origin(reader, i, r->file, r->line));
-        for (size_t e = r->entries.first; e < r->entries.first + r->entries.count; e++) {
-            rt_column *column = column_of(reader, &m->entries[e]);
-            if (!column)
-                continue;
-            ((double *)column->cells)[column->entries] = m->entries[e].value;
-            ((uint32_t *)column->entry_rows)[column->entries++] = (uint32_t)i;
+    return RT_FAIL(RT_ERROR_FILE, "%s changed while it was read; try again", r->file->source.path);
+}
+
+/* Ids stay text, so that long integers stay apart. Each run of one id gets a level. */
+static rt_status fill_id(matrix *m, const record *r, pair p)
+{
+    enum { SLAB_BYTES = 1 << 16 };
+    rt_table *table = m->reader->table;
+    rt_column *group = &table->group;
+    double *code = (double *)group->cells + m->rows;
+    if (rt_read_cell(code, &m->reader->missing_target, p.value) == RT_FORM_MISSING)
+        return RT_OK;
+    if (rt_utf8_prefix(p.value.at, p.value.length) < p.value.length)
+        return bad_word(r, p.word, "is not UTF-8; save the file as UTF-8");
+    if (!m->ids || !rt_text_equal(p.value, rt_text_of(m->ids[group->level_count - 1]))) {
+        if (m->id_bytes <= p.value.length) {
+            m->id_bytes = SLAB_BYTES + p.value.length;
+            m->id_room = RT_NEW(&table->arena, char, m->id_bytes);
+            RT_TRY(rt_arena_status(&table->arena));
         }
+        RT_TRY(RT_RESERVE(&table->arena, m->ids, group->level_count + 1));
+        m->ids[group->level_count++] = memcpy(m->id_room, p.value.at, p.value.length);
+        m->id_room += p.value.length + 1;
+        m->id_bytes -= p.value.length + 1;
+        group->levels = m->ids;
     }
+    *code = (double)(group->level_count - 1);
     return RT_OK;
 }
 
-/* A sum wants three columns at most, and takes them dense. */
-static rt_status fill_terms(rt_reader *reader, const matrix *m)
+static rt_status fill_entry(matrix *m, const record *r, pair p)
 {
-    rt_table *table = reader->table;
-    const rt_file *file = reader->files;
-    if (reader->options.weight)
-        table->weight.size = sizeof(rt_column);
-    RT_TRY(rt_create_dense_cells(table, RT_FLOAT64));
-    const size_t label_slot = file->slots[file->columns];
-    for (size_t i = 0; i < m->row_count; i++) {
-        const row *r = &m->rows[i];
-        RT_TRY(rt_set_origin(reader, i, r->file, r->line));
-        if (label_slot != RT_NO_SLOT)
-            ((double *)rt_slot(table, label_slot)->cells)[i] = r->label;
-        for (size_t e = r->entries.first; e < r->entries.first + r->entries.count; e++) {
-            const rt_column *column = column_of(reader, &m->entries[e]);
-            if (column)
-                ((double *)column->cells)[i] = m->entries[e].value;
-        }
+    const rt_reader *reader = m->reader;
+    if (!entries_at(m, p.index))
+        return changed(r);
+    m->tallies[p.index].entries--;
+    const size_t slot = reader->files->slots[p.index];
+    if (slot == RT_NO_SLOT && p.index >= m->known_columns)
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s, line %zu: index %zu is past the model's %zu features, which are "
+                       "numbered from 0",
+                       r->file->source.path, r->number, p.index, m->known_columns);
+    double value;
+    RT_TRY(parse_entry(&value, slot == RT_NO_SLOT ? &reader->missing : rt_missing_in(reader, slot),
+                       r, p));
+    rt_column *column = slot == RT_NO_SLOT ? NULL : rt_slot(reader->table, slot);
+    if (!column || !column->size)
+        return RT_OK;
+    if (column->sparse)
+        ((uint32_t *)column->entry_rows)[column->entries] = (uint32_t)m->rows;
+    ((double *)column->cells)[column->sparse ? column->entries++ : m->rows] = value;
+    return RT_OK;
+}
+
+static rt_status fill_label(const matrix *m, const record *r)
+{
+    const rt_reader *reader = m->reader;
+    double label = 0;
+    RT_TRY(parse_label(&label, reader, r));
+    const size_t slot = reader->options.terms ? reader->files->slots[reader->files->columns]
+                                              : rt_slot_of_side(reader, RT_LABEL_SIDE);
+    if (slot != RT_NO_SLOT)
+        ((double *)rt_slot(reader->table, slot)->cells)[m->rows] = label;
+    return RT_OK;
+}
+
+static rt_status fill_line(matrix *m, const record *r)
+{
+    const rt_table *table = m->reader->table;
+    double weight;
+    RT_TRY(weigh_line(&weight, m, r));
+    if (weight == 0)
+        return RT_OK;
+    if (m->rows == table->rows)
+        return changed(r);
+    RT_TRY(rt_set_origin(m->reader, m->rows, r->file, r->number));
+    RT_TRY(fill_label(m, r));
+
+    const size_t group = rt_min(rt_side_position(&table->layout, RT_GROUP_SIDE), QUERY);
+    pair id = {.value = rt_text_of(group == QUERY ? "" : "0")};
+    for (rt_text rest = r->pairs, word; (word = rt_take_word(&rest)).length;) {
+        pair p;
+        RT_TRY(split_pair(&p, r, word));
+        if (p.index == group)
+            id = p;
+        else if (p.index != QUERY)
+            RT_TRY(fill_entry(m, r, p));
     }
+    if (table->group.size)
+        RT_TRY(fill_id(m, r, id));
+    m->rows++;
     return RT_OK;
 }
 
 rt_status rt_read_libsvm(rt_reader *reader)
 {
+    rt_read_options *options = &reader->options;
     const char *path = reader->files[0].source.path;
     if (rt_is_missing_value(&reader->missing, 0))
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "%s is LibSVM, where an absent entry is 0, so --missing cannot list 0",
                        path);
-    matrix m = {.weight = wanted_weight_index(&reader->options)};
-    for (size_t i = 0; i < reader->file_count; i++)
-        RT_TRY(parse_file(&m, reader, &reader->files[i]));
-    const size_t weight = weight_index(&m, &reader->options);
-    if (weight != RT_NO_POSITION)
-        drop_weightless_rows(&m, reader, weight);
-    RT_TRY(rt_set_rows(reader, m.row_count));
-    RT_TRY(plan_columns(reader, &m, weight));
+    const bool asks_for_queries = options->group && strcmp(options->group, RT_QID) == 0;
+    if (asks_for_queries && !options->resuming) /* they are the default, and no column */
+        options->group = NULL;
 
-    if (!reader->options.schema)
-        rt_say(reader->context, RT_NOTE, "%s: LibSVM, with indices up to %zu", path,
-               reader->files[0].columns - 1);
-    else if (reader->options.weight && weight == RT_NO_POSITION && !reader->options.features_only)
-        rt_say(reader->context, RT_WARNING, "%s: no weights were found for --weight", path);
-    if (m.has_queries)
-        rt_say(reader->context, RT_NOTE, "ignoring the qid: fields");
-    return reader->options.terms ? fill_terms(reader, &m) : fill_table(reader, &m);
+    matrix m = {.reader = reader};
+    RT_TRY(find_weights(&m));
+    RT_TRY(visit_lines(&m, count_line));
+    RT_TRY(rt_set_rows(reader, m.rows));
+    RT_TRY(plan_columns(&m));
+    if (options->schema)
+        RT_TRY(settle_absent_sides(&m));
+    RT_TRY(settle_queries(&m, asks_for_queries));
+    if (!options->schema)
+        rt_say(reader->context, RT_NOTE, "%s: LibSVM, with indices up to %zu%s", path,
+               m.columns - 1, reader->table->group.name ? " and groups by qid:" : "");
+    RT_TRY(create_cells(&m));
+    return visit_lines(&m, fill_line);
 }

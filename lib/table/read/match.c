@@ -5,33 +5,142 @@
 #include <strings.h>
 
 typedef struct matcher {
+    const rt_reader *reader;
     const rt_read_options *options;
     const rt_schema *schema;
     rt_file *file;
-    size_t label_slot, weight_slot; /* RT_NO_SLOT for features only */
+    size_t sides;   /* of the table, which may have other base margins than the model */
+    size_t *chosen; /* for each, the position that an option gives it, or RT_NO_POSITION */
+    rt_arena *scratch;
 } matcher;
 
-/* The column that an option names, or RT_NO_POSITION. An option that repeats the model's own name
- * for the column adds nothing to the model, so the file need not have it. */
-static rt_status find_option(size_t *position, const rt_file *file, const char *option,
-                             const rt_field *field, const char *flag)
+/* The model's name for a side column, or NULL. */
+static const char *name_of_side(const rt_schema *schema, size_t side)
 {
-    *position = option ? rt_find_column(file, rt_text_of(option)) : RT_NO_POSITION;
-    if (!option || (field->name && strcasecmp(option, field->name) == 0))
-        return RT_OK;
-    return rt_require_column(position, file, rt_text_of(option), flag);
+    return side < rt_schema_side_count(schema) ? rt_schema_side(schema, side)->name : NULL;
 }
 
-static rt_status place(const matcher *m, size_t position, size_t slot)
+/* `"w"` or `3`, for a side column that has a name or a position in the model. */
+static rt_phrase cite_side(const rt_schema *schema, size_t side)
 {
-    if (position == RT_NO_POSITION || slot == RT_NO_SLOT)
+    if (name_of_side(schema, side))
+        return rt_quote(name_of_side(schema, side));
+    rt_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%zu", rt_side_position(&schema->layout, side));
+    return phrase;
+}
+
+static bool can_cite_side(const rt_schema *schema, size_t side)
+{
+    return name_of_side(schema, side) || rt_side_position(&schema->layout, side) != RT_NO_POSITION;
+}
+
+static bool is_called(const char *name, rt_text column)
+{
+    return name && strlen(name) == column.length &&
+           strncasecmp(name, column.at, column.length) == 0;
+}
+
+/* When resuming, the model alone decides, and the options are checked against it. */
+static bool is_asked(const matcher *m, size_t side)
+{
+    return !m->options->resuming && side < m->reader->asked_count && m->reader->asked[side].at;
+}
+
+/* Finds the column that an option names. An option that repeats the model's own name for the column
+ * adds nothing to the model, so the file need not have it. */
+static rt_status choose(const matcher *m, size_t side)
+{
+    if (!is_asked(m, side))
         return RT_OK;
-    const size_t held = m->file->slots[position];
-    if (held != RT_NO_SLOT)
-        return RT_FAIL(RT_ERROR_ARGUMENT, "%s: column %zu cannot be both the %s and %s",
-                       m->file->source.path, position, slot == m->label_slot ? "label" : "weight",
-                       held == m->label_slot ? "the label" : "a feature of the model");
-    m->file->slots[position] = slot;
+    const rt_text column = m->reader->asked[side];
+    m->chosen[side] = rt_find_column(m->file, column);
+    if (is_called(name_of_side(m->schema, side), column))
+        return RT_OK;
+    return rt_require_column(&m->chosen[side], m->file, column, rt_side_info(side)->flag);
+}
+
+static rt_status place_chosen(const matcher *m)
+{
+    for (size_t side = 0; side < m->sides; side++) {
+        const size_t position = m->chosen[side];
+        if (position == RT_NO_POSITION || !rt_reads_side(m->reader, side))
+            continue;
+        const size_t held = m->file->slots[position];
+        m->file->slots[position] = rt_slot_of_side(m->reader, side);
+        if (held == RT_NO_SLOT)
+            continue;
+        const rt_role rival = rt_role_of_slot(m->reader->table, held);
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s: column %zu cannot be both the %s and %s %s%s",
+                       m->file->source.path, position, rt_side_info(side)->noun,
+                       rival == RT_FEATURE || rival == RT_BASE_MARGIN ? "a" : "the",
+                       rt_roles[rival].noun, rival == RT_FEATURE ? " of the model" : "");
+    }
+    return RT_OK;
+}
+
+/* ---- Columns that must be there ---- */
+
+rt_status rt_lacks_base_margin(const rt_reader *reader, const rt_file *file, size_t side)
+{
+    const rt_schema *schema = reader->options.schema;
+    char column[96] = "";
+    if (can_cite_side(schema, side))
+        snprintf(column, sizeof column, ", column %.80s", cite_side(schema, side).text);
+    const bool is_index = reader->format == RT_LIBSVM && rt_trained_without_columns(schema);
+    return RT_FAIL(
+        RT_ERROR_DATA, "%s lacks the base margin that the model was trained with%s; add it, %s%s",
+        file->source.path, column,
+        is_index ? "as INDEX:0 if it is zero" : "even if it is all zeros",
+        reader->options.resuming ? ""
+                                 : ", or for predict and eval name another with --base-margin");
+}
+
+static rt_status lacks_label(const matcher *m)
+{
+    const char *name = m->schema->label.name, *path = m->file->source.path;
+    const bool may_name = !m->options->resuming;
+    if (name && m->file->names.count)
+        return RT_FAIL(RT_ERROR_DATA, "%s has no label column %s; %s%s", path, rt_quote(name).text,
+                       may_name ? "name another with --label; " : "",
+                       rt_names_suggest(&m->file->names, rt_text_of(name)).text);
+    return RT_FAIL(RT_ERROR_DATA,
+                   "%s has the model's features, but no label was found among its %zu columns%s; "
+                   "add one%s",
+                   path, m->file->columns,
+                   m->sides > RT_MARGIN_SIDE ? ", which must hold the base margins too" : "",
+                   may_name ? ", or name it with --label" : "");
+}
+
+static rt_status check_found(const matcher *m)
+{
+    bool *found = RT_NEW(m->scratch, bool, m->sides);
+    RT_TRY(rt_arena_status(m->scratch));
+    const size_t features = m->schema->feature_count;
+    for (size_t p = 0; p < m->file->columns; p++)
+        if (m->file->slots[p] != RT_NO_SLOT && m->file->slots[p] >= features)
+            found[m->file->slots[p] - features] = true;
+    for (size_t side = RT_MARGIN_SIDE; side < m->sides; side++)
+        if (!found[side])
+            return rt_lacks_base_margin(m->reader, m->file, side);
+    const bool needs_label = m->reader->format != RT_LIBSVM && !m->options->features_only;
+    return needs_label && !found[RT_LABEL_SIDE] ? lacks_label(m) : RT_OK;
+}
+
+rt_status rt_check_weights_found(const rt_reader *reader)
+{
+    const rt_schema *schema = reader->options.schema;
+    if (reader->options.features_only || reader->table->weight.size ||
+        !can_cite_side(schema, RT_WEIGHT_SIDE))
+        return RT_OK;
+    const rt_phrase column = cite_side(schema, RT_WEIGHT_SIDE);
+    if (reader->options.resuming)
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s lacks the model's weights, column %s; add them to resume training",
+                       rt_name_table(reader->table).text, column.text);
+    rt_say(reader->context, RT_WARNING,
+           "%s lacks the model's weights, column %s, so every row has weight 1",
+           rt_name_table(reader->table).text, column.text);
     return RT_OK;
 }
 
@@ -59,109 +168,108 @@ static rt_status place_features_by_name(const matcher *m)
     return RT_OK;
 }
 
-static rt_status place_by_name(const matcher *m, size_t slot, const char *option,
-                               const rt_field *field, const char *flag)
-{
-    size_t position;
-    RT_TRY(find_option(&position, m->file, option, field, flag));
-    if (!option && field->name) {
-        position = rt_names_find(&m->file->names, rt_text_of(field->name));
-        if (position != RT_NO_POSITION && m->file->slots[position] != RT_NO_SLOT)
-            return RT_OK; /* a feature, whose name differs in case */
-    }
-    return place(m, position, slot);
-}
-
 static rt_status match_by_name(const matcher *m)
 {
     RT_TRY(place_features_by_name(m));
-    if (m->options->features_only)
-        return RT_OK;
-    RT_TRY(place_by_name(m, m->label_slot, m->options->label, &m->schema->label, "--label"));
-    return place_by_name(m, m->weight_slot, m->options->weight, &m->schema->weight, "--weight");
+    for (size_t side = 0; side < m->sides; side++) {
+        if (!rt_reads_side(m->reader, side))
+            continue;
+        RT_TRY(choose(m, side));
+        const char *name = name_of_side(m->schema, side);
+        if (is_asked(m, side) || !name)
+            continue;
+        const size_t position = rt_names_find(&m->file->names, rt_text_of(name));
+        /* A feature's name may differ from it in case. */
+        if (position != RT_NO_POSITION && m->file->slots[position] == RT_NO_SLOT)
+            m->chosen[side] = position;
+    }
+    return place_chosen(m);
 }
 
 /* ---- By position ---- */
 
-/* Which of the training file's columns a file has, besides the features. */
-typedef struct shape {
-    bool label, weight, ignored;
-} shape;
+/* Which of the training file's columns a file lacks. Each shape lacks those of the shapes before
+ * it too, and none lacks a feature or a base margin. */
+typedef enum shape { WHOLE, NO_LABEL, NO_WEIGHT, NO_GROUP, NO_IGNORED, SHAPE_COUNT } shape;
 
-static size_t columns_of(const rt_schema *schema, shape s)
-{
-    return schema->feature_count + s.label + s.weight +
-           (s.ignored ? schema->layout.ignored_count : 0);
-}
+#define ABSENT (RT_NO_SLOT - 1)
 
-/* Deals the training file's columns, in order, to the file's columns that are not `taken`. */
-static void deal_columns(const matcher *m, shape s, const bool *taken)
+/* Gives each of the training file's columns its slot, or ABSENT, and counts those present. An
+ * option replaces what the model remembers of it. */
+static size_t lay_out(size_t *slots, const matcher *m, shape s, bool has_ignored)
 {
     const rt_layout *layout = &m->schema->layout;
-    for (size_t theirs = 0, ours = 0, feature = 0, ignored = 0; theirs < layout->columns;
-         theirs++) {
-        size_t slot = RT_NO_SLOT;
-        bool present = true;
-        if (theirs == layout->label) {
-            slot = m->label_slot;
-            present = s.label;
-        } else if (theirs == layout->weight) {
-            slot = m->weight_slot;
-            present = s.weight;
-        } else if (ignored < layout->ignored_count && theirs == layout->ignored[ignored]) {
-            ignored++;
-            present = s.ignored;
-        } else {
-            slot = feature++;
-        }
-        while (ours < m->file->columns && taken[ours])
-            ours++;
-        if (present && ours < m->file->columns)
-            m->file->slots[ours++] = slot;
+    memset(slots, 0, layout->columns * sizeof *slots);
+    for (size_t i = 0; i < layout->ignored_count; i++)
+        slots[layout->ignored[i]] = has_ignored && s < NO_IGNORED ? RT_NO_SLOT : ABSENT;
+    for (size_t side = 0; side < layout->side_count; side++) {
+        const bool is_present = side < m->sides && m->chosen[side] == RT_NO_POSITION &&
+                                (side >= RT_MARGIN_SIDE || s < NO_LABEL + side);
+        if (layout->sides[side] != RT_NO_POSITION)
+            slots[layout->sides[side]] = is_present ? rt_slot_of_side(m->reader, side) : ABSENT;
+    }
+    size_t present = 0;
+    for (size_t p = 0, feature = 0; p < layout->columns; p++) {
+        if (slots[p] == 0) /* no side column has that slot, since there is a feature */
+            slots[p] = feature++;
+        present += slots[p] != ABSENT;
+    }
+    return present;
+}
+
+/* Deals the slots that are present, in order, to the file's columns that are not `taken`. */
+static void deal_columns(const matcher *m, const size_t *slots, const bool *taken)
+{
+    for (size_t theirs = 0, ours = 0; ours < m->file->columns; ours++) {
+        if (taken[ours])
+            continue;
+        while (slots[theirs] == ABSENT)
+            theirs++;
+        m->file->slots[ours] = slots[theirs++];
     }
 }
 
-/* Marks the columns that the options account for, and returns what is left to the model's layout:
- * an option replaces what the model remembers of it. */
-static rt_status take_by_options(shape *rest, bool *taken, size_t *label, size_t *weight,
-                                 const matcher *m)
+/* Marks the columns that the options account for. `has_ignored` is false if they replace those that
+ * the model ignores. */
+static rt_status take_by_options(bool *taken, bool *has_ignored, const matcher *m)
 {
-    const rt_layout *layout = &m->schema->layout;
-    RT_TRY(find_option(label, m->file, m->options->label, &m->schema->label, "--label"));
-    RT_TRY(find_option(weight, m->file, m->options->weight, &m->schema->weight, "--weight"));
-    *rest = (shape){.label = *label == RT_NO_POSITION && layout->label != RT_NO_POSITION,
-                    .weight = *weight == RT_NO_POSITION && layout->weight != RT_NO_POSITION,
-                    .ignored = true};
-
-    for (rt_text list = rt_text_of(m->options->ignore ? m->options->ignore : ""); list.length;) {
+    const char *ignore = m->options->ignore && !m->options->resuming ? m->options->ignore : "";
+    *has_ignored = true;
+    for (rt_text list = rt_text_of(ignore); list.length;) {
         const size_t position = rt_find_column(m->file, rt_take_column(&list, m->file));
         if (position == RT_NO_POSITION)
             continue;
-        if (position == *label || position == *weight)
-            return RT_FAIL(RT_ERROR_ARGUMENT, "%s and --ignore both name column %zu",
-                           position == *label ? "--label" : "--weight", position);
         taken[position] = true;
-        rest->ignored = false;
+        *has_ignored = false;
     }
-    const bool model_ignores_first = rest->ignored && layout->ignored_count && !layout->ignored[0];
+    for (size_t side = 0; side < m->sides; side++) {
+        RT_TRY(choose(m, side));
+        if (m->chosen[side] != RT_NO_POSITION && taken[m->chosen[side]])
+            return RT_FAIL(RT_ERROR_ARGUMENT, "%s and --ignore both name column %zu",
+                           rt_side_info(side)->flag, m->chosen[side]);
+    }
+    for (size_t side = 0; side < m->sides; side++)
+        if (m->chosen[side] != RT_NO_POSITION)
+            taken[m->chosen[side]] = true;
+    const rt_layout *layout = &m->schema->layout;
+    const bool model_ignores_first = *has_ignored && layout->ignored_count && !layout->ignored[0];
     if (rt_names_start_with_index(&m->file->names) && !model_ignores_first)
         taken[0] = true;
-    if (*label != RT_NO_POSITION)
-        taken[*label] = true;
-    if (*weight != RT_NO_POSITION)
-        taken[*weight] = true;
     return RT_OK;
 }
 
 static rt_status wrong_count(const matcher *m, size_t taken)
 {
     const rt_schema *schema = m->schema;
+    const size_t columns = m->file->columns - taken;
+    for (size_t side = RT_MARGIN_SIDE, needed = schema->feature_count; side < m->sides; side++)
+        if (m->chosen[side] == RT_NO_POSITION && columns == needed++)
+            return rt_lacks_base_margin(m->reader, m->file, side);
     char besides[64] = "", trained[64] = "";
     if (taken)
         snprintf(besides, sizeof besides, " besides the %zu set aside", taken);
     if (schema->layout.columns != schema->feature_count)
         snprintf(trained, sizeof trained, ", from a file of %zu columns", schema->layout.columns);
-    const size_t columns = m->file->columns - taken;
     const char *remedy = m->options->features_only || m->options->resuming
                              ? "; remove the other columns"
                              : "; name the label with --label, and remove the other columns";
@@ -171,78 +279,85 @@ static rt_status wrong_count(const matcher *m, size_t taken)
                    columns > schema->feature_count ? remedy : "");
 }
 
-static bool ends_with_feature(const rt_layout *layout)
+/* True if the training file's last column is one that prediction needs. */
+static bool ends_with_input(const rt_layout *layout)
 {
     const size_t last = layout->columns - 1;
-    return layout->label != last && layout->weight != last &&
-           !(layout->ignored_count && layout->ignored[layout->ignored_count - 1] == last);
+    for (size_t side = 0; side < RT_MARGIN_SIDE; side++)
+        if (rt_side_position(layout, side) == last)
+            return false;
+    return !(layout->ignored_count && layout->ignored[layout->ignored_count - 1] == last);
+}
+
+/* A file that is short of the training file's columns may lack its base margins, not its label. */
+static void warn_of_guessed_margins(const matcher *m)
+{
+    const size_t position = rt_position_of_side(m->reader, m->file, RT_MARGIN_SIDE);
+    if (m->options->features_only && position != RT_NO_POSITION &&
+        m->chosen[RT_MARGIN_SIDE] == RT_NO_POSITION)
+        rt_say(m->reader->context, RT_WARNING,
+               "%s has fewer columns than the training file, and column %zu is taken for a base "
+               "margin; confirm that with --base-margin",
+               m->file->source.path, position);
 }
 
 static rt_status match_by_position(const matcher *m)
 {
     rt_file *file = m->file;
-    RT_SCOPED rt_arena scratch = {0};
-    bool *taken = RT_NEW(&scratch, bool, file->columns + file->spare_columns);
-    RT_TRY(rt_arena_status(&scratch));
-    shape all;
-    size_t label, weight, taken_count = 0;
-    RT_TRY(take_by_options(&all, taken, &label, &weight, m));
+    bool *taken = RT_NEW(m->scratch, bool, file->columns + file->spare_columns), has_ignored;
+    size_t *slots = RT_NEW(m->scratch, size_t, m->schema->layout.columns), taken_count = 0;
+    RT_TRY(rt_arena_status(m->scratch));
+    RT_TRY(take_by_options(taken, &has_ignored, m));
     for (size_t p = 0; p < file->columns; p++)
         taken_count += taken[p];
 
-    const shape shapes[] = {all, {false, all.weight, all.ignored}, {.ignored = all.ignored}, {0}};
-    const shape *fit = NULL;
-    for (const shape *s = shapes; s < shapes + RT_COUNT_OF(shapes); s++) {
-        const size_t columns = taken_count + columns_of(m->schema, *s);
+    shape fit = SHAPE_COUNT;
+    size_t fit_columns = 0;
+    for (shape s = WHOLE; s < SHAPE_COUNT; s++) {
+        const size_t columns = taken_count + lay_out(slots, m, s, has_ignored);
         if (columns < file->columns || columns > file->columns + file->spare_columns)
             continue;
-        if (!fit)
+        if (fit == SHAPE_COUNT) {
             fit = s;
-        else if (columns_of(m->schema, *s) != columns_of(m->schema, *fit) &&
-                 m->options->features_only && ends_with_feature(&m->schema->layout))
+            fit_columns = columns;
+        } else if (columns != fit_columns && m->options->features_only &&
+                   ends_with_input(&m->schema->layout)) {
             return RT_FAIL(RT_ERROR_DATA,
                            "%s: every line ends with a delimiter, so it is unclear whether the "
                            "label or the last feature is absent; remove it, or write NA after it",
                            file->source.path);
+        }
     }
-    if (!fit)
+    if (fit == SHAPE_COUNT)
         return wrong_count(m, taken_count);
-    file->columns = taken_count + columns_of(m->schema, *fit);
-    deal_columns(m, *fit, taken);
-    RT_TRY(place(m, label, m->label_slot));
-    return place(m, weight, m->weight_slot);
+    file->columns = fit_columns;
+    lay_out(slots, m, fit, has_ignored);
+    deal_columns(m, slots, taken);
+    if (fit != WHOLE)
+        warn_of_guessed_margins(m);
+    return place_chosen(m);
 }
 
 /* ---- LibSVM ---- */
 
-/* Indices count the features of a model trained on a dense file, else that model's columns. */
+/* Indices count the features of a model trained on a dense file, else that model's columns. The
+ * file has at least that many. */
 static rt_status match_indices(const matcher *m)
 {
-    rt_file *file = m->file;
-    if (!rt_trained_without_columns(m->schema)) {
+    size_t *slots = m->file->slots;
+    for (size_t side = RT_WEIGHT_SIDE; side < m->sides; side++)
+        if (rt_reads_side(m->reader, side))
+            RT_TRY(choose(m, side));
+    if (rt_trained_without_columns(m->schema)) {
+        lay_out(slots, m, WHOLE, true);
+        for (size_t p = 0; p < m->file->columns; p++)
+            if (slots[p] == ABSENT)
+                slots[p] = RT_NO_SLOT;
+    } else {
         for (size_t f = 0; f < m->schema->feature_count; f++)
-            file->slots[f] = f;
-        return RT_OK;
+            slots[f] = f;
     }
-    RT_SCOPED rt_arena scratch = {0};
-    const bool *none_taken = RT_NEW(&scratch, bool, file->columns);
-    RT_TRY(rt_arena_status(&scratch));
-    deal_columns(m, (shape){.weight = true, .ignored = true}, none_taken);
-    return RT_OK;
-}
-
-static rt_status lacks_label(const matcher *m)
-{
-    const char *name = m->schema->label.name, *path = m->file->source.path;
-    const bool may_name = !m->options->resuming;
-    if (name && m->file->names.count)
-        return RT_FAIL(RT_ERROR_DATA, "%s has no label column %s; %s%s", path, rt_quote(name).text,
-                       may_name ? "name another with --label; " : "",
-                       rt_names_suggest(&m->file->names, rt_text_of(name)).text);
-    return RT_FAIL(RT_ERROR_DATA,
-                   "%s has the model's features, but no label was found among its %zu columns; add "
-                   "one%s",
-                   path, m->file->columns, may_name ? ", or name it with --label" : "");
+    return place_chosen(m);
 }
 
 /* ---- Resuming ---- */
@@ -253,12 +368,6 @@ static rt_status conflict(const char *flag, rt_text column, const char *reason)
                    flag, rt_quote_text(column).text, reason);
 }
 
-static bool is_called(const rt_field *field, rt_text name)
-{
-    return field->name && strlen(field->name) == name.length &&
-           strncasecmp(field->name, name.at, name.length) == 0;
-}
-
 /* The slot of a column of the matched file, else of the model's field of that name. */
 static size_t slot_of(const matcher *m, rt_text column)
 {
@@ -266,22 +375,40 @@ static size_t slot_of(const matcher *m, rt_text column)
     if (position != RT_NO_POSITION)
         return m->file->slots[position];
     for (size_t f = 0; f < m->schema->feature_count; f++)
-        if (is_called(&m->schema->features[f], column))
+        if (is_called(m->schema->features[f].name, column))
             return f;
-    if (is_called(&m->schema->label, column))
-        return m->label_slot;
-    return is_called(&m->schema->weight, column) ? m->weight_slot : RT_NO_SLOT;
+    for (size_t side = 0; side < m->sides; side++)
+        if (is_called(name_of_side(m->schema, side), column))
+            return rt_slot_of_side(m->reader, side);
+    return RT_NO_SLOT;
 }
 
-static rt_status check_resumed_options(const matcher *m, const rt_read_options *given,
-                                       rt_format format)
+static rt_status check_resumed_sides(const matcher *m)
 {
-    const bool leads_lines = format == RT_LIBSVM && given->label && strcmp(given->label, "0") == 0;
-    if (given->label && !leads_lines && slot_of(m, rt_text_of(given->label)) != m->label_slot)
-        return conflict("--label", rt_text_of(given->label), "that is not the model's label");
-    if (given->weight && slot_of(m, rt_text_of(given->weight)) != m->weight_slot)
-        return conflict("--weight", rt_text_of(given->weight),
-                        "the model was not trained with those weights");
+    const rt_reader *reader = m->reader;
+    char reason[64];
+    if (m->options->base_margin && reader->asked_count != m->sides) {
+        snprintf(reason, sizeof reason, "the model was trained with %zu base margin%s",
+                 m->schema->base_margin_count, rt_plural(m->schema->base_margin_count));
+        return conflict(rt_roles[RT_BASE_MARGIN].flag, rt_text_of(m->options->base_margin), reason);
+    }
+    for (size_t side = 0; side < reader->asked_count; side++) {
+        const rt_text column = reader->asked[side];
+        const bool leads_lines =
+            reader->format == RT_LIBSVM && side == RT_LABEL_SIDE && is_called("0", column);
+        if (!column.at || leads_lines || slot_of(m, column) == rt_slot_of_side(reader, side))
+            continue;
+        snprintf(reason, sizeof reason, "that is not the model's %s%s", rt_side_info(side)->noun,
+                 side >= RT_MARGIN_SIDE && m->sides > RT_MARGIN_SIDE + 1 ? " in that place" : "");
+        return conflict(rt_side_info(side)->flag, column, reason);
+    }
+    return RT_OK;
+}
+
+static rt_status check_resumed_options(const matcher *m)
+{
+    const rt_read_options *given = m->options;
+    RT_TRY(check_resumed_sides(m));
     for (rt_text list = rt_text_of(given->ignore ? given->ignore : ""); list.length;) {
         const rt_text column = rt_take_column(&list, m->file);
         if (slot_of(m, column) != RT_NO_SLOT)
@@ -296,49 +423,29 @@ static rt_status check_resumed_options(const matcher *m, const rt_read_options *
     return RT_OK;
 }
 
-rt_status rt_check_weights_found(const rt_reader *reader)
-{
-    const rt_schema *schema = reader->options.schema;
-    if (reader->options.features_only || reader->table->weight.size ||
-        (!schema->weight.name && schema->layout.weight == RT_NO_POSITION))
-        return RT_OK;
-    rt_phrase column;
-    if (schema->weight.name)
-        column = rt_quote(schema->weight.name);
-    else
-        snprintf(column.text, sizeof column.text, "%zu", schema->layout.weight);
-    if (reader->options.resuming)
-        return RT_FAIL(RT_ERROR_DATA,
-                       "%s lacks the model's weights, column %s; add them to resume training",
-                       rt_name_table(reader->table).text, column.text);
-    rt_say(reader->context, RT_WARNING,
-           "%s lacks the model's weights, column %s, so every row has weight 1",
-           rt_name_table(reader->table).text, column.text);
-    return RT_OK;
-}
-
 /* ---- Any file ---- */
 
 rt_status rt_match_schema(rt_reader *reader, rt_file *file)
 {
-    rt_read_options deciding = reader->options;
-    if (deciding.resuming) /* the model alone decides, and the options are checked against it */
-        deciding.label = deciding.weight = deciding.ignore = NULL;
-    const rt_read_options *options = &deciding;
-    const size_t features = options->schema->feature_count;
-    const matcher m = {options, options->schema, file,
-                       .label_slot = options->features_only ? RT_NO_SLOT : features,
-                       .weight_slot = options->features_only ? RT_NO_SLOT : features + 1};
+    RT_SCOPED rt_arena scratch = {0};
+    const size_t sides = rt_side_count(reader->table);
+    const matcher m = {reader,
+                       &reader->options,
+                       reader->options.schema,
+                       file,
+                       sides,
+                       RT_NEW(&scratch, size_t, sides),
+                       &scratch};
+    RT_TRY(rt_arena_status(&scratch));
+    for (size_t side = 0; side < sides; side++)
+        m.chosen[side] = RT_NO_POSITION;
     if (reader->format == RT_LIBSVM)
         RT_TRY(match_indices(&m));
     else if (file->names.count && rt_schema_has_names(m.schema))
         RT_TRY(match_by_name(&m));
     else
         RT_TRY(match_by_position(&m));
-    if (options->resuming)
-        RT_TRY(check_resumed_options(&m, &reader->options, reader->format));
-    if (reader->format != RT_LIBSVM && !options->features_only &&
-        rt_position_of_slot(file, m.label_slot) == RT_NO_POSITION)
-        return lacks_label(&m);
-    return RT_OK;
+    if (m.options->resuming)
+        RT_TRY(check_resumed_options(&m));
+    return check_found(&m);
 }

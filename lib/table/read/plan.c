@@ -54,14 +54,39 @@ size_t rt_position_of_slot(const rt_file *file, size_t slot)
     return RT_NO_POSITION;
 }
 
+/* Gives the table room for the base margins of the options, else of the model. */
+static rt_status ask_for_sides(rt_reader *reader, const rt_file *leader)
+{
+    const rt_read_options *options = &reader->options;
+    const char *const single[] = {options->label, options->weight, options->group};
+    RT_TRY(RT_RESERVE(&reader->scratch, reader->asked, RT_MARGIN_SIDE));
+    for (size_t side = 0; side < RT_MARGIN_SIDE; side++)
+        if (single[side])
+            reader->asked[side] = rt_text_of(single[side]);
+    reader->asked_count = RT_MARGIN_SIDE;
+    rt_text list = rt_text_of(options->base_margin ? options->base_margin : "");
+    for (bool more = options->base_margin; more; more = list.length) {
+        RT_TRY(RT_RESERVE(&reader->scratch, reader->asked, reader->asked_count + 1));
+        reader->asked[reader->asked_count++] = rt_take_column(&list, leader);
+    }
+
+    rt_table *table = reader->table;
+    const bool model_decides = options->schema && (options->resuming || !options->base_margin);
+    table->base_margin_count =
+        model_decides ? options->schema->base_margin_count : reader->asked_count - RT_MARGIN_SIDE;
+    return RT_RESERVE(&table->arena, table->base_margins, table->base_margin_count);
+}
+
 /* ---- Without a schema, the options give the columns of one file their roles ---- */
 
-typedef enum role { FEATURE, CATEGORICAL, IGNORED, LABEL, WEIGHT } role;
+/* A side column's role is SIDE plus its number. */
+typedef size_t role;
+enum { FEATURE, CATEGORICAL, IGNORED, SIDE };
 
-static const char *const flags[] = {[CATEGORICAL] = "--categorical",
-                                    [IGNORED] = "--ignore",
-                                    [LABEL] = "--label",
-                                    [WEIGHT] = "--weight"};
+static const char *flag_of(role r)
+{
+    return r >= SIDE ? rt_side_info(r - SIDE)->flag : r == IGNORED ? "--ignore" : "--categorical";
+}
 
 rt_status rt_check_same_column(const rt_reader *reader, const rt_file *leader, rt_text column,
                                const char *flag)
@@ -84,16 +109,19 @@ static rt_status give_role(rt_reader *reader, role *roles, const rt_file *file, 
                            role given)
 {
     size_t position;
-    RT_TRY(rt_require_column(&position, file, column, flags[given]));
-    RT_TRY(rt_check_same_column(reader, file, column, flags[given]));
+    RT_TRY(rt_require_column(&position, file, column, flag_of(given)));
+    RT_TRY(rt_check_same_column(reader, file, column, flag_of(given)));
     const role held = roles[position];
     if (held == FEATURE)
         roles[position] = given;
-    else if (held == LABEL && given == CATEGORICAL)
-        reader->table->label.categorical = true;
+    else if (held >= SIDE && given == CATEGORICAL && !rt_side_info(held - SIDE)->only_numbers)
+        rt_side(reader->table, held - SIDE)->categorical = true;
+    else if (held >= SIDE + RT_MARGIN_SIDE && given > held)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s names column %s twice", flag_of(given),
+                       rt_quote_text(column).text);
     else if (held != given && !(held == IGNORED && given == CATEGORICAL))
-        return RT_FAIL(RT_ERROR_ARGUMENT, "%s and %s both name column %s", flags[held],
-                       flags[given], rt_quote_text(column).text);
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s and %s both name column %s", flag_of(held),
+                       flag_of(given), rt_quote_text(column).text);
     return RT_OK;
 }
 
@@ -119,7 +147,7 @@ static rt_status choose_label(rt_reader *reader, role *roles, const rt_file *fil
         return RT_OK;
     }
     if (label)
-        return give_role(reader, roles, file, rt_text_of(label), LABEL);
+        return give_role(reader, roles, file, rt_text_of(label), SIDE + RT_LABEL_SIDE);
     if (reader->options.features_only)
         return RT_OK;
     if (file->names.count)
@@ -135,8 +163,9 @@ static rt_status choose_roles(rt_reader *reader, role *roles, const rt_file *fil
 {
     const rt_read_options *options = &reader->options;
     RT_TRY(choose_label(reader, roles, file));
-    if (options->weight)
-        RT_TRY(give_role(reader, roles, file, rt_text_of(options->weight), WEIGHT));
+    for (size_t side = RT_WEIGHT_SIDE; side < reader->asked_count; side++)
+        if (reader->asked[side].at)
+            RT_TRY(give_role(reader, roles, file, reader->asked[side], SIDE + side));
     RT_TRY(give_roles(reader, roles, file, options->ignore, IGNORED));
     RT_TRY(give_roles(reader, roles, file, options->categorical, CATEGORICAL));
     if (rt_names_start_with_index(&file->names) && roles[0] == FEATURE) {
@@ -173,8 +202,8 @@ static rt_status plan_by_options(rt_reader *reader, rt_file *file)
     for (size_t p = 0; p < file->columns; p++) {
         if (roles[p] == CATEGORICAL)
             table->features[file->slots[p]].categorical = true;
-        else if (roles[p] >= LABEL && !reader->options.features_only)
-            file->slots[p] = features + (roles[p] == WEIGHT);
+        else if (roles[p] >= SIDE)
+            file->slots[p] = rt_slot_of_side(reader, roles[p] - SIDE);
     }
     return RT_OK;
 }
@@ -261,6 +290,28 @@ static rt_status plan_without_schema(rt_reader *reader, rt_file *leader)
 
 /* ---- With a schema, each file is matched to it ---- */
 
+/* A file that has this side column and one that lacks it, if there are both. */
+static bool find_uneven(const rt_file **having, const rt_file **lacking, const rt_reader *reader,
+                        size_t side)
+{
+    *having = *lacking = NULL;
+    for (const rt_file *file = reader->files; file < reader->files + reader->file_count; file++)
+        *(rt_position_of_side(reader, file, side) != RT_NO_POSITION ? having : lacking) = file;
+    return *having && *lacking;
+}
+
+static void leave_out_group(rt_reader *reader, const rt_file *having, const rt_file *lacking)
+{
+    rt_say(reader->context, RT_WARNING,
+           "%s has the group column, but %s does not, so no groups are read", having->source.path,
+           lacking->source.path);
+    for (rt_file *file = reader->files; file < reader->files + reader->file_count; file++) {
+        const size_t position = rt_position_of_side(reader, file, RT_GROUP_SIDE);
+        if (position != RT_NO_POSITION)
+            file->slots[position] = RT_NO_SLOT;
+    }
+}
+
 static rt_status plan_by_schema(rt_reader *reader)
 {
     const rt_schema *schema = reader->options.schema;
@@ -271,17 +322,14 @@ static rt_status plan_by_schema(rt_reader *reader)
         table->features[f].categorical = schema->features[f].levels != NULL;
     }
 
-    const rt_file *weighted = NULL, *unweighted = NULL;
-    for (rt_file *file = reader->files; file < reader->files + reader->file_count; file++) {
+    for (rt_file *file = reader->files; file < reader->files + reader->file_count; file++)
         RT_TRY(rt_match_schema(reader, file));
-        if (rt_position_of_slot(file, schema->feature_count + 1) != RT_NO_POSITION)
-            weighted = file;
-        else
-            unweighted = file;
-    }
-    if (weighted && unweighted)
+    const rt_file *having, *lacking;
+    if (find_uneven(&having, &lacking, reader, RT_WEIGHT_SIDE))
         return RT_FAIL(RT_ERROR_DATA, "%s has the weight column, but %s does not",
-                       weighted->source.path, unweighted->source.path);
+                       having->source.path, lacking->source.path);
+    if (find_uneven(&having, &lacking, reader, RT_GROUP_SIDE))
+        leave_out_group(reader, having, lacking);
     return RT_OK;
 }
 
@@ -330,27 +378,33 @@ static rt_status describe_table(rt_reader *reader, const rt_file *leader)
 {
     rt_table *table = reader->table;
     rt_layout *layout = &table->layout;
-    size_t *ignored = NULL;
+    size_t *ignored = NULL, *sides = RT_NEW(&table->arena, size_t, rt_side_count(table));
+    RT_TRY(rt_arena_status(&table->arena));
+    for (size_t side = 0; side < rt_side_count(table); side++)
+        sides[side] = RT_NO_POSITION;
     for (size_t p = 0; p < leader->columns; p++) {
-        if (leader->slots[p] == RT_NO_SLOT) {
+        const size_t slot = leader->slots[p];
+        if (slot == RT_NO_SLOT) {
             RT_TRY(RT_RESERVE(&table->arena, ignored, layout->ignored_count + 1));
             ignored[layout->ignored_count++] = p;
             continue;
         }
-        rt_column *column = rt_slot(table, leader->slots[p]);
+        if (slot >= table->feature_count)
+            sides[slot - table->feature_count] = p;
+        rt_column *column = rt_slot(table, slot);
+        column->size = sizeof *column;
         if (leader->names.count && !column->name)
             column->name = rt_text_copy(&table->arena, leader->names.at[p]);
     }
     layout->columns = leader->columns;
-    layout->label = rt_position_of_slot(leader, table->feature_count);
-    layout->weight = rt_position_of_slot(leader, table->feature_count + 1);
+    layout->sides = sides;
+    layout->side_count = rt_side_count(table);
     layout->ignored = ignored;
     layout->missing = rt_arena_string(&table->arena, reader->options.missing);
 
-    for (size_t f = 0; f < table->feature_count; f++)
-        table->features[f].size = sizeof(rt_column);
-    table->label.size = reader->options.features_only ? 0 : sizeof(rt_column);
-    table->weight.size = layout->weight == RT_NO_POSITION ? 0 : sizeof(rt_column);
+    if (rt_reads_side(reader, RT_LABEL_SIDE)) /* in LibSVM, it has no position */
+        table->label.size = sizeof(rt_column);
+    table->group.categorical = table->group.size > 0; /* one kind, whatever the ids are */
     return rt_arena_status(&table->arena);
 }
 
@@ -364,6 +418,7 @@ rt_status rt_plan(rt_reader *reader)
             file->slots[p] = RT_NO_SLOT;
     }
     rt_file *leader = choose_leader(reader);
+    RT_TRY(ask_for_sides(reader, leader));
     RT_TRY(reader->options.terms    ? plan_for_terms(reader, leader)
            : reader->options.schema ? plan_by_schema(reader)
                                     : plan_without_schema(reader, leader));

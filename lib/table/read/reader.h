@@ -15,6 +15,7 @@
 typedef enum rt_format { RT_DELIMITED, RT_LIBSVM, RT_NPY } rt_format;
 
 #define RT_NO_SLOT SIZE_MAX
+#define RT_QID "qid" /* the name of the group that LibSVM's qid: fields give */
 
 typedef struct rt_file {
     rt_source source;
@@ -31,11 +32,13 @@ typedef struct rt_reader {
     const rt_context *context;
     rt_read_options options;
     rt_missing missing;
-    rt_missing missing_target; /* in the label and weight; outside a sum, it has no numbers */
+    rt_missing missing_target; /* in the side columns; outside a sum, it has no numbers */
     rt_arena scratch;
     rt_format format;
     rt_file *files; /* none is empty */
     size_t file_count;
+    rt_text *asked; /* by rt_plan: the column that an option gives for each side, or zeros */
+    size_t asked_count;
     rt_table *table;
     size_t dropped_rows; /* of weight 0 */
     size_t remarks;
@@ -45,6 +48,17 @@ typedef struct rt_reader {
 static inline const rt_missing *rt_missing_in(const rt_reader *reader, size_t slot)
 {
     return slot < reader->table->feature_count ? &reader->missing : &reader->missing_target;
+}
+
+static inline bool rt_reads_side(const rt_reader *reader, size_t side)
+{
+    return !reader->options.features_only || rt_side_info(side)->at_prediction;
+}
+
+/* The slot that a side column fills, or RT_NO_SLOT if it is not read. Needs the features. */
+static inline size_t rt_slot_of_side(const rt_reader *reader, size_t side)
+{
+    return rt_reads_side(reader, side) ? reader->table->feature_count + side : RT_NO_SLOT;
 }
 
 /* ---- The formats ---- */
@@ -68,6 +82,10 @@ RT_CHECKED rt_status rt_match_schema(rt_reader *reader, rt_file *file);
 /* Warns, or fails if resuming, where the model had weights and the finished table has none. */
 RT_CHECKED rt_status rt_check_weights_found(const rt_reader *reader);
 
+/* The error for a file that lacks one of the base margins of options.schema. */
+RT_CHECKED rt_status rt_lacks_base_margin(const rt_reader *reader, const rt_file *file,
+                                          size_t side);
+
 /* The column with this name, else this index, else RT_NO_POSITION. */
 size_t rt_find_column(const rt_file *file, rt_text column);
 
@@ -85,10 +103,16 @@ rt_text rt_take_column(rt_text *list, const rt_file *file);
 /* The first column that fills `slot`, or RT_NO_POSITION. Takes linear time. */
 size_t rt_position_of_slot(const rt_file *file, size_t slot);
 
+/* The same for a side column. */
+static inline size_t rt_position_of_side(const rt_reader *reader, const rt_file *file, size_t side)
+{
+    return rt_position_of_slot(file, reader->table->feature_count + side);
+}
+
 /* A model has no position for a label that came from LibSVM, or from memory. */
 static inline bool rt_trained_without_columns(const rt_schema *schema)
 {
-    return schema->layout.label == RT_NO_POSITION;
+    return rt_side_position(&schema->layout, RT_LABEL_SIDE) == RT_NO_POSITION;
 }
 
 static inline bool rt_schema_has_names(const rt_schema *schema)
@@ -116,7 +140,7 @@ RT_CHECKED rt_status rt_settle_missing_terms(rt_reader *reader);
 static inline size_t rt_position_of_weights(const rt_reader *reader, const rt_file *file)
 {
     return reader->options.terms ? RT_NO_POSITION
-                                 : rt_position_of_slot(file, reader->table->feature_count + 1);
+                                 : rt_position_of_side(reader, file, RT_WEIGHT_SIDE);
 }
 
 /* ---- Rows (fill.c) ---- */

@@ -3,6 +3,7 @@
 
 #include "table/number.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -14,19 +15,26 @@ bool rt_may_remark(rt_reader *reader)
     return reader->remarks <= MOST_REMARKS;
 }
 
+/* Adds a clause such as `; the weight is column "w"`. */
+static void add_clause(rt_phrase *clauses, const char *start, const rt_table *table, size_t side)
+{
+    const size_t used = strlen(clauses->text);
+    snprintf(clauses->text + used, sizeof clauses->text - used, "; the %s%s %.100s",
+             rt_side_info(side)->noun, start, rt_name_column(table, rt_side(table, side)).text);
+}
+
 static void report_shape(const rt_reader *reader)
 {
     const rt_table *table = reader->table;
-    char label[128] = "", weight[128] = "";
-    if (table->label.size && table->layout.label != RT_NO_POSITION)
-        snprintf(label, sizeof label, "; the label is %.100s",
-                 rt_name_column(table, &table->label).text);
-    if (table->weight.size)
-        snprintf(weight, sizeof weight, "; the weight is %.100s",
-                 rt_name_column(table, &table->weight).text);
-    rt_say(reader->context, RT_NOTE, "read %zu row%s of %zu feature%s%s%s", table->rows,
-           rt_plural(table->rows), table->feature_count, rt_plural(table->feature_count), label,
-           weight);
+    rt_phrase clauses = {0};
+    for (size_t side = 0; side < rt_min(rt_side_count(table), RT_MARGIN_SIDE + 1); side++) {
+        const bool is_many = side == RT_MARGIN_SIDE && table->base_margin_count > 1;
+        if (rt_side(table, side)->size && rt_side_position(&table->layout, side) != RT_NO_POSITION)
+            add_clause(&clauses, is_many ? "s start with" : " is", table, side);
+    }
+    rt_say(reader->context, RT_NOTE, "read %zu row%s of %zu feature%s%s", table->rows,
+           rt_plural(table->rows), table->feature_count, rt_plural(table->feature_count),
+           clauses.text);
 }
 
 static void report_categories(const rt_reader *reader)
@@ -71,6 +79,24 @@ static void warn_of_long_integers(rt_reader *reader)
                    rt_name_table(table).text, rt_name_column(table, c).text);
 }
 
+/* An array's ids were rounded before it was saved, if at all. */
+static void warn_of_long_ids(rt_reader *reader)
+{
+    const rt_table *table = reader->table;
+    const int bits = table->group.type == RT_FLOAT32 ? FLT_MANT_DIG : DBL_MANT_DIG;
+    const double exact = ldexp(1, bits);
+    for (size_t row = 0; table->group.size && row < table->rows; row++) {
+        double id;
+        rt_column_read(&id, &table->group, row, 1);
+        if (!(fabs(id) >= exact))
+            continue;
+        rt_say(reader->context, RT_WARNING,
+               "%s: ids of 2^%d or more may have been rounded into one group; renumber them",
+               rt_name_cell(table, &table->group, row).text, bits);
+        return;
+    }
+}
+
 /* A label of 0 is surely meant, but one of -999 may be the marker that --missing lists. */
 static void warn_of_listed_targets(rt_reader *reader, const rt_column *column)
 {
@@ -96,8 +122,10 @@ void rt_report_table(rt_reader *reader)
     if (reader->dropped_rows)
         rt_say(reader->context, RT_NOTE, "dropped %zu row%s of weight 0", reader->dropped_rows,
                rt_plural(reader->dropped_rows));
-    warn_of_listed_targets(reader, &reader->table->label);
-    warn_of_listed_targets(reader, &reader->table->weight);
+    for (size_t side = 0; side < rt_side_count(reader->table); side++)
+        warn_of_listed_targets(reader, rt_side(reader->table, side));
+    if (reader->format == RT_NPY)
+        warn_of_long_ids(reader);
     if (reader->format == RT_LIBSVM)
         warn_of_long_integers(reader);
     if (!reader->options.schema || reader->options.resuming)

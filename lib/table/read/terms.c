@@ -7,9 +7,9 @@ rt_status rt_check_terms_options(const rt_read_options *options)
 {
     if ((unsigned)options->terms > RT_TERMS_LIST)
         return RT_FAIL(RT_ERROR_ARGUMENT, "unknown choice of terms %d", (int)options->terms);
-    if (options->terms
-            ? options->schema || options->features_only || options->ignore || options->categorical
-            : options->group_by || options->skip_missing)
+    if (options->terms ? options->schema || options->features_only || options->ignore ||
+                             options->categorical || options->group || options->base_margin
+                       : options->group_by || options->skip_missing)
         return RT_FAIL(RT_ERROR_ARGUMENT, "the options mix those for a sum and those for a model");
     if (options->terms == RT_TERMS_LIST && !rt_may_read_list(options))
         return RT_FAIL(RT_ERROR_ARGUMENT,
@@ -50,13 +50,12 @@ static rt_status find_only_column(size_t *position, const rt_reader *reader, con
 rt_status rt_choose_terms(rt_reader *reader, rt_file *file, const rt_file *leader)
 {
     const rt_read_options *options = &reader->options;
-    const size_t label_slot = reader->table->feature_count;
     const struct {
         const char *flag, *column;
         size_t slot;
     } wanted[] = {{"--group-by", options->group_by, 0},
-                  {"--times", options->weight, label_slot + 1},
-                  {"--column", options->label, label_slot}};
+                  {"--times", options->weight, rt_slot_of_side(reader, RT_WEIGHT_SIDE)},
+                  {"--column", options->label, rt_slot_of_side(reader, RT_LABEL_SIDE)}};
     size_t positions[RT_COUNT_OF(wanted)] = {0};
     for (size_t i = 0; i < RT_COUNT_OF(wanted); i++) {
         const char *column = wanted[i].column, *flag = wanted[i].flag;

@@ -13,7 +13,7 @@ extern "C" {
 #define RT_MAX_CELL_BYTES 1048576
 #define RT_MAX_LEVELS 65535 /* of a categorical column */
 
-typedef enum rt_role { RT_FEATURE, RT_LABEL, RT_WEIGHT } rt_role;
+typedef enum rt_role { RT_FEATURE, RT_LABEL, RT_WEIGHT, RT_GROUP, RT_BASE_MARGIN } rt_role;
 typedef enum rt_cell_type { RT_FLOAT64, RT_FLOAT32 } rt_cell_type;
 
 /* A view of one column's cells. NaN is a missing value, and a float32 means its exact value. */
@@ -36,14 +36,15 @@ typedef struct rt_column {
     size_t level_count;
 } rt_column;
 
-/* Rows of features, with an optional label and an optional weight. */
+/* Rows of features. Each row may also have a label, a weight, the id of its group (for ranking, its
+ * query), and a base margin for each output. */
 typedef struct rt_table rt_table;
 
 RT_CHECKED rt_status rt_table_create(rt_table **table, size_t rows);
 void rt_table_free(rt_table *table);
 
-/* Appends a feature, or sets the label or weight. Nothing that `column` points to is copied: it
- * must outlive the table. */
+/* Appends a feature or a base margin, or sets the label, weight or group. Nothing that `column`
+ * points to is copied: it must outlive the table. */
 RT_CHECKED rt_status rt_table_add(rt_table *table, rt_role role, const rt_column *column);
 
 /* A copy of the listed rows, in the order listed. It borrows `source`'s names and levels. */
@@ -55,6 +56,9 @@ size_t rt_table_features(const rt_table *table);
 const rt_column *rt_table_feature(const rt_table *table, size_t index);
 const rt_column *rt_table_label(const rt_table *table);  /* or NULL */
 const rt_column *rt_table_weight(const rt_table *table); /* or NULL */
+const rt_column *rt_table_group(const rt_table *table);  /* or NULL */
+size_t rt_table_base_margins(const rt_table *table);
+const rt_column *rt_table_base_margin(const rt_table *table, size_t output);
 
 /* The cells of rows [first, first + count), as doubles. */
 void rt_column_read(double *values, const rt_column *column, size_t first, size_t count);
@@ -85,10 +89,12 @@ typedef struct rt_read_options {
     char delimiter; /* default: inferred */
 
     /* To read data for a model. The table then has the schema's features, in its order and of
-     * its kinds, found by name or else by position. `label`, `weight` and `missing` default to
-     * the schema's, and other columns are ignored. */
+     * its kinds, found by name or else by position. `label`, `weight`, `group`, `base_margin`
+     * and `missing` default to the schema's, and other columns are ignored. The weight and the
+     * group may be absent; base margins may not. */
     const rt_schema *schema;
-    /* Read every row, but only its features: the label and weight may be absent, or anything. */
+    /* Read every row, but only its features and base margins: the label, weight and group may be
+     * absent, or anything. */
     bool features_only;
 
     /* To read the terms of a sum, with no schema. The table has the terms as its label, their
@@ -102,6 +108,9 @@ typedef struct rt_read_options {
     /* To train the schema's model further. The options above may then only repeat what it was
      * trained with, and its weights must be present. */
     bool resuming;
+
+    const char *group;       /* a column of ids, text or numbers; in LibSVM, the qid: fields */
+    const char *base_margin; /* a list of columns, one for each output */
 } rt_read_options;
 
 /* Reads delimited text, LibSVM or .npy files, gzipped or not, as one table. "-" is standard

@@ -67,12 +67,13 @@ static rt_status grow(lexicon *l, size_t slots)
     return RT_OK;
 }
 
-/* A model has its levels already, and any other text is just a missing value to it. A sum
- * may have any number of groups. */
+/* A model has its levels already, and any other text is just a missing value to it. There may
+ * be any number of groups, in a sum too. */
 static rt_status check_level_count(const rt_reader *reader, size_t slot, size_t levels)
 {
     const rt_table *table = reader->table;
-    if (levels <= RT_MAX_LEVELS || reader->options.schema || reader->options.terms)
+    if (levels <= RT_MAX_LEVELS || reader->options.schema || reader->options.terms ||
+        rt_role_of_slot(table, slot) == RT_GROUP)
         return RT_OK;
     return RT_FAIL(RT_ERROR_DATA, "%s: %s has more than %d different texts; %s",
                    rt_name_table(table).text, rt_name_column(table, rt_slot(table, slot)).text,

@@ -1,6 +1,8 @@
 /* Warnings about a table that was read, but may not be what its author meant. */
 #include "table/read/delimited/delimited.h"
 
+#include "table/groups.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -66,6 +68,47 @@ static rt_status warn_of_merged_fractions(const rt_rows *rows, size_t slot, cons
             break;
         }
         spellings[code] = column->levels[level];
+    }
+    return RT_OK;
+}
+
+typedef struct numeric_id {
+    double value;
+    size_t level;
+} numeric_id;
+
+static int by_value_then_level(const void *a_, const void *b_)
+{
+    const numeric_id *a = a_, *b = b_;
+    if (a->value != b->value)
+        return a->value < b->value ? -1 : 1;
+    return (a->level > b->level) - (a->level < b->level);
+}
+
+/* Ids that are numbers merge even among words, where 0e12 and 0e34 may be two hashes. */
+static rt_status warn_of_merged_ids(const rt_rows *rows, size_t slot)
+{
+    const rt_column *column = rt_slot(rows->reader->table, slot);
+    RT_SCOPED rt_arena scratch = {0};
+    numeric_id *ids = RT_NEW(&scratch, numeric_id, column->level_count);
+    RT_TRY(rt_arena_status(&scratch));
+    size_t count = 0;
+    for (size_t level = 0; level < column->level_count; level++)
+        if (rt_id_is_number(&ids[count].value, column->levels[level]))
+            ids[count++].level = level;
+    qsort(ids, count, sizeof *ids, by_value_then_level);
+    for (size_t i = 1; i < count; i++) {
+        const char *a = column->levels[ids[i - 1].level], *b = column->levels[ids[i].level];
+        const bool are_whole =
+            ids[i].value == floor(ids[i].value) && !strpbrk(a, "eE") && !strpbrk(b, "eE");
+        if (ids[i].value != ids[i - 1].value || are_whole)
+            continue;
+        if (rt_may_remark(rows->reader))
+            rt_say(rows->reader->context, RT_WARNING,
+                   "%s is the same number as %s, and so the same group; put a letter before each "
+                   "id to keep them apart",
+                   cite_level(rows, slot, ids[i].level).text, rt_quote(a).text);
+        break;
     }
     return RT_OK;
 }
@@ -219,6 +262,8 @@ rt_status rt_warn_of_doubts(const rt_rows *rows, const rt_census *census)
             continue;
         if (rows->reader->options.terms)
             RT_TRY(warn_of_lookalikes(rows, slot));
+        else if (rt_role_of_slot(table, slot) == RT_GROUP)
+            RT_TRY(warn_of_merged_ids(rows, slot));
         else if (!schema)
             RT_TRY(review_levels(rows, slot, &census[slot]));
         else if (slot < table->feature_count)

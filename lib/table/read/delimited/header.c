@@ -47,16 +47,17 @@ static rt_status expect_schema(search *s, const rt_schema *schema)
     for (size_t f = 0; f < schema->feature_count; f++)
         RT_TRY(expect(&names, &count, s->arena, rt_text_of(schema->features[f].name)));
     s->enough = count;
-    if (schema->label.name)
-        RT_TRY(expect(&names, &count, s->arena, rt_text_of(schema->label.name)));
-    if (schema->weight.name)
-        RT_TRY(expect(&names, &count, s->arena, rt_text_of(schema->weight.name)));
+    for (size_t side = 0; side < rt_schema_side_count(schema); side++)
+        if (rt_schema_side(schema, side)->name)
+            RT_TRY(
+                expect(&names, &count, s->arena, rt_text_of(rt_schema_side(schema, side)->name)));
     return rt_names_create(&s->expected, s->arena, names, count);
 }
 
 static rt_status expect_options(search *s, const rt_read_options *options)
 {
-    const char *lists[] = {options->label, options->weight, options->ignore, options->categorical,
+    const char *lists[] = {options->label,       options->weight, options->group,
+                           options->base_margin, options->ignore, options->categorical,
                            options->group_by};
     rt_text *names = NULL;
     size_t count = 0, index;

@@ -2,6 +2,7 @@
 #include "table/read/delimited/delimited.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 /* Sets of forms. */
 enum {
@@ -118,14 +119,18 @@ static rt_status judge_kind(bool *is_text, column c)
     const rt_table *table = c.rows->reader->table;
     const rt_schema *schema = c.rows->reader->options.schema;
     const rt_column *target = rt_slot(table, c.slot);
-    const bool is_label = target == &table->label;
+    const rt_role role = rt_role_of_slot(table, c.slot);
+    const bool is_label = role == RT_LABEL;
     if (c.rows->reader->options.terms) {
         *is_text = c.slot < table->feature_count; /* keys keep their spelling */
         return !*is_text && count_of(c, TEXT) ? refuse_text(c, "as a term must be", "") : RT_OK;
     }
-    if (target == &table->weight)
-        return count_of(c, TEXT) ? refuse_text(c, "as a weight must be", "") : RT_OK;
-    if (schema)
+    if (rt_roles[role].only_numbers) {
+        char reason[40];
+        snprintf(reason, sizeof reason, "as a %s must be", rt_roles[role].noun);
+        return count_of(c, TEXT) ? refuse_text(c, reason, "") : RT_OK;
+    }
+    if (schema && role != RT_GROUP)
         return judge_by_schema(is_text, c, is_label ? &schema->label : &schema->features[c.slot],
                                is_label);
     if (target->categorical) {
@@ -219,17 +224,24 @@ static rt_status find_marks_in_other_columns(marks *found, const rt_rows *rows)
     return RT_OK;
 }
 
+/* True if a model does not say what the column's categories are, or it holds ids. */
+static bool has_own_levels(column c)
+{
+    const rt_reader *reader = c.rows->reader;
+    return rt_slot(reader->table, c.slot)->categorical &&
+           (!reader->options.schema || rt_role_of_slot(reader->table, c.slot) == RT_GROUP);
+}
+
 /* Categories that are numbers keep their spellings where several may have one value, for
  * rt_levels_create to tell apart or for a warning. */
 static bool keeps_spellings(column c)
 {
-    const rt_reader *reader = c.rows->reader;
-    const rt_table *table = reader->table;
+    const rt_table *table = c.rows->reader->table;
     const rt_column *target = rt_slot(table, c.slot);
     if (!target->categorical)
         return false;
     return rt_may_merge_integers(target, table->rows) ||
-           (!reader->options.schema && c.slot < table->feature_count && count_of(c, POINTS));
+           (has_own_levels(c) && target != &table->label && count_of(c, POINTS));
 }
 
 static rt_status check_numbers(bool *is_text, column c, marks table)
@@ -239,7 +251,7 @@ static rt_status check_numbers(bool *is_text, column c, marks table)
         return RT_FAIL(RT_ERROR_DATA, "%s is beyond the range of float64; write inf for infinity",
                        cite(c, OVERFLOWS).text);
     const rt_status status = check_marks(c, table);
-    if (status != RT_OK && rt_slot(reader->table, c.slot)->categorical && !reader->options.schema) {
+    if (status != RT_OK && has_own_levels(c)) {
         *is_text = true; /* categories need no values */
         return RT_OK;
     }
