@@ -3,7 +3,7 @@ find_package(ZLIB REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 add_layer(reprotree_table
-  SOURCES groups.c levels.c number.cpp phrase.c schema.c table.c
+  SOURCES groups.c levels.c number.cpp phrase.c schema.c table.c take.c
           read/cell.c read/fill.c read/libsvm.c read/match.c read/names.c read/npy.c read/plan.c
           read/read.c read/report.c read/source.c read/terms.c read/text.c
           read/delimited/categories.c read/delimited/delimited.c read/delimited/doubts.c

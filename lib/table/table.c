@@ -1,8 +1,8 @@
 #include "table/storage.h"
 
+#include "runtime/error.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
-#include "runtime/parallel.h"
 
 #include <math.h>
 #include <string.h>
@@ -176,71 +176,4 @@ size_t rt_table_base_margins(const rt_table *table)
 const rt_column *rt_table_base_margin(const rt_table *table, size_t output)
 {
     return output < table->base_margin_count ? &table->base_margins[output] : NULL;
-}
-
-/* ---- Copying rows ---- */
-
-typedef struct take_job {
-    const rt_table *source;
-    rt_table *copy;
-    const uint32_t *rows;
-} take_job;
-
-static bool has_no_cells(const rt_column *column)
-{
-    return !column->size || (column->sparse && !column->entries);
-}
-
-static void take_column(void *job_, size_t index, size_t thread)
-{
-    (void)thread;
-    const take_job *job = job_;
-    const rt_column *from = rt_slot(job->source, index), *to = rt_slot(job->copy, index);
-    for (size_t i = 0; !has_no_cells(from) && i < job->copy->rows; i++) {
-        double value;
-        rt_column_read(&value, from, job->rows[i], 1);
-        if (to->type == RT_FLOAT32)
-            ((float *)to->cells)[i] = (float)value;
-        else
-            ((double *)to->cells)[i] = value;
-    }
-}
-
-static rt_status take_rows(rt_table *copy, const rt_context *context, const rt_table *source,
-                           const uint32_t *rows)
-{
-    copy->layout = source->layout;
-    copy->feature_count = source->feature_count;
-    copy->base_margin_count = source->base_margin_count;
-    RT_TRY(RT_RESERVE(&copy->arena, copy->features, source->feature_count));
-    RT_TRY(RT_RESERVE(&copy->arena, copy->base_margins, source->base_margin_count));
-    for (size_t c = 0; c < rt_slot_count(source); c++) {
-        rt_column *column = rt_slot(copy, c);
-        *column = *rt_slot(source, c);
-        if (has_no_cells(column))
-            continue;
-        column->sparse = false;
-        column->stride = column->type == RT_FLOAT32 ? sizeof(float) : sizeof(double);
-        column->cells = rt_arena_array(&copy->arena, copy->rows, (size_t)column->stride);
-        RT_TRY(rt_arena_status(&copy->arena));
-    }
-    rt_parallel_for(context, rt_slot_count(source), take_column, &(take_job){source, copy, rows});
-    return RT_OK;
-}
-
-rt_status rt_table_take(rt_table **table, const rt_context *context, const rt_table *source,
-                        const uint32_t *rows, size_t count)
-{
-    RT_STANDARD_STATE();
-    for (size_t i = 0; i < count; i++)
-        if (rows[i] >= source->rows)
-            return RT_FAIL(RT_ERROR_ARGUMENT, "row %u is not among the table's %zu", rows[i],
-                           source->rows);
-    RT_TRY(rt_table_create(table, count));
-    const rt_status status = take_rows(*table, context, source, rows);
-    if (status != RT_OK) {
-        rt_table_free(*table);
-        *table = NULL;
-    }
-    return status;
 }

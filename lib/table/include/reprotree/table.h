@@ -47,7 +47,8 @@ void rt_table_free(rt_table *table);
  * points to is copied: it must outlive the table. */
 RT_CHECKED rt_status rt_table_add(rt_table *table, rt_role role, const rt_column *column);
 
-/* A copy of the listed rows, in the order listed. It borrows `source`'s names and levels. */
+/* A copy of the listed rows, in the order listed; they may repeat. A sparse column stays sparse.
+ * The copy borrows `source`'s names and levels. */
 RT_CHECKED rt_status rt_table_take(rt_table **table, const rt_context *context,
                                    const rt_table *source, const uint32_t *rows, size_t count);
 
