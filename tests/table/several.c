@@ -1,6 +1,11 @@
 /* Several files as one table. */
 #include "reading.h"
 
+Test(several, a_file_may_have_only_rows_of_weight_zero)
+{
+    assert_reads("x,w,y\n1,0,2\n\fx,w,y\n3,4,5\n", "x=3 -> y=5 * w=4", .label = "y", .weight = "w");
+}
+
 Test(several, files_may_differ_in_dialect_and_header)
 {
     assert_reads("x,y\n1.5,a\n\fReport\nX;Y\r\n2.5;b\r\n\f3.5\ta\n", "X=1.5,2.5,3.5 -> Y~a,b,a",

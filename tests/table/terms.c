@@ -9,6 +9,20 @@ Test(terms, fill_the_label_the_weight_and_one_feature)
     assert_said("skipped 1 row with a missing value");
 }
 
+Test(terms, have_their_columns_even_in_empty_input)
+{
+    assert_reads("\f# nothing\n", "= -> = * =", TERMS, .label = "x", .weight = "w",
+                 .group_by = "k");
+    assert_reads("", " -> =", TERMS);
+}
+
+Test(terms, a_line_wider_than_the_column_is_never_its_header)
+{
+    assert_reads("Title\n\na,b,c\n\nx\n1\n2\n3\n", " -> x=1,2,3", TERMS, .delimiter = ',');
+    assert_refused("Title\n\na,b,c\n1\n2\n3\n", "line 3 has 3 cells", TERMS, .delimiter = ',');
+    assert_refused("Title\n\na,b,c\nx\n1\n2\n3\n", "line 3 has 3 cells", TERMS, .delimiter = ',');
+}
+
 Test(terms, of_a_list_keep_their_lines_across_chunks)
 {
     assert_refused(repeat("", "%zu 1 2\n", 50000, "3 x\n"), "line 50001, column 1: \"x\"", TERMS);

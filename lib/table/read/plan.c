@@ -372,6 +372,18 @@ static rt_status plan_for_terms(rt_reader *reader, rt_file *leader)
     return RT_OK;
 }
 
+rt_status rt_plan_no_terms(rt_reader *reader)
+{
+    rt_table *table = reader->table;
+    RT_TRY(create_features(table, reader->options.group_by != NULL));
+    if (reader->options.group_by)
+        table->features->size = sizeof(rt_column);
+    if (reader->options.weight)
+        table->weight.size = sizeof(rt_column);
+    table->label.size = sizeof(rt_column);
+    return rt_create_dense_cells(table, RT_FLOAT64);
+}
+
 /* ---- The table ---- */
 
 static rt_status describe_table(rt_reader *reader, const rt_file *leader)

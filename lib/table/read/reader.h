@@ -76,6 +76,9 @@ rt_answer rt_is_libsvm(rt_text content);
 /* Fills in each file's slots, and gives the table its layout and its columns, without cells. */
 RT_CHECKED rt_status rt_plan(rt_reader *reader);
 
+/* For a sum with no file left: gives the table the columns that the options ask for. */
+RT_CHECKED rt_status rt_plan_no_terms(rt_reader *reader);
+
 /* Fills in one file's slots from options.schema. */
 RT_CHECKED rt_status rt_match_schema(rt_reader *reader, rt_file *file);
 

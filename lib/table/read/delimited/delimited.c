@@ -6,7 +6,7 @@ rt_status rt_read_delimited(rt_reader *reader)
     rt_rows rows;
     RT_TRY(rt_survey_sheets(&sheets, reader));
     if (!reader->file_count)
-        return rt_set_rows(reader, 0);
+        return rt_plan_no_terms(reader);
     RT_TRY(rt_plan(reader));
     RT_TRY(rt_rows_index(&rows, reader, sheets));
     RT_TRY(rt_create_dense_cells(reader->table, RT_FLOAT64));

@@ -195,7 +195,7 @@ static const rt_record *skip_title_of_terms(const search *s)
     for (const rt_record *r = top; r < s->end; r++) {
         if (r->filled && (!is_text(r->forms[0]) || rt_looks_like_number(r->cells[0])))
             break;
-        if (r->filled && r > top && (r->line > r[-1].line + 1 || !r[-1].filled))
+        if (r->filled && r > top && fits(s, r) && (r->line > r[-1].line + 1 || !r[-1].filled))
             top = r;
     }
     return top;

@@ -130,6 +130,11 @@ static rt_status judge_kind(bool *is_text, column c)
         snprintf(reason, sizeof reason, "as a %s must be", rt_roles[role].noun);
         return count_of(c, TEXT) ? refuse_text(c, reason, "") : RT_OK;
     }
+    if (role == RT_GROUP && count_of(c, TEXT) && are_rare(c, TEXT) && rt_may_remark(c.rows->reader))
+        rt_say(c.rows->reader->context, RT_WARNING,
+               "%s is read as a group's id, though nearly all of the others are numbers; if it "
+               "stands for none, correct the cell or remove its line",
+               cite(c, TEXT).text);
     if (schema && role != RT_GROUP)
         return judge_by_schema(is_text, c, is_label ? &schema->label : &schema->features[c.slot],
                                is_label);

@@ -138,9 +138,10 @@ static rt_status join_chunks(const rt_rows *rows)
         if (!chunk->is_measured) /* a fault is met again, now that its line is known */
             RT_TRY(measure(chunk, &reader->missing_target));
 
-        for (const rt_origin *run = chunk->runs; run != chunk->runs + chunk->run_count; run++)
-            RT_TRY(rt_set_origin(reader, records[ROW] + run->first_row, chunk->sheet->file,
-                                 chunk->first_line + run->first_line));
+        for (size_t i = 0; i < chunk->run_count; i++)
+            RT_TRY(rt_set_origin(reader, records[ROW] + chunk->runs[i].first_row,
+                                 chunk->sheet->file,
+                                 chunk->first_line + chunk->runs[i].first_line));
         for (kind k = 0; k < KIND_COUNT; k++)
             records[k] += chunk->records[k];
     }
