@@ -27,7 +27,11 @@ if(REPROTREE_WERROR)
   add_compile_options(-Werror)
 endif()
 
-if(REPROTREE_SANITIZE)
+if(REPROTREE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+if(REPROTREE_SANITIZE OR REPROTREE_FUZZ)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_compile_options(${sanitizers} -fno-omit-frame-pointer)
   add_compile_definitions(RT_SANITIZE)

@@ -1,0 +1,16 @@
+# Any build of the tests compiles these, for its warnings and for clang-tidy. REPROTREE_FUZZ links them.
+foreach(part harness mutator model table)
+  add_library(fuzz_${part}_code OBJECT ${part}.c)
+  target_include_directories(fuzz_${part}_code PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+  target_link_libraries(fuzz_${part}_code PUBLIC reprotree_tree PkgConfig::jansson m)
+endforeach()
+
+if(REPROTREE_FUZZ)
+  add_link_options(-fsanitize=fuzzer LINKER:--wrap=mmap,--wrap=munmap,--wrap=fsync)
+  add_executable(fuzz_table)
+  target_link_libraries(fuzz_table PRIVATE fuzz_table_code fuzz_harness_code)
+  add_executable(fuzz_model)
+  target_link_libraries(fuzz_model PRIVATE fuzz_model_code fuzz_mutator_code fuzz_harness_code)
+  target_link_options(fuzz_model PRIVATE LINKER:--wrap=rt_model_fingerprint)
+  set_target_properties(fuzz_table fuzz_model PROPERTIES LINKER_LANGUAGE CXX)
+endif()
