@@ -53,7 +53,8 @@ Test(model_file, remembers_the_group_and_the_base_margins)
     rt_table *table = NULL;
     assert_ok(rt_table_read(&table, random_context(), &path, 1, &options));
     const rt_schema *schema =
-        &reloaded(trained(random_context(), table, settings_of("rounds=1")))->schema;
+        &reloaded(trained(random_context(), table, settings_of("objective=multiclass rounds=1")))
+             ->schema;
     rt_table_free(table);
     cr_assert_str_eq(schema->group.name, "q");
     assert_that(schema->base_margin_count == 3 && schema->layout.side_count == 6);
