@@ -2,25 +2,42 @@
 #include "hist/pair_rule.h"
 #include "runtime/collective.h"
 #include "runtime/host_state.h"
+#include "runtime/sums.h"
 
 #include <math.h>
+
+static rt_status settle_rounding(rt_rounding *r, const rt_rounding *given)
+{
+    RT_TRY(rt_copy_sized(r, sizeof *r, given, "rt_rounding"));
+    const bool float_grid = r->prerounded && r->sums != RT_SUMS_EXACT;
+    const int significand = r->sums == RT_SUMS_FLOAT32 ? FLT_MANT_DIG : DBL_MANT_DIG;
+    if (!r->grid_bits)
+        r->grid_bits = float_grid ? significand : RS_MAX_GRID_BITS;
+    if ((unsigned)r->sums > RT_SUMS_FLOAT32 || (unsigned)r->bound > RT_GRID_BOUND_MAX ||
+        r->grid_bits < RS_MIN_GRID_BITS || r->grid_bits > RS_MAX_GRID_BITS)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "rounding needs a known sum type and bound, and %d to %d grid bits",
+                       RS_MIN_GRID_BITS, RS_MAX_GRID_BITS);
+    if (float_grid && r->grid_bits > significand)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "%s sums cannot be exact on a grid of %d bits; set grid-bits to at most %d",
+                       r->sums == RT_SUMS_FLOAT32 ? "float" : "double", r->grid_bits, significand);
+    return RT_OK;
+}
 
 rt_status rt_gradients_create(rt_gradients **gradients, size_t rows, const rt_rounding *rounding)
 {
     rt_rounding r;
-    RT_TRY(rt_copy_sized(&r, sizeof r, rounding, "rt_rounding"));
-    const int bits = r.grid_bits ? r.grid_bits : RS_MAX_GRID_BITS;
-    if ((unsigned)r.sums > RT_SUMS_FLOAT32 || bits < RS_MIN_GRID_BITS || bits > RS_MAX_GRID_BITS)
-        return RT_FAIL(RT_ERROR_ARGUMENT, "rounding needs a known sum type, and %d to %d grid bits",
-                       RS_MIN_GRID_BITS, RS_MAX_GRID_BITS);
-
+    RT_TRY(settle_rounding(&r, rounding));
     RT_SCOPED rt_arena arena = {0};
     rt_gradients *made = RT_NEW(&arena, rt_gradients, 1);
     rt_pair *pairs = RT_NEW(&arena, rt_pair, rows);
     RT_TRY(rt_arena_status(&arena));
     *made = (rt_gradients){.arena = rt_arena_take(&arena),
                            .rows = rows,
-                           .grid_bits = bits,
+                           .on_grid = r.sums == RT_SUMS_EXACT || r.prerounded,
+                           .grid_bits = r.grid_bits,
+                           .bound = r.bound,
                            .pairs = pairs,
                            .summary.sums = r.sums};
     *gradients = made;
@@ -44,6 +61,26 @@ static rt_status not_finite(void)
                                   "the weights or the learning rate");
 }
 
+/* Replaces each bound with that of as many terms, all of the greatest magnitude. */
+static rt_status bound_by_largest(rs_bound bounds[2], const rt_gradients *gradients,
+                                  const rt_context *context)
+{
+    int64_t largest[2] = {0};
+    RT_TRY(rt_hist_kernels_for(context).largest(largest, context, gradients));
+    RT_TRY(rt_all_reduce(context, largest, 2, RT_MAX_INT64));
+    const double rows = (double)gradients->summary.rows;
+    for (size_t k = 0; k < 2; k++) {
+        const double term = rs_from_bits((uint64_t)largest[k]);
+        bounds[k] = (rs_bound){0};
+        const rs_status status = rs_exact_add_products(&bounds[k].positive, rs_doubles(&term, 1),
+                                                       rs_doubles(&rows, 1), RT_TASK_SUMS(context));
+        assert(status == RS_OK);
+        (void)status;
+        bounds[k].positive.terms = (int64_t)gradients->summary.rows;
+    }
+    return RT_OK;
+}
+
 static rt_status choose_grids(rt_gradients *gradients, const rt_context *context)
 {
     rs_bound bounds[2] = {0};
@@ -52,6 +89,9 @@ static rt_status choose_grids(rt_gradients *gradients, const rt_context *context
 
     rt_gradient_summary *summary = &gradients->summary;
     summary->rows = (size_t)(bounds[0].positive.terms + bounds[0].negative.terms);
+    const bool negative_hessian = bounds[1].negative.terms;
+    if (gradients->bound == RT_GRID_BOUND_MAX)
+        RT_TRY(bound_by_largest(bounds, gradients, context));
     rs_status status = rs_grid_choose(&summary->gradient_grid, &bounds[0], gradients->grid_bits);
     if (status == RS_OK)
         status = rs_grid_choose(&summary->hessian_grid, &bounds[1], gradients->grid_bits);
@@ -62,7 +102,7 @@ static rt_status choose_grids(rt_gradients *gradients, const rt_context *context
                        65 - __builtin_clzll(summary->rows - 1));
     if (status != RS_OK)
         return not_finite();
-    if (bounds[1].negative.terms)
+    if (negative_hessian)
         return RT_FAIL(RT_ERROR_DATA, "a hessian is negative");
     return RT_OK;
 }
@@ -72,16 +112,14 @@ rt_status rt_gradients_round(rt_gradients *gradients, const rt_context *context,
 {
     rt_gradient_summary *summary = &gradients->summary;
     const rt_sum_type type = summary->sums;
-    if (type == RT_SUMS_EXACT)
+    if (gradients->on_grid)
         RT_TRY(choose_grids(gradients, context));
 
     rt_rounded rounded = {0};
     RT_TRY(rt_hist_kernels_for(context).round(&rounded, context, gradients, dropped));
-    if (type == RT_SUMS_EXACT)
-        RT_TRY(rt_all_add(context, &rounded, sizeof rounded));
-    else
-        RT_TRY(rt_all_reduce(context, &rounded.total, rt_values_per_pair(type),
-                             rt_reduction_of(type)));
+    RT_TRY(rt_all_reduce(context, &rounded.total, rt_values_per_pair(type), rt_reduction_of(type)));
+    if (gradients->on_grid)
+        RT_TRY(rt_all_add(context, rounded.faint, sizeof rounded.faint));
 
     summary->total = rounded.total;
     summary->faint_gradients = (size_t)rounded.faint[0];

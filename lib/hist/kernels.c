@@ -5,6 +5,7 @@ rt_hist_kernels rt_hist_kernels_for(const rt_context *context)
     rt_hist_kernels kernels = {
         .bin = rt_cpu_bin,
         .bound = rt_cpu_bound,
+        .largest = rt_cpu_largest,
         .round = rt_cpu_round,
         .prepare = rt_cpu_prepare,
         .build = rt_cpu_build,

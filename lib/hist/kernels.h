@@ -28,6 +28,10 @@ typedef struct rt_hist_kernels {
     /* Adds the unrounded gradients to bounds[0], and the hessians to bounds[1]. */
     rt_status (*bound)(rs_bound bounds[2], const rt_context *context,
                        const rt_gradients *gradients);
+    /* Raises largest[0] to the greatest magnitude of a gradient, and largest[1] to that of a
+     * hessian. Each is the bits of a double. */
+    rt_status (*largest)(int64_t largest[2], const rt_context *context,
+                         const rt_gradients *gradients);
     /* Rounds to the grids in the summary. */
     rt_status (*round)(rt_rounded *result, const rt_context *context, rt_gradients *gradients,
                        const uint8_t *dropped);

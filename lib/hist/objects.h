@@ -79,7 +79,9 @@ static inline rt_range rt_cells_in_panel(const rt_matrix *matrix, const rt_panel
 struct rt_gradients {
     rt_arena arena;
     size_t rows;
+    bool on_grid; /* not a control */
     int grid_bits;
+    rt_grid_bound bound;
     rt_pair *pairs; /* before rounding, each member holds the bits of a double */
     rt_gradient_summary summary;
 };

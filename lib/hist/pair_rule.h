@@ -2,7 +2,7 @@
 #ifndef RT_HIST_PAIR_RULE_H
 #define RT_HIST_PAIR_RULE_H
 
-#include "reprosum/ieee.h"
+#include "reprosum/grid_rule.h"
 
 #include <reprotree/hist.h>
 
@@ -72,6 +72,18 @@ RS_INLINE rt_pair rt_unrounded_pair(double gradient, double hessian)
     const rt_pair pair = {rt_float_sum(RT_SUMS_FLOAT64, gradient),
                           rt_float_sum(RT_SUMS_FLOAT64, hessian)};
     return pair;
+}
+
+/* A term as a whole number of steps, in a sum's type. A float type gets there by adding 1.5 x 2^52,
+ * which leaves no bit below the units for either sign, and taking it away again. That holds up to
+ * 2^51 steps, which only the few largest terms of the widest grids can pass. */
+RS_INLINE int64_t rt_rounded_term(rt_sum_type type, double x, rs_scale scale, bool stays_positive)
+{
+    if (type == RT_SUMS_EXACT)
+        return stays_positive ? rs_nearest_positive_step(x, scale) : rs_nearest_step(x, scale);
+    const double steps = rs_in_steps(x, scale), shift = 0x1.8p52;
+    const double whole = fabs(steps) < 0x1p51 ? (steps + shift) - shift : rint(steps);
+    return rt_float_sum(type, stays_positive && x > 0 && whole == 0 ? 1 : whole);
 }
 
 RS_INLINE bool rt_pair_is_empty(rt_pair pair)

@@ -17,6 +17,7 @@ static cut_job deal(const plain_table *table, int max_bin, const uint32_t *order
                     const size_t *ends, size_t shards)
 {
     cut_job job = {.shards = shards, .options = {.size = sizeof job.options, .max_bin = max_bin}};
+    job.options.every_value = max_bin == EVERY_VALUE;
     for (size_t s = 0; s < shards; s++)
         job.tables[s] = store_rows(table, order + ends[s], ends[s + 1] - ends[s]);
     return job;
@@ -185,6 +186,49 @@ Test(cuts, are_the_same_however_rows_are_sharded)
     }
 }
 
+static void assert_matches_sorting_on_any_shards(const plain_table *table, int max_bin)
+{
+    const size_t rows = table->rows, shards = one_in(2) ? 1 : 2 + random_below(MOST_SHARDS - 1);
+    const cut_job job =
+        deal(table, max_bin, random_order(rows), random_boundaries(rows, shards), shards);
+    assert_cuts(job, random_context(), cut_by_sorting(table, max_bin));
+}
+
+Test(cuts, match_sorting_on_sparse_columns)
+{
+    for_each_trial(150) {
+        const size_t rows = random_length(10000);
+        const plain_table table = thinned(hostile_table(rows, 1 + random_length(12)));
+        assert_matches_sorting_on_any_shards(&table, random_max_bin());
+    }
+}
+
+Test(cuts, can_give_every_value_a_bin)
+{
+    for_each_trial(100) {
+        const size_t rows = random_length(one_in(10) ? 200000 : 5000);
+        const plain_table table = hostile_table(rows, 1 + random_below(4)), thin = thinned(table);
+        assert_matches_sorting_on_any_shards(one_in(2) ? &table : &thin, EVERY_VALUE);
+    }
+}
+
+Test(cuts, have_the_same_segments_under_any_weights)
+{
+    for_each_trial(200) {
+        plain_table table = hostile_table(1 + random_length(300), 6);
+        table.weights = NULL;
+        const int max_bin = 2 + (int)random_length(20);
+        const reference_cuts unweighted = cut_by_sorting(&table, max_bin);
+        table.weights = random_weights(table.rows);
+        cut_job job = undivided(&table, max_bin, identity_order(table.rows));
+        assert_ok(run(&job, random_context()));
+        assert_that(rt_cuts_segments(job.cuts[0]) == unweighted.count);
+        for (size_t s = 0; s < unweighted.count; s++)
+            assert_that(rt_cuts_segment(job.cuts[0], s)->feature == unweighted.segments[s].feature);
+        release(&job);
+    }
+}
+
 static plain_table counting_from_1(size_t rows)
 {
     double *values = ARRAY(double, rows);
@@ -241,6 +285,28 @@ Test(cuts, the_positional_control_depends_on_shards_and_on_the_order_of_many_row
         positional_median(deal(&few, 2, identity_order(100), (size_t[]){0, 50, 100}, 2)), 25.5);
     assert_that(positional_median(undivided(&many, 2, identity_order(many.rows))) !=
                 positional_median(undivided(&many, 2, random_order(many.rows))));
+}
+
+Test(cuts, the_positional_control_samples_the_same_rows_of_a_sparse_column)
+{
+    enum { ROWS = 290000, COPIES = 4 }; /* each is stored in its own way */
+    double *values = ARRAY(double, ROWS);
+    for (size_t row = 0; row < ROWS; row++)
+        values[row] = one_in(3) ? random_normal() : 0;
+    plain_column columns[COPIES];
+    for (size_t f = 0; f < COPIES; f++)
+        columns[f] = (plain_column){values, 0};
+    cut_job job = undivided(&(plain_table){ROWS, COPIES, columns, NULL}, 16, identity_order(ROWS));
+    const rt_column dense = {.size = sizeof dense, .cells = values, .stride = sizeof *values};
+    assert_ok(rt_table_add(job.tables[0], RT_FEATURE, &dense));
+    job.options.positional = true;
+    assert_ok(run(&job, random_context()));
+    const rt_segment *expected = rt_cuts_segment(job.cuts[0], COPIES);
+    for (size_t f = 0; f < COPIES; f++)
+        for (size_t bin = 0; bin < expected->bins; bin++)
+            assert_same_bits(rt_cuts_segment(job.cuts[0], f)->thresholds[bin],
+                             expected->thresholds[bin]);
+    release(&job);
 }
 
 Test(cuts, refuse_max_bin_out_of_range)

@@ -26,6 +26,56 @@ Test(gradients, worked_example)
     pipeline_free(&p);
 }
 
+Test(gradients, the_largest_term_bounds_a_coarser_grid)
+{
+    /* 4 x 8.5 needs steps of 4 to fit in 12 of them, and 4 x 3 steps of 1. */
+    const problem whole = {.table.rows = 4,
+                           .gradient = (const double[]){-8.5, 2.5, 0.25, 3.5},
+                           .hessian = (const double[]){3, 1, 0.01, 0},
+                           .grid_bits = 4,
+                           .bound = RT_GRID_BOUND_MAX};
+    pipeline p = started_pipeline(&whole, random_context(), 1);
+    const rt_gradient_summary *summary = rt_gradients_summary(p.gradients);
+    assert_that(summary->gradient_grid.exponent == 2 && summary->hessian_grid.exponent == 0);
+    assert_that(summary->total.gradient == -2 + 1 + 0 + 1 && summary->total.hessian == 3 + 1 + 1);
+    pipeline_free(&p);
+}
+
+Test(gradients, prerounded_doubles_round_terms_that_fill_the_significand)
+{
+    static const double terms[] = {0x1p51 - 0.5, 0x1p51 + 0.5, 0x1p51 + 1, 0x1p52 - 1.5,
+                                   0x1p52 + 1};
+    for (size_t i = 0; i < 2 * RT_COUNT_OF(terms); i++) {
+        const double sign = i % 2 ? -1 : 1;
+        const problem whole = {.table.rows = 2,
+                               .gradient = (const double[]){sign * terms[i / 2], -sign * 0x1p52},
+                               .hessian = (const double[]){1, 1},
+                               .grid_bits = 53,
+                               .sums = RT_SUMS_FLOAT64,
+                               .prerounded = true};
+        const reference expected = reference_of(&whole);
+        assert_that(expected.gradient.grid.exponent == 0);
+        pipeline p = started_pipeline(&whole, random_context(), 1);
+        assert_same_summary(rt_gradients_summary(p.gradients), &expected);
+        pipeline_free(&p);
+    }
+}
+
+Test(gradients, a_prerounded_grid_fills_the_significand_and_may_not_pass_it)
+{
+    problem whole = random_gradients(9);
+    whole.prerounded = true;
+    for (whole.sums = RT_SUMS_FLOAT64; whole.sums <= RT_SUMS_FLOAT32; whole.sums++) {
+        const int bits = whole.sums == RT_SUMS_FLOAT64 ? 53 : 24;
+        whole.grid_bits = 0;
+        pipeline p = started_pipeline(&whole, random_context(), 1);
+        assert_that(rt_gradients_summary(p.gradients)->gradient_grid.bits == bits);
+        pipeline_free(&p);
+        whole.grid_bits = bits + 1;
+        assert_fails(start(&whole), RT_ERROR_ARGUMENT, bits == 53 ? "at most 53" : "at most 24");
+    }
+}
+
 Test(gradients, have_the_specified_summary_on_every_isa_and_thread_count)
 {
     for_each_trial(150) {
@@ -60,6 +110,8 @@ Test(gradients, one_term_that_is_not_finite_is_refused)
         const size_t rows = 1 + random_length(40000), row = random_below(rows);
         problem whole = random_gradients(rows);
         whole.sums = (rt_sum_type)random_below(RT_SUMS_FLOAT32 + 1);
+        whole = one_in(4) ? with_prerounded_floats(whole) : whole;
+        whole.bound = one_in(2) ? RT_GRID_BOUND_MAX : RT_GRID_BOUND_SUM;
         double *terms = ARRAY(double, rows);
         terms[row] = specials[random_below(RT_COUNT_OF(specials))];
         *(one_in(2) ? &whole.gradient : &whole.hessian) = terms;

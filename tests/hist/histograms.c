@@ -1,3 +1,4 @@
+#include "hist/objects.h"
 #include "inputs.h"
 #include "reference.h"
 #include "runtime/collective.h"
@@ -110,12 +111,14 @@ static void assert_plays(script sc, const rt_context *context, int float_mode)
     leave_float_mode(float_mode);
     assert_ok(status);
 
+    const size_t cells = sc.reference.cuts.cells;
     for (pipeline *p = sc.pipelines; p < sc.pipelines + sc.shards; p++) {
         assert_same_cuts(p->cuts, sc.reference.cuts);
         assert_same_summary(rt_gradients_summary(p->gradients), &sc.reference);
         for (size_t slot = 0; slot < sc.slots; slot++)
             if (sc.expected[slot])
-                assert_same_cells(read_slot(p, slot), sc.expected[slot], sc.reference.cuts.cells);
+                assert_same_cells(read_slot(p, slot),
+                                  as_sums(&sc.reference, sc.expected[slot], cells), cells);
         pipeline_free(p);
     }
 }
@@ -209,13 +212,122 @@ Test(histograms, ignore_and_restore_the_callers_float_mode)
     }
 }
 
+/* ---- Sparse columns, a bin for every value, and other grids ---- */
+
+static void assert_plays_on_any_shards(const problem *whole, size_t most_slots)
+{
+    const size_t shards = one_in(2) ? 1 : 2 + random_below(MOST_SHARDS - 1);
+    const script sc = random_script(whole, shards, most_slots);
+    assert_plays(sc, random_context(), DEFAULT_FLOAT_MODE);
+}
+
+Test(histograms, match_a_plain_loop_on_sparse_tables)
+{
+    for_each_trial(80) {
+        const size_t features = 1 + random_length(300);
+        problem whole = random_problem(random_length(400000 / (features + 8)), features);
+        whole.table = thinned(whole.table);
+        assert_plays_on_any_shards(&whole, 8);
+    }
+}
+
+/* A fifth of the cells, all different, and now and then a full column. */
+static plain_table scattered_numbers(size_t rows, size_t features)
+{
+    plain_column *columns = ARRAY(plain_column, features);
+    for (size_t f = 0; f < features; f++) {
+        double *values = ARRAY(double, rows);
+        for (size_t row = 0; row < rows; row++)
+            values[row] = f % 20 == 7 || one_in(5) ? random_normal() : 0;
+        columns[f].values = values;
+    }
+    return (plain_table){rows, features, columns, NULL};
+}
+
+Test(histograms, match_a_plain_loop_when_sparse_columns_fill_several_panels)
+{
+    problem whole = random_gradients(6000);
+    whole.table = scattered_numbers(6000, 400);
+    whole.max_bin = 2000;
+    pipeline p = started_pipeline(&whole, random_context(), 1);
+    size_t sparse_panels = 0;
+    for (size_t i = 0; i < p.matrix->panel_count; i++)
+        sparse_panels += p.matrix->panels[i].sparse;
+    assert_that(sparse_panels > 1 && p.matrix->panel_count - sparse_panels > 1);
+    pipeline_free(&p);
+    assert_plays(random_script(&whole, 1, 2), random_context(), DEFAULT_FLOAT_MODE);
+}
+
+Test(histograms, match_a_plain_loop_when_threads_divide_sparse_rows)
+{
+    for_each_trial(4) {
+        problem whole = random_gradients(50000);
+        whole.table = scattered_numbers(50000, 10);
+        assert_plays(random_script(&whole, 1, 1), test_context((rt_execution){.threads = 3}),
+                     DEFAULT_FLOAT_MODE);
+    }
+}
+
+Test(histograms, match_a_plain_loop_with_a_bin_for_every_value)
+{
+    for_each_trial(40) {
+        problem whole = random_problem(random_length(10000), 1 + random_length(12));
+        whole.table = one_in(2) ? thinned(whole.table) : whole.table;
+        whole.every_value = true;
+        assert_plays_on_any_shards(&whole, 4);
+    }
+}
+
+Test(histograms, match_a_plain_loop_either_side_of_16_bit_bins)
+{
+    enum { VALUES = UINT16_MAX + 1, ROWS = 5 * VALUES, FEATURES = 4 };
+    problem whole = random_gradients(ROWS);
+    plain_column columns[FEATURES];
+    for (size_t f = 0; f < FEATURES; f++) { /* sparse or dense; with missing values or without */
+        double *values = ARRAY(double, ROWS);
+        for (size_t row = 0; row < ROWS; row += f % 2 ? 1 : 5)
+            values[row] = (double)(row % VALUES) - 40000;
+        values[1] = f / 2 ? NAN : 0;
+        columns[f] = (plain_column){values, 0};
+    }
+    whole.table = (plain_table){ROWS, FEATURES, columns, NULL};
+    whole.every_value = true;
+    for (size_t shards = 1; shards <= 2; shards++) {
+        const script sc = random_script(&whole, shards, 1);
+        assert_that(sc.reference.cuts.cells == FEATURES * (size_t)(VALUES + 1));
+        assert_plays(sc, random_context(), DEFAULT_FLOAT_MODE);
+    }
+}
+
+Test(histograms, of_prerounded_floats_hold_the_integer_sums)
+{
+    for_each_trial(120) {
+        problem whole = random_problem(random_length(20000), 1 + random_length(12));
+        whole.table = one_in(2) ? thinned(whole.table) : whole.table;
+        whole.bound = one_in(4) ? RT_GRID_BOUND_MAX : RT_GRID_BOUND_SUM;
+        whole = with_prerounded_floats(whole);
+        assert_plays_on_any_shards(&whole, 4);
+    }
+}
+
+Test(histograms, match_a_plain_loop_under_the_bound_of_the_largest_term)
+{
+    for_each_trial(60) {
+        problem whole = random_problem(random_length(40000), 2);
+        whole.bound = RT_GRID_BOUND_MAX;
+        assert_plays_on_any_shards(&whole, 2);
+    }
+}
+
 /* ---- Subtraction ---- */
 
 Test(histograms, parent_less_child_is_sibling)
 {
-    for_each_trial(60) {
+    for_each_trial(90) {
         const size_t rows = random_length(10000), families = 1 + random_length(8);
-        const problem whole = random_problem(rows, 1 + random_length(30));
+        problem whole = random_problem(rows, 1 + random_length(30));
+        whole.table = one_in(3) ? thinned(whole.table) : whole.table;
+        whole = one_in(3) ? with_prerounded_floats(whole) : whole;
         const size_t *ends = random_boundaries(rows, 2 * families);
         const uint32_t *slots = random_order(3 * families);
         rt_histogram_task *tasks = ARRAY(rt_histogram_task, 3 * families);

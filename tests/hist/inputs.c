@@ -86,7 +86,7 @@ static plain_column hostile_column(size_t rows)
     return (plain_column){values, 0};
 }
 
-static const double *random_weights(size_t rows)
+const double *random_weights(size_t rows)
 {
     const int spread = (int)random_length(1000);
     const bool counts = one_in(3);
@@ -105,11 +105,33 @@ plain_table hostile_table(size_t rows, size_t features)
     return (plain_table){rows, features, columns, one_in(3) ? random_weights(rows) : NULL};
 }
 
+plain_table thinned(plain_table table)
+{
+    plain_column *columns = ARRAY(plain_column, table.features);
+    for (size_t f = 0; f < table.features; f++) {
+        columns[f] = table.columns[f];
+        if (columns[f].levels)
+            continue;
+        const size_t kept_one_in = 1 + random_length(one_in(4) ? table.rows : 30);
+        double *values = ARRAY(double, table.rows);
+        for (size_t row = 0; row < table.rows; row++)
+            values[row] = one_in(kept_one_in) ? columns[f].values[row] : 0;
+        columns[f].values = values;
+    }
+    table.columns = columns;
+    return table;
+}
+
 int random_max_bin(void)
 {
     if (one_in(3))
         return 255 + (int)random_below(3);
     return one_in(12) ? RT_MAX_BINS : 2 + (int)random_length(one_in(6) ? RT_MAX_BINS - 2 : 300);
+}
+
+static size_t least_grid_bits(size_t rows)
+{
+    return 65 - (size_t)__builtin_clzll(rows | 1);
 }
 
 problem random_gradients(size_t rows)
@@ -123,7 +145,7 @@ problem random_gradients(size_t rows)
         }
         hessian[row] = unit_hessians ? 1 : fabs(hessian[row]);
     }
-    const size_t least_bits = 65 - (size_t)__builtin_clzll(rows | 1);
+    const size_t least_bits = least_grid_bits(rows);
     const size_t bits = one_in(2) ? 0 : least_bits + random_below(63 - least_bits);
     return (problem){
         .table.rows = rows, .gradient = gradient, .hessian = hessian, .grid_bits = (int)bits};
@@ -142,6 +164,16 @@ problem random_problem(size_t rows, size_t features)
     }
     made.table = (plain_table){rows, features, columns, NULL};
     return made;
+}
+
+problem with_prerounded_floats(problem whole)
+{
+    whole.prerounded = true;
+    whole.sums = one_in(2) ? RT_SUMS_FLOAT64 : RT_SUMS_FLOAT32;
+    const size_t most = whole.sums == RT_SUMS_FLOAT64 ? DBL_MANT_DIG : FLT_MANT_DIG;
+    const size_t spare = most - least_grid_bits(whole.table.rows);
+    whole.grid_bits = (int)(most - (one_in(2) ? 0 : random_length(spare)));
+    return whole;
 }
 
 const rt_context **every_isa_and_threading(void)

@@ -1,15 +1,20 @@
 #include "reference.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 __extension__ typedef __int128 wide;
 
-reference_steps round_to_steps(const double *x, size_t count, int bits, bool keep_positive)
+reference_steps round_to_steps(const double *x, size_t count, int bits, rt_grid_bound bound,
+                               bool keep_positive)
 {
     reference_steps r = {.steps = ARRAY(int64_t, count)};
-    rs_bound bound = {0};
-    assert_that(rs_bound_add(&bound, rs_doubles(x, count), NULL) == RS_OK);
-    assert_that(rs_grid_choose(&r.grid, &bound, bits ? bits : RS_MAX_GRID_BITS) == RS_OK);
+    const rs_options options = {.size = sizeof options,
+                                .bound =
+                                    bound == RT_GRID_BOUND_MAX ? RS_BOUND_LARGEST : RS_BOUND_SIGNS,
+                                .grid_bits = bits ? bits : RS_MAX_GRID_BITS,
+                                .threads = 1};
+    assert_that(rs_grid_for(&r.grid, rs_doubles(x, count), &options) == RS_OK);
     for (size_t i = 0; i < count; i++) {
         const double unrounded = ldexp(x[i], -r.grid.exponent);
         r.steps[i] = llrint(unrounded);
@@ -81,23 +86,32 @@ static void cut_numeric(rt_segment *segment, const double *values, const int64_t
 {
     distinct_value *list = ARRAY(distinct_value, rows);
     const size_t count = list_distinct(list, values, weights, rows);
-    mark_bin_ends(list, count, max_bin - (segment->has_missing && max_bin > 2));
+    if (max_bin != EVERY_VALUE)
+        mark_bin_ends(list, count, max_bin - (segment->has_missing && max_bin > 2));
 
     double *thresholds = ARRAY(double, count);
     for (size_t i = 0; i + 1 < count; i++) {
         const double a = list[i].value, b = list[i + 1].value, t = a / 2 + b / 2;
-        if (list[i].ends_bin)
+        if (list[i].ends_bin || max_bin == EVERY_VALUE)
             thresholds[segment->bins++] = a <= t && t < b ? t : a;
     }
     if (count)
         thresholds[segment->bins++] = INFINITY;
     segment->thresholds = thresholds;
+    if (max_bin != EVERY_VALUE)
+        return;
+    double *bin_values = ARRAY(double, count);
+    for (size_t i = 0; i < count; i++)
+        bin_values[i] = list[i].value;
+    segment->values = bin_values;
 }
 
 reference_cuts cut_by_sorting(const plain_table *table, int max_bin)
 {
     const int64_t *weights =
-        table->weights ? round_to_steps(table->weights, table->rows, 62, true).steps : NULL;
+        table->weights
+            ? round_to_steps(table->weights, table->rows, 62, RT_GRID_BOUND_SUM, true).steps
+            : NULL;
     reference_cuts cuts = {.segments = ARRAY(rt_segment, table->features)};
     for (size_t f = 0; f < table->features; f++) {
         const plain_column *column = &table->columns[f];
@@ -128,6 +142,9 @@ void assert_same_cuts(const rt_cuts *cuts, reference_cuts expected)
                      got->bins, want->bins, replay());
         for (size_t bin = 0; !want->categorical && bin < want->bins; bin++)
             assert_same_bits(got->thresholds[bin], want->thresholds[bin]);
+        assert_that(!got->values == !want->values);
+        for (size_t bin = 0; want->values && bin < want->bins; bin++)
+            assert_same_bits(got->values[bin], want->values[bin]);
     }
     assert_that(rt_cuts_cells(cuts) == expected.cells);
 }
@@ -155,19 +172,43 @@ size_t cell_of_row(const plain_table *table, const rt_segment *segment, size_t r
 reference reference_of(const problem *whole)
 {
     const size_t rows = whole->table.rows;
-    return (reference){&whole->table, cut_by_sorting(&whole->table, whole->max_bin),
-                       round_to_steps(whole->gradient, rows, whole->grid_bits, false),
-                       round_to_steps(whole->hessian, rows, whole->grid_bits, true)};
+    const int max_bin = whole->every_value ? EVERY_VALUE : whole->max_bin;
+    return (reference){&whole->table, whole->sums, cut_by_sorting(&whole->table, max_bin),
+                       round_to_steps(whole->gradient, rows, whole->grid_bits, whole->bound, false),
+                       round_to_steps(whole->hessian, rows, whole->grid_bits, whole->bound, true)};
+}
+
+static int64_t as_sum(rt_sum_type type, int64_t steps)
+{
+    if (type == RT_SUMS_EXACT)
+        return steps;
+    if (llabs(steps) > INT64_C(1) << (type == RT_SUMS_FLOAT64 ? DBL_MANT_DIG : FLT_MANT_DIG))
+        cr_assert_fail("a sum of %" PRId64 " steps is past its type (%s)", steps, replay());
+    int64_t bits = 0;
+    if (type == RT_SUMS_FLOAT64) {
+        memcpy(&bits, &(double){(double)steps}, sizeof(double));
+    } else {
+        memcpy(&bits, &(float){(float)steps}, sizeof(float));
+    }
+    return bits;
+}
+
+rt_pair *as_sums(const reference *r, const rt_pair *cells, size_t count)
+{
+    rt_pair *sums = ARRAY(rt_pair, count);
+    for (size_t c = 0; c < count; c++)
+        sums[c] = (rt_pair){as_sum(r->sums, cells[c].gradient), as_sum(r->sums, cells[c].hessian)};
+    return sums;
 }
 
 void assert_same_summary(const rt_gradient_summary *got, const reference *expected)
 {
     const reference_steps *g = &expected->gradient, *h = &expected->hessian;
-    assert_that(got->sums == RT_SUMS_EXACT && got->rows == expected->table->rows);
+    assert_that(got->sums == expected->sums && got->rows == expected->table->rows);
     assert_that(got->gradient_grid.exponent == g->grid.exponent);
     assert_that(got->hessian_grid.exponent == h->grid.exponent);
     assert_that(got->gradient_grid.bits == g->grid.bits && got->hessian_grid.bits == h->grid.bits);
-    assert_that(got->total.gradient == g->total && got->total.hessian == h->total);
+    assert_same_cells(&got->total, as_sums(expected, &(rt_pair){g->total, h->total}, 1), 1);
     assert_that(got->faint_gradients == g->faint && got->faint_hessians == h->faint);
 }
 

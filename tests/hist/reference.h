@@ -9,6 +9,8 @@ typedef struct reference_cuts {
     size_t count, cells;
 } reference_cuts;
 
+enum { EVERY_VALUE = INT32_MAX }; /* as a `max_bin` */
+
 reference_cuts cut_by_sorting(const plain_table *table, int max_bin);
 void assert_same_cuts(const rt_cuts *cuts, reference_cuts expected);
 
@@ -21,11 +23,13 @@ typedef struct reference_steps {
     size_t faint;
 } reference_steps;
 
-reference_steps round_to_steps(const double *x, size_t count, int bits, bool keep_positive);
+reference_steps round_to_steps(const double *x, size_t count, int bits, rt_grid_bound bound,
+                               bool keep_positive);
 
-/* A problem with exact sums, cut and rounded. */
+/* A problem with sums on a grid, cut and rounded. */
 typedef struct reference {
     const plain_table *table;
+    rt_sum_type sums;
     reference_cuts cuts;
     reference_steps gradient, hessian;
 } reference;
@@ -36,6 +40,8 @@ void assert_same_summary(const rt_gradient_summary *got, const reference *expect
 /* `mask` is as for rt_histograms_build. */
 void add_rows(rt_pair *cells, const reference *r, const bool *mask, const uint32_t *rows,
               size_t count);
+/* Turns counts of steps into sums of the problem's type. */
+rt_pair *as_sums(const reference *r, const rt_pair *cells, size_t count);
 void assert_same_cells(const rt_pair *got, const rt_pair *expected, size_t count);
 
 #endif

@@ -13,9 +13,14 @@ pipeline pipeline_of_rows(const problem *whole, const uint32_t *rows, size_t cou
 
 rt_status pipeline_start(pipeline *p, const rt_context *context, size_t slots)
 {
-    const rt_cut_options options = {.size = sizeof options, .max_bin = p->problem->max_bin};
-    const rt_rounding rounding = {
-        .size = sizeof rounding, .sums = p->problem->sums, .grid_bits = p->problem->grid_bits};
+    const rt_cut_options options = {.size = sizeof options,
+                                    .max_bin = p->problem->max_bin,
+                                    .every_value = p->problem->every_value};
+    const rt_rounding rounding = {.size = sizeof rounding,
+                                  .sums = p->problem->sums,
+                                  .grid_bits = p->problem->grid_bits,
+                                  .bound = p->problem->bound,
+                                  .prerounded = p->problem->prerounded};
     RT_TRY(rt_cuts_compute(&p->cuts, context, p->table, &options));
     RT_TRY(rt_matrix_create(&p->matrix, context, p->table, p->cuts));
     RT_TRY(rt_gradients_create(&p->gradients, rt_table_rows(p->table), &rounding));

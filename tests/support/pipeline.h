@@ -12,6 +12,8 @@ typedef struct problem {
     const double *gradient, *hessian;
     int max_bin, grid_bits;
     rt_sum_type sums;
+    rt_grid_bound bound;
+    bool every_value, prerounded;
 } problem;
 
 typedef struct pipeline {

@@ -32,12 +32,21 @@ static bool all_fit_float32(const double *values, size_t count)
     return true;
 }
 
-/* Moves the values that are not 0 to the front. */
+static bool is_mostly_zero(const double *values, size_t count)
+{
+    size_t zeros = 0;
+    for (size_t i = 0; i < count; i++)
+        zeros += values[i] == 0;
+    return 2 * zeros > count;
+}
+
+/* Moves the values that are not 0, and perhaps a few that are, to the front. */
 static void make_sparse(rt_column *column, double *values, size_t count)
 {
+    const bool some_zeros = one_in(4);
     uint32_t *entry_rows = ARRAY(uint32_t, count);
     for (size_t row = 0; row < count; row++) {
-        if (values[row] != 0) {
+        if (values[row] != 0 || (some_zeros && one_in(20))) {
             entry_rows[column->entries] = (uint32_t)row;
             values[column->entries++] = values[row];
         }
@@ -89,7 +98,7 @@ static void store_column(rt_table *table, rt_role role, plain_column plain, cons
         column.categorical = true;
         column.levels = level_names(plain.levels);
         column.level_count = plain.levels;
-    } else if (one_in(4)) {
+    } else if (is_mostly_zero(values, count) ? !one_in(8) : one_in(4)) {
         make_sparse(&column, values, count);
     }
     lay_out_cells(&column, values, column.sparse ? column.entries : count);

@@ -23,7 +23,8 @@ plain_column random_discrete_column(size_t rows, size_t distinct, bool categoric
 double *take_values(const double *values, const uint32_t *rows, size_t count);
 
 /* The listed rows, for the caller to free. Each column is stored in a random way that keeps its
- * values: float64 or float32, dense or sparse, and packed, misaligned or backwards. */
+ * values: float64 or float32, dense or sparse, and packed, misaligned or backwards. One that is
+ * mostly zeros is usually sparse, and a sparse one may store some zeros. */
 rt_table *store_rows(const plain_table *plain, const uint32_t *rows, size_t count);
 
 #endif

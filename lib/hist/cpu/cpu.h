@@ -8,6 +8,8 @@
 void rt_cpu_bin(rt_matrix *matrix, const rt_context *context, const rt_table *table);
 rt_status rt_cpu_bound(rs_bound bounds[2], const rt_context *context,
                        const rt_gradients *gradients);
+rt_status rt_cpu_largest(int64_t largest[2], const rt_context *context,
+                         const rt_gradients *gradients);
 rt_status rt_cpu_round(rt_rounded *result, const rt_context *context, rt_gradients *gradients,
                        const uint8_t *dropped);
 rt_status rt_cpu_prepare(rt_histograms *histograms);

@@ -63,12 +63,18 @@ void rt_matrix_free(rt_matrix *matrix);
 
 typedef enum rt_sum_type {
     RT_SUMS_EXACT,
-    RT_SUMS_FLOAT64, /* controls: unrounded terms, added in whatever order they come */
+    RT_SUMS_FLOAT64, /* controls, unless pre-rounded: terms added in whatever order they come */
     RT_SUMS_FLOAT32
 } rt_sum_type;
 
-/* Sums of gradients and hessians, each in steps of its grid. Under a control, each member holds
- * the bits of a float sum instead, and a step is 1. */
+/* What a grid must have room for. */
+typedef enum rt_grid_bound {
+    RT_GRID_BOUND_SUM, /* the greater of the positive terms' sum and the negative terms' */
+    RT_GRID_BOUND_MAX  /* n max|x| */
+} rt_grid_bound;
+
+/* Sums of gradients and hessians, each in steps of its grid. With a float type, each member holds
+ * the bits of a float sum. A control has no grid, and its step is 1. */
 typedef struct rt_pair {
     int64_t gradient, hessian;
 } rt_pair;
@@ -76,7 +82,11 @@ typedef struct rt_pair {
 typedef struct rt_rounding {
     size_t size;
     rt_sum_type sums;
-    int grid_bits; /* default 62 */
+    int grid_bits; /* default and most: 62, or the 53 or 24 of a pre-rounded type's significand */
+    rt_grid_bound bound;
+    /* Gives a float type a grid too. Its sums are then exact, and equal those of RT_SUMS_EXACT with
+     * the same `grid_bits` and `bound`. */
+    bool prerounded;
 } rt_rounding;
 
 typedef struct rt_gradient_summary {
