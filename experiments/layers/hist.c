@@ -13,7 +13,8 @@ bench_pool open_pool(const rt_context *context, const rt_table *table, rt_sum_ty
         p.hessian[row] = 1;
     must(rt_cuts_compute(&p.cuts, context, table, NULL));
     must(rt_matrix_create(&p.matrix, context, table, p.cuts));
-    must(rt_gradients_create(&p.gradients, rows, &(rt_rounding){sizeof(rt_rounding), sums, 0}));
+    const rt_rounding rounding = {.size = sizeof rounding, .sums = sums};
+    must(rt_gradients_create(&p.gradients, rows, &rounding));
     must(rt_gradients_set(p.gradients, context, p.gradient, p.hessian));
     must(rt_histograms_create(&p.histograms, context, p.matrix, slots));
     return p;

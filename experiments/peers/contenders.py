@@ -3,12 +3,14 @@
 import ctypes
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_matrix  # type: ignore[import-untyped]
 
 Floats = NDArray[np.floating[Any]]
+Features: TypeAlias = Floats | csr_matrix
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 
@@ -20,15 +22,26 @@ class Workload:
     objective: str
     depth: int
     rounds: int
+    entries: int = 0  # in each row of a sparse table; 0 if it is dense
 
 
 class Contender(Protocol):
     version: str
 
     def __init__(self, work: Workload, threads: int) -> None: ...
-    def bin(self, x: Floats, y: Floats) -> None: ...
+    def bin(self, x: Features, y: Floats) -> None: ...
     def boost(self) -> None: ...
-    def predict(self, x: Floats) -> Floats: ...
+    def predict(self, x: Features) -> Floats: ...
+
+
+def table_arguments(x: Features) -> list[object]:
+    """As fit_wrap takes them. Turning sparse rows into columns is part of reprotree's time."""
+    shape = list(map(ctypes.c_size_t, x.shape))
+    if isinstance(x, np.ndarray):
+        return [x.ctypes, None, None, *shape]
+    columns = x.tocsc()
+    indices = (array.astype(np.uint32) for array in (columns.indices, columns.indptr))
+    return [columns.data.ctypes, *(array.ctypes for array in indices), *shape]
 
 
 class Reprotree:
@@ -44,18 +57,20 @@ class Reprotree:
         if status:
             raise RuntimeError(self.library.rt_error_message().decode())
 
-    def bin(self, x: Floats, y: Floats) -> None:
+    def bin(self, x: Features, y: Floats) -> None:
         words = [str(word).encode() for word in self.settings]
         settings = (ctypes.c_char_p * (len(words) + 1))(*words)
-        shape = map(ctypes.c_size_t, x.shape)
-        self.check(self.library.fit_bin(x.ctypes, y.ctypes, *shape, self.threads, settings))
+        self.arrays = table_arguments(x)  # the trainer borrows them
+        self.check(self.library.fit_wrap(*self.arrays))
+        self.check(self.library.fit_bin(y.ctypes, self.threads, settings))
 
     def boost(self) -> None:
         self.check(self.library.fit_boost())
 
-    def predict(self, x: Floats) -> Floats:
-        out = np.empty(len(x))
-        self.check(self.library.fit_predict(out.ctypes, x.ctypes, *map(ctypes.c_size_t, x.shape)))
+    def predict(self, x: Features) -> Floats:
+        out, arrays = np.empty(x.shape[0]), table_arguments(x)
+        self.check(self.library.fit_wrap(*arrays))
+        self.check(self.library.fit_predict(out.ctypes))
         return out
 
 
@@ -73,7 +88,7 @@ class XGBoost:
         self.library, self.work, self.threads = xgboost, work, threads
         self.version: str = xgboost.__version__
 
-    def bin(self, x: Floats, y: Floats) -> None:
+    def bin(self, x: Features, y: Floats) -> None:
         self.data = self.library.QuantileDMatrix(x, y, max_bin=256, nthread=self.threads)
 
     def boost(self) -> None:
@@ -90,7 +105,7 @@ class XGBoost:
         }
         self.model = self.library.train(settings, self.data, self.work.rounds)
 
-    def predict(self, x: Floats) -> Floats:
+    def predict(self, x: Features) -> Floats:
         return np.asarray(self.model.inplace_predict(x))
 
 
@@ -113,13 +128,13 @@ class LightGBM:
             "verbose": -1,
         }
 
-    def bin(self, x: Floats, y: Floats) -> None:
+    def bin(self, x: Features, y: Floats) -> None:
         self.data = self.library.Dataset(x, y, params=self.settings).construct()
 
     def boost(self) -> None:
         self.model = self.library.train(self.settings, self.data, self.work.rounds)
 
-    def predict(self, x: Floats) -> Floats:
+    def predict(self, x: Features) -> Floats:
         return np.asarray(self.model.predict(x, num_threads=self.threads))
 
 

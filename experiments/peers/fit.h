@@ -4,10 +4,14 @@
 
 #include <reprotree/tree.h>
 
-/* `settings` alternates names and values, and ends with NULL. `x` is row-major. */
-rt_status fit_bin(const float *x, const float *y, size_t rows, size_t features, int threads,
-                  const char *const *settings);
+/* Sets the table that the next step reads. `x` is row-major if `starts` is NULL. Otherwise feature
+ * f has the entries from starts[f] up to starts[f + 1], of `x` and `entry_rows`. */
+rt_status fit_wrap(const float *x, const uint32_t *entry_rows, const uint32_t *starts, size_t rows,
+                   size_t features);
+
+/* `settings` alternates names and values, and ends with NULL. */
+rt_status fit_bin(const float *y, int threads, const char *const *settings);
 rt_status fit_boost(void);
-rt_status fit_predict(double *predictions, const float *x, size_t rows, size_t features);
+rt_status fit_predict(double *predictions);
 
 #endif

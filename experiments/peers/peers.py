@@ -1,11 +1,12 @@
 """Times whole fits beside XGBoost and LightGBM, and prints a Markdown table.
 
-Every fit has a new process, and the contenders take turns. All get the same float32 array, already
-in memory. Memory is the peak resident size during the fit, less the resident size before it.
+Every fit has a new process, and the contenders take turns. All get the same float32 array or CSR
+matrix, already in memory. Memory is the peak resident size during the fit, less that before it.
 """
 
 import argparse
 import multiprocessing
+import pickle
 import re
 import subprocess
 import sys
@@ -17,13 +18,15 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from contenders import BUILD, CONTENDERS, Floats, Workload
+from contenders import BUILD, CONTENDERS, Features, Floats, Workload
+from sparse import sparse_table
 
 WORKLOADS = {
     "tall": Workload(1_000_000, 28, "binary", depth=8, rounds=50),
     "medium": Workload(500_000, 90, "regression", depth=6, rounds=50),
     "tiny": Workload(4_000, 6, "regression", depth=5, rounds=100),
     "wide": Workload(50_000, 2_000, "binary", depth=6, rounds=10),
+    "sparse": Workload(200_000, 50_000, "binary", depth=6, rounds=20, entries=50),
 }
 PEERS = ("XGBoost", "LightGBM")
 
@@ -47,13 +50,22 @@ def reprotree(*arguments: object) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def dense_table(folder: Path, work: Workload, rows: int, seed: int) -> tuple[Features, Floats]:
+    path = folder / "table.npy"
+    shape = ("--rows", rows, "--features", work.features)
+    reprotree("generate", work.objective, *shape, "--seed", seed, "-o", path)
+    table = np.load(path).astype(np.float32)
+    return table[:, :-1].copy(), table[:, -1].copy()
+
+
 def write_arrays(folder: Path, work: Workload) -> None:
     for seed, (part, rows) in enumerate([("train", work.rows), ("test", work.rows // 5)]):
-        path = folder / "table.npy"
-        shape = ("--rows", rows, "--features", work.features)
-        reprotree("generate", work.objective, *shape, "--seed", seed, "-o", path)
-        table = np.load(path).astype(np.float32)
-        np.savez(folder / f"{part}.npz", x=table[:, :-1].copy(), y=table[:, -1].copy())
+        x, y = (
+            sparse_table(work, rows, seed)
+            if work.entries
+            else dense_table(folder, work, rows, seed)
+        )
+        (folder / part).write_bytes(pickle.dumps({"x": x, "y": y}))
 
 
 def resident_mib(field: str) -> float:
@@ -69,7 +81,7 @@ def loss(objective: str, labels: Floats, predictions: Floats) -> float:
 
 def fit(name: str, work: Workload, threads: int, folder: Path) -> Fit:
     contender = CONTENDERS[name](work, threads)
-    train, test = (dict(np.load(folder / f"{part}.npz")) for part in ("train", "test"))
+    train, test = (pickle.loads((folder / part).read_bytes()) for part in ("train", "test"))
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
     before = resident_mib("VmRSS")
 
