@@ -7,6 +7,7 @@
  * With no more values than bins, all turn out heavy. Such a column, as most sparse ones are, skips
  * the search and has its values listed. */
 #include "hist/distinct.h"
+#include "hist/entries.h"
 #include "hist/objects.h"
 #include "hist/ranking.h"
 #include "runtime/collective.h"
@@ -180,6 +181,19 @@ static rt_status list_stored_features(size_t **features, size_t *count, rt_arena
     return RT_OK;
 }
 
+static rt_status check_memory(const rt_table *table)
+{
+    size_t cells = 0;
+    for (size_t f = 0; f < table->feature_count; f++)
+        cells += rt_stored_cells(&table->features[f], table->rows);
+    if (2 * cells > rt_machine()->memory_bytes)
+        return RT_FAIL(RT_ERROR_MEMORY,
+                       "%s: binning %zu stored cells takes at least 2 bytes each, which is more "
+                       "than this machine has; use fewer rows or features",
+                       rt_name_table(table).text, cells);
+    return RT_OK;
+}
+
 static rt_status settle_options(rt_cut_options *options, const rt_cut_options *given)
 {
     RT_TRY(rt_copy_sized(options, sizeof *options, given, "rt_cut_options"));
@@ -205,6 +219,7 @@ static rt_status compute(rt_cuts **result, const rt_context *context, const rt_t
     const size_t shape[] = {table->feature_count, rt_table_weight(table) != NULL, max_bin,
                             options.every_value};
     RT_TRY(rt_all_agree(context, shape, sizeof shape, "their features, weights or bins"));
+    RT_TRY(check_memory(table));
     RT_TRY(list_stored_features(&features, &feature_count, &scratch, context, table));
     RT_TRY(rt_ranking_init(&batch, &scratch, context, table, options.positional));
     bin_ends *bins = RT_NEW(&scratch, bin_ends, batch.capacity);
