@@ -1,13 +1,16 @@
 add_executable(reprotree
   diff.c eval.c export.c files.c generate.c info.c inspect.c interrupt.c main.c options.c perturb.c
-  predict.c progress.c report.c sets.c sum.c sum_options.c sum_output.c train.c verify.c)
+  predict.c progress.c record.c replay.c report.c sets.c sum.c sum_options.c sum_output.c train.c
+  verify.c)
 target_include_directories(reprotree PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(reprotree PRIVATE reprotree_tree reprosum PkgConfig::jansson ${CSV_LIBRARY} m)
+target_compile_definitions(reprotree PRIVATE
+  REPROTREE_BUILD="$<CONFIG> for ${CMAKE_SYSTEM_NAME} ${CMAKE_SYSTEM_PROCESSOR}")
 set_target_properties(reprotree PROPERTIES LINKER_LANGUAGE C)
 target_include_directories(reprotree SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 
 if(REPROTREE_ORACLE)
-  target_sources(reprotree PRIVATE sum_judge.c)
-  target_link_libraries(reprotree PRIVATE reprosum_oracle)
+  target_sources(reprotree PRIVATE audit.c sum_judge.c)
+  target_link_libraries(reprotree PRIVATE reprosum_oracle reprotree_oracle)
   target_compile_definitions(reprotree PRIVATE HAVE_ORACLE)
 endif()

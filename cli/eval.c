@@ -36,9 +36,9 @@ const command eval_command = {
     .least_operands = 2,
     .most_operands = SIZE_MAX,
     .takes = TAKES_FILES | TAKES_EXECUTION | TAKES_JSON,
-    .options = (const struct argp_option[]){OPTION("metric", KEY_METRIC, "LIST",
-                                                   "Any of rmse, mae, logloss, error, mlogloss and "
-                                                   "merror (default: those of training)"),
-                                            USED_ROUNDS_OPTION,
-                                            {0}},
+    .options =
+        (const struct argp_option[]){OPTION("metric", KEY_METRIC, "LIST",
+                                            "Any that train takes (default: those of training)"),
+                                     USED_ROUNDS_OPTION,
+                                     {0}},
     .run = eval};

@@ -19,19 +19,21 @@ typedef struct order {
     double *terms; /* of an ill-conditioned list */
 } order;
 
-/* The features, then the weight if there is one, then the label. */
+/* The features, then the weight and the group if there are any, then the label. */
 static const rt_column *column_at(const rt_table *table, size_t index)
 {
-    const size_t features = rt_table_features(table);
-    if (index < features)
+    if (index < rt_table_features(table))
         return rt_table_feature(table, index);
-    return index == features && rt_table_weight(table) ? rt_table_weight(table)
-                                                       : rt_table_label(table);
+    index -= rt_table_features(table);
+    if (rt_table_weight(table) && index-- == 0)
+        return rt_table_weight(table);
+    return rt_table_group(table) && index == 0 ? rt_table_group(table) : rt_table_label(table);
 }
 
 static size_t count_columns(const rt_table *table)
 {
-    return rt_table_features(table) + (rt_table_weight(table) != NULL) + 1;
+    return rt_table_features(table) + (rt_table_weight(table) != NULL) +
+           (rt_table_group(table) != NULL) + 1;
 }
 
 static void write_npy_header(FILE *stream, size_t rows, size_t columns)
@@ -147,7 +149,8 @@ const command generate_command = {
     .name = "generate",
     .operands = "KIND --rows N [-o FILE]",
     .summary = "Write a seeded synthetic table",
-    .details = "KIND is regression, binary or multiclass. The features x0, x1 and so on are "
+    .details = "KIND is an objective, such as regression, binary, poisson or ranking, which adds a "
+               "column `group`. The features x0, x1 and so on are "
                "standard normal, and the last column, y, is a noisy non-linear function of the "
                "first eight. The KIND ill-conditioned is instead a list of terms for `sum`. The "
                "same options give the same bytes on every machine.",

@@ -1,6 +1,7 @@
-#include "command.h"
+#include "record.h"
 #include "report.h"
 #include "runtime/loops.h"
+#include "tree/settings.h"
 
 #ifdef __clang__
 #define COMPILER "clang " __clang_version__
@@ -18,13 +19,10 @@ static void print_value(const json_t *value)
         print_value(json_array_get(value, i));
 }
 
-static rt_status info(request *r, const rt_context *context)
+json_t *machine_json(const rt_context *context)
 {
     const rt_topology *machine = rt_machine();
     const rt_execution *execution = rt_context_execution(context);
-    char numerics[RT_SETTING_TEXT_BYTES];
-    RT_TRY(rt_settings_get(numerics, r->settings, "numerics"));
-
     json_t *facts = json_object(), *isas = json_array();
     for (rt_isa isa = RT_ISA_PORTABLE; isa < RT_ISA_COUNT; isa++)
         if (rt_isa_available(isa))
@@ -34,8 +32,9 @@ static rt_status info(request *r, const rt_context *context)
         json_t *value;
     } entries[] = {
         {"version", json_string(rt_version())},
-        {"numerics", json_loads(numerics, JSON_DECODE_ANY, NULL)},
+        {"numerics", json_integer(RT_NUMERICS_VERSION)},
         {"compiler", json_string(COMPILER)},
+        {"build", json_string(REPROTREE_BUILD)},
         {"processor", json_string(machine->processor)},
         {"cores", json_integer(machine->cores)},
         {"hardware_threads", json_integer(machine->hardware_threads)},
@@ -49,16 +48,21 @@ static rt_status info(request *r, const rt_context *context)
         {"isa", json_string(rt_isa_name(execution->isa))},
         {"threads", json_integer(execution->threads)},
     };
-    for (size_t i = 0; i < RT_COUNT_OF(entries); i++) {
-        if (!r->json) {
-            printf("%-17s", entries[i].name);
-            print_value(entries[i].value);
-            putchar('\n');
-        }
+    for (size_t i = 0; i < RT_COUNT_OF(entries); i++)
         json_object_set_new(facts, entries[i].name, entries[i].value);
-    }
+    return facts;
+}
+
+static rt_status info(request *r, const rt_context *context)
+{
+    json_t *facts = machine_json(context);
     if (r->json)
         return print_json(facts);
+    for (void *at = json_object_iter(facts); at; at = json_object_iter_next(facts, at)) {
+        printf("%-17s", json_object_iter_key(at));
+        print_value(json_object_iter_value(at));
+        putchar('\n');
+    }
     json_decref(facts);
     return RT_OK;
 }

@@ -3,6 +3,7 @@
 #include "runtime/loops.h"
 #include "table/number.h"
 #include "table/storage.h"
+#include "tree/settings_json.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -54,16 +55,6 @@ static json_t *summary_json(const rt_model *model)
         (json_int_t)rt_model_features(model), "outputs", (json_int_t)rt_model_outputs(model),
         "rounds", (json_int_t)rt_model_rounds(model), "trees", (json_int_t)rt_model_trees(model),
         "leaves", (json_int_t)rt_model_leaves(model), "depth", (json_int_t)rt_model_depth(model));
-}
-
-static rt_status list_settings(json_t *settings, const rt_model *model)
-{
-    for (size_t i = 0; rt_setting_at(i); i++) {
-        char value[RT_SETTING_TEXT_BYTES];
-        RT_TRY(rt_settings_get(value, rt_model_settings(model), rt_setting_at(i)->name));
-        json_object_set_new(settings, rt_setting_at(i)->name, json_string(value));
-    }
-    return RT_OK;
 }
 
 static json_t *ranking_json(const ranked *ranking, const rt_model *model)
@@ -139,14 +130,14 @@ static rt_status inspect(request *r, const rt_context *context)
 
     ranked *ranking = NULL;
     RT_TRY(rank_features(&ranking, &r->arena, model));
-    json_auto_t *summary = summary_json(model), *settings = json_object();
+    json_auto_t *summary = summary_json(model),
+                *settings = rt_settings_json(rt_model_settings(model));
     add_stopping_json(summary, model);
-    RT_TRY(list_settings(settings, model));
     if (r->json)
         return print_json(json_pack("{sO sO so so}", "summary", summary, "settings", settings,
                                     "importances", ranking_json(ranking, model), "curves",
                                     curves_json(model)));
-    enum { NAME_WIDTH = 21 };
+    enum { NAME_WIDTH = 30 };
     RT_TRY(print_members(json_incref(summary), NAME_WIDTH));
     putchar('\n');
     RT_TRY(print_members(json_incref(settings), NAME_WIDTH));

@@ -63,16 +63,6 @@ static rt_status order_rows(uint32_t *rows, const rt_table *table, row_order ord
 
 /* ---- Resuming ---- */
 
-static rt_status train_up_to(size_t rounds, rt_model *model, const rt_context *context,
-                             const table_list *sets)
-{
-    OWNED(rt_trainer) trainer = NULL;
-    RT_TRY(start_trainer(&trainer, context, model, sets));
-    while (rt_model_rounds(model) < rounds && !rt_model_finished(model))
-        RT_TRY(rt_trainer_step(trainer));
-    return RT_OK;
-}
-
 static rt_status save_and_load(rt_model **model)
 {
     const char *folder = getenv("TMPDIR");

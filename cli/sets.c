@@ -35,3 +35,13 @@ rt_status start_trainer(rt_trainer **trainer, const rt_context *context, rt_mode
         RT_TRY(rt_trainer_watch(*trainer, list->tables[set]));
     return RT_OK;
 }
+
+rt_status train_up_to(size_t rounds, rt_model *model, const rt_context *context,
+                      const table_list *sets)
+{
+    OWNED(rt_trainer) trainer = NULL;
+    RT_TRY(start_trainer(&trainer, context, model, sets));
+    while (rt_model_rounds(model) < rounds && !rt_model_finished(model))
+        RT_TRY(rt_trainer_step(trainer));
+    return RT_OK;
+}

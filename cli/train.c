@@ -1,24 +1,29 @@
-#include "command.h"
+#include "audit.h"
 #include "interrupt.h"
 #include "progress.h"
+#include "record.h"
 #include "report.h"
-#include "sets.h"
 #include "table/number.h"
 
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct training {
-    const request *request;
+    request *request;
     table_list sets;
     rt_model *model;
     rt_trainer *trainer;
+    audit audit;
     json_t *scores; /* by name, for the rounds that the model uses */
 } training;
 
 static void end_training(training *t)
 {
     rt_trainer_free(t->trainer);
+#ifdef HAVE_ORACLE
+    end_audit(&t->audit);
+#endif
     rt_model_free(t->model);
     close_table_list(&t->sets);
     json_decref(t->scores);
@@ -111,31 +116,78 @@ static rt_status print_result(const training *t)
                         "rounds", (json_int_t)rt_model_rounds(t->model), "metrics", t->scores,
                         "history", curves_json(t->model))
             : json_copy(t->scores);
+#ifdef HAVE_ORACLE
+    if (t->request->oracle)
+        report_audit(result, t->request, &t->audit, t->model);
+#endif
     add_stopping_json(result, t->model);
     json_object_set_new(result, "fingerprint", json_string(fingerprint));
     return t->request->json ? print_json(result) : print_members(result, 0);
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return !strcmp(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                             first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
+/* A replay starts from the options alone, where a resumed run has a model to go by. */
+static rt_status check_record(const request *r)
+{
+    if (!r->record)
+        return RT_OK;
+    if (r->resume && !r->reading.label)
+        return RT_FAIL(
+            RT_ERROR_ARGUMENT,
+            "with --resume, --record needs the first run's data options again, such as --label");
+    request second = *r;
+    second.output = r->record;
+    RT_TRY(check_output(&second));
+    if (!second.output || is_same_file(r->record, r->output) ||
+        (r->resume && is_same_file(r->record, r->resume)))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "--record needs a file of its own");
+    return RT_OK;
+}
+
 static rt_status train(request *r, const rt_context *context)
 {
     RT_TRY(check_model_output(r));
+    RT_TRY(check_record(r));
 
     __attribute__((cleanup(end_training))) training t = {.request = r, .scores = json_object()};
     RT_TRY(open_model(&t, context));
     RT_TRY(start_trainer(&t.trainer, context, t.model, &t.sets));
+#ifdef HAVE_ORACLE
+    if (r->oracle)
+        RT_TRY(start_audit(&t.audit, t.trainer, t.model));
+#endif
     if (rt_model_stop(t.model))
         print_message(r, RT_WARNING, "the model had stopped early, so it gets no more rounds");
     RT_TRY(run_rounds(&t));
     RT_TRY(rt_model_save(t.model, r->output));
+    json_auto_t *record = NULL;
+    if (r->record) {
+        RT_TRY(check_record(r)); /* now that the model's file exists */
+        RT_TRY(make_record(&record, r, context, t.model, &t.sets));
+        RT_TRY(save_record(record, r->record));
+    }
     RT_TRY(measure(&t, context));
     return print_result(&t);
 }
 
-enum { KEY_CHECKPOINT_EVERY = KEY_FIRST_OWN };
+enum { KEY_CHECKPOINT_EVERY = KEY_FIRST_OWN, KEY_RECORD, KEY_ORACLE };
 
 static rt_status take(request *r, int key, const char *text)
 {
-    (void)key;
+    if (key == KEY_RECORD)
+        return r->record = text, RT_OK;
+    if (key == KEY_ORACLE)
+#ifdef HAVE_ORACLE
+        return r->oracle = true, RT_OK;
+#else
+        return LACKS_ORACLE("--oracle");
+#endif
     return take_count(&r->checkpoint_every, "checkpoint-every", text, 1, UINT32_MAX);
 }
 
@@ -158,6 +210,12 @@ const command train_command = {
             OPTION("checkpoint-every", KEY_CHECKPOINT_EVERY, "N",
                    "Rewrite the output after every N rounds, for --resume. Ctrl-C and SIGTERM "
                    "always save the finished rounds"),
+            OPTION("record", KEY_RECORD, "FILE",
+                   "Also write the settings, the data's hash, the machine and the fingerprint, for "
+                   "`replay`"),
+            OPTION("oracle", KEY_ORACLE, NULL,
+                   "Check every histogram and split against exact arithmetic, which is hundreds of "
+                   "times slower"),
             {0}},
     .take = take,
     .run = train};

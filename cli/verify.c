@@ -1,6 +1,7 @@
 #include "perturb.h"
 #include "report.h"
 #include "runtime/loops.h"
+#include "tree/model.h"
 
 #include <string.h>
 
@@ -93,7 +94,7 @@ static rt_status try_perturbations(verification *v)
 static bool is_set_to(const rt_settings *settings, const char *name, const char *value)
 {
     char text[RT_SETTING_TEXT_BYTES];
-    return rt_settings_get(text, settings, name) == RT_OK && !strcmp(text, value);
+    return !strcmp(rt_settings_get(text, settings, name), value);
 }
 
 /* Why a control cannot show anything here, or NULL. */
@@ -101,8 +102,8 @@ static const char *obstacle_to(const control *c, const request *r, const rt_mode
 {
     if (!strcmp(c->relax, "sampling") && is_set_to(r->settings, "subsample", "1"))
         return "no rows are sampled; set --subsample below 1";
-    if (c->exposure.in_new_process && !rt_model_output_class(blank, 0))
-        return "regression calls neither exp nor log";
+    if (c->exposure.in_new_process && !rt_calls_exp(rt_objective_of(blank)))
+        return "this objective calls neither exp nor log";
     if (c->exposure.in_new_process && !can_hide_fma(r))
         return "it needs regular files, and glibc on a processor with FMA";
     return NULL;

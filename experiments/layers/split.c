@@ -21,7 +21,7 @@ static void bench_evaluator(const rt_table *table, rt_isa isa, rt_evaluator eval
     const bench_pool pool = open_pool(context, table, RT_SUMS_EXACT, NODES);
     job j = {.summary = rt_gradients_summary(pool.gradients)};
     for (size_t n = 0; n < NODES; n++) {
-        j.nodes[n] = (rt_split_node){n, j.summary->total, NULL};
+        j.nodes[n] = (rt_split_node){.slot = n, .total = j.summary->total};
         must(rt_histograms_build(pool.histograms, pool.gradients, NULL, NULL,
                                  &(rt_histogram_task){n, 0, ROWS}, 1));
     }

@@ -46,11 +46,10 @@ RS_INLINE rt_parent rt_parent_of(rt_penalties p, double gradient, double hessian
  * in which nothing cancels when the labels share a large offset. It takes one division, swapping
  * the sides changes no bit, and with sums within 2^62 no product comes near overflow. With alpha,
  * the shrunk gradients no longer add up, which leaves one more term; their mismatch is taken
- * from the parts clipped off, where it does not cancel.
- *
- * Returns 0 unless the split is allowed. */
-RS_INLINE double rt_gain(rt_penalties p, bool has_alpha, rt_parent parent, double left_gradient,
-                         double left_hessian, double right_gradient, double right_hessian)
+ * from the parts clipped off, where it does not cancel. */
+RS_INLINE double rt_free_gain(rt_penalties p, bool has_alpha, rt_parent parent,
+                              double left_gradient, double left_hessian, double right_gradient,
+                              double right_hessian)
 {
     const double left = has_alpha ? rt_shrink(left_gradient, p.alpha) : left_gradient;
     const double right = has_alpha ? rt_shrink(right_gradient, p.alpha) : right_gradient;
@@ -61,10 +60,23 @@ RS_INLINE double rt_gain(rt_penalties p, bool has_alpha, rt_parent parent, doubl
         const double clipped = rt_clip(left_gradient, p.alpha) + rt_clip(right_gradient, p.alpha);
         spread += (parent.clipped - clipped) * (left + right + parent.gradient);
     }
-    const double gain = (spread - parent.shrinkage) * parent.scale;
+    return (spread - parent.shrinkage) * parent.scale;
+}
 
+/* The gain, or 0 unless the split is allowed. */
+RS_INLINE double rt_if_allowed(rt_penalties p, double gain, double left_hessian,
+                               double right_hessian)
+{
     const double lighter = left_hessian < right_hessian ? left_hessian : right_hessian;
     return ((lighter >= p.least_hessian) & (gain > p.gamma) & (gain <= DBL_MAX)) ? gain : 0;
+}
+
+RS_INLINE double rt_gain(rt_penalties p, bool has_alpha, rt_parent parent, double left_gradient,
+                         double left_hessian, double right_gradient, double right_hessian)
+{
+    const double gain = rt_free_gain(p, has_alpha, parent, left_gradient, left_hessian,
+                                     right_gradient, right_hessian);
+    return rt_if_allowed(p, gain, left_hessian, right_hessian);
 }
 
 /* Levels are split in ascending order of this, and then of their index. */
@@ -76,6 +88,35 @@ RS_INLINE double rt_level_key(rt_penalties p, double gradient, double hessian)
 RS_INLINE double rt_newton_step(rt_penalties p, double gradient, double hessian)
 {
     return hessian > 0 ? -rt_shrink(gradient, p.alpha) / (hessian + p.lambda) : 0;
+}
+
+RS_INLINE double rt_within(rt_bounds bounds, double step)
+{
+    return step < bounds.lower ? bounds.lower : step > bounds.upper ? bounds.upper : step;
+}
+
+/* A step within bounds, and how much worse it is than the Newton step: exactly 0 if it is that. */
+typedef struct rt_held_step {
+    double step, loss;
+} rt_held_step;
+
+RS_INLINE rt_held_step rt_hold(rt_penalties p, rt_bounds bounds, double gradient, double hessian)
+{
+    const double newton = rt_newton_step(p, gradient, hessian), step = rt_within(bounds, newton);
+    const double penalty = rt_clip(gradient, p.alpha) * step + p.alpha * fabs(step);
+    const rt_held_step held = {step, (hessian + p.lambda) * (step - newton) * (step - newton) +
+                                         2 * penalty};
+    return held;
+}
+
+/* The gain when every step is held within bounds. The children's steps must differ, and in the
+ * direction given unless that is 0. */
+RS_INLINE double rt_held_gain(double free_gain, int direction, rt_held_step parent,
+                              rt_held_step left, rt_held_step right)
+{
+    const bool rises = (right.step > left.step) & (direction >= 0),
+               falls = (right.step < left.step) & (direction <= 0);
+    return (rises | falls) ? free_gain - (left.loss + right.loss - parent.loss) : 0;
 }
 
 /* Where missing values go from a node that saw none. */

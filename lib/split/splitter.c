@@ -21,6 +21,12 @@ rt_status rt_splitter_create(rt_splitter **splitter, const rt_histograms *histog
     if (!(o->lambda >= 0 && o->alpha >= 0 && o->gamma >= 0 && o->min_child_weight >= 0))
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "lambda, alpha, gamma and min_child_weight must be at least 0");
+    if (o->min_child_samples > 1 && !(o->counts && o->row_steps > 0))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "min_child_samples needs counts, and the steps of a row");
+    if (o->counts &&
+        (o->counts->matrix != histograms->matrix || o->counts->slots != histograms->slots))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "the counts need the matrix and the slots of the histograms");
 
     for (size_t i = 0; i < cuts->segment_count; i++) {
         if (rt_is_ordered(s, &cuts->segments[i])) {
@@ -95,4 +101,18 @@ double rt_node_cover(const rt_splitter *s, rt_pair total)
 {
     RT_STANDARD_STATE();
     return ldexp(rt_sum_value(s->summary.sums, total.hessian), s->summary.hessian_grid.exponent);
+}
+
+double rt_split_threshold(rt_split *split, const rt_splitter *s, size_t slot)
+{
+    RT_STANDARD_STATE();
+    const rt_segment *segment = &s->cuts->segments[split->segment];
+    const rt_pair *cells = rt_slot_cells(s->histograms, slot) + segment->first_cell;
+    size_t next = split->bin + 1;
+    while (next < segment->bins && rt_pair_is_empty(cells[next]))
+        next++;
+    const double threshold = rt_threshold_after(segment, split->bin, next);
+    while (segment->values && split->bin + 1 < next && segment->values[split->bin + 1] <= threshold)
+        split->bin++;
+    return threshold;
 }

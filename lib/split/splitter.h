@@ -48,6 +48,21 @@ static inline bool rt_may_split(const rt_split_node *node, size_t segment)
     return !node->mask || node->mask[segment];
 }
 
+static inline int rt_direction_of(const rt_splitter *splitter, size_t segment)
+{
+    return splitter->options.monotone ? splitter->options.monotone[segment] : 0;
+}
+
+/* The threshold of a numeric split after `bin`, where `next` is the next bin that the node has
+ * seen, or the number of bins. */
+static inline double rt_threshold_after(const rt_segment *segment, size_t bin, size_t next)
+{
+    if (!segment->values)
+        return segment->thresholds[bin];
+    return next < segment->bins ? rt_threshold_between(segment->values[bin], segment->values[next])
+                                : INFINITY;
+}
+
 /* Each works on the whole batch in `nodes`. */
 typedef struct rt_split_kernels {
     /* Fills `orders`: the levels that the node saw by rt_level_key, and then the others. */

@@ -4,12 +4,17 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_layer(reprotree_tree
-  SOURCES agreement.c compare.c dataset.c digest.c draw_tree.c explain.c export.c fingerprint.c
-          grower.c identity.c kernels.c mean.c metric.c model.c model_json.c model_load.c
-          model_save.c objective.c outline.c predict.c quadrature.c sampling.c settings.c
-          stopping.c synthetic.c trainer.c xgboost_load.c xgboost_save.c
+  SOURCES agreement.c auc.c callbacks.c compare.c constraints.c dataset.c delivery.c digest.c
+          draw_tree.c explain.c export.c fingerprint.c grower.c identity.c kernels.c mean.c metric.c
+          metric_list.c model.c model_json.c model_load.c model_save.c objective.c order.c outline.c
+          pool.c predict.c quadrature.c queries.c refit.c sampling.c setting_table.c settings.c
+          stopping.c synthetic.c table_hash.c trainer.c xgboost_load.c xgboost_save.c
           cpu/draw.c cpu/gradients.c cpu/leaves.c cpu/partition.c cpu/route.c cpu/route_avx512.c
           cpu/shapley.c cpu/tile.c cpu/traverse.c
   USES reprotree_split
   LINKS PkgConfig::jansson PkgConfig::libmd)
 target_include_directories(reprotree_tree SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+
+if(REPROTREE_ORACLE)
+  add_subdirectory(oracle)
+endif()

@@ -30,9 +30,8 @@ rt_status rt_agree_on_model(const rt_context *context, const rt_model *model)
         return RT_OK;
     rt_digest digest = rt_digest_begin();
     for (size_t i = 0; rt_setting_at(i); i++) {
-        char value[RT_SETTING_TEXT_BYTES];
-        RT_TRY(rt_settings_get(value, &model->settings, rt_setting_at(i)->name));
-        rt_digest_text(&digest, value);
+        char buffer[RT_SETTING_TEXT_BYTES];
+        rt_digest_text(&digest, rt_settings_get(buffer, &model->settings, rt_setting_at(i)->name));
     }
     char fingerprint[RT_FINGERPRINT_BYTES] = "";
     if (model->outputs)

@@ -4,7 +4,7 @@
 #include "table/number.h"
 #include "tree/agreement.h"
 #include "tree/kernels.h"
-#include "tree/objective_rule.h"
+#include "tree/ranking_rule.h"
 
 void rt_read_weights(double *weights, const rt_table *table, size_t first, size_t count)
 {
@@ -82,17 +82,61 @@ void rt_dataset_close(rt_dataset *data)
     rt_arena_release(&data->arena);
 }
 
+static size_t source_row(const rt_dataset *data, size_t row)
+{
+    return data->source_rows ? data->source_rows[row] : row;
+}
+
+rt_phrase rt_name_label(const rt_dataset *data, size_t row)
+{
+    return rt_name_cell(data->source, &data->source->label, source_row(data, row));
+}
+
 static rt_status unknown_class(const rt_dataset *data, size_t row)
 {
     const rt_column *label = &data->source->label;
-    const size_t source_row = data->source_rows ? data->source_rows[row] : row;
     double cell;
-    rt_column_read(&cell, label, source_row, 1);
+    rt_column_read(&cell, label, source_row(data, row), 1);
     return RT_FAIL(RT_ERROR_DATA,
                    "%s: the label %s is none of the model's classes; correct it, or remove the row",
-                   rt_name_cell(data->source, label, source_row).text,
+                   rt_name_label(data, row).text,
                    label->levels ? rt_quote(label->levels[(size_t)cell]).text
                                  : rt_spell_number(cell).text);
+}
+
+/* What the objective needs, if the label is not that. */
+static const char *label_lacks(rt_objective objective, double y)
+{
+    if (objective == RT_OBJECTIVE_RANKING)
+        return y >= 0 && y <= RT_MOST_RELEVANCE && y == floor(y) ? NULL
+                                                                 : "whole numbers from 0 to 31";
+    if (objective == RT_OBJECTIVE_GAMMA)
+        return y > 0 ? NULL : "numbers above 0 (tweedie takes 0 too)";
+    return y >= 0 ? NULL : "numbers of at least 0";
+}
+
+rt_status rt_check_labels(const rt_dataset *data, rt_objective objective)
+{
+    const bool restricted = rt_has_log_link(objective) || objective == RT_OBJECTIVE_RANKING;
+    for (size_t row = 0; restricted && row < data->table.rows; row++) {
+        double y;
+        rt_column_read(&y, &data->table.label, row, 1);
+        if (label_lacks(objective, y))
+            return RT_FAIL(
+                RT_ERROR_DATA,
+                "%s: the label is %s, and %s needs %s; correct it, or choose another --objective",
+                rt_name_label(data, row).text, rt_spell_number(y).text,
+                rt_objective_name(objective), label_lacks(objective, y));
+    }
+    return RT_OK;
+}
+
+void rt_margins_by_row(double *margins, const rt_dataset *data, size_t outputs)
+{
+    const size_t rows = data->table.rows;
+    for (size_t k = 0; k < outputs; k++)
+        for (size_t row = 0; row < rows; row++)
+            margins[row * outputs + k] = data->margins[k * rows + row];
 }
 
 rt_status rt_dataset_encode(rt_dataset *data, const rt_schema *schema)
@@ -112,9 +156,37 @@ rt_status rt_dataset_encode(rt_dataset *data, const rt_schema *schema)
 
 rt_status rt_dataset_open_features(rt_dataset *data, const rt_model *model, const rt_table *table)
 {
+    data->source = table;
     rt_table features = *table;
-    features.label = features.weight = (rt_column){0};
+    features.label = features.weight = features.group = (rt_column){0};
     return rt_schema_encode(&data->table, &data->arena, &model->schema, &features);
+}
+
+/* A table's own base margins take the place of the model's. */
+static rt_status start_margins(rt_dataset *data, const rt_model *model)
+{
+    const rt_table *source = data->source;
+    const size_t rows = data->table.rows, given = rt_table_base_margins(source);
+    if (given != model->outputs && (given || model->schema.base_margin_count))
+        return RT_FAIL(
+            RT_ERROR_DATA,
+            "%s has %zu columns of base margins, and the model needs %zu: one for each output",
+            rt_name_table(source).text, given, model->outputs);
+    for (size_t k = 0; k < model->outputs; k++) {
+        double *margins = data->margins + k * rows;
+        if (given)
+            rt_column_read(margins, rt_table_base_margin(&data->table, k), 0, rows);
+        for (size_t row = 0; row < rows; row++) {
+            margins[row] = given ? margins[row] + 0.0 : model->base_margins[k];
+            if (!isfinite(margins[row]))
+                return RT_FAIL(
+                    RT_ERROR_DATA,
+                    "%s: the base margin is missing or infinite; correct it, or remove the row",
+                    rt_name_cell(source, rt_table_base_margin(source, k), source_row(data, row))
+                        .text);
+        }
+    }
+    return RT_OK;
 }
 
 rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context, const rt_model *model,
@@ -124,9 +196,7 @@ rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context, const 
     if (!data->margins) {
         data->margins = rt_arena_array(&data->arena, rows, model->outputs * sizeof(double));
         RT_TRY(rt_arena_status(&data->arena));
-        for (size_t k = 0; k < model->outputs; k++)
-            for (size_t row = 0; row < rows; row++)
-                data->margins[k * rows + row] = model->base_margins[k];
+        RT_TRY(start_margins(data, model));
     }
     const rt_range lacking = {data->rounds, rounds - data->rounds};
     if (lacking.count)
@@ -141,5 +211,6 @@ rt_status rt_dataset_load(rt_dataset *data, const rt_context *context, const rt_
 {
     RT_TRY(rt_dataset_open(data, context, table));
     RT_TRY(rt_dataset_encode(data, &model->schema));
+    RT_TRY(rt_check_labels(data, rt_objective_of(model)));
     return rt_dataset_predict(data, context, model, rounds);
 }

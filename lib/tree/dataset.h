@@ -13,6 +13,9 @@ typedef struct rt_dataset {
 
     double *margins; /* output after output, each for all rows */
     size_t rounds;   /* that the margins include */
+
+    struct rt_queries *queries;    /* NULL until they are needed */
+    const rt_callbacks *callbacks; /* or NULL */
 } rt_dataset;
 
 #define RT_SCOPED_DATASET __attribute__((cleanup(rt_dataset_close)))
@@ -25,9 +28,18 @@ void rt_dataset_close(rt_dataset *data);
 
 RT_CHECKED rt_status rt_dataset_encode(rt_dataset *data, const rt_schema *schema);
 
+/* Fails at the first label that an objective cannot take. */
+RT_CHECKED rt_status rt_check_labels(const rt_dataset *data, rt_objective objective);
+
+/* Where a row's label stands in the source. */
+rt_phrase rt_name_label(const rt_dataset *data, size_t row);
+
 /* For prediction: every row, encoded, without label or weight. */
 RT_CHECKED rt_status rt_dataset_open_features(rt_dataset *data, const rt_model *model,
                                               const rt_table *table);
+
+/* Copies out the margins, row after row. */
+void rt_margins_by_row(double *margins, const rt_dataset *data, size_t outputs);
 
 /* Brings the margins up to a number of rounds, whose trees the model has. */
 RT_CHECKED rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context,

@@ -1,5 +1,7 @@
 #include "tree/digest.h"
 
+#include "tree/route_rule.h"
+
 #include "reprosum/ieee.h"
 
 _Static_assert(RT_FINGERPRINT_BYTES == SHA256_DIGEST_STRING_LENGTH, "64 digits and a terminator");
@@ -28,6 +30,24 @@ void rt_digest_text(rt_digest *digest, const char *text)
 {
     rt_digest_integer(digest, strlen(text));
     SHA256Update(&digest->state, (const uint8_t *)text, strlen(text));
+}
+
+void rt_digest_levels(rt_digest *digest, const rt_levels *levels, const uint64_t *set)
+{
+    const size_t all = levels ? levels->count : 0;
+    size_t count = 0;
+    for (size_t level = 0; level < all; level++)
+        count += !set || rt_level_set_has(set, level);
+    rt_digest_integer(digest, count);
+    rt_digest_integer(digest, levels && levels->values);
+    for (size_t level = 0; level < all; level++) {
+        if (set && !rt_level_set_has(set, level))
+            continue;
+        if (levels->values)
+            rt_digest_real(digest, levels->values[level]);
+        else
+            rt_digest_text(digest, levels->names[level]);
+    }
 }
 
 void rt_digest_end(char hex[RT_FINGERPRINT_BYTES], rt_digest *digest)

@@ -2,6 +2,8 @@
 #ifndef RT_TREE_DIGEST_H
 #define RT_TREE_DIGEST_H
 
+#include "table/levels.h"
+
 #include <reprotree/tree.h>
 #include <sha2.h>
 
@@ -13,6 +15,8 @@ rt_digest rt_digest_begin(void);
 void rt_digest_integer(rt_digest *digest, uint64_t value);
 void rt_digest_real(rt_digest *digest, double value);
 void rt_digest_text(rt_digest *digest, const char *text);
+/* The levels in `set`, or all of them if it is NULL. `levels` may be NULL. */
+void rt_digest_levels(rt_digest *digest, const rt_levels *levels, const uint64_t *set);
 void rt_digest_end(char hex[RT_FINGERPRINT_BYTES], rt_digest *digest);
 
 #endif

@@ -65,7 +65,7 @@ rt_status rt_predict_contributions(double *contributions, const rt_context *cont
     const size_t features = model->schema.feature_count, outputs = model->outputs;
     double *biases = RT_NEW(&data.arena, double, outputs);
     RT_TRY(rt_arena_status(&data.arena));
-    memcpy(biases, model->base_margins, outputs * sizeof *biases);
+    RT_TRY(rt_dataset_predict(&data, context, model, 0));
     for (size_t t = 0; t < rt_model_trees(model); t++) {
         biases[t % outputs] += mean_leaf(model->trees[t].nodes, 0, 1);
         if (isnan(biases[t % outputs]))
@@ -78,7 +78,8 @@ rt_status rt_predict_contributions(double *contributions, const rt_context *cont
     for (size_t slot = 0; slot < table->rows * outputs; slot++) {
         double *credits = contributions + slot * (features + 1);
         memset(credits, 0, features * sizeof *credits);
-        credits[features] = biases[slot % outputs];
+        credits[features] =
+            data.margins[slot % outputs * table->rows + slot / outputs] + biases[slot % outputs];
     }
     return rt_tree_kernels_for(context).add_contributions(contributions, context, model,
                                                           &data.table);

@@ -83,5 +83,9 @@ rt_status rt_model_export_xgboost(const rt_context *context, const rt_model *mod
     rt_say(context, RT_WARNING,
            "XGBoost reads an absent sparse entry as missing, where reprotree reads 0; give it "
            "dense rows");
+    if (model->schema.base_margin_count)
+        rt_say(context, RT_WARNING,
+               "the model needs each row's base margin; give it to XGBoost as base_margin, and not "
+               "as a feature");
     return warn_of_fine_thresholds(context, model);
 }

@@ -4,25 +4,6 @@
 
 enum { LEAF, NUMERIC_SPLIT, CATEGORICAL_SPLIT };
 
-/* The levels in `set`, or all of them if it is NULL. */
-static void digest_levels(rt_digest *digest, const rt_levels *levels, const uint64_t *set)
-{
-    const size_t all = levels ? levels->count : 0;
-    size_t count = 0;
-    for (size_t level = 0; level < all; level++)
-        count += !set || rt_level_set_has(set, level);
-    rt_digest_integer(digest, count);
-    rt_digest_integer(digest, levels && levels->values);
-    for (size_t level = 0; level < all; level++) {
-        if (set && !rt_level_set_has(set, level))
-            continue;
-        if (levels->values)
-            rt_digest_real(digest, levels->values[level]);
-        else
-            rt_digest_text(digest, levels->names[level]);
-    }
-}
-
 static void digest_tree(rt_digest *digest, const rt_tree *tree, const rt_schema *schema)
 {
     for (size_t n = 0; n < tree->count; n++) {
@@ -36,7 +17,7 @@ static void digest_tree(rt_digest *digest, const rt_tree *tree, const rt_schema 
         rt_digest_integer(digest, node->feature);
         rt_digest_integer(digest, node->missing_left);
         if (node->apart)
-            digest_levels(digest, schema->features[node->feature].levels, node->apart);
+            rt_digest_levels(digest, schema->features[node->feature].levels, node->apart);
         else
             rt_digest_real(digest, node->threshold);
     }
@@ -48,7 +29,7 @@ void rt_model_fingerprint(char fingerprint[RT_FINGERPRINT_BYTES], const rt_model
     rt_digest_text(&digest, "reprotree");
     rt_digest_integer(&digest, model->settings.numerics);
     rt_digest_text(&digest, rt_objective_name(rt_objective_of(model)));
-    digest_levels(&digest, model->schema.label.levels, NULL);
+    rt_digest_levels(&digest, model->schema.label.levels, NULL);
     for (size_t k = 0; k < model->outputs; k++)
         rt_digest_real(&digest, model->base_margins[k]);
     rt_digest_integer(&digest, model->used_rounds);

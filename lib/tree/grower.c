@@ -1,105 +1,91 @@
-/* Depth-wise growth. A node's split depends on its rows alone, so nodes can be taken in any order
- * and any batches. Open nodes wait on a stack, each with its histogram. While the memory budget
- * allows, a batch is the whole stack, which is one level; after that, batches shrink and growth
- * turns depth-first. The finished tree is renumbered, so it shows no trace of either. */
+/* A node's split depends on its rows and its path alone, so without a limit on leaves, nodes can be
+ * taken in any order and any batches. Open nodes wait on a stack, each with its histogram. While
+ * the memory budget allows, a batch is the whole stack, which is one level; after that, batches
+ * shrink and growth turns depth-first.
+ *
+ * With a limit, nodes are split one at a time in the order of the policy, and those that the budget
+ * has no room for wait without their histograms. The finished tree is renumbered, so it shows no
+ * trace of any of this. */
 #include "tree/grower.h"
 
-#include "hist/pair_rule.h"
 #include "runtime/collective.h"
+#include "tree/frontier.h"
+#include "tree/objective.h"
+#include "tree/pool.h"
 #include "tree/route.h"
-
-enum { DRAWN, DROPPED, ROW_KINDS }; /* dropped rows follow the splits, to get their margins */
-
-typedef struct open_node {
-    size_t index, depth;
-    rt_range rows[ROW_KINDS];
-    rt_pair total;
-    size_t slot;
-    rt_split split;
-} open_node;
 
 struct rt_grower {
     rt_arena arena;
+    const rt_growth_rules *rules;
     const rt_context *context;
     const rt_settings *settings;
     const rt_matrix *matrix;
-    const rt_sampler *sampler;
     rt_tree_kernels kernels;
     rt_row_list list;
-    rt_histograms *histograms;
+    rt_pool pool;
     rt_splitter *splitter;
-    size_t *free_slots, free_count;
-    size_t reserve_slots; /* beyond the budget, for finishing depth-first */
-    bool *apart;
+    int8_t *directions; /* for each segment, or NULL */
+    bool *flags;        /* scratch, for each level or feature */
 
     /* The tree in hand. */
     const rt_gradients *gradients;
     rt_arena *tree_arena;
-    rt_node *nodes; /* in the order made */
-    size_t node_count, depth;
-    open_node *stack;
-    size_t stack_count;
+    rt_growing_node *nodes;
+    size_t node_count;
+    rt_frontier frontier;
     rt_leaf_rows *leaves;
-    size_t leaf_count;
+    uint32_t *made, *numbers; /* from a node's place in the tree to that in `nodes`, and back */
 
     /* The batch in hand. */
-    open_node *children;
+    size_t *parents, *children;
     rt_row_split *row_splits;
     int64_t *row_surplus; /* of each left child over its sibling, on all ranks */
     rt_histogram_task *tasks;
     rt_subtraction *subtractions;
+    bool *masks;
     rt_split_node *questions;
     rt_split *answers;
 };
 
-/* Enough for a whole level if the budget allows, and the same on every rank. */
-static rt_status count_slots(size_t *slots, rt_grower *g)
+rt_status rt_grower_create(rt_grower **grower, const rt_growth_rules *rules,
+                           const rt_matrix *matrix)
 {
-    const size_t depth = g->settings->max_depth;
-    const size_t bytes = rt_max(g->matrix->cuts->cells, 1) * sizeof(rt_pair);
-    size_t rows = g->matrix->rows;
-    RT_TRY(rt_all_reduce_size(g->context, &rows, RT_SUM_INT64));
-    const size_t widest = depth > 32 ? rows : rt_min((size_t)1 << (depth - 1), rows);
-    *slots = rt_min(g->context->execution.histogram_bytes / bytes, 2 * widest);
-    RT_TRY(rt_all_reduce_size(g->context, slots, RT_MIN_INT64));
-    g->reserve_slots = depth;
-    *slots += g->reserve_slots;
-    return RT_OK;
-}
-
-rt_status rt_grower_create(rt_grower **grower, const rt_context *context,
-                           const rt_settings *settings, const rt_matrix *matrix,
-                           const rt_sampler *sampler)
-{
+    const rt_settings *settings = &rules->model->settings;
+    const rt_cuts *cuts = matrix->cuts;
     rt_arena arena = {0};
     rt_grower *g = *grower = RT_NEW(&arena, rt_grower, 1);
     RT_TRY(rt_arena_status(&arena));
     *g = (rt_grower){.arena = arena,
-                     .context = context,
+                     .rules = rules,
+                     .context = rules->context,
                      .settings = settings,
                      .matrix = matrix,
-                     .sampler = sampler,
-                     .kernels = rt_tree_kernels_for(context),
-                     .list.count = matrix->rows};
+                     .kernels = rt_tree_kernels_for(rules->context),
+                     .list.count = matrix->rows,
+                     .frontier.ranked = settings->max_leaves > 0};
     g->list.rows = RT_NEW(&g->list.arena, uint32_t, matrix->rows);
     g->list.spare = RT_NEW(&g->list.arena, uint32_t, matrix->rows);
     RT_TRY(rt_arena_status(&g->list.arena));
-
-    RT_TRY(count_slots(&g->free_count, g));
-    g->free_slots = RT_NEW(&g->arena, size_t, g->free_count);
-    g->apart = RT_NEW(&g->arena, bool, RT_MAX_LEVELS);
+    g->flags = RT_NEW(&g->arena, bool, rt_max(RT_MAX_LEVELS, rules->model->schema.feature_count));
+    if (rules->constraints.directions)
+        g->directions = RT_NEW(&g->arena, int8_t, cuts->segment_count);
     RT_TRY(rt_arena_status(&g->arena));
-    for (size_t i = 0; i < g->free_count; i++)
-        g->free_slots[i] = g->free_count - 1 - i;
+    for (size_t s = 0; g->directions && s < cuts->segment_count; s++)
+        g->directions[s] = rules->constraints.directions[cuts->segments[s].feature];
 
-    RT_TRY(rt_histograms_create(&g->histograms, context, matrix, g->free_count));
+    RT_TRY(rt_pool_open(&g->pool, g->context, settings, matrix));
+    const int count_exponent = g->pool.ones ? g->pool.ones->summary.hessian_grid.exponent : 0;
     const rt_split_options options = {.size = sizeof options,
                                       .lambda = settings->reg_lambda,
                                       .alpha = settings->reg_alpha,
                                       .gamma = settings->gamma,
                                       .min_child_weight = settings->min_child_weight,
-                                      .max_cat_to_onehot = settings->max_cat_to_onehot};
-    return rt_splitter_create(&g->splitter, g->histograms, &options);
+                                      .max_cat_to_onehot = settings->max_cat_to_onehot,
+                                      .monotone = g->directions,
+                                      .min_child_samples = settings->min_child_samples,
+                                      .counts = g->pool.counts,
+                                      .row_steps = ldexp(1, -count_exponent)};
+    return rt_splitter_create(&g->splitter, g->pool.histograms, &options);
 }
 
 void rt_grower_free(rt_grower *g)
@@ -107,9 +93,14 @@ void rt_grower_free(rt_grower *g)
     if (!g)
         return;
     rt_splitter_free(g->splitter);
-    rt_histograms_free(g->histograms);
+    rt_pool_close(&g->pool);
     rt_arena_release(&g->list.arena);
     rt_arena_release(&g->arena);
+}
+
+static bool masks_nodes(const rt_grower *g)
+{
+    return rt_draws_below_trees(g->settings) || g->rules->constraints.set_count;
 }
 
 /* Makes room for all that splitting `count` nodes can add. */
@@ -117,193 +108,286 @@ static rt_status reserve_batch(rt_grower *g, size_t count)
 {
     rt_arena *arena = &g->arena;
     RT_TRY(RT_RESERVE(arena, g->nodes, g->node_count + 2 * count));
-    RT_TRY(RT_RESERVE(arena, g->stack, g->stack_count + 2 * count));
-    RT_TRY(RT_RESERVE(arena, g->leaves, g->leaf_count + 2 * count * ROW_KINDS));
+    RT_TRY(RT_RESERVE(arena, g->frontier.at, g->frontier.count + 2 * count));
+    RT_TRY(RT_RESERVE(arena, g->parents, count));
     RT_TRY(RT_RESERVE(arena, g->children, 2 * count));
-    RT_TRY(RT_RESERVE(arena, g->row_splits, count * ROW_KINDS));
+    RT_TRY(RT_RESERVE(arena, g->row_splits, count * RT_ROW_KINDS));
     RT_TRY(RT_RESERVE(arena, g->row_surplus, count));
-    RT_TRY(RT_RESERVE(arena, g->tasks, count));
+    RT_TRY(RT_RESERVE(arena, g->tasks, 2 * count));
     RT_TRY(RT_RESERVE(arena, g->subtractions, count));
+    RT_TRY(RT_RESERVE(arena, g->masks,
+                      masks_nodes(g) ? 2 * count * g->matrix->cuts->segment_count : 0));
     RT_TRY(RT_RESERVE(arena, g->questions, 2 * count));
     return RT_RESERVE(arena, g->answers, 2 * count);
 }
 
-static rt_status close_as_leaf(rt_grower *g, const open_node *node)
+static void release_slot(rt_grower *g, rt_growing_node *node)
 {
-    const double value = rt_node_step(g->splitter, node->total) * g->settings->learning_rate + 0.0;
-    if (!isfinite(value))
-        return RT_FAIL(RT_ERROR_DATA, "a leaf is not finite; scale down the labels or the "
-                                      "learning rate, or raise reg-lambda");
-    g->nodes[node->index] =
-        rt_leaf_node(node->index, value, rt_node_cover(g->splitter, node->total));
-    g->depth = rt_max(g->depth, node->depth);
-    for (size_t kind = 0; kind < ROW_KINDS; kind++)
-        if (node->rows[kind].count)
-            g->leaves[g->leaf_count++] = (rt_leaf_rows){node->rows[kind], value};
+    if (node->slot != RT_NO_SLOT_HELD)
+        rt_pool_return(&g->pool, node->slot);
+    node->slot = RT_NO_SLOT_HELD;
+}
+
+static const rt_segment *segment_of(const rt_grower *g, const rt_growing_node *node)
+{
+    return &g->matrix->cuts->segments[node->split.segment];
+}
+
+/* ---- Evaluating nodes ---- */
+
+static void mask_node(bool *mask, rt_grower *g, const rt_growing_node *node)
+{
+    rt_sampler_draw_for_node(mask, g->rules->sampler, node->depth, node->name);
+    if (!g->rules->constraints.set_count || node->depth == 0)
+        return;
+    size_t path[RT_MAX_DEPTH], length = 0;
+    for (; node->depth > 0; node = &g->nodes[node->parent])
+        path[length++] = segment_of(g, &g->nodes[node->parent])->feature;
+    memset(g->flags, 0, g->rules->model->schema.feature_count);
+    rt_flag_partners(g->flags, &g->rules->constraints, path, length);
+    for (size_t s = 0; s < g->matrix->cuts->segment_count; s++)
+        mask[s] &= g->flags[g->matrix->cuts->segments[s].feature];
+}
+
+static rt_split_node ask_about(rt_grower *g, size_t place)
+{
+    const rt_growing_node *node = &g->nodes[g->children[place]];
+    const bool bounded = node->bounds.lower > -INFINITY || node->bounds.upper < INFINITY;
+    rt_split_node question = {node->slot, node->total, g->rules->sampler->mask,
+                              bounded ? &node->bounds : NULL};
+    if (masks_nodes(g)) {
+        bool *mask = g->masks + place * g->matrix->cuts->segment_count;
+        mask_node(mask, g, node);
+        question.mask = mask;
+    }
+    return question;
+}
+
+/* Takes from the node's histogram all that its split will need. */
+static rt_status describe_split(rt_grower *g, rt_growing_node *node)
+{
+    const rt_segment *segment = segment_of(g, node);
+    if (!segment->categorical) {
+        node->threshold = rt_split_threshold(&node->split, g->splitter, node->slot);
+        return RT_OK;
+    }
+    uint64_t *apart = RT_NEW(g->tree_arena, uint64_t, rt_level_set_words(segment->bins));
+    RT_TRY(rt_arena_status(g->tree_arena));
+    rt_split_levels(g->flags, g->splitter, node->slot, &node->split);
+    for (size_t level = 0; level < segment->bins; level++)
+        if (g->flags[level])
+            rt_level_set_add(apart, level);
+    node->apart = apart;
     return RT_OK;
 }
 
-/* Evaluates nodes that have their histograms. Each goes on the stack, or becomes a leaf. */
-static rt_status open_nodes(rt_grower *g, open_node *nodes, size_t count)
+/* Evaluates `children`, which have their histograms. Those with a split join the frontier. */
+static rt_status open_nodes(rt_grower *g, size_t count)
 {
+    const rt_observer *observer = g->rules->observer;
     for (size_t i = 0; i < count; i++)
-        g->questions[i] = (rt_split_node){nodes[i].slot, nodes[i].total, g->sampler->mask};
+        g->questions[i] = ask_about(g, i);
     RT_TRY(
         rt_splitter_evaluate(g->answers, g->splitter, &g->gradients->summary, g->questions, count));
     for (size_t i = 0; i < count; i++) {
-        nodes[i].split = g->answers[i];
-        if (nodes[i].split.gain > 0) {
-            g->stack[g->stack_count++] = nodes[i];
-        } else {
-            g->free_slots[g->free_count++] = nodes[i].slot;
-            RT_TRY(close_as_leaf(g, &nodes[i]));
+        rt_growing_node *node = &g->nodes[g->children[i]];
+        node->split = g->answers[i];
+        if (node->split.gain > 0) {
+            RT_TRY(describe_split(g, node));
+            const bool by_gain = g->settings->grow_policy != RT_GROW_DEPTHWISE;
+            rt_frontier_add(&g->frontier,
+                            (rt_waiting){by_gain ? node->split.gain : 0, g->children[i]});
         }
+        if (observer)
+            RT_TRY(observer->on_node(observer->self, g->splitter, &g->questions[i], g->nodes,
+                                     g->children[i], g->list.rows));
+        if (node->split.gain == 0 || (g->frontier.ranked && g->pool.free_count < g->pool.reserve))
+            release_slot(g, node);
     }
     return RT_OK;
 }
 
 static rt_status open_root(rt_grower *g)
 {
+    const rt_sampler *sampler = g->rules->sampler;
     RT_TRY(reserve_batch(g, 1));
     g->kernels.list_rows(&g->list, g->context);
     rt_row_split draw = {.stretch = {0, g->list.count},
-                         .route = rt_route_of_flags(g->sampler->dropped),
+                         .route = rt_route_of_flags(sampler->dropped),
                          .left_count = g->list.count};
-    if (g->sampler->dropped)
+    if (sampler->dropped)
         RT_TRY(g->kernels.partition(&g->list, g->context, &draw, 1));
 
-    open_node root = {.rows = {[DRAWN] = {0, draw.left_count},
-                               [DROPPED] = {draw.left_count, g->list.count - draw.left_count}},
-                      .total = g->gradients->summary.total,
-                      .slot = g->free_slots[--g->free_count]};
-    g->node_count = 1;
-    RT_TRY(rt_histograms_build(g->histograms, g->gradients,
-                               g->sampler->dropped ? g->list.rows : NULL, g->sampler->mask,
-                               &(rt_histogram_task){root.slot, 0, draw.left_count}, 1));
-    return open_nodes(g, &root, 1);
+    const double reach = rt_largest_step(g->settings);
+    rt_growing_node *root = &g->nodes[g->node_count++];
+    *root = (rt_growing_node){
+        .name = sampler->output,
+        .rows = {[RT_DRAWN] = {0, draw.left_count},
+                 [RT_DROPPED] = {draw.left_count, g->list.count - draw.left_count}},
+        .total = g->gradients->summary.total,
+        .bounds = {-reach, reach},
+        .slot = rt_pool_take(&g->pool)};
+    RT_TRY(rt_pool_build(&g->pool, g->gradients, sampler->dropped ? g->list.rows : NULL,
+                         sampler->mask, &(rt_histogram_task){root->slot, 0, draw.left_count}, 1));
+    g->children[0] = 0;
+    RT_TRY(open_nodes(g, 1));
+    root->step = rt_node_step(g->splitter, root->total);
+    return RT_OK;
 }
 
-/* Writes a node's split into the tree, numbers its children, and gives the route of its rows. */
-static rt_status record_split(rt_route *route, rt_grower *g, const open_node *node)
+/* ---- Splitting nodes ---- */
+
+static void add_children(rt_grower *g, size_t index, const rt_row_split divided[RT_ROW_KINDS])
 {
-    const rt_split *split = &node->split;
-    const rt_segment *segment = &g->matrix->cuts->segments[split->segment];
-    uint64_t *apart = NULL;
-    if (segment->categorical) {
-        apart = RT_NEW(g->tree_arena, uint64_t, rt_level_set_words(segment->bins));
-        RT_TRY(rt_arena_status(g->tree_arena));
-        rt_split_levels(g->apart, g->splitter, node->slot, split);
-        for (size_t level = 0; level < segment->bins; level++)
-            if (g->apart[level])
-                rt_level_set_add(apart, level);
-    }
-    g->nodes[node->index] = (rt_node){.threshold = apart ? 0 : segment->thresholds[split->bin],
-                                      .apart = apart,
-                                      .feature = (uint32_t)segment->feature,
-                                      .left = (uint32_t)g->node_count,
-                                      .missing_left = split->missing_left,
-                                      .gain = rt_split_gain(g->splitter, split),
-                                      .cover = rt_node_cover(g->splitter, node->total)};
+    rt_growing_node *parent = &g->nodes[index], *left = &g->nodes[g->node_count], *right = left + 1;
+    parent->left = g->node_count;
     g->node_count += 2;
+    const rt_pair totals[2] = {
+        parent->split.left,
+        rt_pair_subtract(g->gradients->summary.sums, parent->total, parent->split.left)};
+    for (size_t side = 0; side < 2; side++)
+        left[side] = (rt_growing_node){.parent = index,
+                                       .depth = parent->depth + 1,
+                                       .name = rt_child_name(parent->name, side),
+                                       .total = totals[side],
+                                       .step = rt_node_step(g->splitter, totals[side]),
+                                       .slot = RT_NO_SLOT_HELD};
+    rt_divide_bounds(&left->bounds, &right->bounds, parent->bounds,
+                     g->directions ? g->directions[parent->split.segment] : 0, left->step,
+                     right->step);
+    for (size_t kind = 0; kind < RT_ROW_KINDS; kind++) {
+        const rt_range all = parent->rows[kind];
+        const size_t lefts = divided[kind].left_count;
+        left->rows[kind] = (rt_range){all.first, lefts};
+        right->rows[kind] = (rt_range){all.first + lefts, all.count - lefts};
+    }
+}
 
-    *route = rt_route_of(g->matrix, split, apart);
+static rt_status divide_parents(rt_grower *g, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const rt_growing_node *parent = &g->nodes[g->parents[i]];
+        const rt_route route = rt_route_of(g->matrix, &parent->split, parent->apart);
+        for (size_t kind = 0; kind < RT_ROW_KINDS; kind++)
+            g->row_splits[i * RT_ROW_KINDS + kind] = (rt_row_split){parent->rows[kind], route, 0};
+    }
+    RT_TRY(g->kernels.partition(&g->list, g->context, g->row_splits, count * RT_ROW_KINDS));
+    for (size_t i = 0; i < count; i++)
+        add_children(g, g->parents[i], g->row_splits + i * RT_ROW_KINDS);
     return RT_OK;
 }
 
-/* Fills `children`, in pairs. Both of a pair are given their parent's slot. */
-static rt_status divide_nodes(rt_grower *g, const open_node *parents, size_t count)
+static rt_histogram_task give_slot(rt_grower *g, rt_growing_node *node)
 {
-    for (size_t i = 0; i < count; i++) {
-        rt_route route;
-        RT_TRY(record_split(&route, g, &parents[i]));
-        for (size_t kind = 0; kind < ROW_KINDS; kind++)
-            g->row_splits[i * ROW_KINDS + kind] = (rt_row_split){parents[i].rows[kind], route, 0};
-    }
-    RT_TRY(g->kernels.partition(&g->list, g->context, g->row_splits, count * ROW_KINDS));
-
-    for (size_t i = 0; i < count; i++) {
-        const open_node *parent = &parents[i];
-        open_node *left = &g->children[2 * i], *right = left + 1;
-        *left = *right = (open_node){.index = g->nodes[parent->index].left,
-                                     .depth = parent->depth + 1,
-                                     .total = parent->split.left,
-                                     .slot = parent->slot};
-        right->index++;
-        right->total = rt_pair_subtract(g->gradients->summary.sums, parent->total, left->total);
-        for (size_t kind = 0; kind < ROW_KINDS; kind++) {
-            const rt_range all = parent->rows[kind];
-            const size_t lefts = g->row_splits[i * ROW_KINDS + kind].left_count;
-            left->rows[kind] = (rt_range){all.first, lefts};
-            right->rows[kind] = (rt_range){all.first + lefts, all.count - lefts};
-        }
-    }
-    return RT_OK;
+    node->slot = rt_pool_take(&g->pool);
+    return (rt_histogram_task){node->slot, node->rows[RT_DRAWN].first, node->rows[RT_DRAWN].count};
 }
 
-/* Builds the child with fewer rows in a new slot, and turns the parent into the other. */
-static rt_status build_children(rt_grower *g, size_t pairs)
+/* Builds the child with fewer rows in a new slot, and turns the parent, if it has one, into the
+ * other. */
+static rt_status build_children(rt_grower *g, size_t count)
 {
-    for (size_t i = 0; i < pairs; i++)
-        g->row_surplus[i] = (int64_t)g->children[2 * i].rows[DRAWN].count -
-                            (int64_t)g->children[2 * i + 1].rows[DRAWN].count;
-    RT_TRY(rt_all_reduce(g->context, g->row_surplus, pairs, RT_SUM_INT64));
-
-    for (size_t i = 0; i < pairs; i++) {
-        open_node *smaller = &g->children[2 * i + (g->row_surplus[i] > 0)];
-        g->subtractions[i] = (rt_subtraction){smaller->slot, g->free_slots[--g->free_count]};
-        smaller->slot = g->subtractions[i].child;
-        g->tasks[i] = (rt_histogram_task){smaller->slot, smaller->rows[DRAWN].first,
-                                          smaller->rows[DRAWN].count};
+    for (size_t i = 0; i < count; i++) {
+        const size_t left = g->nodes[g->parents[i]].left;
+        g->children[2 * i] = left;
+        g->children[2 * i + 1] = left + 1;
+        g->row_surplus[i] = (int64_t)g->nodes[left].rows[RT_DRAWN].count -
+                            (int64_t)g->nodes[left + 1].rows[RT_DRAWN].count;
     }
-    RT_TRY(rt_histograms_build(g->histograms, g->gradients, g->list.rows, g->sampler->mask,
-                               g->tasks, pairs));
-    return rt_histograms_subtract(g->histograms, g->subtractions, pairs);
+    RT_TRY(rt_all_reduce(g->context, g->row_surplus, count, RT_SUM_INT64));
+
+    size_t built = 0, subtracted = 0;
+    for (size_t i = 0; i < count; i++) {
+        rt_growing_node *parent = &g->nodes[g->parents[i]];
+        rt_growing_node *smaller = &g->nodes[parent->left + (g->row_surplus[i] > 0)];
+        rt_growing_node *larger = &g->nodes[parent->left + (g->row_surplus[i] <= 0)];
+        g->tasks[built++] = give_slot(g, smaller);
+        larger->slot = parent->slot;
+        parent->slot = RT_NO_SLOT_HELD;
+        if (larger->slot == RT_NO_SLOT_HELD)
+            g->tasks[built++] = give_slot(g, larger);
+        else
+            g->subtractions[subtracted++] = (rt_subtraction){larger->slot, smaller->slot};
+    }
+    RT_TRY(rt_pool_build(&g->pool, g->gradients, g->list.rows, g->rules->sampler->mask, g->tasks,
+                         built));
+    return rt_pool_subtract(&g->pool, g->subtractions, subtracted);
+}
+
+static bool is_full(const rt_grower *g)
+{
+    return (g->node_count + 1) / 2 == g->settings->max_leaves;
 }
 
 /* Each split takes one more slot. A batch takes at most half of what the budget has left. With
  * none left, single nodes go depth-first, which takes less than a slot for each level. */
 static rt_status split_batch(rt_grower *g)
 {
-    const size_t budget = g->free_count - rt_min(g->free_count, g->reserve_slots);
-    const size_t count = rt_min(g->stack_count, rt_max(budget / 2, 1));
+    const size_t budget = g->pool.free_count - rt_min(g->pool.free_count, g->pool.reserve);
+    const size_t count = g->frontier.ranked ? 1 : rt_min(g->frontier.count, rt_max(budget / 2, 1));
     RT_TRY(reserve_batch(g, count));
-    g->stack_count -= count;
-    RT_TRY(divide_nodes(g, g->stack + g->stack_count, count));
+    for (size_t i = count; i-- > 0;)
+        g->parents[i] = rt_frontier_take(&g->frontier);
+    RT_TRY(divide_parents(g, count));
 
-    size_t pairs = 0;
-    for (const open_node *pair = g->children; pair < g->children + 2 * count; pair += 2) {
-        if (pair->depth < g->settings->max_depth) {
-            memmove(g->children + 2 * pairs++, pair, 2 * sizeof *pair);
-        } else {
-            g->free_slots[g->free_count++] = pair->slot;
-            RT_TRY(close_as_leaf(g, &pair[0]));
-            RT_TRY(close_as_leaf(g, &pair[1]));
-        }
+    size_t growing = 0;
+    for (size_t i = 0; i < count; i++) {
+        rt_growing_node *parent = &g->nodes[g->parents[i]];
+        if (parent->depth + 1 < rt_depth_limit(g->settings) && !is_full(g))
+            g->parents[growing++] = g->parents[i];
+        else
+            release_slot(g, parent);
     }
-    if (!pairs)
+    if (!growing)
         return RT_OK;
-    RT_TRY(build_children(g, pairs));
-    return open_nodes(g, g->children, 2 * pairs);
+    RT_TRY(build_children(g, growing));
+    return open_nodes(g, 2 * growing);
 }
 
-/* Copies the nodes out level by level. The copy is its own queue: until a node's turn comes, its
- * `left` holds its index in the order made. */
-static rt_status renumber(rt_tree *tree, const rt_grower *g)
+/* ---- The finished tree ---- */
+
+static rt_node finish_node(const rt_grower *g, const rt_growing_node *node, size_t number,
+                           size_t left)
 {
-    rt_node *nodes = RT_NEW(g->tree_arena, rt_node, g->node_count);
+    const double cover = rt_node_cover(g->splitter, node->total);
+    if (!node->left)
+        return rt_leaf_node(
+            number, rt_within(node->bounds, node->step) * g->settings->learning_rate + 0.0, cover);
+    return (rt_node){.threshold = node->threshold,
+                     .apart = node->apart,
+                     .feature = (uint32_t)segment_of(g, node)->feature,
+                     .left = (uint32_t)left,
+                     .missing_left = node->split.missing_left,
+                     .gain = rt_split_gain(g->splitter, &node->split),
+                     .cover = cover};
+}
+
+/* Copies the nodes out level by level, and adds the leaves to the margins. */
+static rt_status finish_tree(rt_tree *tree, double *margins, rt_grower *g)
+{
+    *tree = (rt_tree){RT_NEW(g->tree_arena, rt_node, g->node_count), g->node_count, 0};
     RT_TRY(rt_arena_status(g->tree_arena));
+    RT_TRY(RT_RESERVE(&g->arena, g->made, g->node_count));
+    RT_TRY(RT_RESERVE(&g->arena, g->numbers, g->node_count));
+    RT_TRY(RT_RESERVE(&g->arena, g->leaves, g->node_count + 1));
+    size_t stretches = 0;
     for (size_t n = 0, queued = 1; n < g->node_count; n++) {
-        const size_t made = nodes[n].left;
-        nodes[n] = g->nodes[made];
-        if (rt_is_leaf(g->nodes, made)) {
-            nodes[n].left = (uint32_t)n;
-        } else {
-            nodes[n].left = (uint32_t)queued;
-            nodes[queued++].left = g->nodes[made].left;
-            nodes[queued++].left = g->nodes[made].left + 1;
-        }
+        const rt_growing_node *node = &g->nodes[g->made[n]];
+        g->numbers[g->made[n]] = (uint32_t)n;
+        tree->nodes[n] = finish_node(g, node, n, queued);
+        tree->depth = node->depth;
+        if (!isfinite(tree->nodes[n].leaf))
+            return RT_FAIL(RT_ERROR_DATA, "a leaf is not finite; scale down the labels or the "
+                                          "learning rate, or raise reg-lambda");
+        for (size_t side = 0; node->left && side < 2; side++)
+            g->made[queued++] = (uint32_t)(node->left + side);
+        for (size_t kind = 0; !node->left && kind < RT_ROW_KINDS; kind++)
+            if (node->rows[kind].count)
+                g->leaves[stretches++] = (rt_leaf_rows){node->rows[kind], tree->nodes[n].leaf};
     }
-    *tree = (rt_tree){nodes, g->node_count, g->depth};
+    g->kernels.add_leaves(margins, g->context, &g->list, g->leaves, stretches);
+    if (g->rules->observer)
+        g->rules->observer->on_tree(g->rules->observer->self, g->gradients, g->numbers);
     return RT_OK;
 }
 
@@ -312,10 +396,17 @@ rt_status rt_grow_tree(rt_tree *tree, rt_arena *arena, double *margins, rt_growe
 {
     g->gradients = gradients;
     g->tree_arena = arena;
-    g->node_count = g->leaf_count = g->depth = 0;
+    g->node_count = 0;
     RT_TRY(open_root(g));
-    while (g->stack_count)
+    while (g->frontier.count && !is_full(g))
         RT_TRY(split_batch(g));
-    g->kernels.add_leaves(margins, g->context, &g->list, g->leaves, g->leaf_count);
-    return renumber(tree, g);
+    while (g->frontier.count)
+        release_slot(g, &g->nodes[g->frontier.at[--g->frontier.count].node]);
+
+    rt_refit refit = {rt_refitted_quantile(g->settings), g->directions, g->rules->residuals};
+    refit.rows.margins = margins;
+    refit.rows.rows = g->list.rows;
+    if (refit.alpha > 0)
+        RT_TRY(rt_refit_steps(g->nodes, g->node_count, g->context, &refit));
+    return finish_tree(tree, margins, g);
 }

@@ -2,14 +2,24 @@
 #ifndef RT_TREE_GROWER_H
 #define RT_TREE_GROWER_H
 
+#include "tree/refit.h"
 #include "tree/sampling.h"
+
+/* What all of a fit's trees share. */
+typedef struct rt_growth_rules {
+    const rt_context *context;
+    const rt_model *model;
+    rt_sampler *sampler;
+    rt_constraints constraints;
+    rt_row_sets residuals;       /* their labels and weights, if leaves are refitted */
+    const rt_observer *observer; /* or NULL */
+} rt_growth_rules;
 
 typedef struct rt_grower rt_grower;
 
-/* The grower borrows all of its arguments. `*grower` is to be freed even after a failure. */
-RT_CHECKED rt_status rt_grower_create(rt_grower **grower, const rt_context *context,
-                                      const rt_settings *settings, const rt_matrix *matrix,
-                                      const rt_sampler *sampler);
+/* The grower borrows both. `*grower` is to be freed even after a failure. */
+RT_CHECKED rt_status rt_grower_create(rt_grower **grower, const rt_growth_rules *rules,
+                                      const rt_matrix *matrix);
 void rt_grower_free(rt_grower *grower);
 
 /* Grows a tree, in `arena`, on the sampler's latest draws, and adds it to every row's margin. */

@@ -4,7 +4,8 @@
 #include "hist/objects.h"
 #include "runtime/collective.h"
 #include "runtime/parallel.h"
-#include "table/storage.h"
+#include "table/groups.h"
+#include "tree/delivery.h"
 
 #include <math.h>
 
@@ -21,6 +22,7 @@ enum {
 
 #define LABEL_TAG UINT32_C(0xFFFFFFFF)
 #define WEIGHT_TAG UINT32_C(0xFFFFFFFE)
+#define FIRST_MARGIN_TAG UINT32_C(0xFFFFFFFD)
 
 /* A column of the records, which leave out its usual value. */
 typedef struct field {
@@ -107,6 +109,8 @@ static void list_fields(hash_job *job, const rt_table *table, const rt_cuts *cut
     job->fields[job->field_count++] = (field){&table->label, LABEL_TAG, 0};
     if (rt_table_weight(table))
         job->fields[job->field_count++] = (field){&table->weight, WEIGHT_TAG, 1};
+    for (uint32_t k = 0; k < table->base_margin_count; k++)
+        job->fields[job->field_count++] = (field){&table->base_margins[k], FIRST_MARGIN_TAG - k, 0};
 }
 
 /* Finds each row's room, and takes more rows to a block the sparser the table is. */
@@ -135,7 +139,7 @@ static rt_status hash_rows(rt_identity *hashes, const rt_context *context, const
     RT_SCOPED rt_arena scratch = {0};
     hash_job job = {.identities = hashes,
                     .rows = table->rows,
-                    .fields = RT_NEW(&scratch, field, cuts->segment_count + 2),
+                    .fields = RT_NEW(&scratch, field, cuts->segment_count + rt_side_count(table)),
                     .room_before = RT_NEW(&scratch, size_t, table->rows + 1)};
     RT_TRY(rt_arena_status(&scratch));
     list_fields(&job, table, cuts);
@@ -168,49 +172,47 @@ static rt_status number_equals(uint64_t *numbers, const rt_identity *hashes, siz
     return RT_OK;
 }
 
-/* Turns the lengths of parts of hashes into the index at which each part starts. */
-static void find_starts(size_t *starts, const size_t *bytes, size_t ranks)
-{
-    for (size_t r = 0, start = 0; r < ranks; start += bytes[r++] / sizeof(rt_identity))
-        starts[r] = start;
-}
-
 /* Equal hashes meet on one rank, which numbers them and sends the numbers back. */
 static rt_status add_numbers(rt_identity *hashes, size_t count, const rt_context *context)
 {
-    const size_t ranks = rt_ranks(context);
     RT_SCOPED rt_arena scratch = {0};
-    size_t *sent = RT_NEW(&scratch, size_t, ranks), *received = RT_NEW(&scratch, size_t, ranks);
-    size_t *next = RT_NEW(&scratch, size_t, ranks);
-    rt_identity *out = RT_NEW(&scratch, rt_identity, count);
+    uint32_t *owners = RT_NEW(&scratch, uint32_t, count);
     RT_TRY(rt_arena_status(&scratch));
     for (size_t i = 0; i < count; i++)
-        sent[hashes[i].high % ranks] += sizeof *hashes;
-    find_starts(next, sent, ranks);
-    for (size_t i = 0; i < count; i++)
-        out[next[hashes[i].high % ranks]++] = hashes[i];
-    void *arrived = NULL, *returned = NULL;
-    RT_TRY(rt_exchange(&arrived, received, &scratch, context, out, sent));
-    rt_arena_free(&scratch, out);
+        owners[i] = (uint32_t)(hashes[i].high % rt_ranks(context));
+    rt_delivery plan;
+    void *arrived = NULL;
+    RT_TRY(rt_delivery_plan(&plan, &scratch, context, owners, count));
+    RT_TRY(rt_deliver(&arrived, &scratch, &plan, hashes, sizeof *hashes));
 
-    size_t arrivals = 0;
-    for (size_t r = 0; r < ranks; r++) {
-        arrivals += received[r] / sizeof *hashes;
-        received[r] = received[r] / sizeof *hashes * sizeof(uint64_t);
-    }
-    uint64_t *numbers = RT_NEW(&scratch, uint64_t, arrivals);
+    uint64_t *numbers = RT_NEW(&scratch, uint64_t, plan.arrivals),
+             *own = RT_NEW(&scratch, uint64_t, count);
     RT_TRY(rt_arena_status(&scratch));
-    RT_TRY(number_equals(numbers, arrived, arrivals));
-    find_starts(next, sent, ranks);
-    RT_TRY(rt_exchange(&returned, sent, &scratch, context, numbers, received));
+    RT_TRY(number_equals(numbers, arrived, plan.arrivals));
+    rt_arena_free(&scratch, arrived);
+    RT_TRY(rt_bring_back(own, &plan, numbers, sizeof *numbers));
     for (size_t i = 0; i < count; i++)
-        hashes[i].low += ((const uint64_t *)returned)[next[hashes[i].high % ranks]++];
+        hashes[i].low += own[i];
+    return RT_OK;
+}
+
+static rt_status add_groups(rt_identity *hashes, const rt_table *table)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    uint64_t(*keys)[2] = rt_arena_array(&scratch, table->rows, sizeof *keys);
+    RT_TRY(rt_arena_status(&scratch));
+    RT_TRY(rt_group_keys(keys, table));
+    for (size_t row = 0; row < table->rows; row++)
+        hashes[row] =
+            (rt_identity){hashes[row].low ^ keys[row][0], hashes[row].high ^ keys[row][1]};
     return RT_OK;
 }
 
 rt_status rt_identify_rows(rt_identity *identities, const rt_context *context,
-                           const rt_table *table, const rt_cuts *cuts)
+                           const rt_table *table, const rt_cuts *cuts, bool by_group)
 {
     RT_TRY(hash_rows(identities, context, table, cuts));
+    if (by_group && rt_table_group(table))
+        RT_TRY(add_groups(identities, table));
     return add_numbers(identities, table->rows, context);
 }

@@ -9,6 +9,6 @@
  * ranks. Identical rows are interchangeable, so it does not matter which gets which number. The
  * table is encoded, and only features that have a segment count. */
 RT_CHECKED rt_status rt_identify_rows(rt_identity *identities, const rt_context *context,
-                                      const rt_table *table, const rt_cuts *cuts);
+                                      const rt_table *table, const rt_cuts *cuts, bool by_group);
 
 #endif

@@ -1,13 +1,16 @@
 #include "tree/metric.h"
 
 #include "runtime/context.h"
+#include "tree/auc.h"
+#include "tree/callbacks.h"
+#include "tree/loss_rule.h"
 #include "tree/mean.h"
-#include "tree/objective_rule.h"
+#include "tree/queries.h"
 
 #define LEAST_PROBABILITY 1e-16
 
 typedef struct metric_job {
-    rt_metric metric;
+    rt_metric_kind kind;
     const rt_model *model;
     const rt_dataset *data;
     double scale; /* of each error, before it is squared */
@@ -15,44 +18,49 @@ typedef struct metric_job {
     double *responses; /* a block's worth for each thread */
 } metric_job;
 
-static bool needs_classes(rt_metric metric)
-{
-    return metric != RT_METRIC_RMSE && metric != RT_METRIC_MAE;
-}
+static const rt_metric_kind own_metric[] = {
+    [RT_OBJECTIVE_REGRESSION] = RT_METRIC_RMSE,     [RT_OBJECTIVE_BINARY] = RT_METRIC_LOGLOSS,
+    [RT_OBJECTIVE_MULTICLASS] = RT_METRIC_MLOGLOSS, [RT_OBJECTIVE_POISSON] = RT_METRIC_POISSON,
+    [RT_OBJECTIVE_GAMMA] = RT_METRIC_GAMMA,         [RT_OBJECTIVE_TWEEDIE] = RT_METRIC_TWEEDIE,
+    [RT_OBJECTIVE_HUBER] = RT_METRIC_HUBER,         [RT_OBJECTIVE_ABSOLUTE] = RT_METRIC_MAE,
+    [RT_OBJECTIVE_QUANTILE] = RT_METRIC_QUANTILE,   [RT_OBJECTIVE_RANKING] = RT_METRIC_NDCG,
+};
 
 static rt_status check_metric(rt_metric metric, rt_objective objective)
 {
-    if (objective == (needs_classes(metric) ? RT_OBJECTIVE_REGRESSION : RT_OBJECTIVE_MULTICLASS))
-        return RT_FAIL(RT_ERROR_ARGUMENT, "the metric %s does not apply to a %s model; use %s",
-                       rt_metric_name(metric), rt_objective_name(objective),
-                       needs_classes(metric) ? "rmse or mae" : "mlogloss or merror");
-    return RT_OK;
+    const rt_metric_kind kind = rt_kind_of(metric);
+    const bool of_classes = kind >= RT_METRIC_LOGLOSS && kind <= RT_METRIC_AUC;
+    if (kind >= RT_METRIC_CUSTOM_LOSS ||
+        (of_classes ? rt_has_classes(objective) : objective != RT_OBJECTIVE_MULTICLASS))
+        return RT_OK;
+    return RT_FAIL(RT_ERROR_ARGUMENT, "the metric %s does not apply to a %s model; use %s",
+                   rt_metric_kind_name(kind), rt_objective_name(objective),
+                   of_classes ? "one such as rmse or mae" : "mlogloss, merror or auc");
 }
 
 rt_status rt_check_metrics(const rt_settings *settings)
 {
-    for (rt_metric metric = 0; metric < RT_METRIC_COUNT; metric++)
-        if ((settings->metrics | settings->stop_metrics) >> metric & 1)
-            RT_TRY(check_metric(metric, (rt_objective)settings->objective));
+    const rt_metric_list *const lists[] = {&settings->metrics, &settings->stop_metrics};
+    for (size_t l = 0; l < RT_COUNT_OF(lists); l++)
+        for (size_t m = 0; m < lists[l]->count; m++)
+            RT_TRY(check_metric(lists[l]->at[m], (rt_objective)settings->objective));
     return RT_OK;
 }
 
-uint64_t rt_reported_metrics(const rt_model *model)
+rt_metric_list rt_reported_metrics(const rt_model *model)
 {
-    static const rt_metric own_loss[] = {[RT_OBJECTIVE_REGRESSION] = RT_METRIC_RMSE,
-                                         [RT_OBJECTIVE_BINARY] = RT_METRIC_LOGLOSS,
-                                         [RT_OBJECTIVE_MULTICLASS] = RT_METRIC_MLOGLOSS};
-    const uint64_t chosen = model->settings.metrics;
-    return chosen ? chosen : UINT64_C(1) << own_loss[rt_objective_of(model)];
+    rt_metric_list list = model->settings.metrics;
+    if (!list.count)
+        rt_metric_list_add(&list, own_metric[rt_objective_of(model)]);
+    return list;
 }
 
 const char *rt_model_metric(const rt_model *model, size_t index)
 {
-    const uint64_t metrics = rt_reported_metrics(model);
-    for (rt_metric metric = 0; metric < RT_METRIC_COUNT; metric++)
-        if (metrics >> metric & 1 && index-- == 0)
-            return rt_metric_name(metric);
-    return NULL;
+    const rt_metric_list *chosen = &model->settings.metrics;
+    if (index < chosen->count)
+        return chosen->names[index];
+    return index == 0 ? rt_metric_kind_name(own_metric[rt_objective_of(model)]) : NULL;
 }
 
 /* Ties go to the earlier class. */
@@ -68,19 +76,20 @@ static size_t likeliest_class(const double *responses, size_t classes)
 static double loss_of(const metric_job *job, const double *responses, double label)
 {
     const size_t count = job->response_count;
-    const double miss = responses[(count - 1) * RT_BLOCK_ROWS] - label;
-    switch (job->metric) {
+    const double response = responses[(count - 1) * RT_BLOCK_ROWS], miss = response - label;
+    switch (job->kind) {
     case RT_METRIC_RMSE:
         return (miss * job->scale) * (miss * job->scale);
-    case RT_METRIC_MAE:
-        return fabs(miss);
     case RT_METRIC_LOGLOSS:
     case RT_METRIC_MLOGLOSS: {
         const double p = responses[(size_t)label * RT_BLOCK_ROWS];
         return -rs_log_rule(p < LEAST_PROBABILITY ? LEAST_PROBABILITY : p);
     }
-    default:
+    case RT_METRIC_ERROR:
+    case RT_METRIC_MERROR:
         return likeliest_class(responses, count) != (size_t)label;
+    default:
+        return rt_value_loss(job->kind, &job->model->settings, response, label);
     }
 }
 
@@ -109,20 +118,38 @@ static rt_status take_root(double *value, const rt_context *context, metric_job 
     return RT_OK;
 }
 
-rt_status rt_measure(double *value, const rt_context *context, const rt_model *model,
-                     const rt_dataset *data, const char *name)
+static rt_status measure_mean(double *value, const rt_context *context, const rt_model *model,
+                              const rt_dataset *data, rt_metric_kind kind)
 {
-    metric_job job = {.model = model,
-                      .data = data,
-                      .scale = 1,
-                      .response_count = rt_response_count(rt_objective_of(model), model->outputs)};
-    RT_TRY(rt_metric_by_name(&job.metric, name));
-    RT_TRY(check_metric(job.metric, rt_objective_of(model)));
-
     RT_SCOPED rt_arena scratch = {0};
-    job.responses =
-        RT_NEW(&scratch, double, rt_threads(context) * job.response_count * RT_BLOCK_ROWS);
+    const size_t responses = rt_response_count(rt_objective_of(model), model->outputs);
+    metric_job job = {
+        .kind = kind,
+        .model = model,
+        .data = data,
+        .scale = 1,
+        .response_count = responses,
+        .responses = RT_NEW(&scratch, double, rt_threads(context) * responses * RT_BLOCK_ROWS)};
     RT_TRY(rt_arena_status(&scratch));
     RT_TRY(rt_weighted_mean(value, context, &data->table, losses_of, &job));
-    return job.metric == RT_METRIC_RMSE ? take_root(value, context, &job) : RT_OK;
+    return kind == RT_METRIC_RMSE ? take_root(value, context, &job) : RT_OK;
+}
+
+rt_status rt_measure(double *value, const rt_context *context, const rt_model *model,
+                     rt_dataset *data, rt_metric metric)
+{
+    RT_TRY(check_metric(metric, rt_objective_of(model)));
+    switch (rt_kind_of(metric)) {
+    case RT_METRIC_AUC:
+        return rt_measure_auc(value, context, model, data);
+    case RT_METRIC_NDCG:
+        if (!data->queries)
+            RT_TRY(rt_queries_create(&data->queries, &data->arena, context, data, NULL));
+        return rt_queries_ndcg(value, data->queries, data->margins, rt_cutoff_of(metric));
+    case RT_METRIC_CUSTOM_LOSS:
+    case RT_METRIC_CUSTOM_SCORE:
+        return rt_call_for_metric(value, context, model, data);
+    default:
+        return measure_mean(value, context, model, data, rt_kind_of(metric));
+    }
 }

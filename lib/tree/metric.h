@@ -8,9 +8,9 @@ RT_CHECKED rt_status rt_check_metrics(const rt_settings *settings);
 
 /* A metric of the dataset's margins, over the rows of all ranks. */
 RT_CHECKED rt_status rt_measure(double *value, const rt_context *context, const rt_model *model,
-                                const rt_dataset *data, const char *name);
+                                rt_dataset *data, rt_metric metric);
 
-/* A bit for each metric of the settings, or else for the objective's own. */
-uint64_t rt_reported_metrics(const rt_model *model);
+/* Those of the settings, or else the objective's own. */
+rt_metric_list rt_reported_metrics(const rt_model *model);
 
 #endif

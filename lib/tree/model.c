@@ -2,6 +2,7 @@
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
 #include "tree/agreement.h"
+#include "tree/constraints.h"
 #include "tree/metric.h"
 #include "tree/objective.h"
 #include "tree/stopping.h"
@@ -17,12 +18,14 @@ static rt_status fit(rt_model *model, const rt_context *context, const rt_table 
     RT_TRY(rt_dataset_open(&data, context, table));
     RT_TRY(rt_schema_infer(&model->schema, &model->arena, context, &data.table));
     RT_TRY(rt_choose_objective(model, context, &data.table));
-    RT_TRY(rt_check_metrics(&model->settings));
+    RT_TRY(rt_check_task(model));
+    RT_TRY(rt_check_constraints(model));
     RT_TRY(rt_resolve_stopping(model));
 
     rt_schema label_only = {.label = model->schema.label};
     data.table.feature_count = 0;
     RT_TRY(rt_dataset_encode(&data, &label_only));
+    RT_TRY(rt_check_labels(&data, rt_objective_of(model)));
     return rt_fit_base_margins(model, context, &data.table);
 }
 
@@ -33,8 +36,10 @@ rt_status rt_model_create(rt_model **model, const rt_context *context, const rt_
     rt_arena arena = {0};
     rt_model *made = RT_NEW(&arena, rt_model, 1);
     RT_TRY(rt_abort_on_failure(context, rt_arena_status(&arena)));
-    *made = (rt_model){.arena = arena, .settings = settings ? *settings : rt_default_settings()};
-    const rt_status status = fit(made, context, table);
+    *made = (rt_model){.arena = arena};
+    rt_status status = rt_settings_copy(&made->settings, settings);
+    if (status == RT_OK)
+        status = fit(made, context, table);
     if (status == RT_OK)
         *model = made;
     else
@@ -44,8 +49,10 @@ rt_status rt_model_create(rt_model **model, const rt_context *context, const rt_
 
 void rt_model_free(rt_model *model)
 {
-    if (model)
-        rt_arena_release(&model->arena);
+    if (!model)
+        return;
+    rt_arena_release(&model->settings.texts);
+    rt_arena_release(&model->arena);
 }
 
 rt_status rt_model_amend(rt_model *model, const rt_settings *settings)

@@ -3,6 +3,7 @@
 #include "runtime/file.h"
 #include "runtime/host_state.h"
 #include "tree/model_json.h"
+#include "tree/settings_json.h"
 
 static json_t *position_json(size_t position)
 {
@@ -15,21 +16,6 @@ static json_t *levels_json(const rt_levels *levels)
     for (size_t i = 0; levels && i < levels->count; i++)
         rt_json_append(&names, json_string(levels->names[i]));
     return names;
-}
-
-static json_t *settings_json(const rt_settings *settings)
-{
-    json_t *object = json_object();
-    for (size_t i = 0; rt_setting_at(i); i++) {
-        const char *name = rt_setting_at(i)->name;
-        char value[RT_SETTING_TEXT_BYTES];
-        if (rt_settings_get(value, settings, name) != RT_OK ||
-            json_object_set_new(object, name, json_string(value)) != 0) {
-            json_decref(object);
-            return NULL;
-        }
-    }
-    return object;
 }
 
 static json_t *features_json(const rt_schema *schema)
@@ -143,7 +129,7 @@ static json_t *model_json(const rt_model *model)
     json_t *document = json_pack(
         "{ss si ss ss so so s{ss? so} ss? ss? so so ss ss so so sI so so}", "format",
         RT_MODEL_FORMAT, "version", RT_MODEL_VERSION, "fingerprint", fingerprint, "checksum", "",
-        "settings", settings_json(&model->settings), "features", features_json(schema), "label",
+        "settings", rt_settings_json(&model->settings), "features", features_json(schema), "label",
         "name", schema->label.name, "classes", levels_json(schema->label.levels), "weight",
         schema->weight.name, "group", schema->group.name, "base_margin_columns",
         base_margin_names_json(schema), "layout", layout_json(schema), "rows_hash",

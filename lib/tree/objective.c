@@ -4,6 +4,8 @@
 #include "runtime/context.h"
 #include "table/number.h"
 #include "tree/mean.h"
+#include "tree/metric.h"
+#include "tree/order.h"
 
 #include <stdio.h>
 
@@ -21,15 +23,17 @@ static bool is_zero_or_one(const rt_levels *classes)
            (classes->values[0] == 0 || classes->values[0] == 1);
 }
 
-/* `*classes` is NULL if there are too many for the objective, and stays so for regression. */
+/* `*classes` is NULL if there are too many for the objective, and stays so if it has none. */
 static rt_status check_classes(rt_levels **classes, rt_arena *arena, rt_objective objective,
                                const rt_table *table)
 {
-    if (objective == RT_OBJECTIVE_REGRESSION) {
+    if (!rt_has_classes(objective)) {
         *classes = NULL;
-        return table->label.levels ? bad_label(table, "holds text, and regression needs numbers; "
-                                                      "choose another --objective")
-                                   : RT_OK;
+        return table->label.levels
+                   ? bad_label(
+                         table,
+                         "holds text, and the objective needs numbers; choose another --objective")
+                   : RT_OK;
     }
     if (!*classes && objective == RT_OBJECTIVE_BINARY)
         return bad_label(table, "has more than two values; use --objective multiclass or "
@@ -52,10 +56,12 @@ static rt_status check_classes(rt_levels **classes, rt_arena *arena, rt_objectiv
 rt_status rt_choose_objective(rt_model *model, const rt_context *context, const rt_table *table)
 {
     rt_objective objective = rt_objective_of(model);
+    if (objective == RT_OBJECTIVE_AUTO && rt_table_group(table))
+        objective = RT_OBJECTIVE_RANKING;
     const bool inferred = objective == RT_OBJECTIVE_AUTO;
     const bool many = inferred ? table->label.categorical : objective == RT_OBJECTIVE_MULTICLASS;
     rt_levels *classes = NULL;
-    if (objective != RT_OBJECTIVE_REGRESSION)
+    if (inferred || rt_has_classes(objective))
         RT_TRY(rt_levels_collect(&classes, &model->arena, context, table, &table->label,
                                  many ? RT_MAX_CLASSES : 2));
     if (inferred)
@@ -64,18 +70,20 @@ rt_status rt_choose_objective(rt_model *model, const rt_context *context, const 
                                                    : RT_OBJECTIVE_REGRESSION;
     RT_TRY(check_classes(&classes, &model->arena, objective, table));
 
+    const char *how = inferred                              ? ", inferred from the label"
+                      : rt_objective_of(model) == objective ? ""
+                                                            : ", since the rows have groups";
     model->settings.objective = objective;
     model->schema.label.levels = classes;
     model->outputs = objective == RT_OBJECTIVE_MULTICLASS ? classes->count : 1;
 
-    const char *how = inferred ? ", inferred from the label" : "";
     if (objective == RT_OBJECTIVE_BINARY)
         rt_say(context, RT_NOTE, "objective binary%s: %s against %s", how,
                rt_quote(classes->names[1]).text, rt_quote(classes->names[0]).text);
     else if (objective == RT_OBJECTIVE_MULTICLASS)
         rt_say(context, RT_NOTE, "objective multiclass%s: %zu classes", how, classes->count);
     else
-        rt_say(context, RT_NOTE, "objective regression%s", how);
+        rt_say(context, RT_NOTE, "objective %s%s", rt_objective_name(objective), how);
     return RT_OK;
 }
 
@@ -86,34 +94,131 @@ static void flag_class(double *labels, const void *code, rt_range block, size_t 
         labels[i] = labels[i] == *(const double *)code;
 }
 
-static double margin_of(const rt_model *model, double score)
+rt_status rt_check_task(const rt_model *model)
 {
-    if (rt_objective_of(model) == RT_OBJECTIVE_REGRESSION)
-        return score;
+    const rt_settings *s = &model->settings, usual = rt_default_settings();
+    const rt_objective objective = rt_objective_of(model);
+    const struct {
+        const char *name;
+        bool changed;
+        rt_objective objective;
+        rt_metric metric; /* that reads it too, or 0 */
+    } parameters[] = {
+        {"scale-pos-weight", s->scale_pos_weight != usual.scale_pos_weight, RT_OBJECTIVE_BINARY, 0},
+        {"tweedie-variance-power", s->tweedie_power != usual.tweedie_power, RT_OBJECTIVE_TWEEDIE,
+         RT_METRIC_TWEEDIE},
+        {"huber-slope", s->huber_slope != usual.huber_slope, RT_OBJECTIVE_HUBER, RT_METRIC_HUBER},
+        {"quantile-alpha", s->quantile_alpha != usual.quantile_alpha, RT_OBJECTIVE_QUANTILE,
+         RT_METRIC_QUANTILE},
+        {"lambdarank-num-pair-per-sample", s->top_places != usual.top_places, RT_OBJECTIVE_RANKING,
+         0},
+    };
+    for (size_t i = 0; i < RT_COUNT_OF(parameters); i++) {
+        const rt_metric metric = parameters[i].metric;
+        const bool measured = metric && (rt_metric_list_has(&s->metrics, metric) ||
+                                         rt_metric_list_has(&s->stop_metrics, metric));
+        if (parameters[i].changed && objective != parameters[i].objective && !measured)
+            return RT_FAIL(
+                RT_ERROR_ARGUMENT,
+                "%s does nothing under the objective %s; leave it out, or set the objective to %s",
+                parameters[i].name, rt_objective_name(objective),
+                rt_objective_name(parameters[i].objective));
+    }
+
+    const double score = s->base_score;
+    if (objective == RT_OBJECTIVE_BINARY && (score < 0 || score > 1))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "for a binary objective, base-score is a probability from 0 to 1, not %s",
+                       rt_spell_number(score).text);
+    if (rt_has_log_link(objective) && score <= 0)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "for %s, base-score is a mean above 0, not %s",
+                       rt_objective_name(objective), rt_spell_number(score).text);
+    return rt_check_metrics(s);
+}
+
+double rt_largest_step(const rt_settings *s)
+{
+    if (isnan(s->max_delta_step) && s->objective == RT_OBJECTIVE_POISSON)
+        return 0.7;
+    return s->max_delta_step > 0 ? s->max_delta_step : INFINITY;
+}
+
+double rt_refitted_quantile(const rt_settings *s)
+{
+    if (s->callback_gradients)
+        return 0;
+    return s->objective == RT_OBJECTIVE_QUANTILE   ? s->quantile_alpha
+           : s->objective == RT_OBJECTIVE_ABSOLUTE ? 0.5
+                                                   : 0;
+}
+
+/* `odds` is a factor on those of a binary score. */
+static double margin_of(const rt_model *model, double score, double odds)
+{
+    const rt_objective objective = rt_objective_of(model);
     const double p = fmin(fmax(score, LEAST_BASE_PROBABILITY), 1 - LEAST_BASE_PROBABILITY);
-    const double x = rt_objective_of(model) == RT_OBJECTIVE_BINARY ? p / (1 - p) : p;
+    double x = score > 0 ? score : LEAST_BASE_PROBABILITY;
+    if (objective == RT_OBJECTIVE_BINARY)
+        x = fmin(fmax(p / (1 - p) * odds, DBL_MIN), DBL_MAX);
+    else if (objective == RT_OBJECTIVE_MULTICLASS)
+        x = p;
+    else if (!rt_has_log_link(objective))
+        return score;
     return rt_relaxes(&model->settings, RT_RELAX_LIBM) ? log(x) : rs_log_rule(x);
+}
+
+static rt_status find_label_quantile(double *score, const rt_context *context,
+                                     const rt_table *table, double alpha)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    double *labels = RT_NEW(&scratch, double, table->rows);
+    RT_TRY(rt_arena_status(&scratch));
+    rt_column_read(labels, &table->label, 0, table->rows);
+    rt_row_sets all = {.labels = labels, .stretches = &(rt_range){0, table->rows}, .count = 1};
+    RT_TRY(rt_weights_in_steps(&all.steps, &scratch, context, table));
+    return rt_quantiles_of(score, context, &all, alpha);
+}
+
+static rt_status fit_score(double *score, const rt_model *model, const rt_context *context,
+                           const rt_table *table, size_t output)
+{
+    switch (rt_objective_of(model)) {
+    case RT_OBJECTIVE_RANKING:
+        *score = 0;
+        return RT_OK;
+    case RT_OBJECTIVE_HUBER:
+    case RT_OBJECTIVE_ABSOLUTE:
+        return find_label_quantile(score, context, table, 0.5);
+    case RT_OBJECTIVE_QUANTILE:
+        return find_label_quantile(score, context, table, model->settings.quantile_alpha);
+    case RT_OBJECTIVE_MULTICLASS:
+        return rt_weighted_mean(score, context, table, flag_class, &(double){(double)output});
+    default:
+        return rt_weighted_mean(score, context, table, NULL, NULL);
+    }
 }
 
 rt_status rt_fit_base_margins(rt_model *model, const rt_context *context, const rt_table *table)
 {
-    const bool multiclass = rt_objective_of(model) == RT_OBJECTIVE_MULTICLASS;
     const double given = model->settings.base_score;
-    if (rt_objective_of(model) == RT_OBJECTIVE_BINARY && (given < 0 || given > 1))
-        return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "for a binary objective, base-score is a probability from 0 to 1, not %s",
-                       rt_spell_number(given).text);
     model->base_margins = RT_NEW(&model->arena, double, model->outputs);
     RT_TRY(rt_arena_status(&model->arena));
+    if (rt_table_base_margins(table))
+        return isnan(given)
+                   ? RT_OK
+                   : RT_FAIL(RT_ERROR_ARGUMENT,
+                             "base margins take the place of base-score; give only one of them");
 
     for (size_t k = 0; k < model->outputs; k++) {
-        double score = given;
-        if (isnan(given))
-            RT_TRY(rt_weighted_mean(&score, context, table, multiclass ? flag_class : NULL,
-                                    &(double){(double)k}));
+        if (!isnan(given)) {
+            model->base_margins[k] = model->outputs > 1 ? given : margin_of(model, given, 1);
+            continue;
+        }
+        double score = 0;
+        RT_TRY(fit_score(&score, model, context, table, k));
         if (!isfinite(score))
             return bad_label(table, "adds up to more than a double holds; scale it down");
-        model->base_margins[k] = multiclass && !isnan(given) ? given : margin_of(model, score);
+        model->base_margins[k] = margin_of(model, score, model->settings.scale_pos_weight);
     }
     return RT_OK;
 }

@@ -8,7 +8,16 @@
 RT_CHECKED rt_status rt_choose_objective(rt_model *model, const rt_context *context,
                                          const rt_table *table);
 
-/* From the encoded table. */
+/* Fails if a setting does not suit the objective. */
+RT_CHECKED rt_status rt_check_task(const rt_model *model);
+
+/* max-delta-step; infinite if there is no limit. */
+double rt_largest_step(const rt_settings *settings);
+
+/* The quantile of its residuals that each leaf is set to, or 0 if leaves are Newton steps. */
+double rt_refitted_quantile(const rt_settings *settings);
+
+/* From the encoded table. They are 0 if its rows have their own. */
 RT_CHECKED rt_status rt_fit_base_margins(rt_model *model, const rt_context *context,
                                          const rt_table *table);
 

@@ -79,6 +79,8 @@ RS_INLINE void rt_respond(double *responses, rt_objective objective, const doubl
         rt_softmax(responses, margins, stride, outputs, count, system_exp);
     else
         memcpy(responses, margins, count * sizeof *margins);
+    if (rt_has_log_link(objective))
+        rt_exponentiate(responses, count, system_exp);
 }
 
 RS_INLINE rt_pair rt_weighted_pair(double gradient, double hessian, double weight)
@@ -87,26 +89,88 @@ RS_INLINE rt_pair rt_weighted_pair(double gradient, double hessian, double weigh
     return rt_unrounded_pair(gradient * weight, floored * weight);
 }
 
-/* One output's unrounded pairs. A label is a value, or the code of a class. */
-RS_INLINE void rt_differentiate(rt_pair *pairs, rt_objective objective, const double *responses,
-                                size_t output, size_t outputs, const double *labels,
-                                const double *weights, size_t count)
+/* An error in units of the slope, short of where its square would overflow. */
+RS_INLINE double rt_huber_ratio(double error, double slope)
 {
-    if (objective == RT_OBJECTIVE_BINARY) {
-        for (size_t i = 0; i < count; i++) {
-            const double q = responses[i], p = responses[RT_BLOCK_ROWS + i];
-            pairs[i] = rt_weighted_pair(labels[i] == 1 ? -q : p, p * q, weights[i]);
+    const double ratio = error / slope;
+    return ratio > 0x1p500 ? 0x1p500 : ratio < -0x1p500 ? -0x1p500 : ratio;
+}
+
+/* A label is a value, or the code of a class. */
+typedef struct rt_row_block {
+    const double *margins; /* of output 0 */
+    const double *responses, *labels, *weights;
+    size_t count, outputs;
+} rt_row_block;
+
+RS_INLINE void rt_differentiate_tweedie(rt_pair *pairs, double power, rt_row_block b,
+                                        bool system_exp)
+{
+    double falling[RT_BLOCK_ROWS], rising[RT_BLOCK_ROWS];
+    for (size_t i = 0; i < b.count; i++) {
+        falling[i] = (1 - power) * b.margins[i];
+        rising[i] = (2 - power) * b.margins[i];
+    }
+    rt_exponentiate(falling, b.count, system_exp);
+    rt_exponentiate(rising, b.count, system_exp);
+    for (size_t i = 0; i < b.count; i++) {
+        const double pull = b.labels[i] * falling[i];
+        pairs[i] = rt_weighted_pair(rising[i] - pull, (2 - power) * rising[i] + (power - 1) * pull,
+                                    b.weights[i]);
+    }
+}
+
+/* One output's unrounded pairs, for any objective but ranking. */
+RS_INLINE void rt_differentiate(rt_pair *pairs, const rt_settings *s, rt_row_block b, size_t output)
+{
+    const double *r = b.responses + output * RT_BLOCK_ROWS, *y = b.labels, *w = b.weights;
+    const double positive = s->scale_pos_weight, slope = s->huber_slope, alpha = s->quantile_alpha;
+    switch (s->objective) {
+    case RT_OBJECTIVE_BINARY:
+        for (size_t i = 0; i < b.count; i++) {
+            const double q = r[i], p = r[RT_BLOCK_ROWS + i];
+            pairs[i] =
+                rt_weighted_pair(y[i] == 1 ? -q : p, p * q, w[i] * (y[i] == 1 ? positive : 1));
         }
-    } else if (objective == RT_OBJECTIVE_MULTICLASS) {
-        const double factor = (double)outputs / (double)(outputs - 1), code = (double)output;
-        for (size_t i = 0; i < count; i++) {
-            const double p = responses[output * RT_BLOCK_ROWS + i];
-            pairs[i] = rt_weighted_pair(p - (labels[i] == code ? 1 : 0), factor * (p * (1 - p)),
-                                        weights[i]);
+        break;
+    case RT_OBJECTIVE_MULTICLASS: {
+        const double factor = (double)b.outputs / (double)(b.outputs - 1), code = (double)output;
+        for (size_t i = 0; i < b.count; i++)
+            pairs[i] =
+                rt_weighted_pair(r[i] - (y[i] == code ? 1 : 0), factor * (r[i] * (1 - r[i])), w[i]);
+        break;
+    }
+    case RT_OBJECTIVE_POISSON:
+        for (size_t i = 0; i < b.count; i++)
+            pairs[i] = rt_weighted_pair(r[i] - y[i], r[i], w[i]);
+        break;
+    case RT_OBJECTIVE_GAMMA:
+        for (size_t i = 0; i < b.count; i++)
+            pairs[i] = rt_weighted_pair(1 - y[i] / r[i], y[i] / r[i], w[i]);
+        break;
+    case RT_OBJECTIVE_TWEEDIE:
+        rt_differentiate_tweedie(pairs, s->tweedie_power, b, rt_relaxes(s, RT_RELAX_LIBM));
+        break;
+    case RT_OBJECTIVE_HUBER:
+        for (size_t i = 0; i < b.count; i++) {
+            const double t = rt_huber_ratio(r[i] - y[i], slope), root = sqrt(1 + t * t);
+            pairs[i] = rt_weighted_pair(slope * (t / root), 1 / (root * root * root), w[i]);
         }
-    } else {
-        for (size_t i = 0; i < count; i++)
-            pairs[i] = rt_weighted_pair(responses[i] - labels[i], 1, weights[i]);
+        break;
+    case RT_OBJECTIVE_ABSOLUTE:
+        for (size_t i = 0; i < b.count; i++)
+            pairs[i] = rt_weighted_pair(r[i] > y[i] ? 1 : r[i] < y[i] ? -1 : 0, 1, w[i]);
+        break;
+    case RT_OBJECTIVE_QUANTILE:
+        for (size_t i = 0; i < b.count; i++)
+            pairs[i] = rt_weighted_pair(r[i] > y[i]   ? 1 - alpha
+                                        : r[i] < y[i] ? -alpha
+                                                      : 0,
+                                        1, w[i]);
+        break;
+    default:
+        for (size_t i = 0; i < b.count; i++)
+            pairs[i] = rt_weighted_pair(r[i] - y[i], 1, w[i]);
     }
 }
 

@@ -60,8 +60,11 @@ static rt_status evaluate(double *values, const rt_context *context, const rt_mo
 {
     RT_SCOPED_DATASET rt_dataset data = {0};
     RT_TRY(rt_dataset_load(&data, context, model, table, model->used_rounds));
-    for (size_t m = 0; m < count; m++)
-        RT_TRY(rt_measure(&values[m], context, model, &data, metrics[m]));
+    for (size_t m = 0; m < count; m++) {
+        rt_metric metric = 0;
+        RT_TRY(rt_metric_by_name(&metric, metrics[m]));
+        RT_TRY(rt_measure(&values[m], context, model, &data, metric));
+    }
     return RT_OK;
 }
 

@@ -12,7 +12,12 @@ typedef struct rt_identity {
     uint64_t low, high;
 } rt_identity;
 
-typedef enum rt_purpose { RT_DRAW_ROWS, RT_DRAW_FEATURES } rt_purpose;
+typedef enum rt_purpose {
+    RT_DRAW_ROWS,
+    RT_DRAW_FOR_TREE,
+    RT_DRAW_FOR_DEPTH,
+    RT_DRAW_FOR_NODE
+} rt_purpose;
 
 /* The first two words of Philox4x32-10. */
 RS_INLINE uint64_t rt_philox(uint64_t key, uint64_t low, uint64_t high)
@@ -45,10 +50,16 @@ RS_INLINE bool rt_row_is_drawn(rt_row_draw draw, rt_identity row)
     return rt_philox(draw.key, row.low, row.high) < draw.limit;
 }
 
-/* A tree uses the features with the lowest tickets. */
-RS_INLINE uint64_t rt_feature_ticket(uint64_t key, uint64_t output, uint64_t feature)
+/* A tree, a depth or a node, by its name, draws the features with the lowest tickets. */
+RS_INLINE uint64_t rt_feature_ticket(uint64_t key, uint64_t name, uint64_t feature)
 {
-    return rt_philox(key, feature, output);
+    return rt_philox(key, feature, name);
+}
+
+/* A root is named by its output, and any other node by its path, not by when it was made. */
+RS_INLINE uint64_t rt_child_name(uint64_t parent, bool right)
+{
+    return rt_philox(parent, right, 0);
 }
 
 #endif

@@ -14,18 +14,20 @@ rt_status rt_sampler_init(rt_sampler *s, rt_arena *arena, const rt_context *cont
                           const rt_settings *settings, const rt_table *table, const rt_cuts *cuts)
 {
     *s = (rt_sampler){.context = context, .settings = settings, .cuts = cuts, .rows = table->rows};
-    if (settings->colsample_bytree < 1) {
-        s->tickets = RT_NEW(arena, struct rt_ticket, cuts->segment_count);
+    s->tickets = RT_NEW(arena, struct rt_ticket, cuts->segment_count);
+    s->depth_mask = RT_NEW(arena, bool, cuts->segment_count);
+    if (settings->colsample_bytree < 1)
         s->mask = RT_NEW(arena, bool, cuts->segment_count);
-    }
-    if (settings->subsample == 1)
+    if (settings->subsample < 1)
+        s->dropped = RT_NEW(arena, uint8_t, s->rows);
+    else if (settings->objective != RT_OBJECTIVE_RANKING)
         return rt_arena_status(arena);
 
     s->identities = RT_NEW(arena, rt_identity, s->rows);
-    s->dropped = RT_NEW(arena, uint8_t, s->rows);
     RT_TRY(rt_arena_status(arena));
     if (!rt_relaxes(settings, RT_RELAX_SAMPLING))
-        return rt_identify_rows(s->identities, context, table, cuts);
+        return rt_identify_rows(s->identities, context, table, cuts,
+                                settings->objective == RT_OBJECTIVE_RANKING);
     for (size_t row = 0; row < s->rows; row++)
         s->identities[row] = (rt_identity){row, rt_rank(context)};
     return RT_OK;
@@ -47,18 +49,37 @@ static int by_number(const void *a_, const void *b_)
     return a->segment < b->segment ? -1 : 1;
 }
 
+/* Flags a share of the segments in `pool`, where NULL holds them all. */
+static void draw_share(bool *mask, const rt_sampler *s, const bool *pool, double share,
+                       rt_purpose purpose, uint64_t name)
+{
+    const uint64_t key = rt_round_key(s->settings->seed, s->round, purpose);
+    size_t count = 0;
+    for (size_t i = 0; i < s->cuts->segment_count; i++) {
+        mask[i] = !pool || pool[i];
+        if (mask[i] && share < 1)
+            s->tickets[count++] =
+                (struct rt_ticket){rt_feature_ticket(key, name, s->cuts->segments[i].feature), i};
+    }
+    qsort(s->tickets, count, sizeof *s->tickets, by_number);
+    for (size_t i = rt_max((size_t)(share * (double)count), 1); i < count; i++)
+        mask[s->tickets[i].segment] = false;
+}
+
 void rt_sampler_draw_features(rt_sampler *s, size_t round, size_t output)
 {
-    if (!s->mask)
-        return;
-    const size_t count = s->cuts->segment_count;
-    const uint64_t key = rt_round_key(s->settings->seed, round, RT_DRAW_FEATURES);
-    for (size_t i = 0; i < count; i++)
-        s->tickets[i] =
-            (struct rt_ticket){rt_feature_ticket(key, output, s->cuts->segments[i].feature), i};
-    qsort(s->tickets, count, sizeof *s->tickets, by_number);
+    s->round = round;
+    s->output = output;
+    s->masked_depth = SIZE_MAX;
+    if (s->mask)
+        draw_share(s->mask, s, NULL, s->settings->colsample_bytree, RT_DRAW_FOR_TREE, output);
+}
 
-    const size_t drawn = rt_max((size_t)(s->settings->colsample_bytree * (double)count), 1);
-    for (size_t i = 0; i < count; i++)
-        s->mask[s->tickets[i].segment] = i < drawn;
+void rt_sampler_draw_for_node(bool *mask, rt_sampler *s, size_t depth, uint64_t name)
+{
+    if (s->masked_depth != depth)
+        draw_share(s->depth_mask, s, s->mask, s->settings->colsample_bylevel, RT_DRAW_FOR_DEPTH,
+                   (uint64_t)depth << 32 | s->output);
+    s->masked_depth = depth;
+    draw_share(mask, s, s->depth_mask, s->settings->colsample_bynode, RT_DRAW_FOR_NODE, name);
 }

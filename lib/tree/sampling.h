@@ -1,4 +1,4 @@
-/* Which rows take part in a round, and which features in a tree. */
+/* Which rows take part in a round, and which features in a tree and in a node. */
 #ifndef RT_TREE_SAMPLING_H
 #define RT_TREE_SAMPLING_H
 
@@ -9,12 +9,15 @@ typedef struct rt_sampler {
     const rt_settings *settings;
     const rt_cuts *cuts;
     size_t rows;
-    rt_identity *identities;
+    rt_identity *identities; /* if rows are drawn or ranked */
     struct rt_ticket *tickets;
 
     /* The latest draws, each NULL if everything always takes part. */
     uint8_t *dropped; /* for each row */
     bool *mask;       /* for each segment */
+    size_t round, output;
+    bool *depth_mask;
+    size_t masked_depth;
 } rt_sampler;
 
 RT_CHECKED rt_status rt_sampler_init(rt_sampler *sampler, rt_arena *arena,
@@ -22,5 +25,13 @@ RT_CHECKED rt_status rt_sampler_init(rt_sampler *sampler, rt_arena *arena,
                                      const rt_table *table, const rt_cuts *cuts);
 void rt_sampler_draw_rows(rt_sampler *sampler, size_t round);
 void rt_sampler_draw_features(rt_sampler *sampler, size_t round, size_t output);
+
+static inline bool rt_draws_below_trees(const rt_settings *settings)
+{
+    return settings->colsample_bylevel < 1 || settings->colsample_bynode < 1;
+}
+
+/* Flags the segments that a node of the latest tree draws. */
+void rt_sampler_draw_for_node(bool *mask, rt_sampler *sampler, size_t depth, uint64_t name);
 
 #endif

@@ -1,5 +1,5 @@
-/* The table of settings, from which the API, the command line and the reference page follow. */
-#include "tree/settings.h"
+/* Reading and spelling the values of settings. */
+#include "tree/setting_table.h"
 
 #include "runtime/error.h"
 #include "runtime/host_state.h"
@@ -16,146 +16,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* A list ends with a NULL spelling. A value's first spelling is its name, and names ascend by
- * value before any other spelling. */
-typedef struct choice {
-    const char *spelling;
-    unsigned value;
-} choice;
-
-static const choice objectives[] = {
-    {"auto", RT_OBJECTIVE_AUTO},
-    {"regression", RT_OBJECTIVE_REGRESSION},
-    {"binary", RT_OBJECTIVE_BINARY},
-    {"multiclass", RT_OBJECTIVE_MULTICLASS},
-    {"reg:squarederror", RT_OBJECTIVE_REGRESSION},
-    {"reg:linear", RT_OBJECTIVE_REGRESSION},
-    {"binary:logistic", RT_OBJECTIVE_BINARY},
-    {"multi:softprob", RT_OBJECTIVE_MULTICLASS},
-    {"multi:softmax", RT_OBJECTIVE_MULTICLASS},
-    {0},
-};
-
-static const choice metrics[] = {
-    {"rmse", RT_METRIC_RMSE},
-    {"mae", RT_METRIC_MAE},
-    {"logloss", RT_METRIC_LOGLOSS},
-    {"error", RT_METRIC_ERROR},
-    {"mlogloss", RT_METRIC_MLOGLOSS},
-    {"merror", RT_METRIC_MERROR},
-    {0},
-};
-
-static const choice relaxations[] = {
-    {"sums", RT_RELAX_SUMS},         {"sums32", RT_RELAX_SUMS32}, {"bins", RT_RELAX_BINS},
-    {"sampling", RT_RELAX_SAMPLING}, {"libm", RT_RELAX_LIBM},     {0},
-};
-
-typedef enum value_type { INTEGER, REAL, CHOICE, LIST } value_type;
-
-typedef struct setting {
-    rt_setting_info info;
-    size_t offset;
-    value_type type;
-    uint64_t least, most;  /* of an integer */
-    double low, high;      /* of a real, which is finite */
-    bool above_low;        /* `low` itself is refused */
-    const choice *choices; /* of a choice or list */
-    const char *unset;     /* the word for a real that is NaN, or for an empty list */
-    bool amendable;        /* it changes no tree */
-} setting;
-
-#define ALIASES(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define NO_ALIAS ((const char *const[]){NULL})
-#define SETTING(member, ...) {sizeof(rt_setting_info), __VA_ARGS__}, offsetof(rt_settings, member)
-
-enum { MOST_ROUNDS = 10000000 };
-
-static const setting table[] = {
-    {SETTING(objective, "objective", NO_ALIAS, "Task", "NAME", "auto",
-             "The loss to minimise, also by XGBoost's name. With auto, two label values mean "
-             "binary, other text multiclass, and anything else regression"),
-     .type = CHOICE, .choices = objectives},
-    {SETTING(base_score, "base-score", NO_ALIAS, "Task", "X", "auto",
-             "The prediction before any tree: a value, a probability for binary, or each class's "
-             "margin for multiclass. With auto, it is fitted"),
-     .type = REAL, .low = -INFINITY, .high = INFINITY, .unset = "auto"},
-    {SETTING(metrics, "metric", ALIASES("eval-metric"), "Task", "LIST", "auto",
-             "What to report. With auto, the objective's own loss"),
-     .type = LIST, .choices = metrics, .unset = "auto", .amendable = true},
-
-    {SETTING(rounds, "rounds", ALIASES("n-estimators", "num-round"), "Trees", "N", "100",
-             "Boosting rounds in all, counting those of a resumed model"),
-     .type = INTEGER, .most = MOST_ROUNDS, .amendable = true},
-    {SETTING(learning_rate, "learning-rate", ALIASES("eta"), "Trees", "X", "0.1",
-             "The factor on every leaf"),
-     .type = REAL, .high = INFINITY, .above_low = true},
-    {SETTING(max_depth, "max-depth", NO_ALIAS, "Trees", "N", "6",
-             "The most splits from a root to a leaf"),
-     .type = INTEGER, .least = 1, .most = RT_MAX_DEPTH},
-    {SETTING(max_bin, "max-bin", NO_ALIAS, "Trees", "N", "256",
-             "The most bins of a numeric feature, counting one for its missing values"),
-     .type = INTEGER, .least = 2, .most = RT_MAX_BINS},
-    {SETTING(reg_lambda, "reg-lambda", ALIASES("lambda"), "Trees", "X", "1",
-             "The L2 penalty on leaves"),
-     .type = REAL, .high = INFINITY},
-    {SETTING(reg_alpha, "reg-alpha", ALIASES("alpha"), "Trees", "X", "0",
-             "The L1 penalty on leaves"),
-     .type = REAL, .high = INFINITY},
-    {SETTING(gamma, "gamma", ALIASES("min-split-loss"), "Trees", "X", "0",
-             "The gain that a split must exceed"),
-     .type = REAL, .high = INFINITY},
-    {SETTING(min_child_weight, "min-child-weight", NO_ALIAS, "Trees", "X", "1",
-             "The least sum of hessians in a child"),
-     .type = REAL, .high = INFINITY},
-    {SETTING(max_cat_to_onehot, "max-cat-to-onehot", NO_ALIAS, "Trees", "N", "4",
-             "A feature with fewer categories than this splits one from the rest; others split "
-             "into two sets"),
-     .type = INTEGER, .least = 1, .most = INT32_MAX},
-
-    {SETTING(subsample, "subsample", NO_ALIAS, "Sampling", "X", "1",
-             "The chance that a row takes part in a round"),
-     .type = REAL, .high = 1, .above_low = true},
-    {SETTING(colsample_bytree, "colsample-bytree", NO_ALIAS, "Sampling", "X", "1",
-             "The share of features that each tree may use"),
-     .type = REAL, .high = 1, .above_low = true},
-    {SETTING(seed, "seed", ALIASES("random-state"), "Sampling", "N", "0",
-             "Decides which rows and features are drawn"),
-     .type = INTEGER, .most = UINT64_MAX},
-
-    {SETTING(early_stopping_rounds, "early-stopping-rounds", NO_ALIAS, "Stopping", "N", "0",
-             "Stop once a validation metric has not improved for this many rounds; 0 never does"),
-     .type = INTEGER, .most = MOST_ROUNDS},
-    {SETTING(min_delta, "min-delta", NO_ALIAS, "Stopping", "X", "0",
-             "A metric improves when it falls by more than this"),
-     .type = REAL, .high = INFINITY},
-    {SETTING(stopping_threshold, "stopping-threshold", NO_ALIAS, "Stopping", "X", "none",
-             "Stop once the metric is this or less"),
-     .type = REAL, .low = -INFINITY, .high = INFINITY, .unset = "none"},
-    {SETTING(divergence_threshold, "divergence-threshold", NO_ALIAS, "Stopping", "X", "none",
-             "Stop once the metric is above this"),
-     .type = REAL, .low = -INFINITY, .high = INFINITY, .unset = "none"},
-    {SETTING(stop_metrics, "stop-metric", NO_ALIAS, "Stopping", "LIST", "auto",
-             "The metrics of which any may stop training. With auto, all that are reported"),
-     .type = LIST, .choices = metrics, .unset = "auto"},
-    {SETTING(stop_set, "stop-set", NO_ALIAS, "Stopping", "N", "0",
-             "The validation set that may stop training, counted from 1. With 0, any may"),
-     .type = INTEGER, .most = INT32_MAX},
-
-    {SETTING(grid_bits, "grid-bits", NO_ALIAS, "Research", "N", "62",
-             "The width of a whole sum of gradients"),
-     .type = INTEGER, .least = RS_MIN_GRID_BITS, .most = RS_MAX_GRID_BITS},
-    {SETTING(relax, "relax", NO_ALIAS, "Research", "LIST", "none",
-             "Guarantees to give up, as controls: sum in double or in float, cut a positional "
-             "sample, draw rows by position, or use the system's exp and log"),
-     .type = LIST, .choices = relaxations, .unset = "none"},
-    {SETTING(numerics, "numerics", NO_ALIAS, "Research", "N", "1", "The version of the arithmetic"),
-     .type = INTEGER, .least = 1, .most = RT_NUMERICS_VERSION},
-};
-
-_Static_assert(RT_COUNT_OF(table) <= 64, "rt_settings.given has a bit for each setting");
-
-static void *member_of(const rt_settings *settings, const setting *s)
+static void *member_of(const rt_settings *settings, const rt_setting *s)
 {
     return (char *)settings + s->offset;
 }
@@ -170,9 +31,9 @@ static bool same_name(const char *typed, const char *name)
     return !*typed;
 }
 
-static rt_status find_setting(const setting **found, const char *name)
+static rt_status find_setting(const rt_setting **found, const char *name)
 {
-    for (*found = table; *found < table + RT_COUNT_OF(table); ++*found) {
+    for (*found = rt_setting_table; *found < rt_setting_table + rt_setting_count; ++*found) {
         if (same_name(name, (*found)->info.name))
             return RT_OK;
         for (const char *const *alias = (*found)->info.aliases; *alias; alias++)
@@ -182,9 +43,9 @@ static rt_status find_setting(const setting **found, const char *name)
     return RT_FAIL(RT_ERROR_ARGUMENT, "there is no setting %s", rt_quote(name).text);
 }
 
-static const choice *find_choice(const choice *choices, const char *text, size_t length)
+static const rt_choice *find_choice(const rt_choice *choices, const char *text, size_t length)
 {
-    for (const choice *c = choices; c->spelling; c++)
+    for (const rt_choice *c = choices; c->spelling; c++)
         if (strlen(c->spelling) == length && strncasecmp(c->spelling, text, length) == 0)
             return c;
     return NULL;
@@ -197,7 +58,7 @@ static void append(char text[RT_SETTING_TEXT_BYTES], const char *first, const ch
 }
 
 /* Appends the names of the choices whose bits are set. */
-static void append_names(char text[RT_SETTING_TEXT_BYTES], const choice *choices, uint64_t bits,
+static void append_names(char text[RT_SETTING_TEXT_BYTES], const rt_choice *choices, uint64_t bits,
                          const char *separator)
 {
     const char *before = "";
@@ -209,32 +70,9 @@ static void append_names(char text[RT_SETTING_TEXT_BYTES], const choice *choices
     }
 }
 
-const char *rt_objective_name(rt_objective objective)
-{
-    return objectives[objective].spelling;
-}
-
-const char *rt_metric_name(rt_metric metric)
-{
-    return metrics[metric].spelling;
-}
-
-rt_status rt_metric_by_name(rt_metric *metric, const char *name)
-{
-    const choice *found = find_choice(metrics, name, strlen(name));
-    if (!found) {
-        char known[RT_SETTING_TEXT_BYTES] = "";
-        append_names(known, metrics, UINT64_MAX, ", ");
-        return RT_FAIL(RT_ERROR_ARGUMENT, "there is no metric %s; choose from %s",
-                       rt_quote(name).text, known);
-    }
-    *metric = (rt_metric)found->value;
-    return RT_OK;
-}
-
 /* ---- Values ---- */
 
-static bool parse_integer(uint64_t *value, const setting *s, const char *text)
+static bool parse_integer(uint64_t *value, const rt_setting *s, const char *text)
 {
     char *end = NULL;
     errno = 0;
@@ -243,19 +81,20 @@ static bool parse_integer(uint64_t *value, const setting *s, const char *text)
            *value <= s->most;
 }
 
-static bool parse_real(double *value, const setting *s, const char *text)
+static bool parse_real(double *value, const rt_setting *s, const char *text)
 {
     if (!rt_parse_number(value, text, strlen(text), '.') || !isfinite(*value))
         return false;
     *value += 0.0; /* -0 is 0 */
-    return (s->above_low ? *value > s->low : *value >= s->low) && *value <= s->high;
+    return (s->above_low ? *value > s->low : *value >= s->low) &&
+           (s->below_high ? *value < s->high : *value <= s->high);
 }
 
-static bool parse_list(uint64_t *bits, const setting *s, const char *text)
+static bool parse_flags(uint64_t *bits, const rt_setting *s, const char *text)
 {
     for (*bits = 0;; text += strcspn(text, ",") + 1) {
         text += strspn(text, " ");
-        const choice *c = find_choice(s->choices, text, strcspn(text, ","));
+        const rt_choice *c = find_choice(s->choices, text, strcspn(text, ","));
         if (!c)
             return false;
         *bits |= UINT64_C(1) << c->value;
@@ -264,69 +103,87 @@ static bool parse_list(uint64_t *bits, const setting *s, const char *text)
     }
 }
 
-static bool parse(rt_settings *settings, const setting *s, const char *text)
+/* A text is borrowed. */
+static bool parse(rt_settings *settings, const rt_setting *s, const char *text)
 {
     uint64_t *word = member_of(settings, s);
     double *real = member_of(settings, s);
     const bool unset = s->unset && strcasecmp(text, s->unset) == 0;
     switch (s->type) {
-    case INTEGER:
+    case RT_INTEGER:
         return parse_integer(word, s, text);
-    case REAL:
+    case RT_REAL:
         *real = NAN;
         return unset || parse_real(real, s, text);
-    case CHOICE: {
-        const choice *c = find_choice(s->choices, text, strlen(text));
+    case RT_CHOICE: {
+        const rt_choice *c = find_choice(s->choices, text, strlen(text));
         *word = c ? c->value : 0;
         return c != NULL;
     }
-    case LIST:
+    case RT_FLAGS:
         *word = 0;
-        return unset || parse_list(word, s, text);
+        return unset || parse_flags(word, s, text);
+    case RT_METRICS: {
+        rt_metric_list *list = member_of(settings, s);
+        list->count = 0;
+        return unset || rt_metric_list_parse(list, text);
+    }
+    case RT_TEXT:
+        *(const char **)member_of(settings, s) = unset || !*text ? NULL : text;
+        return true;
     }
     return false;
 }
 
-static void spell(char text[RT_SETTING_TEXT_BYTES], const rt_settings *settings, const setting *s)
+/* Returns `text`, or the setting's own, which may be longer. */
+static const char *spell(char text[RT_SETTING_TEXT_BYTES], const rt_settings *settings,
+                         const rt_setting *s)
 {
     const uint64_t *word = member_of(settings, s);
     const double *real = member_of(settings, s);
+    const rt_metric_list *list = member_of(settings, s);
+    const char *const *own = member_of(settings, s);
     text[0] = '\0';
-    if (s->type == INTEGER)
+    if (s->type == RT_INTEGER)
         snprintf(text, RT_SETTING_TEXT_BYTES, "%" PRIu64, *word);
-    else if (s->type == REAL && !isnan(*real))
+    else if (s->type == RT_REAL && !isnan(*real))
         append(text, "", rt_spell_number(*real).text);
-    else if (s->type != REAL)
-        append_names(text, s->choices, s->type == LIST ? *word : UINT64_C(1) << *word, ",");
-    if (!text[0])
-        append(text, "", s->unset);
+    else if (s->choices)
+        append_names(text, s->choices, s->type == RT_FLAGS ? *word : UINT64_C(1) << *word, ",");
+    for (size_t i = 0; s->type == RT_METRICS && i < list->count; i++)
+        append(text, i ? "," : "", list->names[i]);
+    return s->type == RT_TEXT && *own ? *own : text[0] ? text : s->unset;
 }
 
 const rt_setting_info *rt_setting_at(size_t index)
 {
-    return index < RT_COUNT_OF(table) ? &table[index].info : NULL;
+    return index < rt_setting_count ? &rt_setting_table[index].info : NULL;
 }
 
 void rt_setting_range(char text[RT_SETTING_TEXT_BYTES], size_t index)
 {
     RT_STANDARD_STATE();
     text[0] = '\0';
-    if (index >= RT_COUNT_OF(table))
+    if (index >= rt_setting_count)
         return;
-    const setting *s = &table[index];
-    if (s->type == INTEGER && s->least == s->most) {
+    const rt_setting *s = &rt_setting_table[index];
+    if (s->type == RT_INTEGER && s->least == s->most) {
         snprintf(text, RT_SETTING_TEXT_BYTES, "%" PRIu64, s->least);
-    } else if (s->type == INTEGER) {
+    } else if (s->type == RT_INTEGER) {
         snprintf(text, RT_SETTING_TEXT_BYTES, "a whole number from %" PRIu64 " to %" PRIu64,
                  s->least, s->most);
-    } else if (s->type == REAL) {
+    } else if (s->type == RT_REAL) {
         append(text, "", "a number");
         if (isfinite(s->low))
             append(text, s->above_low ? " above " : " of at least ", rt_spell_number(s->low).text);
         if (isfinite(s->high))
-            append(text, ", up to ", rt_spell_number(s->high).text);
+            append(text, s->below_high ? " and below " : ", up to ", rt_spell_number(s->high).text);
+    } else if (s->type == RT_METRICS) {
+        snprintf(text, RT_SETTING_TEXT_BYTES, "up to %d of " RT_METRIC_CHOICES, RT_MOST_METRICS);
+    } else if (s->type == RT_TEXT) {
+        append(text, "", s->form);
     } else {
-        append(text, "", s->type == LIST ? "any of " : "one of ");
+        append(text, "", s->type == RT_FLAGS ? "any of " : "one of ");
         append_names(text, s->choices, UINT64_MAX, ", ");
     }
     if (s->unset)
@@ -339,31 +196,53 @@ rt_settings rt_default_settings(void)
 {
     RT_STANDARD_STATE();
     rt_settings settings = {0};
-    for (size_t i = 0; i < RT_COUNT_OF(table); i++)
-        parse(&settings, &table[i], table[i].info.default_value);
+    for (size_t i = 0; i < rt_setting_count; i++)
+        parse(&settings, &rt_setting_table[i], rt_setting_table[i].info.default_value);
     return settings;
+}
+
+static rt_status own_text(rt_settings *settings, const rt_setting *s)
+{
+    const char **text = member_of(settings, s);
+    if (s->type == RT_TEXT)
+        *text = rt_arena_string(&settings->texts, *text);
+    return rt_arena_status(&settings->texts);
+}
+
+rt_status rt_settings_copy(rt_settings *copy, const rt_settings *source)
+{
+    *copy = source ? *source : rt_default_settings();
+    copy->texts = (rt_arena){0};
+    for (size_t i = 0; i < rt_setting_count; i++)
+        RT_TRY(own_text(copy, &rt_setting_table[i]));
+    return RT_OK;
 }
 
 rt_status rt_settings_create(rt_settings **settings, const rt_settings *source)
 {
-    *settings = malloc(sizeof **settings);
-    if (!*settings)
-        return RT_FAIL(RT_ERROR_MEMORY, "out of memory");
-    **settings = source ? *source : rt_default_settings();
-    return RT_OK;
+    rt_settings *made = malloc(sizeof *made);
+    const rt_status status =
+        made ? rt_settings_copy(made, source) : RT_FAIL(RT_ERROR_MEMORY, "out of memory");
+    if (status == RT_OK)
+        *settings = made;
+    else
+        rt_settings_free(made);
+    return status;
 }
 
 void rt_settings_free(rt_settings *settings)
 {
+    if (settings)
+        rt_arena_release(&settings->texts);
     free(settings);
 }
 
 rt_status rt_settings_set(rt_settings *settings, const char *name, const char *value)
 {
     RT_STANDARD_STATE();
-    const setting *s = NULL;
+    const rt_setting *s = NULL;
     RT_TRY(find_setting(&s, name));
-    const size_t index = (size_t)(s - table);
+    const size_t index = (size_t)(s - rt_setting_table);
     rt_settings changed = *settings;
     if (!parse(&changed, s, value)) {
         char range[RT_SETTING_TEXT_BYTES];
@@ -373,19 +252,24 @@ rt_status rt_settings_set(rt_settings *settings, const char *name, const char *v
     }
     if (rt_relaxes(&changed, RT_RELAX_SUMS) && rt_relaxes(&changed, RT_RELAX_SUMS32))
         return RT_FAIL(RT_ERROR_ARGUMENT, "relax takes sums or sums32, but not both");
+    RT_TRY(own_text(&changed, s));
     changed.given |= UINT64_C(1) << index;
     *settings = changed;
     return RT_OK;
 }
 
-rt_status rt_settings_get(char value[RT_SETTING_TEXT_BYTES], const rt_settings *settings,
-                          const char *name)
+const char *rt_settings_get(char buffer[RT_SETTING_TEXT_BYTES], const rt_settings *settings,
+                            const char *name)
 {
     RT_STANDARD_STATE();
-    const setting *s = NULL;
-    RT_TRY(find_setting(&s, name));
-    spell(value, settings, s);
-    return RT_OK;
+    const rt_setting *s = NULL;
+    return find_setting(&s, name) == RT_OK ? spell(buffer, settings, s) : NULL;
+}
+
+bool rt_settings_were_given(const rt_settings *settings, const char *name)
+{
+    const rt_setting *s = NULL;
+    return find_setting(&s, name) == RT_OK && settings->given >> (s - rt_setting_table) & 1;
 }
 
 rt_status rt_settings_amend(rt_settings *settings, const rt_settings *changes)
@@ -393,21 +277,22 @@ rt_status rt_settings_amend(rt_settings *settings, const rt_settings *changes)
     rt_settings wanted = *changes;
     if (wanted.objective == RT_OBJECTIVE_AUTO)
         wanted.objective = settings->objective;
-    if (!wanted.stop_metrics)
+    if (!wanted.stop_metrics.count)
         wanted.stop_metrics = settings->stop_metrics;
-    for (size_t i = 0; i < RT_COUNT_OF(table); i++) {
-        const setting *s = &table[i];
+    for (size_t i = 0; i < rt_setting_count; i++) {
+        const rt_setting *s = &rt_setting_table[i];
         if (!(wanted.given >> i & 1))
             continue;
-        char kept[RT_SETTING_TEXT_BYTES], asked[RT_SETTING_TEXT_BYTES];
-        spell(kept, settings, s);
-        spell(asked, &wanted, s);
-        if (!s->amendable && strcmp(kept, asked) != 0)
-            return RT_FAIL(RT_ERROR_ARGUMENT,
-                           "the model was trained with %s %s, and cannot resume with %s; leave "
-                           "that setting out, or train a new model",
-                           s->info.name, kept, asked);
-        memcpy(member_of(settings, s), member_of(&wanted, s), sizeof(uint64_t));
+        char buffers[2][RT_SETTING_TEXT_BYTES];
+        const char *kept = spell(buffers[0], settings, s), *asked = spell(buffers[1], &wanted, s);
+        if (s->amendable)
+            memcpy(member_of(settings, s), member_of(&wanted, s), s->bytes);
+        else if (strcmp(kept, asked) != 0)
+            return RT_FAIL(
+                RT_ERROR_ARGUMENT,
+                "the model was trained with %s %.300s, and cannot resume with %.300s; leave "
+                "that setting out, or train a new model",
+                s->info.name, kept, asked);
     }
     return RT_OK;
 }

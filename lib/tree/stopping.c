@@ -16,30 +16,33 @@ bool rt_model_stops_early(const rt_model *model)
     return model->settings.early_stopping_rounds || has_threshold(&model->settings);
 }
 
-uint64_t rt_watched_metrics(const rt_model *model)
+/* Negated where need be, so that lower is better. */
+static double as_loss(rt_metric metric, double value)
 {
-    return rt_reported_metrics(model) | model->settings.stop_metrics;
+    return rt_higher_is_better(metric) ? -value : value;
 }
 
 rt_status rt_resolve_stopping(rt_model *model)
 {
     rt_settings *s = &model->settings;
     if (!rt_model_stops_early(model)) {
-        if (s->stop_metrics || s->stop_set || s->min_delta > 0)
+        if (s->stop_metrics.count || s->stop_set || s->min_delta > 0)
             return RT_FAIL(RT_ERROR_ARGUMENT,
                            "stop-metric, stop-set and min-delta do nothing alone; set "
                            "early-stopping-rounds or a threshold too");
         return RT_OK;
     }
-    if (!s->stop_metrics)
+    if (!s->stop_metrics.count)
         s->stop_metrics = rt_reported_metrics(model);
-    if (has_threshold(s) && __builtin_popcountll(s->stop_metrics) > 1)
+    if (has_threshold(s) && s->stop_metrics.count > 1)
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "a threshold is for one metric; choose that one with stop-metric");
-    if (s->divergence_threshold < s->stopping_threshold)
+    const rt_metric metric = s->stop_metrics.at[0];
+    if (as_loss(metric, s->divergence_threshold) < as_loss(metric, s->stopping_threshold))
         return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "lower metrics are better, so divergence-threshold cannot be below "
-                       "stopping-threshold");
+                       "%s values of %s are better, so divergence-threshold cannot be better than "
+                       "stopping-threshold",
+                       rt_higher_is_better(metric) ? "higher" : "lower", s->stop_metrics.names[0]);
     return RT_OK;
 }
 
@@ -80,8 +83,8 @@ rt_status rt_open_curve(rt_tracked_curve **curve, rt_model *model, size_t set, r
     *curve = find_curve(model, set, metric);
     if (*curve)
         return RT_OK;
-    rt_tracked_curve made = {.shown = {.set = set, .metric = rt_metric_name(metric)},
-                             .metric = metric};
+    rt_tracked_curve made = {.shown.set = set, .metric = metric};
+    rt_metric_name(made.shown.metric, metric);
     rt_score_name(made.shown.name, set, made.shown.metric);
     RT_TRY(make_room(&made, model));
     for (size_t round = 0; round < model->rounds; round++)
@@ -96,8 +99,10 @@ void rt_extend_curve(rt_tracked_curve *curve, const rt_settings *settings, size_
                      double value)
 {
     curve->values[round] = value;
-    const double best = curve->best_rounds ? curve->values[curve->best_rounds - 1] : INFINITY;
-    if (value < best - settings->min_delta)
+    const double best = curve->best_rounds
+                            ? as_loss(curve->metric, curve->values[curve->best_rounds - 1])
+                            : INFINITY;
+    if (isfinite(value) && as_loss(curve->metric, value) < best - settings->min_delta)
         curve->best_rounds = round + 1;
 }
 
@@ -105,20 +110,20 @@ void rt_extend_curve(rt_tracked_curve *curve, const rt_settings *settings, size_
 
 static bool decides(const rt_settings *s, size_t set, rt_metric metric)
 {
-    return (s->stop_metrics >> metric & 1) && (!s->stop_set || s->stop_set == set);
+    return rt_metric_list_has(&s->stop_metrics, metric) && (!s->stop_set || s->stop_set == set);
 }
 
 static bool fires(rt_stop check, const rt_model *model, const rt_tracked_curve *curve)
 {
     const rt_settings *s = &model->settings;
-    const double value = curve->values[model->rounds - 1];
+    const double loss = as_loss(curve->metric, curve->values[model->rounds - 1]);
     switch (check) {
     case RT_STOP_NON_FINITE:
-        return !isfinite(value);
+        return !isfinite(loss);
     case RT_STOP_TARGET:
-        return value <= s->stopping_threshold;
+        return loss <= as_loss(curve->metric, s->stopping_threshold);
     case RT_STOP_DIVERGENCE:
-        return value > s->divergence_threshold;
+        return loss > as_loss(curve->metric, s->divergence_threshold);
     default:
         return s->early_stopping_rounds &&
                model->rounds - curve->best_rounds >= s->early_stopping_rounds;
@@ -173,31 +178,49 @@ bool rt_model_finished(const rt_model *model)
 
 #define SAME_SETS "resume with the validation sets that it began with, in their order"
 
-rt_status rt_check_watched_set(const rt_model *model, const rt_context *context,
-                               const rt_dataset *data, size_t set)
+static bool is_watched(const rt_model *model, rt_metric metric)
 {
-    bool warned = false;
-    for (rt_metric metric = 0; model->rounds && metric < RT_METRIC_COUNT; metric++) {
-        const rt_tracked_curve *curve = find_curve(model, set, metric);
-        const double before = curve ? curve->values[model->rounds - 1] : NAN;
-        double now = NAN;
-        if (curve)
-            RT_TRY(rt_measure(&now, context, model, data, rt_metric_name(metric)));
-        if (curve && rs_bits_of(isnan(now) ? NAN : now) == rs_bits_of(isnan(before) ? NAN : before))
+    const rt_metric_list reported = rt_reported_metrics(model);
+    return rt_metric_list_has(&reported, metric) ||
+           rt_metric_list_has(&model->settings.stop_metrics, metric);
+}
+
+static rt_status not_the_set(const rt_dataset *data, size_t set)
+{
+    return RT_FAIL(
+        RT_ERROR_ARGUMENT,
+        "%s is not the model's validation set %zu, which decides when it stops; " SAME_SETS,
+        rt_name_table(&data->table).text, set);
+}
+
+rt_status rt_check_watched_set(const rt_model *model, const rt_context *context, rt_dataset *data,
+                               size_t set)
+{
+    const rt_settings *s = &model->settings;
+    if (!model->rounds)
+        return RT_OK;
+    for (size_t m = 0; m < s->stop_metrics.count; m++)
+        if (decides(s, set, s->stop_metrics.at[m]) &&
+            !find_curve(model, set, s->stop_metrics.at[m]))
+            return not_the_set(data, set);
+
+    bool changed = false;
+    for (const rt_tracked_curve *c = model->curves; c && c < model->curves + model->curve_count;
+         c++) {
+        const double before = c->values[model->rounds - 1];
+        if (c->shown.set != set || isnan(before) || !is_watched(model, c->metric))
             continue;
-        if (decides(&model->settings, set, metric))
-            return RT_FAIL(RT_ERROR_ARGUMENT,
-                           "%s is not the model's validation set %zu, which decides when it "
-                           "stops; " SAME_SETS,
-                           rt_name_table(&data->table).text, set);
-        if (!isnan(before) && !warned) {
-            warned = true;
-            rt_say(context, RT_WARNING,
-                   "%s is not the model's validation set %zu, so that set's curves will join the "
-                   "scores of two tables",
-                   rt_name_table(&data->table).text, set);
-        }
+        double now = NAN;
+        RT_TRY(rt_measure(&now, context, model, data, c->metric));
+        if (now != before && decides(s, set, c->metric))
+            return not_the_set(data, set);
+        changed |= now != before;
     }
+    if (changed)
+        rt_say(context, RT_WARNING,
+               "%s is not the model's validation set %zu, so that set's curves will join the "
+               "scores of two tables",
+               rt_name_table(&data->table).text, set);
     return RT_OK;
 }
 
@@ -229,19 +252,21 @@ static void report_stop(const rt_model *model, const rt_context *context)
            model->used_rounds);
 }
 
-rt_status rt_close_round(rt_model *model, const rt_context *context, const rt_dataset *sets,
+rt_status rt_close_round(rt_model *model, const rt_context *context, rt_dataset *sets,
                          size_t watched)
 {
     const size_t round = model->rounds;
     for (size_t c = 0; c < model->curve_count; c++)
         RT_TRY(make_room(&model->curves[c], model));
+    const rt_metric_list lists[] = {model->settings.stop_metrics, rt_reported_metrics(model)};
     for (size_t set = 1; set <= watched; set++) {
-        for (rt_metric metric = 0; metric < RT_METRIC_COUNT; metric++) {
-            rt_tracked_curve *curve = NULL;
-            if (rt_watched_metrics(model) >> metric & 1) {
-                RT_TRY(rt_open_curve(&curve, model, set, metric));
-                RT_TRY(rt_measure(&curve->values[round], context, model, &sets[set],
-                                  curve->shown.metric));
+        for (const rt_metric_list *list = lists; list < lists + RT_COUNT_OF(lists); list++) {
+            for (size_t m = 0; m < list->count; m++) {
+                rt_tracked_curve *curve = NULL;
+                RT_TRY(rt_open_curve(&curve, model, set, list->at[m]));
+                if (isnan(curve->values[round]))
+                    RT_TRY(rt_measure(&curve->values[round], context, model, &sets[set],
+                                      curve->metric));
             }
         }
     }

@@ -5,9 +5,6 @@
 
 #include "tree/dataset.h"
 
-/* A bit for each metric that is measured on a watched set after every round. */
-uint64_t rt_watched_metrics(const rt_model *model);
-
 /* For a new model: fixes which metrics decide, and checks that the settings fit together. */
 RT_CHECKED rt_status rt_resolve_stopping(rt_model *model);
 
@@ -21,14 +18,14 @@ void rt_extend_curve(rt_tracked_curve *curve, const rt_settings *settings, size_
 
 /* Before `data` becomes a watched set: checks that it continues the model's curves. */
 RT_CHECKED rt_status rt_check_watched_set(const rt_model *model, const rt_context *context,
-                                          const rt_dataset *data, size_t set);
+                                          rt_dataset *data, size_t set);
 
 /* Before a round: checks that the model may go on, with sets 1 to `watched`. */
 RT_CHECKED rt_status rt_check_may_continue(const rt_model *model, size_t watched);
 
 /* Measures sets 1 to `watched`, whose margins include one more round than the model counts. Then
  * counts that round, and decides whether to stop. After a failure the round is not counted. */
-RT_CHECKED rt_status rt_close_round(rt_model *model, const rt_context *context,
-                                    const rt_dataset *sets, size_t watched);
+RT_CHECKED rt_status rt_close_round(rt_model *model, const rt_context *context, rt_dataset *sets,
+                                    size_t watched);
 
 #endif

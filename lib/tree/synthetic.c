@@ -9,7 +9,14 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { BLOCK_ROWS = 256, SIGNAL_FEATURES = 8, USUAL_CLASSES = 4, MOST_WEIGHT_SPREAD = 50 };
+enum {
+    BLOCK_ROWS = 256,
+    SIGNAL_FEATURES = 8,
+    USUAL_CLASSES = 4,
+    MOST_WEIGHT_SPREAD = 50,
+    GROUP_ROWS = 32,
+    RELEVANCES = 5
+};
 
 /* Streams of draws beside those of the features, which are numbered from 0. */
 enum { NOISE = RT_MAX_COLUMNS, WEIGHT, DUPLICATE, FIRST_GAP };
@@ -22,7 +29,7 @@ static const char *const colours[] = {"amber", "blue",  "coral", "green", "grey"
 typedef struct synthesis_job {
     rt_synthesis wanted;
     rt_objective objective;
-    double *cells; /* row after row: the features, the label and the weight */
+    double *cells; /* row after row: the features, the label, the weight and the group */
     size_t columns;
 } synthesis_job;
 
@@ -73,6 +80,26 @@ static double feature_cell(const rt_synthesis *wanted, uint64_t row, size_t feat
     return shorten(x);
 }
 
+static double label_cell(const synthesis_job *job, double y)
+{
+    const double mean = rs_exp_rule(y / 2);
+    switch (job->objective) {
+    case RT_OBJECTIVE_BINARY:
+    case RT_OBJECTIVE_MULTICLASS:
+        return part_of(y, 2.5, job->wanted.classes);
+    case RT_OBJECTIVE_POISSON:
+        return floor(2 * mean);
+    case RT_OBJECTIVE_GAMMA:
+        return shorten(mean + 1e-6);
+    case RT_OBJECTIVE_TWEEDIE:
+        return shorten(fmax(mean - 1, 0));
+    case RT_OBJECTIVE_RANKING:
+        return part_of(y - 2, 3, RELEVANCES);
+    default:
+        return shorten(y);
+    }
+}
+
 static void fill_row(double *cells, const synthesis_job *job, uint64_t row)
 {
     const rt_synthesis *wanted = &job->wanted;
@@ -88,10 +115,12 @@ static void fill_row(double *cells, const synthesis_job *job, uint64_t row)
 
     const double y = x[0] * x[1] + fabs(x[2]) - 0.8 + 0.7 * x[3] + (x[4] > 0 ? x[5] : -0.5 * x[4]) +
                      0.3 * (x[6] * x[6] - 1) * x[7] + 0.5 * normal(wanted->seed, row, NOISE);
-    cells[wanted->features] =
-        job->objective == RT_OBJECTIVE_REGRESSION ? shorten(y) : part_of(y, 2.5, wanted->classes);
+    const uint64_t group = row / GROUP_ROWS,
+                   weighed = job->objective == RT_OBJECTIVE_RANKING ? group : row;
+    cells[wanted->features] = label_cell(job, y);
     cells[wanted->features + 1] =
-        rs_exp_rule(wanted->weight_spread * normal(wanted->seed, row, WEIGHT));
+        rs_exp_rule(wanted->weight_spread * normal(wanted->seed, weighed, WEIGHT));
+    cells[wanted->features + 2] = (double)group;
 }
 
 static void fill_block(void *job_, size_t item, size_t thread)
@@ -122,17 +151,22 @@ static rt_status name_classes(rt_column *label, rt_arena *arena, size_t classes)
 static rt_status fill_table(rt_table *table, const rt_context *context, synthesis_job *job)
 {
     const rt_synthesis *wanted = &job->wanted;
-    job->columns = wanted->features + 2;
+    job->columns = wanted->features + 3;
     job->cells = rt_arena_array(&table->arena, wanted->rows, job->columns * sizeof(double));
     RT_TRY(rt_arena_status(&table->arena));
     rt_parallel_for(context, rt_ceil_div(wanted->rows, BLOCK_ROWS), fill_block, job);
 
-    for (size_t c = 0; c < job->columns - (wanted->weight_spread == 0); c++) {
-        const rt_role role = c < wanted->features    ? RT_FEATURE
-                             : c == wanted->features ? RT_LABEL
-                                                     : RT_WEIGHT;
+    for (size_t c = 0; c < job->columns; c++) {
+        const rt_role role = c < wanted->features
+                                 ? RT_FEATURE
+                                 : (rt_role[]){RT_LABEL, RT_WEIGHT, RT_GROUP}[c - wanted->features];
+        if ((role == RT_WEIGHT && wanted->weight_spread == 0) ||
+            (role == RT_GROUP && job->objective != RT_OBJECTIVE_RANKING))
+            continue;
         rt_column column = {.size = sizeof column,
-                            .name = role == RT_LABEL ? "y" : "weight",
+                            .name = role == RT_LABEL   ? "y"
+                                    : role == RT_GROUP ? "group"
+                                                       : "weight",
                             .cells = job->cells + c,
                             .stride = (ptrdiff_t)(job->columns * sizeof(double))};
         if (role == RT_FEATURE) {
@@ -157,9 +191,10 @@ static rt_status settle(synthesis_job *job, const rt_synthesis *synthesis)
     const char *name = wanted->objective ? wanted->objective : "regression";
     rt_settings settings = rt_default_settings();
     if (rt_settings_set(&settings, "objective", name) != RT_OK || !settings.objective)
-        return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "there is no kind of table %s; choose regression, binary or multiclass",
-                       rt_quote(name).text);
+        return RT_FAIL(
+            RT_ERROR_ARGUMENT,
+            "there is no kind of table %s; choose an objective, such as regression or binary",
+            rt_quote(name).text);
     job->objective = (rt_objective)settings.objective;
 
     if (!wanted->features)

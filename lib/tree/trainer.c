@@ -2,8 +2,11 @@
 #include "runtime/collective.h"
 #include "runtime/host_state.h"
 #include "tree/agreement.h"
+#include "tree/callbacks.h"
 #include "tree/grower.h"
 #include "tree/metric.h"
+#include "tree/objective.h"
+#include "tree/queries.h"
 #include "tree/stopping.h"
 
 struct rt_trainer {
@@ -13,11 +16,15 @@ struct rt_trainer {
     rt_dataset *sets; /* the training table, then the watched ones */
     size_t set_count;
 
+    rt_callbacks callbacks;
+
     rt_cuts *cuts;
+    rt_cuts *round_cuts; /* with approx; they have the same segments */
     rt_matrix *matrix;
     rt_gradients **gradients; /* one for each output */
     size_t gradient_count;
     rt_sampler sampler;
+    rt_growth_rules rules;
     rt_grower *grower;
     bool warned, failed;
 };
@@ -26,7 +33,7 @@ static rt_status add_set(rt_trainer *t, const rt_table *table)
 {
     RT_TRY(RT_RESERVE(&t->arena, t->sets, t->set_count + 1));
     rt_dataset *data = &t->sets[t->set_count];
-    *data = (rt_dataset){0};
+    *data = (rt_dataset){.callbacks = &t->callbacks};
     rt_status status = rt_dataset_load(data, t->context, t->model, table, t->model->rounds);
     if (status == RT_OK && t->set_count > 0)
         status = rt_check_watched_set(t->model, t->context, data, t->set_count);
@@ -53,44 +60,106 @@ static rt_status pack_column(rt_column *column, rt_arena *arena, size_t rows)
     return RT_OK;
 }
 
-static rt_status prepare(rt_trainer *t, const rt_table *source)
+static rt_status cut_features(rt_cuts **cuts, const rt_trainer *t, const rt_table *table)
 {
     const rt_settings *settings = &t->model->settings;
+    const rt_cut_options options = {.size = sizeof options,
+                                    .max_bin = (int)settings->max_bin,
+                                    .positional = rt_relaxes(settings, RT_RELAX_BINS),
+                                    .every_value = settings->tree_method == RT_METHOD_EXACT};
+    return rt_cuts_compute(cuts, t->context, table, &options);
+}
+
+static rt_status bin_features(rt_trainer *t, const rt_cuts *cuts)
+{
+    RT_TRY(rt_matrix_create(&t->matrix, t->context, &t->sets[0].table, cuts));
+    return rt_grower_create(&t->grower, &t->rules, t->matrix);
+}
+
+static void drop_bins(rt_trainer *t)
+{
+    rt_grower_free(t->grower);
+    rt_matrix_free(t->matrix);
+    rt_cuts_free(t->round_cuts);
+    t->grower = NULL;
+    t->matrix = NULL;
+    t->round_cuts = NULL;
+}
+
+/* Each row weighs the sum of its unrounded hessians. */
+static rt_status cut_by_hessians(rt_trainer *t)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    rt_table weighted = t->sets[0].table;
+    double *weights = RT_NEW(&scratch, double, weighted.rows);
+    RT_TRY(rt_arena_status(&scratch));
+    for (size_t row = 0; row < weighted.rows; row++) {
+        for (size_t k = 0; k < t->model->outputs; k++)
+            weights[row] += rt_sum_value(RT_SUMS_FLOAT64, t->gradients[k]->pairs[row].hessian);
+        weights[row] = fmax(weights[row], DBL_TRUE_MIN);
+    }
+    weighted.weight =
+        (rt_column){.size = sizeof(rt_column), .cells = weights, .stride = sizeof *weights};
+    drop_bins(t);
+    RT_TRY(cut_features(&t->round_cuts, t, &weighted));
+    return bin_features(t, t->round_cuts);
+}
+
+static rt_status set_rules(rt_trainer *t)
+{
+    const rt_table *table = &t->sets[0].table;
+    t->rules = (rt_growth_rules){.context = t->context, .model = t->model, .sampler = &t->sampler};
+    RT_TRY(rt_constraints_parse(&t->rules.constraints, &t->arena, t->model));
+    if (rt_refitted_quantile(&t->model->settings) == 0)
+        return RT_OK;
+    double *labels = RT_NEW(&t->arena, double, table->rows);
+    RT_TRY(rt_arena_status(&t->arena));
+    rt_column_read(labels, &table->label, 0, table->rows);
+    t->rules.residuals.labels = labels;
+    return rt_weights_in_steps(&t->rules.residuals.steps, &t->arena, t->context, table);
+}
+
+static rt_status prepare(rt_trainer *t, const rt_table *source, const rt_callbacks *callbacks)
+{
+    const rt_settings *settings = &t->model->settings;
+    RT_TRY(rt_adopt_callbacks(&t->callbacks, t->model, callbacks));
     RT_TRY(rt_agree_on_model(t->context, t->model));
     RT_TRY(add_set(t, source));
-    rt_table *table = &t->sets[0].table;
+    rt_dataset *data = &t->sets[0];
+    rt_table *table = &data->table;
     RT_TRY(pack_column(&table->label, &t->arena, table->rows));
     RT_TRY(pack_column(&table->weight, &t->arena, table->rows));
 
-    const rt_cut_options cutting = {.size = sizeof cutting,
-                                    .max_bin = (int)settings->max_bin,
-                                    .positional = rt_relaxes(settings, RT_RELAX_BINS)};
-    RT_TRY(rt_cuts_compute(&t->cuts, t->context, table, &cutting));
+    RT_TRY(cut_features(&t->cuts, t, table));
     RT_TRY(rt_note_training_rows(t->model, t->context, table, t->cuts));
     RT_TRY(rt_sampler_init(&t->sampler, &t->arena, t->context, settings, table, t->cuts));
-    RT_TRY(rt_matrix_create(&t->matrix, t->context, table, t->cuts));
+    if (settings->objective == RT_OBJECTIVE_RANKING)
+        RT_TRY(rt_queries_create(&data->queries, &data->arena, t->context, data,
+                                 t->sampler.identities));
+    RT_TRY(set_rules(t));
 
     const rt_rounding rounding = {.size = sizeof rounding,
                                   .sums = rt_relaxes(settings, RT_RELAX_SUMS)     ? RT_SUMS_FLOAT64
                                           : rt_relaxes(settings, RT_RELAX_SUMS32) ? RT_SUMS_FLOAT32
                                                                                   : RT_SUMS_EXACT,
-                                  .grid_bits = (int)settings->grid_bits};
+                                  .grid_bits = (int)settings->grid_bits,
+                                  .bound = (rt_grid_bound)settings->grid_bound};
     t->gradients = RT_NEW(&t->arena, rt_gradients *, t->model->outputs);
     RT_TRY(rt_arena_status(&t->arena));
     for (; t->gradient_count < t->model->outputs; t->gradient_count++)
         RT_TRY(rt_gradients_create(&t->gradients[t->gradient_count], table->rows, &rounding));
-    return rt_grower_create(&t->grower, t->context, settings, t->matrix, &t->sampler);
+    return settings->tree_method == RT_METHOD_APPROX ? RT_OK : bin_features(t, t->cuts);
 }
 
-rt_status rt_trainer_create(rt_trainer **trainer, const rt_context *context, rt_model *model,
-                            const rt_table *table)
+rt_status rt_trainer_create_with(rt_trainer **trainer, const rt_context *context, rt_model *model,
+                                 const rt_table *table, const rt_callbacks *callbacks)
 {
     RT_STANDARD_STATE();
     rt_arena arena = {0};
     rt_trainer *made = RT_NEW(&arena, rt_trainer, 1);
     RT_TRY(rt_abort_on_failure(context, rt_arena_status(&arena)));
     *made = (rt_trainer){.arena = arena, .context = context, .model = model};
-    const rt_status status = prepare(made, table);
+    const rt_status status = prepare(made, table, callbacks);
     if (status == RT_OK)
         *trainer = made;
     else
@@ -98,14 +167,24 @@ rt_status rt_trainer_create(rt_trainer **trainer, const rt_context *context, rt_
     return rt_abort_on_failure(context, status);
 }
 
+rt_status rt_trainer_create(rt_trainer **trainer, const rt_context *context, rt_model *model,
+                            const rt_table *table)
+{
+    return rt_trainer_create_with(trainer, context, model, table, NULL);
+}
+
+void rt_trainer_observe(rt_trainer *t, const rt_observer *observer)
+{
+    t->rules.observer = observer;
+}
+
 void rt_trainer_free(rt_trainer *t)
 {
     if (!t)
         return;
-    rt_grower_free(t->grower);
+    drop_bins(t);
     for (size_t k = 0; k < t->gradient_count; k++)
         rt_gradients_free(t->gradients[k]);
-    rt_matrix_free(t->matrix);
     rt_cuts_free(t->cuts);
     for (size_t s = 0; s < t->set_count; s++)
         rt_dataset_close(&t->sets[s]);
@@ -140,16 +219,32 @@ static void warn_if_nothing_split(const rt_trainer *t)
            "weights small, lower min-child-weight");
 }
 
+static rt_status differentiate(rt_trainer *t)
+{
+    const rt_dataset *data = &t->sets[0];
+    if (t->callbacks.gradients)
+        return rt_call_for_gradients(t->gradients, t->model, data);
+    if (rt_objective_of(t->model) == RT_OBJECTIVE_RANKING)
+        return rt_queries_differentiate(t->gradients[0], data->queries, &t->model->settings,
+                                        data->margins);
+    return rt_tree_kernels_for(t->context)
+        .differentiate(t->gradients, t->context, t->model, &data->table, data->margins);
+}
+
 static rt_status boost(rt_trainer *t)
 {
     rt_model *model = t->model;
     rt_dataset *data = &t->sets[0];
     RT_TRY(RT_RESERVE(&model->arena, model->trees, (model->rounds + 1) * model->outputs));
-    RT_TRY(rt_tree_kernels_for(t->context)
-               .differentiate(t->gradients, t->context, model, &data->table, data->margins));
+    RT_TRY(differentiate(t));
+    if (model->settings.tree_method == RT_METHOD_APPROX)
+        RT_TRY(cut_by_hessians(t));
     rt_sampler_draw_rows(&t->sampler, model->rounds);
 
     for (size_t k = 0; k < model->outputs; k++) {
+        if (t->rules.observer)
+            RT_TRY(t->rules.observer->on_gradients(t->rules.observer->self, t->gradients[k],
+                                                   &data->table));
         RT_TRY(rt_gradients_round(t->gradients[k], t->context, t->sampler.dropped));
         warn_of_faint_terms(t, &t->gradients[k]->summary);
         rt_sampler_draw_features(&t->sampler, model->rounds, k);
@@ -201,16 +296,15 @@ static rt_status check_set(const rt_trainer *t, size_t set)
 rt_status rt_trainer_margins(double *margins, const rt_trainer *t, size_t set)
 {
     RT_TRY(check_set(t, set));
-    const size_t rows = t->sets[set].table.rows, outputs = t->model->outputs;
-    for (size_t k = 0; k < outputs; k++)
-        for (size_t row = 0; row < rows; row++)
-            margins[row * outputs + k] = t->sets[set].margins[k * rows + row];
+    rt_margins_by_row(margins, &t->sets[set], t->model->outputs);
     return RT_OK;
 }
 
-rt_status rt_trainer_metric(double *value, const rt_trainer *t, size_t set, const char *metric)
+rt_status rt_trainer_metric(double *value, const rt_trainer *t, size_t set, const char *name)
 {
     RT_STANDARD_STATE();
+    rt_metric metric = 0;
+    RT_TRY(rt_metric_by_name(&metric, name));
     RT_TRY(check_set(t, set));
     return rt_abort_on_failure(t->context,
                                rt_measure(value, t->context, t->model, &t->sets[set], metric));

@@ -1,4 +1,5 @@
 /* A model as XGBoost's JSON. Nodes keep their numbers, so leaf indices agree. */
+#include "tree/objective.h"
 #include "tree/objective_rule.h"
 #include "tree/xgboost.h"
 
@@ -99,8 +100,11 @@ static json_t *categories_json(const rt_schema *schema)
     X(parents)                                                                                     \
     X(split_indices)                                                                               \
     X(split_type)                                                                                  \
-    X(split_conditions) X(default_left) X(base_weights) X(loss_changes) X(sum_hessian)             \
-        X(categories) X(categories_nodes) X(categories_segments) X(categories_sizes)
+    X(split_conditions)                                                                            \
+    X(default_left)                                                                                \
+    X(base_weights)                                                                                \
+    X(loss_changes)                                                                                \
+    X(sum_hessian) X(categories) X(categories_nodes) X(categories_segments) X(categories_sizes)
 
 typedef struct tree_arrays {
 #define DECLARE(name) json_t *name;
@@ -166,22 +170,25 @@ static json_t *tree_json(const rt_model *model, size_t t, double offset)
 
 /* ---- The whole ---- */
 
-/* A binary model's base score is a probability, which as a float cannot carry a margin far from 0.
- * Such a margin goes into the leaves of the first tree. */
+/* The base score is a response, which as a float cannot carry a margin far from 0. Such a margin
+ * goes into the leaves of the first tree. */
 static double offset_of_first_tree(const rt_model *model)
 {
-    const bool binary = rt_objective_of(model) == RT_OBJECTIVE_BINARY;
-    return binary && model->used_rounds && fabs(model->base_margins[0]) > 4 ? model->base_margins[0]
-                                                                            : 0;
+    const rt_objective objective = rt_objective_of(model);
+    const double reach = objective == RT_OBJECTIVE_BINARY ? 4
+                         : rt_has_log_link(objective)     ? 80
+                                                          : INFINITY;
+    return model->used_rounds && fabs(model->base_margins[0]) > reach ? model->base_margins[0] : 0;
 }
 
 static json_t *base_score_text(const rt_model *model)
 {
+    const rt_objective objective = rt_objective_of(model);
     json_t *scores = json_array();
     for (size_t k = 0; k < model->outputs; k++) {
         const double margin = model->base_margins[k] - offset_of_first_tree(model);
-        double score = margin, complement = 0;
-        if (rt_objective_of(model) == RT_OBJECTIVE_BINARY)
+        double score = rt_has_log_link(objective) ? rs_exp_rule(margin) : margin, complement = 0;
+        if (objective == RT_OBJECTIVE_BINARY)
             rt_logistic(&complement, &score, &margin, 1, false);
         rt_json_append(&scores, float_json(score));
     }
@@ -209,12 +216,39 @@ static json_t *booster_json(const rt_model *model)
 
 static json_t *objective_json(const rt_model *model)
 {
-    if (rt_objective_of(model) == RT_OBJECTIVE_MULTICLASS)
-        return json_pack("{ss s{so}}", "name", "multi:softprob", "softmax_multiclass_param",
-                         "num_class", count_text(model->outputs));
-    const bool binary = rt_objective_of(model) == RT_OBJECTIVE_BINARY;
-    return json_pack("{ss s{ss}}", "name", binary ? "binary:logistic" : "reg:squarederror",
-                     "reg_loss_param", "scale_pos_weight", "1");
+    const rt_settings *s = &model->settings;
+    const double step = rt_largest_step(s);
+    const struct {
+        const char *name, *group, *parameter;
+        double value;
+    } forms[] =
+        {
+            [RT_OBJECTIVE_REGRESSION] = {"reg:squarederror", "reg_loss_param", "scale_pos_weight",
+                                         1},
+            [RT_OBJECTIVE_BINARY] = {"binary:logistic", "reg_loss_param", "scale_pos_weight",
+                                     s->scale_pos_weight},
+            [RT_OBJECTIVE_MULTICLASS] = {"multi:softprob", "softmax_multiclass_param", "num_class",
+                                         (double)model->outputs},
+            [RT_OBJECTIVE_POISSON] = {"count:poisson", "poisson_regression_param", "max_delta_step",
+                                      isfinite(step) ? step : 0},
+            [RT_OBJECTIVE_GAMMA] = {"reg:gamma", "reg_loss_param", "scale_pos_weight", 1},
+            [RT_OBJECTIVE_TWEEDIE] = {"reg:tweedie", "tweedie_regression_param",
+                                      "tweedie_variance_power",
+                                      fmin(s->tweedie_power, 2 - FLT_EPSILON)},
+            [RT_OBJECTIVE_HUBER] = {"reg:pseudohubererror", "pseudo_huber_param", "huber_slope",
+                                    s->huber_slope},
+            [RT_OBJECTIVE_ABSOLUTE] = {.name = "reg:absoluteerror"},
+            [RT_OBJECTIVE_QUANTILE] = {"reg:quantileerror", "quantile_loss_param", "quantile_alpha",
+                                       s->quantile_alpha},
+            [RT_OBJECTIVE_RANKING] = {"rank:ndcg", "lambdarank_param",
+                                      "lambdarank_num_pair_per_sample", (double)s->top_places},
+        },
+      form = forms[s->objective];
+    if (!form.group)
+        return json_pack("{ss}", "name", form.name);
+    return json_pack(
+        "{ss s{so}}", "name", form.name, form.group, form.parameter,
+        json_sprintf("%.10g", fmin(fmax(form.value, form.value > 0 ? FLT_MIN : 0), FLT_MAX)));
 }
 
 static bool values_fit_floats(const rt_model *model)

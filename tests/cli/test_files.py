@@ -216,4 +216,9 @@ def test_qid_fields_do_not_change_a_regression(reprotree):
     plain = "".join(f"{i % 5} 0:{i % 7} 1:{i}\n" for i in range(40))
     queries = "".join(f"{i % 5} {'qid:3' * (i % 2)} 0:{i % 7} 1:{i}\n" for i in range(40))
     fingerprint = reprotree.train(reprotree.write("plain.svm", plain), *QUICK)
-    assert reprotree.train(reprotree.write("queries.svm", queries), *QUICK) == fingerprint
+    assert (
+        reprotree.train(
+            reprotree.write("queries.svm", queries), *QUICK, "--objective", "regression"
+        )
+        == fingerprint
+    )

@@ -55,6 +55,46 @@ SYNTHETIC = {
     ),
 }
 
+OTHERS = {
+    ("poisson", ""): "27e42422a7ac0756514fff25aa30811998b60bb8432ba3c03db01c62d9b73163",
+    ("gamma", ""): "679da7cfc4f8400f5d79e42b785b892f6e0d9f57335b10f761659343772d3781",
+    ("tweedie", ""): "83cd8768cb7f8b0ba9ae913357fcd5cb922f451a84961bd2c7f4ee6cb701f816",
+    ("pseudo-huber", ""): "6aab87e3afe2b117107562a03d5ecbf30c0dd8e351ecab5d4797510eb293b050",
+    ("absolute-error", ""): "e73188c70efcfd79e73b09435d21c5406873abe63105a4f35bd4672e0e7ffb86",
+    (
+        "quantile",
+        "--quantile-alpha 0.8",
+    ): "3b1ce4c39ef26192297bb7787fda335796d2f0685651c965b1e5af9200ebe670",
+    (
+        "ranking",
+        "--group group --subsample 0.8",
+    ): "5f61ac63b98a3d02a63b13c45fef0e12381b3f3910a64742fd7a4b4d59370ebe",
+    (
+        "binary",
+        "--tree-method approx",
+    ): "684f09751466b982435133f6d67c3b5e38331a1a83ce483e4c58ff96bf3c81f6",
+    (
+        "multiclass",
+        "--tree-method exact --subsample 0.7",
+    ): "8f6e726006d8f75c16cb9c8bb13a28629433ee7fe95e139bcceacc935c89cbb8",
+    (
+        "regression",
+        "--max-leaves 20 --min-child-samples 9 --colsample-bynode 0.6",
+    ): "9d8397815a206039f9af7189dbb7a43e84df178d95699b86df2cdc8eda8e8d2e",
+    (
+        "regression",
+        "--monotone-constraints x0:1 --interaction-constraints [0,1],[2,3,4]",
+    ): "2509d267eb6d551492723f517e6299d2c600e94d1c769b1d87d182f014649549",
+}
+SYNTHETIC |= {
+    f"{kind} {settings}": (
+        f"{kind} {WEIGHTED}",
+        f"--objective {kind} --weight weight {settings}",
+        golden,
+    )
+    for (kind, settings), golden in OTHERS.items()
+}
+
 PUBLIC = {
     "higgs": ("", "44eb7b9734b16e9f2263f0a7e4cb623f13ee836590c6d547370f9f6168d10128"),
     "higgs, a quarter of the columns": (
@@ -66,11 +106,15 @@ PUBLIC = {
         "--subsample 0.8",
         "2d995487e8cc6c4010c0370dd43212b2acff3ace68fac5baa44c9540aca41316",
     ),
+    "bike, poisson": (
+        "--rounds 20 --objective poisson",
+        "0cecf20bae22c37e20d07a8d6120ae4da8dd132f402faaf370d643d2ec5ec0d2",
+    ),
     "bike": ("--rounds 20", "4f7d26847c1bdcc9a4c6422daafd088ab4e3271caa5e78b75b87d74e5c7ce1bf"),
 }
 
 # The SHA-256 of a generated table, its model's file, and what predict and eval print.
-EVERY_BYTE = "af66ecb20f33a099c457dbe0aa0b75e7df919d0acdbe3b158b63b1d41616d7e6"
+EVERY_BYTE = "a9c6fd1a9a76c4e425bd1231046c8efbd0386dfc415a9dd341712cafa038a3b8"
 
 
 @pytest.mark.parametrize("name", SYNTHETIC)

@@ -49,8 +49,9 @@ def test_thresholds_stop_at_the_first_round_that_passes_them(reprotree):
     got = report(reprotree, *gently, "--stopping-threshold", repr(curve[1]))
     assert (got["stop"], got["rounds"], got["best_round"]) == ("target", 2, 1)
 
+    curve = report(reprotree, *VALID)["history"]["valid-logloss"]
     first = next(round_ for round_, value in enumerate(curve) if value > curve[0])
-    got = report(reprotree, *gently, "--divergence-threshold", repr(curve[0]))
+    got = report(reprotree, *VALID, "--divergence-threshold", repr(curve[0]))
     assert (got["stop"], got["rounds"]) == ("divergence", first + 1)
     assert got["best_round"] == curve.index(min(curve[:first]))
 

@@ -47,13 +47,29 @@ def assert_close(theirs, ours):
     )
 
 
-@pytest.mark.seeds(2)
-@pytest.mark.parametrize("objective", ["regression", "binary", "multiclass"])
+LABELS = {
+    "regression": lambda score: score,
+    "binary": lambda score: (score > 3) * 1,
+    "multiclass": lambda score: np.digitize(score, [1, 2, 4]),
+    "poisson": lambda score: np.floor(score**2),
+    "gamma": lambda score: np.exp(score / 3),
+    "tweedie": lambda score: np.maximum(score - 2, 0),
+    "pseudo-huber": lambda score: score,
+    "absolute-error": lambda score: score,
+    "quantile": lambda score: score,
+    "ranking": lambda score: np.digitize(score, [1, 2, 4]),
+}
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("objective", LABELS)
 def test_xgboost_predicts_and_explains_as_we_do(reprotree, objective, seed):
     x, score = frame(seed)
-    y = {"regression": score, "binary": score > 3, "multiclass": np.digitize(score, [1, 2, 4])}
+    table = x.assign(y=LABELS[objective](score))
     options = ("--objective", objective, "--categorical", "size")
-    booster, warnings = export(reprotree, x.assign(y=y[objective] * 1), *options)
+    if objective == "ranking":
+        table, options = table.assign(query=x.index // 20), (*options, "--group", "query")
+    booster, warnings = export(reprotree, table, *options)
     assert "absent sparse entry" in warnings
     assert len(warnings.splitlines()) == 1
 

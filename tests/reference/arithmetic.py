@@ -41,7 +41,7 @@ def mean(terms, weights):
     return exact_sum(weighted) / exact_sum(weights) + 0.0
 
 
-def on_grid(terms, bits, *, keep_positive=False):
+def on_grid(terms, bits, *, keep_positive=False, bound="sum"):
     """The exponent of the terms' grid, and each term as a whole number of its steps."""
     if not all(map(math.isfinite, terms)):
         raise Refused("a term is not finite")
@@ -49,11 +49,32 @@ def on_grid(terms, bits, *, keep_positive=False):
         raise Refused("the grid is too narrow for so many terms")
     terms = [Fraction(x) for x in terms]
     reach = max(sum(x for x in terms if x > 0), sum(-x for x in terms if x < 0))
+    if bound == "max":
+        reach = len(terms) * max(map(abs, terms))
     least_step = Fraction(reach, 2**bits - len(terms))
     # 2^k is at least a whole number N from k = the bit length of N - 1 onwards.
     exponent = max(math.ceil(least_step * 2**1074) - 1, 0).bit_length() - 1074
     step = Fraction(2) ** exponent
     return exponent, [round(x / step) or int(keep_positive and x > 0) for x in terms]
+
+
+def integer_weights(weights):
+    return on_grid(weights, 62, keep_positive=True)[1]
+
+
+def quantile(values, weights, alpha):
+    """The weights are integers."""
+    target, below = Fraction(alpha) * sum(weights), 0
+    distinct = sorted({value + 0.0 for value in values})
+    for place, value in enumerate(distinct):
+        below += sum(w for v, w in zip(values, weights, strict=True) if v == value)
+        if below >= target:
+            return value / 2 + distinct[place + 1] / 2 + 0.0 if below == target else value
+    return 0.0
+
+
+def within(x, lower, upper):
+    return lower if x < lower else min(x, upper)
 
 
 def exp(x):
@@ -68,6 +89,8 @@ def exp(x):
 
 
 def log(x):
+    if not 0 < x < math.inf:
+        return -math.inf if x == 0 else x if x > 0 else math.nan
     m, k = math.frexp(x)
     if m < SQRT_HALF:
         m, k = 2 * m, k - 1

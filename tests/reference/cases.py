@@ -51,20 +51,31 @@ class Case(NamedTuple):
     def reference_model(self):
         return train(self.rows, self.categorical, self.settings)
 
+    def margin_names(self):
+        return [f"m{k}" for k in range(len(self.rows[0].base_margins))]
+
     def as_csv(self, rows):
         file = io.StringIO()
         writer = csv.writer(file, lineterminator="\n")
         names = [f"x{index}" for index in range(len(rows[0].features))]
         # The label comes first, so that no feature's index is its column's.
-        writer.writerow(["y", *names] + ["w"] * self.is_weighted)
+        grouped = rows[0].group is not None
+        writer.writerow(
+            ["y", *names, *self.margin_names()] + ["w"] * self.is_weighted + ["g"] * grouped
+        )
         for row in rows:
-            writer.writerow([row.label, *row.features] + [repr(row.weight)] * self.is_weighted)
+            cells = [row.label, *row.features, *map(repr, row.base_margins)]
+            writer.writerow(cells + [repr(row.weight)] * self.is_weighted + [row.group] * grouped)
         return file.getvalue()
 
     def options(self):
         options = ["--header", "yes", "--label", "y", *self.execution]
         if self.is_weighted:
             options += ["--weight", "w"]
+        if self.rows[0].group is not None:
+            options += ["--group", "g"]
+        if self.margin_names():
+            options += ["--base-margin", ",".join(self.margin_names())]
         if self.declared:
             options += ["--categorical", ",".join(f"x{index}" for index in sorted(self.declared))]
         for name, value in asdict(self.settings).items():

@@ -34,15 +34,30 @@ def threshold(a, b):
 
 class Numeric:
     def __init__(self, cells, integer_weights, max_bin):
+        """With no `max_bin`, each value has a bin."""
         weight_of = Counter()
         for cell, weight in zip(cells, integer_weights, strict=True):
             if cell != "":
                 weight_of[number(cell)] += weight
         has_missing = "" in cells
-        ends = bin_ends(weight_of, max_bin - 1 if has_missing and max_bin > 2 else max_bin)
+        self.values = None if max_bin else sorted(weight_of)
+        ends = (
+            bin_ends(weight_of, max_bin - (has_missing and max_bin > 2))
+            if max_bin
+            else set(weight_of)
+        )
         self.thresholds = [threshold(a, b) for a, b in pairwise(sorted(weight_of)) if a in ends]
         self.thresholds.append(math.inf)
         self.is_used = len(ends) + has_missing >= 2
+
+    def threshold_between(self, left_bins, right_bins):
+        if self.values is None:
+            return self.thresholds[max(left_bins)]
+        return (
+            threshold(self.values[max(left_bins)], self.values[min(right_bins)])
+            if right_bins
+            else math.inf
+        )
 
     def value(self, cell):
         return number(cell)

@@ -1,24 +1,39 @@
-"""Objectives and metrics. `margins` are those of one row, and its target is its label or code."""
+"""Objectives. `margins` are those of one row, and its target is its label or code."""
 
 import math
+import sys
 
-from .arithmetic import exp, log, mean
+from .arithmetic import divide, exp, integer_weights, log, mean, quantile, within
 from .rows import Levels, number
 
 
 def clamp(score):
-    return min(max(score, 2.0**-40), 1 - 2.0**-40)
+    return within(score, 2.0**-40, 1 - 2.0**-40)
+
+
+def logistic(margin):
+    """q and p."""
+    e = exp(-abs(margin))
+    u = 1 / (1 + e)
+    v = e * u
+    return [v, u] if margin >= 0 else [u, v]
 
 
 class Regression:
     name = "regression"
     classes = None
+    outputs = 1
+    refitted_quantile = None
 
-    def __init__(self, labels):
+    def __init__(self, labels, settings):
         self.target = number
+        self.settings = settings
+
+    def fitted_score(self, targets, weights):
+        return mean(targets, weights)
 
     def base_margins(self, targets, weights, base_score):
-        return [mean(targets, weights) if base_score is None else base_score + 0.0]
+        return [self.fitted_score(targets, weights) if base_score is None else base_score + 0.0]
 
     def response(self, margins):
         return margins
@@ -27,24 +42,96 @@ class Regression:
         return [(margins[0] - y, 1.0)]
 
 
-class Binary:
+class Poisson(Regression):
+    name = "poisson"
+
+    def base_margins(self, targets, weights, base_score):
+        return [log(super().base_margins(targets, weights, base_score)[0] or 2.0**-40)]
+
+    def response(self, margins):
+        return [exp(margins[0])]
+
+    def derivatives(self, margins, y):
+        return [(exp(margins[0]) - y, exp(margins[0]))]
+
+
+class Gamma(Poisson):
+    name = "gamma"
+
+    def derivatives(self, margins, y):
+        ratio = divide(y, exp(margins[0]))
+        return [(1 - ratio, ratio)]
+
+
+class Tweedie(Poisson):
+    name = "tweedie"
+
+    def derivatives(self, margins, y):
+        P = self.settings.tweedie_variance_power
+        a, b = y * exp((1 - P) * margins[0]), exp((2 - P) * margins[0])
+        return [(b - a, (2 - P) * b + (P - 1) * a)]
+
+
+def huber_terms(error, slope):
+    t = within(error / slope, -(2.0**500), 2.0**500)
+    return t, math.sqrt(1 + t * t)
+
+
+class PseudoHuber(Regression):
+    name = "pseudo-huber"
+
+    def fitted_score(self, targets, weights):
+        return quantile(targets, integer_weights(weights), self.refitted_quantile or 0.5)
+
+    def derivatives(self, margins, y):
+        t, s = huber_terms(margins[0] - y, self.settings.huber_slope)
+        return [(self.settings.huber_slope * (t / s), 1 / (s * s * s))]
+
+
+class AbsoluteError(PseudoHuber):
+    name = "absolute-error"
+    refitted_quantile = 0.5
+
+    def derivatives(self, margins, y):
+        return [(float(margins[0] > y) - float(margins[0] < y), 1.0)]
+
+
+class Quantile(PseudoHuber):
+    name = "quantile"
+
+    @property
+    def refitted_quantile(self):
+        return self.settings.quantile_alpha
+
+    def derivatives(self, margins, y):
+        A = self.settings.quantile_alpha
+        return [(1 - A if margins[0] > y else -A if margins[0] < y else 0.0, 1.0)]
+
+
+class Ranking(Regression):
+    name = "ranking"
+
+    def fitted_score(self, targets, weights):
+        return 0.0
+
+
+class Binary(Regression):
     name = "binary"
 
-    def __init__(self, labels):
+    def __init__(self, labels, settings):
         self.classes = Levels(labels)
         if self.classes.values in ([0], [1]):
             self.classes = Levels(["0", "1"])
         self.target = self.classes.code
+        self.settings = settings
 
     def base_margins(self, targets, weights, base_score):
         p = clamp(mean(targets, weights) if base_score is None else base_score)
-        return [log(p / (1 - p))]
+        odds = p / (1 - p) * (self.settings.scale_pos_weight if base_score is None else 1)
+        return [log(within(odds, sys.float_info.min, sys.float_info.max))]
 
     def probabilities(self, margins):
-        e = exp(-abs(margins[0]))
-        u = 1 / (1 + e)
-        v = e * u
-        return [v, u] if margins[0] >= 0 else [u, v]
+        return logistic(margins[0])
 
     def response(self, margins):
         return self.probabilities(margins)[1:]
@@ -54,15 +141,17 @@ class Binary:
         return [(-q if code == 1 else p, p * q)]
 
 
-class Multiclass:
+class Multiclass(Regression):
     name = "multiclass"
 
-    def __init__(self, labels):
+    def __init__(self, labels, settings):
         self.classes = Levels(labels)
         self.target = self.classes.code
+        self.outputs = len(self.classes.values)
+        self.settings = settings
 
     def base_margins(self, targets, weights, base_score):
-        codes = range(len(self.classes.values))
+        codes = range(self.outputs)
         if base_score is not None:
             return [base_score + 0.0 for _ in codes]
         return [log(clamp(mean([code == k for code in targets], weights))) for k in codes]
@@ -84,27 +173,18 @@ class Multiclass:
         ]
 
 
-OBJECTIVES = {objective.name: objective for objective in (Regression, Binary, Multiclass)}
-
-
-def loss(name, objective, margins, target):
-    if name in ("rmse", "mae"):
-        return abs(objective.response(margins)[0] - target)
-    probabilities = objective.probabilities(margins)
-    if name in ("logloss", "mlogloss"):
-        return -log(max(probabilities[target], 1e-16))
-    return float(probabilities.index(max(probabilities)) != target)
-
-
-def root_mean_square(errors, weights):
-    def mean_square(c):
-        return mean([(d * c) * (d * c) for d in errors], weights)
-
-    square = mean_square(1.0)
-    c = 2.0**600 if square < 2.0**-900 else 1.0 if math.isfinite(square) else 2.0**-600
-    return math.sqrt(mean_square(c)) / c if math.isfinite(mean_square(c)) else math.sqrt(square)
-
-
-def metric(name, objective, margins_of_rows, targets, weights):
-    losses = [loss(name, objective, *row) for row in zip(margins_of_rows, targets, strict=True)]
-    return root_mean_square(losses, weights) if name == "rmse" else mean(losses, weights)
+OBJECTIVES = {
+    objective.name: objective
+    for objective in (
+        Regression,
+        Binary,
+        Multiclass,
+        Poisson,
+        Gamma,
+        Tweedie,
+        PseudoHuber,
+        AbsoluteError,
+        Quantile,
+        Ranking,
+    )
+}

@@ -9,6 +9,8 @@ class Row(NamedTuple):
     features: list[str]
     label: str
     weight: float = 1.0
+    group: str | None = None
+    base_margins: tuple = ()
 
 
 def weighty(rows):

@@ -6,8 +6,11 @@ from collections import Counter
 
 import xxhash
 
+from .rows import level_number
+
 LABEL_TAG = 0xFFFFFFFF
 WEIGHT_TAG = 0xFFFFFFFE
+FIRST_MARGIN_TAG = 0xFFFFFFFD
 MISSING_BITS = 0x7FF8000000000000
 WORD = 2**32
 
@@ -35,15 +38,22 @@ def entry(tag, value, left_out):
     return b"" if value == left_out else struct.pack("<Id", tag, value)
 
 
-def record(used, values, target, weight):
-    features = b"".join(entry(index, values[index], 0) for index in used)
-    return features + entry(LABEL_TAG, target, 0) + entry(WEIGHT_TAG, weight, 1)
+def row_hash(used, values, target, row):
+    record = b"".join(entry(index, values[index], 0) for index in used)
+    record += entry(LABEL_TAG, target, 0) + entry(WEIGHT_TAG, row.weight, 1)
+    record += b"".join(entry(FIRST_MARGIN_TAG - k, m, 0) for k, m in enumerate(row.base_margins))
+    digest = xxhash.xxh3_128_intdigest(record)
+    if row.group is None:
+        return digest
+    value = level_number(row.group)
+    group = b"t" + row.group.encode() if value is None else b"n" + struct.pack("<d", value)
+    return digest ^ xxhash.xxh3_128_intdigest(group)
 
 
-def identities(records):
+def identities(hashes):
     """Each row's (low, high), with the rows that share a hash numbered apart."""
     earlier = Counter()
-    for digest in map(xxhash.xxh3_128_intdigest, records):
+    for digest in hashes:
         high, low = divmod(digest, 2**64)
         yield (low + earlier[digest]) % 2**64, high
         earlier[digest] += 1
@@ -58,7 +68,11 @@ def draw_rows(settings, round_, identities):
     return [row for row, (low, high) in enumerate(identities) if philox(key, low, high) < limit]
 
 
-def draw_features(settings, round_, output, used):
-    key = philox(settings.seed, round_, 1)
-    count = max(math.floor(settings.colsample_bytree * len(used)), 1)
-    return sorted(used, key=lambda index: (philox(key, index, output), index))[:count]
+def draw_features(settings, round_, used, names):
+    """`names` are those of the tree, the depth and the node."""
+    shares = settings.colsample_bytree, settings.colsample_bylevel, settings.colsample_bynode
+    for purpose, (share, name) in enumerate(zip(shares, names, strict=True), start=1):
+        key = philox(settings.seed, round_, purpose)
+        tickets = sorted((philox(key, index, name), index) for index in used)
+        used = [index for _, index in tickets[: max(math.floor(share * len(used)), 1)]]
+    return used

@@ -1,10 +1,10 @@
-"""One tree, grown by trying every candidate. Sums are in grid steps, and None means missing."""
+"""The best split of a node, by trying every one. Sums are in grid steps, and None is missing."""
 
 import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from .arithmetic import Refused, divide, scale
+from .arithmetic import divide, scale, within
 from .cuts import Numeric
 
 
@@ -14,6 +14,8 @@ class Term(NamedTuple):
     values: list
     gradient: int
     hessian: int
+    residual: float
+    weight: int
 
 
 class Split(NamedTuple):
@@ -52,25 +54,17 @@ def sums(terms):
     return float(sum(term.gradient for term in terms)), float(sum(term.hessian for term in terms))
 
 
-class Grower:
-    """Grows a tree on grids with the exponents eg and eh. `features` maps the drawn indices."""
+class Splitter:
+    """Works on grids with the exponents eg and eh."""
 
     def __init__(self, settings, features, eg, eh):
         self.settings = settings
         self.features = features
-        self.leaf_exponent = eg - eh
+        self.step_exponent = eg - eh
         self.lambda_ = scale(settings.reg_lambda, -eh)
         self.alpha = scale(settings.reg_alpha, -eg)
         self.gamma = scale(settings.gamma, eh - 2 * eg)
         self.least = max(scale(settings.min_child_weight, -eh), 2.0**-1022)
-
-    def grow(self, terms, depth=0):
-        split = self.best_split(terms) if depth < self.settings.max_depth else None
-        if split is None:
-            return self.leaf(*sums(terms))
-        left = [term for term in terms if split.goes_left(term.values)]
-        right = [term for term in terms if not split.goes_left(term.values)]
-        return Branch(split, self.grow(left, depth + 1), self.grow(right, depth + 1))
 
     def shrink(self, G):
         return math.copysign(max(abs(G) - self.alpha, 0.0), G)
@@ -78,14 +72,32 @@ class Grower:
     def clip(self, G):
         return math.copysign(min(abs(G), self.alpha), G)
 
-    def leaf(self, G, H):
-        if H == 0:
-            return Leaf(0.0)
-        step = scale(-self.shrink(G) / (H + self.lambda_), self.leaf_exponent)
-        value = step * self.settings.learning_rate + 0.0
-        if not math.isfinite(value):
-            raise Refused("a leaf is not finite")
-        return Leaf(value)
+    def newton(self, G, H):
+        return -self.shrink(G) / (H + self.lambda_) if H else 0.0
+
+    def step(self, terms):
+        return scale(self.newton(*sums(terms)), self.step_exponent)
+
+    def direction(self, index):
+        return (self.settings.monotone_constraints or {}).get(index, 0)
+
+    def held(self, G, H, bounds):
+        """The step within bounds, and its loss."""
+        n = self.newton(G, H)
+        w = within(n, *(scale(bound, -self.step_exponent) for bound in bounds))
+        return w, (H + self.lambda_) * (w - n) * (w - n) + 2 * (
+            self.clip(G) * w + self.alpha * abs(w)
+        )
+
+    def held_gain(self, node, left, right, bounds, direction):
+        gain = self.gain(*node, *left, *right)
+        if not direction and bounds == (-math.inf, math.inf):
+            return gain
+        (_, own), (wl, loss_l), (wr, loss_r) = (
+            self.held(*side, bounds) for side in (node, left, right)
+        )
+        ordered = (wr > wl and direction >= 0) or (wr < wl and direction <= 0)
+        return gain - (loss_l + loss_r - own) if ordered else 0.0
 
     def gain(self, G, H, GL, HL, GR, HR):
         T, L, R = self.shrink(G), self.shrink(GL), self.shrink(GR)
@@ -97,20 +109,21 @@ class Grower:
         penalty = T * T * (self.lambda_ / (H + self.lambda_))
         return (spread - penalty) * (1 / (H + 2 * self.lambda_))
 
-    def best_split(self, terms):
+    def best_split(self, terms, indices, bounds):
         """Candidates come in the order that breaks ties, so the first of the highest gain wins."""
         node = sums(terms)
         best, best_gain = None, self.gamma
-        for index in sorted(self.features):
-            for split, (GL, HL), (GR, HR) in self.candidates(index, terms):
-                if min(HL, HR) >= self.least:
-                    gain = self.gain(*node, GL, HL, GR, HR)
+        for index in sorted(indices):
+            for split, left, right, left_rows in self.candidates(index, terms):
+                rows = min(left_rows, len(terms) - left_rows)
+                if min(left[1], right[1]) >= self.least and rows >= self.settings.min_child_samples:
+                    gain = self.held_gain(node, left, right, bounds, self.direction(index))
                     if math.isfinite(gain) and gain > best_gain:
                         best, best_gain = split, gain
-        return best
+        return best, best_gain
 
     def candidates(self, index, terms):
-        """Each split that a feature offers, with the sums on its left and on its right."""
+        """Each split that a feature offers, the sums on each side, and the rows on its left."""
         feature = self.features[index]
         bins = defaultdict(list)
         for term in terms:
@@ -122,16 +135,24 @@ class Grower:
             right_bins = seen.keys() - left_bins
             left = [term for bin_ in left_bins for term in seen[bin_]]
             right = [term for bin_ in right_bins for term in seen[bin_]]
+            passed = [b for b in bins if b is not None and b <= max(left_bins)]
+            rows = sum(
+                len(bins[b]) for b in (passed if isinstance(feature, Numeric) else left_bins)
+            )
             for missing_left in [True, False] if missing else [sums(left)[1] >= sums(right)[1]]:
                 if isinstance(feature, Numeric):
-                    split = Split(index, missing_left, threshold=feature.thresholds[max(left_bins)])
+                    split = Split(
+                        index,
+                        missing_left,
+                        threshold=feature.threshold_between(left_bins, right_bins),
+                    )
                 else:
                     apart = right_bins if missing_left else left_bins
                     split = Split(index, missing_left, codes_apart=sorted(apart))
                 if missing_left:
-                    yield split, sums(left + missing), sums(right)
+                    yield split, sums(left + missing), sums(right), rows + len(missing)
                 else:
-                    yield split, sums(left), sums(right + missing)
+                    yield split, sums(left), sums(right + missing), rows
 
     def left_sides(self, feature, seen):
         """The seen bins on the left of each candidate, in order of place."""

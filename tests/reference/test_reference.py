@@ -7,14 +7,22 @@ import pytest
 
 from .arithmetic import Refused
 from .cases import plain_case, random_case
+from .extended_cases import extended_case
 from .fingerprint import fingerprint
 from .sampling import philox4x32_10
 from .splits import Leaf
 
 METRICS = {
     "regression": ["rmse", "mae"],
-    "binary": ["logloss", "error", "rmse", "mae"],
-    "multiclass": ["mlogloss", "merror"],
+    "binary": ["logloss", "error", "auc", "rmse", "mae"],
+    "multiclass": ["mlogloss", "merror", "auc"],
+    "poisson": ["poisson-nloglik", "rmse"],
+    "gamma": ["gamma-deviance", "poisson-nloglik"],
+    "tweedie": ["tweedie-nloglik"],
+    "pseudo-huber": ["mphe"],
+    "absolute-error": ["mae", "quantile"],
+    "quantile": ["quantile"],
+    "ranking": ["ndcg", "ndcg@1", "ndcg@4"],
 }
 
 # Rules that random tables seldom reach. 5e-324 is a weight under which a hessian underflows to 0.
@@ -81,6 +89,11 @@ def check_agreement(reprotree, case):
 @pytest.mark.seeds(150)
 def test_random_tables_give_the_same_model_predictions_and_metrics(reprotree, seed):
     check_agreement(reprotree, random_case(seed))
+
+
+@pytest.mark.seeds(120)
+def test_every_objective_and_way_of_growing_agrees(reprotree, seed):
+    check_agreement(reprotree, extended_case(seed))
 
 
 @pytest.mark.seeds(12)

@@ -110,8 +110,9 @@ static batch solved_batch(const problem *whole, rt_split_options options, size_t
     for (size_t n = 0; n < count; n++) {
         const rt_pair *cells = read_slot(&p, slots[n]);
         b.nodes[n] =
-            (rt_split_node){slots[n], total_of(p.cuts, cells),
-                            n && one_in(3) ? random_flags(rt_cuts_segments(p.cuts)) : NULL};
+            (rt_split_node){.slot = slots[n],
+                            .total = total_of(p.cuts, cells),
+                            .mask = n && one_in(3) ? random_flags(rt_cuts_segments(p.cuts)) : NULL};
         b.verdicts[n] = try_every_split(&s, cells, &b.nodes[n]);
         b.steps[n] = specified_step(&s, b.nodes[n].total);
     }

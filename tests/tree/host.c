@@ -43,7 +43,8 @@ static outcome run_everything(const char *path)
     outcome o = {.fingerprint = print_of(model)};
     assert_ok(rt_predict(o.predictions, context, model, table, RT_PREDICT_RESPONSE));
     assert_ok(rt_evaluate(&o.loss, context, model, table, (const char *[]){"logloss"}, 1));
-    assert_ok(rt_settings_get(o.learning_rate, rt_model_settings(model), "learning-rate"));
+    cr_assert_eq(rt_settings_get(o.learning_rate, rt_model_settings(model), "learning-rate"),
+                 o.learning_rate);
     rt_table_free(table);
     return o;
 }

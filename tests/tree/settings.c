@@ -3,8 +3,7 @@
 static void check_reads_as(const rt_settings *settings, const char *name, const char *expected)
 {
     char value[RT_SETTING_TEXT_BYTES];
-    assert_ok(rt_settings_get(value, settings, name));
-    cr_assert_str_eq(value, expected);
+    cr_assert_str_eq(rt_settings_get(value, settings, name), expected);
 }
 
 Test(settings, start_at_their_declared_defaults_under_every_name)
@@ -34,15 +33,15 @@ Test(settings, refuse_a_bad_value_and_keep_the_old_one)
 {
     const char *const bad[][2] = {
         {"rounds", "-1"},         {"rounds", "1.5"},        {"rounds", ""},
-        {"max-depth", "0"},       {"max-depth", "129"},     {"max-bin", "65536"},
+        {"quantile-alpha", "1"},  {"max-depth", "129"},     {"max-bin", "65536"},
         {"subsample", "0"},       {"subsample", "1.01"},    {"subsample", "0,5"},
         {"gamma", "nan"},         {"learning-rate", "inf"}, {"reg-lambda", "-1"},
         {"objective", "rank"},    {"metric", "rmse,"},      {"seed", "18446744073709551616"},
         {"relax", "sums,sums32"}, {"numerics", "2"},        {"grid-bits", "63"}};
     rt_settings *settings = settings_of(" ");
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
-        char before[RT_SETTING_TEXT_BYTES];
-        assert_ok(rt_settings_get(before, settings, bad[i][0]));
+        char buffer[RT_SETTING_TEXT_BYTES];
+        const char *before = rt_settings_get(buffer, settings, bad[i][0]);
         assert_fails(rt_settings_set(settings, bad[i][0], bad[i][1]), RT_ERROR_ARGUMENT, bad[i][0]);
         check_reads_as(settings, bad[i][0], before);
     }

@@ -8,6 +8,7 @@ enum { RUN = 256 };
 typedef struct candidates {
     int64_t gradient[RUN], hessian[RUN]; /* on the left, without the missing values */
     uint32_t place[RUN];
+    int64_t rows[RUN]; /* likewise, and only if they are counted */
     size_t count;
 } candidates;
 
@@ -16,6 +17,18 @@ typedef struct scan {
     rt_stretch stretch;
     rt_pair carry;
 } scan;
+
+/* What restricts the splits of a stretch, beyond the penalties. */
+typedef struct limits {
+    bool held;        /* by the next two */
+    rt_bounds bounds; /* in steps */
+    int direction;
+
+    const rt_pair *counts; /* the segment's, or NULL */
+    double least_rows;
+    int64_t all_rows, rows_so_far;
+    size_t places_so_far;
+} limits;
 
 static const rt_pair *cells_of(const rt_splitter *s, rt_stretch stretch)
 {
@@ -47,9 +60,39 @@ RT_INLINE rt_pair list_candidates(rt_sum_type type, candidates *list, const rt_p
     return sum;
 }
 
+static limits limits_of(const rt_splitter *s, rt_stretch stretch)
+{
+    const rt_split_node *node = &s->nodes[stretch.node];
+    const rt_segment *segment = &s->cuts->segments[stretch.segment];
+    limits l = {.bounds = {-INFINITY, INFINITY}, .direction = rt_direction_of(s, stretch.segment)};
+    l.held = node->bounds || l.direction;
+    if (node->bounds) {
+        const int exponent = s->summary.hessian_grid.exponent - s->summary.gradient_grid.exponent;
+        l.bounds =
+            (rt_bounds){ldexp(node->bounds->lower, exponent), ldexp(node->bounds->upper, exponent)};
+    }
+    if (s->options.counts) {
+        l.counts = rt_slot_cells(s->options.counts, node->slot) + segment->first_cell;
+        l.least_rows = (double)s->options.min_child_samples * s->options.row_steps;
+        for (size_t cell = 0; cell <= segment->bins; cell++)
+            l.all_rows += l.counts[cell].hessian;
+    }
+    return l;
+}
+
+static void count_rows(candidates *list, limits *l, const uint16_t *order, bool one_hot)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        for (; l->places_so_far <= list->place[i]; l->places_so_far++)
+            l->rows_so_far += l->counts[order ? order[l->places_so_far] : l->places_so_far].hessian;
+        list->rows[i] = one_hot ? l->counts[list->place[i]].hessian : l->rows_so_far;
+    }
+}
+
 /* The best of the candidates when `extra` joins each on the left, if it is as good as `floor`. */
 RT_INLINE rt_split best_candidate(rt_sum_type type, const candidates *list, rt_pair extra,
-                                  rt_pair total, rt_penalties penalties, double floor)
+                                  int64_t extra_rows, rt_pair total, rt_penalties penalties,
+                                  const limits *l, double floor)
 {
     const size_t count = list->count;
     double gl[RUN], hl[RUN], gr[RUN], hr[RUN], gain[RUN];
@@ -62,14 +105,28 @@ RT_INLINE rt_split best_candidate(rt_sum_type type, const candidates *list, rt_p
         hr[i] = rt_sum_value(type, rt_sum_subtract(type, total.hessian, h));
     }
 
-    const rt_parent parent = rt_parent_of(penalties, rt_sum_value(type, total.gradient),
-                                          rt_sum_value(type, total.hessian));
-    if (penalties.alpha > 0)
+    const double g = rt_sum_value(type, total.gradient), h = rt_sum_value(type, total.hessian);
+    const rt_parent parent = rt_parent_of(penalties, g, h);
+    if (l->held) {
+        const rt_held_step own = rt_hold(penalties, l->bounds, g, h);
+        for (size_t i = 0; i < count; i++) {
+            const double held = rt_held_gain(
+                rt_free_gain(penalties, penalties.alpha > 0, parent, gl[i], hl[i], gr[i], hr[i]),
+                l->direction, own, rt_hold(penalties, l->bounds, gl[i], hl[i]),
+                rt_hold(penalties, l->bounds, gr[i], hr[i]));
+            gain[i] = rt_if_allowed(penalties, held, hl[i], hr[i]);
+        }
+    } else if (penalties.alpha > 0) {
         for (size_t i = 0; i < count; i++)
             gain[i] = rt_gain(penalties, true, parent, gl[i], hl[i], gr[i], hr[i]);
-    else
+    } else {
         for (size_t i = 0; i < count; i++)
             gain[i] = rt_gain(penalties, false, parent, gl[i], hl[i], gr[i], hr[i]);
+    }
+    for (size_t i = 0; l->counts && i < count; i++) {
+        const int64_t left = list->rows[i] + extra_rows, right = l->all_rows - left;
+        gain[i] = (double)(left < right ? left : right) >= l->least_rows ? gain[i] : 0;
+    }
 
     /* Gains are not negative, so they order as their bits do, and an integer maximum vectorises. */
     int64_t top = 0;
@@ -96,6 +153,9 @@ RT_INLINE void scan_as(rt_sum_type type, rt_split *best, const scan *job)
     const rt_pair *cells = cells_of(s, stretch), missing = cells[segment->bins];
     const bool saw_missing = !rt_pair_is_empty(missing);
 
+    limits l = limits_of(s, stretch);
+    const int64_t missing_rows = l.counts ? l.counts[segment->bins].hessian : 0;
+
     rt_pair sum = job->carry;
     for (size_t done = 0; done < stretch.places.count; done += RUN) {
         const rt_range run = {stretch.places.first + done,
@@ -104,10 +164,13 @@ RT_INLINE void scan_as(rt_sum_type type, rt_split *best, const scan *job)
         sum = segment->categorical ? list_candidates(type, &list, cells, order_of(s, stretch),
                                                      rt_is_one_hot(s, segment), run, sum)
                                    : list_candidates(type, &list, cells, NULL, false, run, sum);
+        if (l.counts)
+            count_rows(&list, &l, order_of(s, stretch), rt_is_one_hot(s, segment));
 
         for (int missing_left = 0; missing_left <= saw_missing; missing_left++) {
-            rt_split split = best_candidate(type, &list, missing_left ? missing : (rt_pair){0},
-                                            s->nodes[stretch.node].total, s->penalties, best->gain);
+            rt_split split = best_candidate(
+                type, &list, missing_left ? missing : (rt_pair){0}, missing_left ? missing_rows : 0,
+                s->nodes[stretch.node].total, s->penalties, &l, best->gain);
             split.segment = (uint32_t)stretch.segment;
             if (saw_missing)
                 split.missing_left = missing_left;

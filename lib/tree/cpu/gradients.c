@@ -29,9 +29,10 @@ RT_INLINE void differentiate_rows(void *job_, size_t item, size_t thread)
         rt_read_weights(weights, job->table, first, count);
         rt_respond(responses, objective, job->margins + first, rows, outputs, count,
                    rt_relaxes(&job->model->settings, RT_RELAX_LIBM));
+        const rt_row_block block = {
+            job->margins + first, responses, labels, weights, count, outputs};
         for (size_t k = 0; k < outputs; k++)
-            rt_differentiate(job->gradients[k]->pairs + first, objective, responses, k, outputs,
-                             labels, weights, count);
+            rt_differentiate(job->gradients[k]->pairs + first, &job->model->settings, block, k);
     }
 }
 RT_TASK_PER_ISA(differentiate_rows);

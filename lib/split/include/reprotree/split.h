@@ -16,12 +16,25 @@ typedef struct rt_split_options {
     size_t size;
     double lambda, alpha, gamma, min_child_weight;
     size_t max_cat_to_onehot; /* with fewer levels than this, one level is split from the rest */
+
+    /* For each segment, 1 or -1 if the right child's step must be the higher or the lower, or 0. */
+    const int8_t *monotone;
+    /* It needs `counts`: histograms in the same slots, of a hessian of `row_steps` for each row. */
+    size_t min_child_samples;
+    const rt_histograms *counts;
+    double row_steps;
 } rt_split_options;
+
+/* The steps that a node may take. Either end may be infinite. */
+typedef struct rt_bounds {
+    double lower, upper;
+} rt_bounds;
 
 typedef struct rt_split_node {
     size_t slot; /* of its histogram */
     rt_pair total;
-    const bool *mask; /* a flag for each segment that may be split, or NULL for all */
+    const bool *mask;        /* a flag for each segment that may be split, or NULL for all */
+    const rt_bounds *bounds; /* on its step and its children's, or NULL */
 } rt_split_node;
 
 typedef struct rt_split {
@@ -36,7 +49,7 @@ typedef struct rt_split {
 
 typedef struct rt_splitter rt_splitter;
 
-/* Borrows the pool, and runs in its context. */
+/* Borrows the pool and what the options point to, and runs in its context. */
 RT_CHECKED rt_status rt_splitter_create(rt_splitter **splitter, const rt_histograms *histograms,
                                         const rt_split_options *options);
 void rt_splitter_free(rt_splitter *splitter);
@@ -54,6 +67,11 @@ double rt_split_gain(const rt_splitter *splitter, const rt_split *split);
 /* The regularised Newton step -G / (H + lambda) of a node, and its H. */
 double rt_node_step(const rt_splitter *splitter, rt_pair total);
 double rt_node_cover(const rt_splitter *splitter, rt_pair total);
+
+/* For a numeric split of the histogram that is still in `slot`, its threshold. Where each value has
+ * a bin, that lies between the node's own values, and `bin` becomes the last one that it sends
+ * left. */
+double rt_split_threshold(rt_split *split, const rt_splitter *splitter, size_t slot);
 
 /* For a categorical split of the histogram that is still in `slot`, flags the levels that go the
  * other way from missing values. A level that the node did not see goes with them. */

@@ -30,7 +30,7 @@ typedef struct rt_setting_info {
     const char *help;
 } rt_setting_info;
 
-enum { RT_SETTING_TEXT_BYTES = 128 };
+enum { RT_SETTING_TEXT_BYTES = 256 };
 
 /* The settings in order; NULL after the last. */
 const rt_setting_info *rt_setting_at(size_t index);
@@ -46,8 +46,11 @@ void rt_settings_free(rt_settings *settings);
 
 /* Names and values are spelled as on the command line. In a name, '_' may stand for '-'. */
 RT_CHECKED rt_status rt_settings_set(rt_settings *settings, const char *name, const char *value);
-RT_CHECKED rt_status rt_settings_get(char value[RT_SETTING_TEXT_BYTES], const rt_settings *settings,
-                                     const char *name);
+
+/* Returns `buffer`, or text that lasts as long as the settings; NULL if there is no such setting.
+ */
+const char *rt_settings_get(char buffer[RT_SETTING_TEXT_BYTES], const rt_settings *settings,
+                            const char *name);
 
 /* ---- The model ---- */
 
@@ -83,7 +86,7 @@ size_t rt_model_depth(const rt_model *model);          /* of the deepest of them
 size_t rt_model_features(const rt_model *model);
 const char *rt_model_feature_name(const rt_model *model, size_t feature); /* or NULL */
 
-/* The class whose probability an output is, or NULL for regression. */
+/* The class whose probability an output is, or NULL if there are no classes. */
 const char *rt_model_output_class(const rt_model *model, size_t output);
 
 /* The metrics of its settings, or else its objective's own; NULL after the last. */
@@ -92,14 +95,14 @@ const char *rt_model_metric(const rt_model *model, size_t index);
 /* ---- Learning curves and early stopping ---- */
 
 /* Such as "train-rmse", "valid-rmse" or "valid2-rmse", for sets 0, 1 and 2. */
-enum { RT_SCORE_NAME_BYTES = 64 };
+enum { RT_SCORE_NAME_BYTES = 64, RT_METRIC_NAME_BYTES = 24 };
 void rt_score_name(char name[RT_SCORE_NAME_BYTES], size_t set, const char *metric);
 
 /* A metric on a watched set. Only the library allocates one, so it can grow. */
 typedef struct rt_curve {
     char name[RT_SCORE_NAME_BYTES];
     size_t set;
-    const char *metric;
+    char metric[RT_METRIC_NAME_BYTES];
     const double *values; /* after each of rt_model_rounds rounds; NaN where it was not measured */
 } rt_curve;
 
@@ -141,6 +144,39 @@ typedef struct rt_trainer rt_trainer;
 
 RT_CHECKED rt_status rt_trainer_create(rt_trainer **trainer, const rt_context *context,
                                        rt_model *model, const rt_table *table);
+
+/* Some of one rank's rows. A label is a value, or the index of a class. */
+typedef struct rt_batch {
+    size_t rows, outputs;
+    const double *labels;
+    const double *margins; /* row after row */
+} rt_batch;
+
+enum { RT_MAX_METRIC_TERMS = 16 };
+
+/* An objective or a metric of your own. The promise holds if what they give for a row depends on
+ * that row alone; rs_exp and rs_log have the same bits everywhere. They run on the caller's thread,
+ * and return false to end training. The library applies the weights. */
+typedef struct rt_callbacks {
+    size_t size;
+    void *user;
+
+    /* Fills both arrays as the margins are laid out, with finite numbers and no negative hessian.
+     * The `objective` setting still gives the classes, the base score and the response. */
+    bool (*gradients)(void *user, double *gradients, double *hessians, const rt_batch *batch);
+
+    /* The metric "custom-loss", or "custom-score" if higher is better. Each row has `term_count`
+     * terms (default 1), none NaN. The metric is the exact mean of the first, or else `combine` of
+     * the means of all: F1, say, from those of true and false positives and negatives. */
+    bool (*terms)(void *user, double *terms, const rt_batch *batch);
+    size_t term_count;
+    double (*combine)(void *user, const double *means);
+} rt_callbacks;
+
+RT_CHECKED rt_status rt_trainer_create_with(rt_trainer **trainer, const rt_context *context,
+                                            rt_model *model, const rt_table *table,
+                                            const rt_callbacks *callbacks);
+
 void rt_trainer_free(rt_trainer *trainer);
 
 /* Adds one round to the model. After a failure the model keeps its whole rounds, and the trainer
@@ -152,7 +188,7 @@ RT_CHECKED rt_status rt_trainer_step(rt_trainer *trainer);
  * of all rounds so far. */
 RT_CHECKED rt_status rt_trainer_watch(rt_trainer *trainer, const rt_table *table);
 RT_CHECKED rt_status rt_trainer_metric(double *value, const rt_trainer *trainer, size_t set,
-                                       const char *metric);
+                                       const char *name);
 
 /* The margins of a set's rows of positive weight, laid out as by rt_predict. */
 RT_CHECKED rt_status rt_trainer_margins(double *margins, const rt_trainer *trainer, size_t set);
@@ -171,6 +207,11 @@ RT_CHECKED rt_status rt_predict(double *predictions, const rt_context *context,
 /* The value of each named metric, over the rows of all ranks. */
 RT_CHECKED rt_status rt_evaluate(double *values, const rt_context *context, const rt_model *model,
                                  const rt_table *table, const char *const *metrics, size_t count);
+
+/* A hash of the rows of all ranks, as a model reads them. Like a fingerprint, it does not depend on
+ * their order, their sharding, their storage, the columns' names or rows of weight 0. */
+RT_CHECKED rt_status rt_hash_rows(char hash[RT_FINGERPRINT_BYTES], const rt_context *context,
+                                  const rt_model *model, const rt_table *table);
 
 /* ---- Explanation. Results have the same bits in any context. ---- */
 

@@ -1,0 +1,208 @@
+/* The table of settings, from which the API, the command line and the reference page follow. */
+#include "tree/setting_table.h"
+
+#include "runtime/loops.h"
+
+#include <math.h>
+
+static const rt_choice objectives[] = {
+    {"auto", RT_OBJECTIVE_AUTO},
+    {"regression", RT_OBJECTIVE_REGRESSION},
+    {"binary", RT_OBJECTIVE_BINARY},
+    {"multiclass", RT_OBJECTIVE_MULTICLASS},
+    {"poisson", RT_OBJECTIVE_POISSON},
+    {"gamma", RT_OBJECTIVE_GAMMA},
+    {"tweedie", RT_OBJECTIVE_TWEEDIE},
+    {"pseudo-huber", RT_OBJECTIVE_HUBER},
+    {"absolute-error", RT_OBJECTIVE_ABSOLUTE},
+    {"quantile", RT_OBJECTIVE_QUANTILE},
+    {"ranking", RT_OBJECTIVE_RANKING},
+    {"reg:squarederror", RT_OBJECTIVE_REGRESSION},
+    {"reg:linear", RT_OBJECTIVE_REGRESSION},
+    {"binary:logistic", RT_OBJECTIVE_BINARY},
+    {"multi:softprob", RT_OBJECTIVE_MULTICLASS},
+    {"multi:softmax", RT_OBJECTIVE_MULTICLASS},
+    {"count:poisson", RT_OBJECTIVE_POISSON},
+    {"reg:gamma", RT_OBJECTIVE_GAMMA},
+    {"reg:tweedie", RT_OBJECTIVE_TWEEDIE},
+    {"reg:pseudohubererror", RT_OBJECTIVE_HUBER},
+    {"reg:absoluteerror", RT_OBJECTIVE_ABSOLUTE},
+    {"reg:quantileerror", RT_OBJECTIVE_QUANTILE},
+    {"rank:ndcg", RT_OBJECTIVE_RANKING},
+    {"lambdarank", RT_OBJECTIVE_RANKING},
+    {0},
+};
+
+static const rt_choice relaxations[] = {
+    {"sums", RT_RELAX_SUMS},         {"sums32", RT_RELAX_SUMS32}, {"bins", RT_RELAX_BINS},
+    {"sampling", RT_RELAX_SAMPLING}, {"libm", RT_RELAX_LIBM},     {0},
+};
+
+static const rt_choice bounds[] = {{"sum", RT_GRID_BOUND_SUM}, {"max", RT_GRID_BOUND_MAX}, {0}};
+
+static const rt_choice sources[] = {{"objective", 0}, {"callback", 1}, {0}};
+
+static const rt_choice methods[] = {{"hist", RT_METHOD_HIST},
+                                    {"approx", RT_METHOD_APPROX},
+                                    {"exact", RT_METHOD_EXACT},
+                                    {"auto", RT_METHOD_HIST},
+                                    {0}};
+
+static const rt_choice policies[] = {{"auto", RT_GROW_AUTO},
+                                     {"depthwise", RT_GROW_DEPTHWISE},
+                                     {"lossguide", RT_GROW_LOSSGUIDE},
+                                     {0}};
+
+#define ALIASES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define NO_ALIAS ((const char *const[]){NULL})
+#define SETTING(member, ...)                                                                       \
+    {sizeof(rt_setting_info), __VA_ARGS__}, offsetof(rt_settings, member),                         \
+        sizeof(((rt_settings *)0)->member)
+
+enum { MOST_ROUNDS = 10000000 };
+
+const rt_setting rt_setting_table[] = {
+    {SETTING(objective, "objective", NO_ALIAS, "Task", "NAME", "auto",
+             "The loss to minimise, also by XGBoost's name. With auto, a group means ranking, two "
+             "label values "
+             "binary, other text multiclass, and anything else regression"),
+     .type = RT_CHOICE, .choices = objectives},
+    {SETTING(base_score, "base-score", NO_ALIAS, "Task", "X", "auto",
+             "The prediction before any tree: a value, a probability for binary, or each class's "
+             "margin for multiclass. With auto, it is fitted"),
+     .type = RT_REAL, .low = -INFINITY, .high = INFINITY, .unset = "auto"},
+    {SETTING(metrics, "metric", ALIASES("eval-metric"), "Task", "LIST", "auto",
+             "What to report. With auto, the objective's own loss"),
+     .type = RT_METRICS, .unset = "auto", .amendable = true},
+    {SETTING(scale_pos_weight, "scale-pos-weight", NO_ALIAS, "Task", "X", "1",
+             "For binary, a factor on the weights of the later class, in training only"),
+     .type = RT_REAL, .high = INFINITY, .above_low = true},
+    {SETTING(tweedie_power, "tweedie-variance-power", NO_ALIAS, "Task", "X", "1.5",
+             "Near 1, tweedie is like poisson, and near 2 like gamma"),
+     .type = RT_REAL, .low = 1, .high = 2, .above_low = true, .below_high = true},
+    {SETTING(huber_slope, "huber-slope", NO_ALIAS, "Task", "X", "1",
+             "The error at which pseudo-huber turns from squared to absolute"),
+     .type = RT_REAL, .high = INFINITY, .above_low = true},
+    {SETTING(quantile_alpha, "quantile-alpha", NO_ALIAS, "Task", "X", "0.5",
+             "The quantile to predict"),
+     .type = RT_REAL, .high = 1, .above_low = true, .below_high = true},
+    {SETTING(top_places, "lambdarank-num-pair-per-sample", ALIASES("top-k"), "Task", "N", "32",
+             "Ranking learns from the pairs that have a row among this many first of their group"),
+     .type = RT_INTEGER, .least = 1, .most = INT32_MAX},
+    {SETTING(callback_gradients, "gradients", NO_ALIAS, "Task", "NAME", "objective",
+             "Where gradients come from. A trainer that is given a callback sets this itself"),
+     .type = RT_CHOICE, .choices = sources},
+
+    {SETTING(rounds, "rounds", ALIASES("n-estimators", "num-round"), "Trees", "N", "100",
+             "Boosting rounds in all, counting those of a resumed model"),
+     .type = RT_INTEGER, .most = MOST_ROUNDS, .amendable = true},
+    {SETTING(learning_rate, "learning-rate", ALIASES("eta"), "Trees", "X", "0.1",
+             "The factor on every leaf"),
+     .type = RT_REAL, .high = INFINITY, .above_low = true},
+    {SETTING(max_depth, "max-depth", NO_ALIAS, "Trees", "N", "6",
+             "The most splits from a root to a leaf; 0 is the most that a model can hold"),
+     .type = RT_INTEGER, .most = RT_MAX_DEPTH},
+    {SETTING(max_leaves, "max-leaves", ALIASES("num-leaves"), "Trees", "N", "0",
+             "The most leaves of a tree, or 0 for any number. max-depth applies too"),
+     .type = RT_INTEGER, .most = INT32_MAX},
+    {SETTING(grow_policy, "grow-policy", NO_ALIAS, "Trees", "NAME", "auto",
+             "Which splits max-leaves keeps: the shallowest, or with lossguide or auto, one after "
+             "another the best"),
+     .type = RT_CHOICE, .choices = policies},
+    {SETTING(
+         tree_method, "tree-method", NO_ALIAS, "Trees", "NAME", "hist",
+         "Cut the features once, cut them each round by hessian, or split between any two values"),
+     .type = RT_CHOICE, .choices = methods},
+    {SETTING(max_bin, "max-bin", NO_ALIAS, "Trees", "N", "256",
+             "The most bins of a numeric feature, counting one for its missing values"),
+     .type = RT_INTEGER, .least = 2, .most = RT_MAX_BINS},
+    {SETTING(reg_lambda, "reg-lambda", ALIASES("lambda"), "Trees", "X", "1",
+             "The L2 penalty on leaves"),
+     .type = RT_REAL, .high = INFINITY},
+    {SETTING(reg_alpha, "reg-alpha", ALIASES("alpha"), "Trees", "X", "0",
+             "The L1 penalty on leaves"),
+     .type = RT_REAL, .high = INFINITY},
+    {SETTING(gamma, "gamma", ALIASES("min-split-loss"), "Trees", "X", "0",
+             "The gain that a split must exceed"),
+     .type = RT_REAL, .high = INFINITY},
+    {SETTING(min_child_weight, "min-child-weight", NO_ALIAS, "Trees", "X", "1",
+             "The least sum of hessians in a child"),
+     .type = RT_REAL, .high = INFINITY},
+    {SETTING(min_child_samples, "min-child-samples", ALIASES("min-data-in-leaf"), "Trees", "N", "0",
+             "The fewest rows in a child, whatever their weights"),
+     .type = RT_INTEGER, .most = INT64_MAX},
+    {SETTING(max_delta_step, "max-delta-step", NO_ALIAS, "Trees", "X", "auto",
+             "The largest leaf before the learning rate, or 0 for any. With auto, 0.7 for poisson "
+             "and else 0"),
+     .type = RT_REAL, .high = INFINITY, .unset = "auto"},
+    {SETTING(monotone_constraints, "monotone-constraints", NO_ALIAS, "Trees", "TEXT", "none",
+             "Features with which the margin may only rise (1) or fall (-1)"),
+     .type = RT_TEXT, .form = "pairs as in age:1,debt:-1, a sign for each feature as in (1,0,-1)",
+     .unset = "none"},
+    {SETTING(interaction_constraints, "interaction-constraints", NO_ALIAS, "Trees", "TEXT", "none",
+             "The sets of features that may share a path from root to leaf"),
+     .type = RT_TEXT, .form = "lists of names or indices as in [[age,debt],[2,3]]",
+     .unset = "none"},
+    {SETTING(max_cat_to_onehot, "max-cat-to-onehot", NO_ALIAS, "Trees", "N", "4",
+             "A feature with fewer categories than this splits one from the rest; others split "
+             "into two sets"),
+     .type = RT_INTEGER, .least = 1, .most = INT32_MAX},
+
+    {SETTING(subsample, "subsample", NO_ALIAS, "Sampling", "X", "1",
+             "The chance that a row takes part in a round"),
+     .type = RT_REAL, .high = 1, .above_low = true},
+    {SETTING(colsample_bytree, "colsample-bytree", NO_ALIAS, "Sampling", "X", "1",
+             "The share of features that each tree may use"),
+     .type = RT_REAL, .high = 1, .above_low = true},
+    {SETTING(colsample_bylevel, "colsample-bylevel", NO_ALIAS, "Sampling", "X", "1",
+             "The share of its tree's features that each depth may use"),
+     .type = RT_REAL, .high = 1, .above_low = true},
+    {SETTING(colsample_bynode, "colsample-bynode", NO_ALIAS, "Sampling", "X", "1",
+             "The share of its depth's features that each node may use"),
+     .type = RT_REAL, .high = 1, .above_low = true},
+    {SETTING(seed, "seed", ALIASES("random-state"), "Sampling", "N", "0",
+             "Decides which rows and features are drawn"),
+     .type = RT_INTEGER, .most = UINT64_MAX},
+
+    {SETTING(early_stopping_rounds, "early-stopping-rounds", NO_ALIAS, "Stopping", "N", "0",
+             "Stop once a validation metric has not improved for this many rounds; 0 never does"),
+     .type = RT_INTEGER, .most = MOST_ROUNDS},
+    {SETTING(min_delta, "min-delta", NO_ALIAS, "Stopping", "X", "0",
+             "A metric improves when it gets better by more than this"),
+     .type = RT_REAL, .high = INFINITY},
+    {SETTING(stopping_threshold, "stopping-threshold", NO_ALIAS, "Stopping", "X", "none",
+             "Stop once the metric is this good"),
+     .type = RT_REAL, .low = -INFINITY, .high = INFINITY, .unset = "none"},
+    {SETTING(divergence_threshold, "divergence-threshold", NO_ALIAS, "Stopping", "X", "none",
+             "Stop once the metric is worse than this"),
+     .type = RT_REAL, .low = -INFINITY, .high = INFINITY, .unset = "none"},
+    {SETTING(stop_metrics, "stop-metric", NO_ALIAS, "Stopping", "LIST", "auto",
+             "The metrics of which any may stop training. With auto, all that are reported"),
+     .type = RT_METRICS, .unset = "auto"},
+    {SETTING(stop_set, "stop-set", NO_ALIAS, "Stopping", "N", "0",
+             "The validation set that may stop training, counted from 1. With 0, any may"),
+     .type = RT_INTEGER, .most = INT32_MAX},
+
+    {SETTING(grid_bits, "grid-bits", NO_ALIAS, "Research", "N", "62",
+             "The width of a whole sum of gradients"),
+     .type = RT_INTEGER, .least = RS_MIN_GRID_BITS, .most = RS_MAX_GRID_BITS},
+    {SETTING(grid_bound, "grid-bound", NO_ALIAS, "Research", "NAME", "sum",
+             "What a grid has room for: the larger of the positive and negative sums, or n times "
+             "the largest term"),
+     .type = RT_CHOICE, .choices = bounds},
+    {SETTING(relax, "relax", NO_ALIAS, "Research", "LIST", "none",
+             "Guarantees to give up, as controls: sum in double or in float, cut a positional "
+             "sample, draw rows by position, or use the system's exp and log"),
+     .type = RT_FLAGS, .choices = relaxations, .unset = "none"},
+    {SETTING(numerics, "numerics", NO_ALIAS, "Research", "N", "1", "The version of the arithmetic"),
+     .type = RT_INTEGER, .least = 1, .most = RT_NUMERICS_VERSION},
+};
+
+_Static_assert(RT_COUNT_OF(rt_setting_table) <= 64, "rt_settings.given has a bit for each setting");
+
+const size_t rt_setting_count = RT_COUNT_OF(rt_setting_table);
+
+const char *rt_objective_name(rt_objective objective)
+{
+    return objectives[objective].spelling;
+}
