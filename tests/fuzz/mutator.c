@@ -24,16 +24,25 @@ static size_t children_of(const json_t *json)
     return json_array_size(json) + json_object_size(json);
 }
 
-/* Anywhere below `parent`, which has children. */
+/* Makes each value below `parent` as likely to be chosen as each of the `*seen` before it. */
+static void consider(place *chosen, size_t *seen, unsigned *seed, json_t *parent)
+{
+    void *member = json_object_iter(parent);
+    for (size_t i = 0; i < children_of(parent); i++) {
+        json_t *value = member ? json_object_iter_value(member) : json_array_get(parent, i);
+        if (below(seed, ++*seen) == 0)
+            *chosen = (place){parent, value, json_object_iter_key(member), i};
+        consider(chosen, seen, seed, value);
+        member = json_object_iter_next(parent, member);
+    }
+}
+
 static place choose(unsigned *seed, json_t *parent)
 {
-    place p = {parent, .index = below(seed, children_of(parent))};
-    void *member = json_object_iter(parent);
-    for (size_t i = 0; member && i < p.index; i++)
-        member = json_object_iter_next(parent, member);
-    p.key = json_object_iter_key(member);
-    p.value = member ? json_object_iter_value(member) : json_array_get(parent, p.index);
-    return children_of(p.value) && below(seed, 8) ? choose(seed, p.value) : p;
+    place chosen = {0};
+    size_t seen = 0;
+    consider(&chosen, &seen, seed, parent);
+    return chosen;
 }
 
 static json_t *notable_value(unsigned *seed)
