@@ -4,7 +4,9 @@ add_executable(reprotree
   verify.c)
 target_include_directories(reprotree PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(reprotree PRIVATE reprotree_tree reprosum PkgConfig::jansson ${CSV_LIBRARY} m)
-target_compile_definitions(reprotree PRIVATE
+execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+set_property(SOURCE info.c PROPERTY COMPILE_DEFINITIONS REPROTREE_COMMIT="${commit}"
   REPROTREE_BUILD="$<CONFIG> for ${CMAKE_SYSTEM_NAME} ${CMAKE_SYSTEM_PROCESSOR}")
 set_target_properties(reprotree PROPERTIES LINKER_LANGUAGE C)
 target_include_directories(reprotree SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})

@@ -54,7 +54,8 @@ static void print_errors(const char *what, rt_cell_errors e)
 {
     printf("oracle: the largest error in a cell's %s is %.3g", what, e.largest);
     if (e.largest > 0 && isfinite(e.bound))
-        printf(", and its bound %.3g; no cell passes %.3g of its bound", e.bound, e.worst_share);
+        printf(", and its bound %.3g; the worst cell uses %.3g%% of its own", e.bound,
+               100 * e.worst_share);
     puts(e.worst_share > 1 ? ": BROKEN" : "");
 }
 

@@ -32,6 +32,7 @@ json_t *machine_json(const rt_context *context)
         json_t *value;
     } entries[] = {
         {"version", json_string(rt_version())},
+        {"commit", json_string(REPROTREE_COMMIT)},
         {"numerics", json_integer(RT_NUMERICS_VERSION)},
         {"compiler", json_string(COMPILER)},
         {"build", json_string(REPROTREE_BUILD)},

@@ -1,10 +1,10 @@
-/* Lets a command finish its step, and save, before Ctrl-C or SIGTERM ends it. */
+/* Lets a command finish its step, and save, before Ctrl-C, SIGTERM or SIGHUP ends it. */
 #ifndef CLI_INTERRUPT_H
 #define CLI_INTERRUPT_H
 
 #include <stdbool.h>
 
-/* From now on the signal is only noted. A second Ctrl-C ends the process at once. */
+/* From now on the signal is only noted. A later Ctrl-C ends the process at once. */
 void defer_interrupts(void);
 bool was_interrupted(void);
 

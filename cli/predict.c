@@ -1,10 +1,14 @@
 #include "command.h"
 #include "runtime/file.h"
+#include "runtime/loops.h"
 
 #include <csv.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <string.h>
+
+enum { BLOCK_CELLS = 1 << 23 };
 
 typedef struct sheet {
     rt_arena *arena;
@@ -12,6 +16,12 @@ typedef struct sheet {
     size_t rows, columns;
     double *values; /* or else leaves */
     uint32_t *leaves;
+
+    /* Contributions can be far larger than their table, so the rest are found as they are written.
+     */
+    const rt_context *context;
+    const rt_model *model;
+    const rt_table *table;
 } sheet;
 
 /* Every name has a prefix of ours, which keeps a spreadsheet from taking a class or feature such as
@@ -46,6 +56,19 @@ static rt_status fill_predictions(sheet *s, const rt_context *context, const rt_
                       margins ? RT_PREDICT_MARGIN : RT_PREDICT_RESPONSE);
 }
 
+static rt_status explain_block(sheet *s, size_t first)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    s->rows = rt_min(s->rows, rt_table_rows(s->table) - first);
+    uint32_t *rows = RT_NEW(&scratch, uint32_t, s->rows);
+    RT_TRY(rt_arena_status(&scratch));
+    for (size_t i = 0; i < s->rows; i++)
+        rows[i] = (uint32_t)(first + i);
+    OWNED(rt_table) block = NULL;
+    RT_TRY(rt_table_take(&block, s->context, s->table, rows, s->rows));
+    return rt_predict_contributions(s->values, s->context, s->model, block);
+}
+
 static rt_status fill_contributions(sheet *s, const rt_context *context, const rt_model *model,
                                     const rt_table *table)
 {
@@ -60,9 +83,17 @@ static rt_status fill_contributions(sheet *s, const rt_context *context, const r
         }
         RT_TRY(add_column(s, "bias%s%s", several ? "_" : "", class_name));
     }
+    s->context = context;
+    s->model = model;
+    s->table = table;
+    s->rows = rt_min(s->rows, rt_ceil_div(BLOCK_CELLS, s->columns));
     s->values = rt_arena_array(s->arena, s->rows, s->columns * sizeof *s->values);
+    double *margins =
+        rt_arena_array(s->arena, rt_table_rows(table), rt_model_outputs(model) * sizeof *margins);
     RT_TRY(rt_arena_status(s->arena));
-    return rt_predict_contributions(s->values, context, model, table);
+    RT_TRY(rt_predict(margins, context, model, table,
+                      RT_PREDICT_MARGIN)); /* names any bad row's line */
+    return explain_block(s, 0);
 }
 
 static rt_status fill_leaves(sheet *s, const rt_context *context, const rt_model *model,
@@ -77,6 +108,19 @@ static rt_status fill_leaves(sheet *s, const rt_context *context, const rt_model
     return rt_predict_leaves(s->leaves, context, model, table);
 }
 
+static void write_cells(FILE *stream, const sheet *s)
+{
+    for (size_t i = 0; i < s->rows * s->columns && !ferror(stream); i++) {
+        if (!s->values)
+            fprintf(stream, "%" PRIu32, s->leaves[i]);
+        else if (s->values[i] == 0 && !signbit(s->values[i]))
+            putc_unlocked('0', stream);
+        else
+            fprintf(stream, "%.17g", s->values[i]);
+        putc_unlocked((i + 1) % s->columns ? ',' : '\n', stream);
+    }
+}
+
 static rt_status write_sheet(FILE *stream, const void *content)
 {
     const sheet *s = content;
@@ -87,12 +131,12 @@ static rt_status write_sheet(FILE *stream, const void *content)
             fputs(s->names[k], stream);
         fputc(k + 1 < s->columns ? ',' : '\n', stream);
     }
-    for (size_t i = 0; i < s->rows * s->columns && !ferror(stream); i++) {
-        const char end = (i + 1) % s->columns ? ',' : '\n';
-        if (s->values)
-            fprintf(stream, "%.17g%c", s->values[i], end);
-        else
-            fprintf(stream, "%" PRIu32 "%c", s->leaves[i], end);
+    write_cells(stream, s);
+    sheet rest = *s;
+    for (size_t first = s->rows; s->table && first < rt_table_rows(s->table) && !ferror(stream);
+         first += rest.rows) {
+        RT_TRY(explain_block(&rest, first));
+        write_cells(stream, &rest);
     }
     return RT_OK;
 }

@@ -48,10 +48,13 @@ void take_reading_options(rt_read_options *options, const json_t *record)
     const json_t *object = json_object_get(record, "reading"),
                  *header = json_object_get(object, "header");
     const char *delimiter = json_string_value(json_object_get(object, "delimiter"));
-    for (size_t i = 0; i < RT_COUNT_OF(text_options); i++)
-        if (!*text_option(options, i))
-            *text_option(options, i) =
-                json_string_value(json_object_get(object, text_options[i].name));
+    for (size_t i = 0; i < RT_COUNT_OF(text_options); i++) {
+        const char **option = text_option(options, i);
+        if (!*option)
+            *option = json_string_value(json_object_get(object, text_options[i].name));
+        else if (!**option)
+            *option = NULL;
+    }
     if (header && options->header == RT_HEADER_AUTO)
         options->header = json_is_true(header) ? RT_HEADER_YES : RT_HEADER_NO;
     if (delimiter && !options->delimiter)

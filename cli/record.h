@@ -15,7 +15,8 @@ RT_CHECKED rt_status make_record(json_t **record, const request *r, const rt_con
 RT_CHECKED rt_status load_record(json_t **record, const char *path);
 RT_CHECKED rt_status save_record(const json_t *record, const char *path);
 
-/* Fills in the reading options that are not set. They borrow from the record. */
+/* Fills in the reading options that are not set, and unsets the empty. They borrow from the record.
+ */
 void take_reading_options(rt_read_options *options, const json_t *record);
 
 #endif

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A recorded file is where it was said to be, or else beside the record. */
+/* A recorded file is at its path from here, or from the record, or else beside the record. */
 static rt_status locate(const char **path, request *r, const char *record, const json_t *name)
 {
     *path = json_string_value(name);
@@ -21,7 +21,10 @@ static rt_status locate(const char **path, request *r, const char *record, const
     const size_t bytes = strlen(record) + strlen(*path) + sizeof "./.";
     char *beside = RT_NEW(&r->arena, char, bytes);
     RT_TRY(rt_arena_status(&r->arena));
-    snprintf(beside, bytes, "%s/%s", dirname(folder), basename(file));
+    folder = dirname(folder);
+    snprintf(beside, bytes, "%s/%s", folder, file);
+    if (access(beside, F_OK) != 0)
+        snprintf(beside, bytes, "%s/%s", folder, basename(file));
     if (access(beside, F_OK) != 0)
         return RT_FAIL(RT_ERROR_FILE,
                        "cannot find %s, here or beside %s; name the data after the record, and "
@@ -70,7 +73,14 @@ static rt_status rerun(json_t **record, const request *r, const rt_context *cont
     SCOPED_TABLES table_list sets = {0};
     OWNED(rt_model) model = NULL;
     RT_TRY(open_table_list(&sets, r));
-    RT_TRY(rt_table_read(&sets.tables[0], context, r->operands, r->operand_count, &r->reading));
+    const rt_status status =
+        rt_table_read(&sets.tables[0], context, r->operands, r->operand_count, &r->reading);
+    if (status == RT_ERROR_ARGUMENT)
+        return RT_FAIL(
+            status,
+            "%s (the record's options apply too; an empty value, as in --label '', leaves one out)",
+            rt_error_message());
+    RT_TRY(status);
     RT_TRY(rt_model_create(&model, context, sets.tables[0], r->settings));
     RT_TRY(read_validation_sets(&sets, r, context, model));
     RT_TRY(train_up_to(SIZE_MAX, model, context, &sets));
@@ -163,10 +173,10 @@ const command replay_command = {
     .name = "replay",
     .operands = "RECORD [DATA...]",
     .summary = "Rerun what train --record wrote, and compare data, settings and result",
-    .details =
-        "The recorded files are looked for where they were, and then beside the record. DATA, "
-        "--valid and any option take the place of what is recorded. The exit status is 1 if "
-        "the data, the settings or the result differ.",
+    .details = "The recorded files are looked for where they were, and then from the record's "
+               "folder. DATA, "
+               "--valid and any option take the place of what is recorded. The exit status is 1 if "
+               "the data, the settings or the result differ.",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .takes = TAKES_FILES | TAKES_TRAINING | TAKES_EXECUTION | TAKES_JSON,

@@ -45,3 +45,10 @@ rt_status train_up_to(size_t rounds, rt_model *model, const rt_context *context,
         RT_TRY(rt_trainer_step(trainer));
     return RT_OK;
 }
+
+rt_status create_silent_context(rt_context **context, const request *r)
+{
+    rt_execution execution = r->execution;
+    execution.on_message = NULL;
+    return rt_context_create(context, &execution);
+}

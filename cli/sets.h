@@ -26,6 +26,9 @@ RT_CHECKED rt_status read_validation_sets(table_list *list, const request *r,
 RT_CHECKED rt_status start_trainer(rt_trainer **trainer, const rt_context *context, rt_model *model,
                                    const table_list *list);
 
+/* For repeating a step whose notes have been printed once. */
+RT_CHECKED rt_status create_silent_context(rt_context **context, const request *r);
+
 /* Trains until the model is finished, or has this many rounds. */
 RT_CHECKED rt_status train_up_to(size_t rounds, rt_model *model, const rt_context *context,
                                  const table_list *sets);

@@ -132,21 +132,35 @@ static bool is_same_file(const char *a, const char *b)
                              first.st_dev == second.st_dev && first.st_ino == second.st_ino);
 }
 
-/* A replay starts from the options alone, where a resumed run has a model to go by. */
 static rt_status check_record(const request *r)
 {
     if (!r->record)
         return RT_OK;
-    if (r->resume && !r->reading.label)
-        return RT_FAIL(
-            RT_ERROR_ARGUMENT,
-            "with --resume, --record needs the first run's data options again, such as --label");
     request second = *r;
     second.output = r->record;
     RT_TRY(check_output(&second));
     if (!second.output || is_same_file(r->record, r->output) ||
         (r->resume && is_same_file(r->record, r->resume)))
         return RT_FAIL(RT_ERROR_ARGUMENT, "--record needs a file of its own");
+    return RT_OK;
+}
+
+/* A replay reads the data by the options alone, where a resumed run has a model to go by. */
+static rt_status check_replayable(const training *t)
+{
+    const request *r = t->request;
+    OWNED(rt_context) silent = NULL;
+    OWNED(rt_table) table = NULL;
+    OWNED(rt_model) blank = NULL;
+    char ours[RT_FINGERPRINT_BYTES], theirs[RT_FINGERPRINT_BYTES];
+    RT_TRY(create_silent_context(&silent, r));
+    RT_TRY(rt_hash_rows(ours, silent, t->model, t->sets.tables[0]));
+    if (rt_table_read(&table, silent, r->operands, r->operand_count, &r->reading) != RT_OK ||
+        rt_model_create(&blank, silent, table, rt_model_settings(t->model)) != RT_OK ||
+        rt_hash_rows(theirs, silent, blank, table) != RT_OK || strcmp(ours, theirs) != 0)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "with --resume, --record needs files, and all of the first run's data "
+                       "options again, such as --label and --ignore");
     return RT_OK;
 }
 
@@ -157,6 +171,8 @@ static rt_status train(request *r, const rt_context *context)
 
     __attribute__((cleanup(end_training))) training t = {.request = r, .scores = json_object()};
     RT_TRY(open_model(&t, context));
+    if (r->record && r->resume)
+        RT_TRY(check_replayable(&t));
     RT_TRY(start_trainer(&t.trainer, context, t.model, &t.sets));
 #ifdef HAVE_ORACLE
     if (r->oracle)
@@ -214,8 +230,8 @@ const command train_command = {
                    "Also write the settings, the data's hash, the machine and the fingerprint, for "
                    "`replay`"),
             OPTION("oracle", KEY_ORACLE, NULL,
-                   "Check every histogram and split against exact arithmetic, which is hundreds of "
-                   "times slower"),
+                   "Check every histogram and split against exact arithmetic, about 100 times as "
+                   "slowly"),
             {0}},
     .take = take,
     .run = train};

@@ -103,7 +103,7 @@ double rt_node_cover(const rt_splitter *s, rt_pair total)
     return ldexp(rt_sum_value(s->summary.sums, total.hessian), s->summary.hessian_grid.exponent);
 }
 
-double rt_split_threshold(rt_split *split, const rt_splitter *s, size_t slot)
+double rt_settle_threshold(rt_split *split, const rt_splitter *s, size_t slot)
 {
     RT_STANDARD_STATE();
     const rt_segment *segment = &s->cuts->segments[split->segment];

@@ -3,6 +3,7 @@
 #include "runtime/collective.h"
 #include "tree/digest.h"
 #include "tree/mean.h"
+#include "tree/table_hash.h"
 
 static rt_status agree_on(const rt_context *context, rt_digest *digest, const char *what)
 {
@@ -44,9 +45,7 @@ rt_status rt_agree_on_model(const rt_context *context, const rt_model *model)
 rt_status rt_note_training_rows(rt_model *model, const rt_context *context, const rt_table *table,
                                 const rt_cuts *cuts)
 {
-    size_t rows = table->rows;
-    double mean = 0;
-    RT_TRY(rt_all_reduce_size(context, &rows, RT_SUM_INT64));
+    double mean = 0; /* for the check that the weights have a finite sum */
     RT_TRY(rt_weighted_mean(&mean, context, table, NULL, NULL));
     rt_digest digest = rt_digest_begin();
     for (size_t s = 0; s < rt_cuts_segments(cuts); s++) {
@@ -57,13 +56,8 @@ rt_status rt_note_training_rows(rt_model *model, const rt_context *context, cons
     }
     rt_digest_end(model->cuts_hash, &digest);
 
-    digest = rt_digest_begin();
-    rt_digest_integer(&digest, rows);
-    rt_digest_real(&digest, mean);
-    rt_digest_text(&digest, model->cuts_hash);
     char hash[RT_FINGERPRINT_BYTES];
-    rt_digest_end(hash, &digest);
-
+    RT_TRY(rt_hash_encoded_rows(hash, context, model, table));
     if (model->rounds && strcmp(hash, model->rows_hash) != 0)
         rt_say(context, RT_WARNING,
                "%s: the rows, labels or weights are not those that the model was last trained on, "

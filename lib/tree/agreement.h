@@ -9,8 +9,8 @@ RT_CHECKED rt_status rt_agree_on_columns(const rt_context *context, const rt_tab
 /* Its settings, and its trees if it has a schema yet. */
 RT_CHECKED rt_status rt_agree_on_model(const rt_context *context, const rt_model *model);
 
-/* Notes in the model a hash of the encoded table's size, mean label and cuts, and warns if earlier
- * rounds had another. It is cheap, and order-free, but rows may differ in ways that it misses. */
+/* Notes in the model a hash of the encoded table and one of its cuts, and warns if earlier rounds
+ * had other rows. */
 RT_CHECKED rt_status rt_note_training_rows(rt_model *model, const rt_context *context,
                                            const rt_table *table, const rt_cuts *cuts);
 

@@ -42,10 +42,13 @@ static rt_status make_batch(rt_batch *batch, rt_arena *arena, const rt_model *mo
     const size_t rows = data->table.rows;
     double *labels = RT_NEW(arena, double, rows);
     double *margins = rt_arena_array(arena, rows, model->outputs * sizeof *margins);
+    uint32_t *table_rows = RT_NEW(arena, uint32_t, rows);
     RT_TRY(rt_arena_status(arena));
+    for (size_t row = 0; row < rows; row++)
+        table_rows[row] = (uint32_t)rt_source_row(data, row);
     rt_column_read(labels, &data->table.label, 0, rows);
     rt_margins_by_row(margins, data, model->outputs);
-    *batch = (rt_batch){rows, model->outputs, labels, margins};
+    *batch = (rt_batch){rows, model->outputs, data->source, table_rows, labels, margins};
     return RT_OK;
 }
 

@@ -215,6 +215,11 @@ rt_status rt_compare_model_files(rt_difference **difference, const char *first, 
     const char *paths[2] = {first, second};
     __attribute__((cleanup(release_sources))) sources s = {0};
     for (size_t side = 0; side < 2; side++) {
+        const char *suffix = strrchr(paths[side], '.');
+        if (suffix && !strcmp(suffix, ".ubj"))
+            return RT_FAIL(RT_ERROR_DATA,
+                           "%s is XGBoost's binary format; save it with save_model(\"model.json\")",
+                           paths[side]);
         RT_TRY(rt_json_read_file(&s.documents[side], paths[side]));
         if (json_object_get(s.documents[side], "learner"))
             continue;

@@ -82,21 +82,16 @@ void rt_dataset_close(rt_dataset *data)
     rt_arena_release(&data->arena);
 }
 
-static size_t source_row(const rt_dataset *data, size_t row)
-{
-    return data->source_rows ? data->source_rows[row] : row;
-}
-
 rt_phrase rt_name_label(const rt_dataset *data, size_t row)
 {
-    return rt_name_cell(data->source, &data->source->label, source_row(data, row));
+    return rt_name_cell(data->source, &data->source->label, rt_source_row(data, row));
 }
 
 static rt_status unknown_class(const rt_dataset *data, size_t row)
 {
     const rt_column *label = &data->source->label;
     double cell;
-    rt_column_read(&cell, label, source_row(data, row), 1);
+    rt_column_read(&cell, label, rt_source_row(data, row), 1);
     return RT_FAIL(RT_ERROR_DATA,
                    "%s: the label %s is none of the model's classes; correct it, or remove the row",
                    rt_name_label(data, row).text,
@@ -122,11 +117,11 @@ rt_status rt_check_labels(const rt_dataset *data, rt_objective objective)
         double y;
         rt_column_read(&y, &data->table.label, row, 1);
         if (label_lacks(objective, y))
-            return RT_FAIL(
-                RT_ERROR_DATA,
-                "%s: the label is %s, and %s needs %s; correct it, or choose another --objective",
-                rt_name_label(data, row).text, rt_spell_number(y).text,
-                rt_objective_name(objective), label_lacks(objective, y));
+            return RT_FAIL(RT_ERROR_DATA,
+                           "%s: the label is %s, and %s needs %s; correct it, or choose another "
+                           "objective or metric",
+                           rt_name_label(data, row).text, rt_spell_number(y).text,
+                           rt_objective_name(objective), label_lacks(objective, y));
     }
     return RT_OK;
 }
@@ -182,7 +177,7 @@ static rt_status start_margins(rt_dataset *data, const rt_model *model)
                 return RT_FAIL(
                     RT_ERROR_DATA,
                     "%s: the base margin is missing or infinite; correct it, or remove the row",
-                    rt_name_cell(source, rt_table_base_margin(source, k), source_row(data, row))
+                    rt_name_cell(source, rt_table_base_margin(source, k), rt_source_row(data, row))
                         .text);
         }
     }

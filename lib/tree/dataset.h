@@ -31,6 +31,11 @@ RT_CHECKED rt_status rt_dataset_encode(rt_dataset *data, const rt_schema *schema
 /* Fails at the first label that an objective cannot take. */
 RT_CHECKED rt_status rt_check_labels(const rt_dataset *data, rt_objective objective);
 
+static inline size_t rt_source_row(const rt_dataset *data, size_t row)
+{
+    return data->source_rows ? data->source_rows[row] : row;
+}
+
 /* Where a row's label stands in the source. */
 rt_phrase rt_name_label(const rt_dataset *data, size_t row);
 

@@ -59,6 +59,26 @@ static rt_status warn_of_fine_thresholds(const rt_context *context, const rt_mod
     return RT_OK;
 }
 
+/* XGBoost finds the levels of a pandas frame by their characters, but ours by their bytes. */
+static void warn_of_wide_characters(const rt_context *context, const rt_schema *schema)
+{
+    for (const rt_field *f = schema->features; f < schema->features + schema->feature_count; f++) {
+        for (size_t level = 0; f->levels && level < f->levels->count; level++) {
+            const char *c = f->levels->names[level];
+            while (*c && !(*c & 0x80))
+                c++;
+            if (*c) {
+                rt_say(context, RT_WARNING,
+                       "XGBoost mistakes one category of a pandas frame for another if a name is "
+                       "not ASCII, such as %s; give it an array of codes, in the order of the "
+                       "model's file",
+                       rt_quote(f->levels->names[level]).text);
+                return;
+            }
+        }
+    }
+}
+
 static rt_status write_document(FILE *stream, const void *document)
 {
     const int failed =
@@ -87,5 +107,6 @@ rt_status rt_model_export_xgboost(const rt_context *context, const rt_model *mod
         rt_say(context, RT_WARNING,
                "the model needs each row's base margin; give it to XGBoost as base_margin, and not "
                "as a feature");
+    warn_of_wide_characters(context, &model->schema);
     return warn_of_fine_thresholds(context, model);
 }

@@ -3,9 +3,9 @@
  * the memory budget allows, a batch is the whole stack, which is one level; after that, batches
  * shrink and growth turns depth-first.
  *
- * With a limit, nodes are split one at a time in the order of the policy, and those that the budget
- * has no room for wait without their histograms. The finished tree is renumbered, so it shows no
- * trace of any of this. */
+ * With a limit, nodes are split one at a time, in the order of the policy. Either way, a node that
+ * the pool has no room for waits without its histogram. The finished tree is renumbered, so it
+ * shows no trace of any of this. */
 #include "tree/grower.h"
 
 #include "runtime/collective.h"
@@ -67,11 +67,12 @@ rt_status rt_grower_create(rt_grower **grower, const rt_growth_rules *rules,
     g->list.spare = RT_NEW(&g->list.arena, uint32_t, matrix->rows);
     RT_TRY(rt_arena_status(&g->list.arena));
     g->flags = RT_NEW(&g->arena, bool, rt_max(RT_MAX_LEVELS, rules->model->schema.feature_count));
-    if (rules->constraints.directions)
+    const int8_t *directions = rules->constraints.directions;
+    if (directions)
         g->directions = RT_NEW(&g->arena, int8_t, cuts->segment_count);
     RT_TRY(rt_arena_status(&g->arena));
-    for (size_t s = 0; g->directions && s < cuts->segment_count; s++)
-        g->directions[s] = rules->constraints.directions[cuts->segments[s].feature];
+    for (size_t s = 0; directions && s < cuts->segment_count; s++)
+        g->directions[s] = directions[cuts->segments[s].feature];
 
     RT_TRY(rt_pool_open(&g->pool, g->context, settings, matrix));
     const int count_exponent = g->pool.ones ? g->pool.ones->summary.hessian_grid.exponent : 0;
@@ -168,7 +169,7 @@ static rt_status describe_split(rt_grower *g, rt_growing_node *node)
 {
     const rt_segment *segment = segment_of(g, node);
     if (!segment->categorical) {
-        node->threshold = rt_split_threshold(&node->split, g->splitter, node->slot);
+        node->threshold = rt_settle_threshold(&node->split, g->splitter, node->slot);
         return RT_OK;
     }
     uint64_t *apart = RT_NEW(g->tree_arena, uint64_t, rt_level_set_words(segment->bins));
@@ -201,7 +202,7 @@ static rt_status open_nodes(rt_grower *g, size_t count)
         if (observer)
             RT_TRY(observer->on_node(observer->self, g->splitter, &g->questions[i], g->nodes,
                                      g->children[i], g->list.rows));
-        if (node->split.gain == 0 || (g->frontier.ranked && g->pool.free_count < g->pool.reserve))
+        if (node->split.gain == 0 || g->pool.free_count < RT_SLOTS_TO_SPLIT)
             release_slot(g, node);
     }
     return RT_OK;

@@ -35,16 +35,22 @@ static rt_status check_metric(rt_metric metric, rt_objective objective)
         return RT_OK;
     return RT_FAIL(RT_ERROR_ARGUMENT, "the metric %s does not apply to a %s model; use %s",
                    rt_metric_kind_name(kind), rt_objective_name(objective),
-                   of_classes ? "one such as rmse or mae" : "mlogloss, merror or auc");
+                   objective == RT_OBJECTIVE_RANKING ? "ndcg"
+                   : of_classes                      ? "one such as rmse or mae"
+                                                     : "mlogloss, merror or auc");
+}
+
+static rt_status check_list(const rt_metric_list *list, rt_objective objective)
+{
+    for (size_t m = 0; m < list->count; m++)
+        RT_TRY(check_metric(list->at[m], objective));
+    return RT_OK;
 }
 
 rt_status rt_check_metrics(const rt_settings *settings)
 {
-    const rt_metric_list *const lists[] = {&settings->metrics, &settings->stop_metrics};
-    for (size_t l = 0; l < RT_COUNT_OF(lists); l++)
-        for (size_t m = 0; m < lists[l]->count; m++)
-            RT_TRY(check_metric(lists[l]->at[m], (rt_objective)settings->objective));
-    return RT_OK;
+    RT_TRY(check_list(&settings->metrics, (rt_objective)settings->objective));
+    return check_list(&settings->stop_metrics, (rt_objective)settings->objective);
 }
 
 rt_metric_list rt_reported_metrics(const rt_model *model)
@@ -139,6 +145,9 @@ rt_status rt_measure(double *value, const rt_context *context, const rt_model *m
                      rt_dataset *data, rt_metric metric)
 {
     RT_TRY(check_metric(metric, rt_objective_of(model)));
+    for (rt_objective objective = RT_OBJECTIVE_POISSON; rt_has_log_link(objective); objective++)
+        if (own_metric[objective] == metric && objective != rt_objective_of(model))
+            RT_TRY(rt_check_labels(data, objective));
     switch (rt_kind_of(metric)) {
     case RT_METRIC_AUC:
         return rt_measure_auc(value, context, model, data);

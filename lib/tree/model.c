@@ -19,6 +19,7 @@ static rt_status fit(rt_model *model, const rt_context *context, const rt_table 
     RT_TRY(rt_schema_infer(&model->schema, &model->arena, context, &data.table));
     RT_TRY(rt_choose_objective(model, context, &data.table));
     RT_TRY(rt_check_task(model));
+    rt_warn_of_false_friends(context, &model->settings);
     RT_TRY(rt_check_constraints(model));
     RT_TRY(rt_resolve_stopping(model));
 

@@ -136,6 +136,22 @@ rt_status rt_check_task(const rt_model *model)
     return rt_check_metrics(s);
 }
 
+void rt_warn_of_false_friends(const rt_context *context, const rt_settings *s)
+{
+    const char *own = s->objective == RT_OBJECTIVE_QUANTILE ? "quantile-alpha"
+                      : s->objective == RT_OBJECTIVE_HUBER  ? "huber-slope"
+                                                            : NULL;
+    if (own && s->reg_alpha > 0 && !rt_settings_were_given(s, own))
+        rt_say(context, RT_WARNING,
+               "alpha is the L1 penalty, as in XGBoost; what LightGBM calls alpha is %s, which is "
+               "at its default",
+               own);
+    if (!rt_settings_were_given(s, "max-depth") && s->max_leaves > UINT64_C(1) << s->max_depth)
+        rt_say(context, RT_WARNING,
+               "the default max-depth allows only %zu leaves; set it to 0 to reach max-leaves",
+               (size_t)1 << s->max_depth);
+}
+
 double rt_largest_step(const rt_settings *s)
 {
     if (isnan(s->max_delta_step) && s->objective == RT_OBJECTIVE_POISSON)

@@ -11,6 +11,9 @@ RT_CHECKED rt_status rt_choose_objective(rt_model *model, const rt_context *cont
 /* Fails if a setting does not suit the objective. */
 RT_CHECKED rt_status rt_check_task(const rt_model *model);
 
+/* Warns of settings that other learners read in another way. */
+void rt_warn_of_false_friends(const rt_context *context, const rt_settings *settings);
+
 /* max-delta-step; infinite if there is no limit. */
 double rt_largest_step(const rt_settings *settings);
 

@@ -2,6 +2,8 @@
 
 #include "runtime/collective.h"
 
+enum { DEPTH_FIRST_SLOTS = 8 }; /* with no budget, nodes deeper than this may be built twice */
+
 /* Enough for every node that can be open at once, if the budget allows. */
 static rt_status count_slots(rt_pool *pool, const rt_context *context, const rt_settings *settings,
                              const rt_matrix *matrix, bool counted)
@@ -14,7 +16,8 @@ static rt_status count_slots(rt_pool *pool, const rt_context *context, const rt_
     widest = settings->max_leaves ? rt_min(widest, settings->max_leaves) : widest;
     pool->free_count = rt_min(context->execution.histogram_bytes / bytes, 2 * widest);
     RT_TRY(rt_all_reduce_size(context, &pool->free_count, RT_MIN_INT64));
-    pool->reserve = settings->max_leaves ? 2 : depth;
+    pool->reserve =
+        RT_SLOTS_TO_SPLIT + (settings->max_leaves ? 0 : rt_min(depth, DEPTH_FIRST_SLOTS));
     pool->free_count += pool->reserve;
     return RT_OK;
 }

@@ -4,6 +4,8 @@
 
 #include "tree/kernels.h"
 
+enum { RT_SLOTS_TO_SPLIT = 2 }; /* a node that holds none */
+
 typedef struct rt_pool {
     rt_arena arena;
     rt_histograms *histograms;

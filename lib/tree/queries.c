@@ -65,6 +65,23 @@ static rt_status gather_members(rt_queries *q, rt_arena *arena, const rt_context
     return RT_OK;
 }
 
+/* Names a row whose arrival is flagged, on the rank that holds it. */
+static rt_status check_weights(const rt_dataset *data, const rt_delivery *delivery,
+                               const bool *uneven)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    bool *flags = RT_NEW(&scratch, bool, delivery->rows);
+    RT_TRY(rt_arena_status(&scratch));
+    RT_TRY(rt_bring_back(flags, delivery, uneven, sizeof *flags));
+    for (size_t row = 0; row < delivery->rows; row++)
+        if (flags[row])
+            return RT_FAIL(RT_ERROR_DATA,
+                           "%s: in ranking a weight is its group's, but another row of this one's "
+                           "group has a different weight",
+                           rt_name_label(data, row).text);
+    return RT_OK;
+}
+
 rt_status rt_queries_create(rt_queries **queries, rt_arena *arena, const rt_context *context,
                             const rt_dataset *data, const rt_identity *identities)
 {
@@ -78,22 +95,22 @@ rt_status rt_queries_create(rt_queries **queries, rt_arena *arena, const rt_cont
     RT_TRY(rt_arena_status(arena));
     RT_TRY(gather_members(q, arena, context, data, identities));
 
+    RT_SCOPED rt_arena scratch = {0};
     const member *m = q->members;
+    bool *uneven = RT_NEW(&scratch, bool, q->delivery.arrivals);
+    RT_TRY(rt_arena_status(&scratch));
     RT_TRY(RT_RESERVE(arena, q->starts, 1));
     for (size_t end = 1; end <= q->delivery.arrivals; end++) {
         if (end < q->delivery.arrivals &&
             !memcmp(m[end].order, m[end - 1].order, 2 * sizeof *m->order)) {
-            if (m[end].weight != m[end - 1].weight)
-                return RT_FAIL(RT_ERROR_DATA,
-                               "%s: in ranking a weight is its group's, but the rows of a group "
-                               "have different ones",
-                               rt_name_table(data->source).text);
+            uneven[m[end].arrival] = m[end].weight != m[end - 1].weight;
             continue;
         }
         RT_TRY(RT_RESERVE(arena, q->starts, q->count + 2));
         q->largest = rt_max(q->largest, end - q->starts[q->count]);
         q->starts[++q->count] = end;
     }
+    RT_TRY(check_weights(data, &q->delivery, uneven));
     q->discounts = RT_NEW(arena, double, q->largest);
     RT_TRY(rt_arena_status(arena));
     for (size_t place = 0; place < q->largest; place++)

@@ -134,13 +134,14 @@ static bool fires(rt_stop check, const rt_model *model, const rt_tracked_curve *
  * all. */
 static void judge(rt_model *model)
 {
-    const rt_tracked_curve *first = NULL;
+    model->used_rounds = model->rounds;
     for (rt_stop check = RT_STOP_NON_FINITE; check <= RT_STOP_PATIENCE; check++) {
         for (size_t c = 0; c < model->curve_count; c++) {
             const rt_tracked_curve *curve = &model->curves[c];
             if (!decides(&model->settings, curve->shown.set, curve->metric))
                 continue;
-            first = first ? first : curve;
+            if (model->settings.early_stopping_rounds)
+                model->used_rounds = rt_min(model->used_rounds, curve->best_rounds);
             if (fires(check, model, curve)) {
                 model->stop = check;
                 model->stop_curve = c;
@@ -149,8 +150,6 @@ static void judge(rt_model *model)
             }
         }
     }
-    model->used_rounds =
-        first && model->settings.early_stopping_rounds ? first->best_rounds : model->rounds;
 }
 
 const char *rt_stop_name(rt_stop stop)

@@ -157,9 +157,8 @@ static rt_status fill_table(rt_table *table, const rt_context *context, synthesi
     rt_parallel_for(context, rt_ceil_div(wanted->rows, BLOCK_ROWS), fill_block, job);
 
     for (size_t c = 0; c < job->columns; c++) {
-        const rt_role role = c < wanted->features
-                                 ? RT_FEATURE
-                                 : (rt_role[]){RT_LABEL, RT_WEIGHT, RT_GROUP}[c - wanted->features];
+        const rt_role role =
+            c < wanted->features ? RT_FEATURE : (rt_role)(RT_LABEL + c - wanted->features);
         if ((role == RT_WEIGHT && wanted->weight_spread == 0) ||
             (role == RT_GROUP && job->objective != RT_OBJECTIVE_RANKING))
             continue;

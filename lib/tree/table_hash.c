@@ -1,83 +1,129 @@
 /* "Records" in docs/instruments.md. A row adds up a hash of each cell that is not 0, so sparse
  * columns cost only their entries; the table adds up a hash of each row's sum. */
+#include "tree/table_hash.h"
+
 #include "hist/entries.h"
 #include "runtime/collective.h"
 #include "runtime/host_state.h"
+#include "runtime/isa.h"
 #include "table/groups.h"
 #include "tree/dataset.h"
 #include "tree/digest.h"
 #include "tree/objective_rule.h"
-#include "tree/random_rule.h"
 
-enum { LANES = 2, PIECES = 4 * LANES };
+typedef struct hash_job {
+    const rt_table *table;
+    uint64_t *rows;
+    size_t *dense, dense_count; /* slots */
+} hash_job;
 
-static void add_cell(uint64_t row[LANES], size_t slot, uint64_t low, uint64_t high)
+/* The output function of SplitMix64. */
+RT_INLINE uint64_t mix(uint64_t x)
 {
-    for (size_t lane = 0; lane < LANES; lane++)
-        row[lane] += rt_philox(LANES * slot + lane, low, high);
+    x += UINT64_C(0x9E3779B97F4A7C15);
+    x = (x ^ x >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    x = (x ^ x >> 27) * UINT64_C(0x94D049BB133111EB);
+    return x ^ x >> 31;
 }
 
-static void add_column(uint64_t (*rows)[LANES], const rt_table *table, size_t slot)
+RT_INLINE uint64_t hash_cell(size_t slot, double value, double usual)
 {
-    const rt_column *column = rt_slot(table, slot);
-    const size_t cells = column->size ? rt_stored_cells(column, table->rows) : 0;
-    const double usual = column == &table->weight;
-    for (size_t first = 0; first < cells; first += RT_BLOCK_ROWS) {
+    return value == usual ? 0 : mix(mix(slot) ^ (isnan(value) ? RS_NAN_BITS : rs_bits_of(value)));
+}
+
+RT_INLINE void add_dense(void *job_, size_t item, size_t thread)
+{
+    (void)thread;
+    const hash_job *job = job_;
+    const rt_range block = rt_block_of(job->table->rows, RT_BLOCK_ROWS, item);
+    uint64_t *rows = job->rows + block.first;
+    for (size_t d = 0; d < job->dense_count; d++) {
+        const size_t slot = job->dense[d];
+        const rt_column *column = rt_slot(job->table, slot);
+        const double usual = column == &job->table->weight;
         double values[RT_BLOCK_ROWS];
-        const rt_range block = {first, rt_min(RT_BLOCK_ROWS, cells - first)};
+        rt_column_read(values, column, block.first, block.count);
+        for (size_t i = 0; i < block.count; i++)
+            rows[i] += hash_cell(slot, values[i], usual);
+    }
+}
+RT_TASK_PER_ISA(add_dense);
+
+static void add_sparse(uint64_t *rows, const rt_column *column, size_t slot)
+{
+    for (size_t first = 0; first < column->entries; first += RT_BLOCK_ROWS) {
+        double values[RT_BLOCK_ROWS];
+        const rt_range block = {first, rt_min(RT_BLOCK_ROWS, column->entries - first)};
         rt_entries_read(values, column, block);
         for (size_t i = 0; i < block.count; i++)
-            if (values[i] != usual)
-                add_cell(rows[column->sparse ? column->entry_rows[first + i] : first + i], slot,
-                         isnan(values[i]) ? RS_NAN_BITS : rs_bits_of(values[i]), 0);
+            rows[column->entry_rows[first + i]] += hash_cell(slot, values[i], 0);
     }
 }
 
-static rt_status add_groups(uint64_t (*rows)[LANES], rt_dataset *data)
+static rt_status add_groups(uint64_t *rows, rt_arena *scratch, const rt_table *table)
 {
-    uint64_t(*keys)[2] = rt_arena_array(&data->arena, data->table.rows, sizeof *keys);
-    RT_TRY(rt_arena_status(&data->arena));
-    RT_TRY(rt_group_keys(keys, &data->table));
-    for (size_t row = 0; row < data->table.rows; row++)
-        add_cell(rows[row], data->table.feature_count + RT_GROUP_SIDE, keys[row][0], keys[row][1]);
+    uint64_t(*keys)[2] = rt_arena_array(scratch, table->rows, sizeof *keys);
+    RT_TRY(rt_arena_status(scratch));
+    RT_TRY(rt_group_keys(keys, table));
+    for (size_t row = 0; row < table->rows; row++)
+        rows[row] += keys[row][0];
     return RT_OK;
 }
 
-static rt_status hash_rows(char *hash, const rt_context *context, const rt_model *model,
-                           const rt_table *source)
+static bool depends_on_groups(const rt_settings *s)
 {
-    RT_SCOPED_DATASET rt_dataset data = {0};
-    RT_TRY(rt_dataset_open(&data, context, source));
-    RT_TRY(rt_dataset_encode(&data, &model->schema));
-    const rt_table *table = &data.table;
-    uint64_t(*rows)[LANES] = rt_arena_array(&data.arena, table->rows, sizeof *rows);
-    RT_TRY(rt_arena_status(&data.arena));
-    for (size_t slot = 0; slot < rt_slot_count(table); slot++)
-        if (rt_slot(table, slot) != &table->group)
-            add_column(rows, table, slot);
-    if (rt_table_group(table))
-        RT_TRY(add_groups(rows, &data));
+    bool depends = s->objective == RT_OBJECTIVE_RANKING;
+    for (size_t m = 0; m < s->stop_metrics.count; m++)
+        depends |= rt_kind_of(s->stop_metrics.at[m]) == RT_METRIC_NDCG;
+    return depends;
+}
 
-    /* Of 16 bits a row, which cannot overflow. The last word counts the rows. */
-    int64_t sums[PIECES + 1] = {0};
-    for (size_t row = 0; row < table->rows; row++) {
-        for (size_t lane = 0; lane < LANES; lane++) {
-            const uint64_t mixed = rt_philox(lane, rows[row][0], rows[row][1]);
-            for (size_t piece = 0; piece < 4; piece++)
-                sums[4 * lane + piece] += (uint16_t)(mixed >> 16 * piece);
-        }
+rt_status rt_hash_encoded_rows(char hash[RT_FINGERPRINT_BYTES], const rt_context *context,
+                               const rt_model *model, const rt_table *table)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    hash_job job = {table, RT_NEW(&scratch, uint64_t, table->rows),
+                    RT_NEW(&scratch, size_t, rt_slot_count(table)), 0};
+    RT_TRY(rt_arena_status(&scratch));
+    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
+        const rt_column *column = rt_slot(table, slot);
+        if (!column->size || column == &table->group)
+            continue;
+        if (column->sparse)
+            add_sparse(job.rows, column, slot);
+        else
+            job.dense[job.dense_count++] = slot;
     }
-    sums[PIECES] = (int64_t)table->rows;
-    RT_TRY(rt_all_add(context, sums, sizeof sums));
+    rt_parallel_for(context, rt_ceil_div(table->rows, RT_BLOCK_ROWS),
+                    add_dense_for[context->execution.isa], &job);
+    if (rt_table_group(table) && depends_on_groups(&model->settings))
+        RT_TRY(add_groups(job.rows, &scratch, table));
+
+    uint64_t sum = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        sum += mix(job.rows[row]);
+    struct {
+        int64_t rows, low, high; /* halves, whose sums over the ranks cannot overflow */
+    } all = {(int64_t)table->rows, (uint32_t)sum, (uint32_t)(sum >> 32)};
+    RT_TRY(rt_all_add(context, &all, sizeof all));
 
     rt_digest digest = rt_digest_begin();
-    for (size_t i = 0; i < RT_COUNT_OF(sums); i++)
-        rt_digest_integer(&digest, (uint64_t)sums[i]);
+    rt_digest_integer(&digest, (uint64_t)all.rows);
+    rt_digest_integer(&digest, (uint64_t)all.low + ((uint64_t)all.high << 32));
     for (size_t f = 0; f < table->feature_count; f++)
         rt_digest_levels(&digest, model->schema.features[f].levels, NULL);
     rt_digest_levels(&digest, model->schema.label.levels, NULL);
     rt_digest_end(hash, &digest);
     return RT_OK;
+}
+
+static rt_status hash_rows(char *hash, const rt_context *context, const rt_model *model,
+                           const rt_table *table)
+{
+    RT_SCOPED_DATASET rt_dataset data = {0};
+    RT_TRY(rt_dataset_open(&data, context, table));
+    RT_TRY(rt_dataset_encode(&data, &model->schema));
+    return rt_hash_encoded_rows(hash, context, model, &data.table);
 }
 
 rt_status rt_hash_rows(char hash[RT_FINGERPRINT_BYTES], const rt_context *context,

@@ -159,11 +159,14 @@ rt_status rt_trainer_create_with(rt_trainer **trainer, const rt_context *context
     rt_trainer *made = RT_NEW(&arena, rt_trainer, 1);
     RT_TRY(rt_abort_on_failure(context, rt_arena_status(&arena)));
     *made = (rt_trainer){.arena = arena, .context = context, .model = model};
+    const uint64_t had_callback = model->settings.callback_gradients;
     const rt_status status = prepare(made, table, callbacks);
-    if (status == RT_OK)
+    if (status == RT_OK) {
         *trainer = made;
-    else
+    } else {
+        model->settings.callback_gradients = had_callback;
         rt_trainer_free(made);
+    }
     return rt_abort_on_failure(context, status);
 }
 
@@ -215,8 +218,11 @@ static void warn_if_nothing_split(const rt_trainer *t)
         if (model->trees[tree].depth > 0)
             return;
     rt_say(t->context, RT_WARNING,
-           "no tree has a split, so the model predicts a constant; if the rows are few or their "
-           "weights small, lower min-child-weight");
+           "no tree has a split, so the model predicts a constant; %sif the rows are few or their "
+           "weights small, lower min-child-weight",
+           rt_objective_of(model) == RT_OBJECTIVE_RANKING
+               ? "check that groups hold rows of different labels, and "
+               : "");
 }
 
 static rt_status differentiate(rt_trainer *t)

@@ -6,6 +6,7 @@ import os
 import random
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -30,12 +31,14 @@ def stop(reprotree, number, after_round, *options, disposition=signal.SIG_DFL):
         cwd=reprotree.folder,
         stdout=subprocess.DEVNULL,
         stderr=theirs,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, disposition),
+        preexec_fn=lambda: [signal.signal(n, disposition) for n in (signal.SIGINT, signal.SIGHUP)],
     ) as process:
         os.close(theirs)
         with os.fdopen(ours, "rb", buffering=0) as reports:
             assert any(line.startswith(b"round %d " % after_round) for line in reports)
             process.send_signal(number)
+            time.sleep(0.01)
+            process.send_signal(number)  # As `timeout` does.
             rest = reports.read().decode()
     return process.returncode, rest
 
@@ -61,7 +64,7 @@ def test_a_killed_run_resumes_from_its_checkpoint(reprotree, seed):
     assert_resumes_to_the_unbroken_run(reprotree)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_saves_the_finished_rounds(reprotree, number):
     status, words = stop(reprotree, number, 20)
     assert status == -number

@@ -114,7 +114,7 @@ PUBLIC = {
 }
 
 # The SHA-256 of a generated table, its model's file, and what predict and eval print.
-EVERY_BYTE = "a9c6fd1a9a76c4e425bd1231046c8efbd0386dfc415a9dd341712cafa038a3b8"
+EVERY_BYTE = "75cfdeaf7804f27ea233ea9dc234f1eb90c4790824de3a86110c72bdfff2d87b"
 
 
 @pytest.mark.parametrize("name", SYNTHETIC)

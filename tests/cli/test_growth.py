@@ -187,3 +187,35 @@ def test_any_mix_of_features_has_one_fingerprint_under_every_perturbation(reprot
     report = json.loads(reprotree.run("verify", *fit, *options, "--json").stdout)
     assert {run["fingerprint"] for run in report["runs"]} == {reprotree.train(*fit, *options)}
     assert any(len(tree["left"]) > 1 for tree in trees(reprotree))
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--objective quantile --alpha 0.9", "calls alpha is quantile-alpha"),
+        ("--num-leaves 255", "only 64 leaves"),
+    ],
+)
+def test_the_habits_of_lightgbm_get_a_warning(reprotree, options, words):
+    fit = (
+        "train",
+        *generate(reprotree, "regression", rows=50),
+        *options.split(),
+        "-o",
+        "m.json",
+        "-q",
+    )
+    assert words in reprotree.run(*fit).stderr
+    assert not reprotree.run(
+        *fit, "--objective", "quantile", "--quantile-alpha", 0.5, "--max-depth", 6
+    ).stderr
+
+
+def test_repeated_constraints_add_up(reprotree):
+    fit, option = (
+        (*generate(reprotree, "regression", rows=300), "--rounds", 4),
+        "--monotone-constraints",
+    )
+    assert reprotree.train(*fit, option, "x3:-1", option, "x2:1") == reprotree.train(
+        *fit, option, "x3:-1,x2:1"
+    )

@@ -130,6 +130,8 @@ def test_any_two_cells_that_trade_places_change_the_data(reprotree, recorded, co
     other[column], cells[0][column] = cells[0][column], other[column]
     reprotree.write("rows.csv", "\n".join([header, *map(",".join, cells)]))
     assert replay(reprotree, "run.json", status=1)["data"] == {"train-rows"}
+    resumed = reprotree.run("train", "rows.csv", "--resume", "model.json", "-o", "more.json")
+    assert "no unbroken run" in resumed.stderr
 
 
 @pytest.mark.usefixtures("recorded")
@@ -165,3 +167,25 @@ def test_what_cannot_be_recorded_or_replayed_is_refused(reprotree):
     assert "of its own" in reprotree.refuses("train", *FIT, "-o", "m.json", "--record", "./m.json")
     (reprotree.folder / "rows.csv").unlink()
     assert 'cannot find "rows.csv"' in reprotree.refuses("replay", "run.json")
+
+
+def test_a_record_finds_its_files_from_its_own_folder_and_in_another_format(reprotree):
+    (reprotree.folder / "project/data").mkdir(parents=True)
+    reprotree.write(
+        "project/data/a.csv", "a,b,y\n" + "".join(f"{i},{i % 3},{i % 5}\n" for i in range(30))
+    )
+    inside = type(reprotree)(reprotree.folder / "project")
+    inside.train("data/a.csv", "--label", "y", "--record", "run.json")
+    assert replay(reprotree, "project/run.json", status=0) == {}
+    svm = reprotree.write("a.svm", "".join(f"{i % 5} 0:{i} 1:{i % 3}\n" for i in range(30)))
+    assert "--label ''" in reprotree.refuses("replay", "project/run.json", svm)
+    assert replay(reprotree, "project/run.json", svm, "--label", "", status=0) == {}
+
+
+def test_a_resumed_run_is_recorded_only_if_it_will_replay(reprotree):
+    reprotree.run("generate", "binary", "--rows", 200, "-o", "rows.csv")
+    reprotree.train(*FIT, "--ignore", "x0")
+    resume = (*FIT, "--resume", "model.json", "--rounds", 6, "--record", "run.json")
+    assert "data options again" in reprotree.refuses("train", *resume, "-o", "more.json")
+    reprotree.train(*resume, "--ignore", "x0")
+    assert replay(reprotree, "run.json", status=0) == {}

@@ -126,3 +126,26 @@ def test_memory_follows_the_entries(reprotree):
     options = ("--rounds", 2, "--subsample", 0.8, "--min-child-weight", 0, "--threads", 2)
     assert peak_mib(reprotree, "train", rows, *options, "--valid", rows, "-o", "model.json") < 512
     assert peak_mib(reprotree, "predict", "model.json", rows, "--threads", 2) < 512
+
+
+def test_contributions_of_a_wide_table_come_in_blocks(reprotree):
+    lines = [f"{i % 5} {i % 7}:{i % 3} 99999:{i % 2}\n" for i in range(100)]
+    reprotree.train(reprotree.write("wide.svm", "".join(lines)), "--rounds", 2)
+    whole = reprotree.run("predict", "model.json", "wide.svm", "--contribs").stdout.splitlines()
+    ends = reprotree.write("ends.svm", "".join(lines[:2] + lines[-20:]))
+    assert len(whole) == 101
+    assert (
+        reprotree.run("predict", "model.json", ends, "--contribs").stdout.splitlines()
+        == whole[:3] + whole[-20:]
+    )
+
+
+def test_nan_is_missing_beside_any_other_spelling(reprotree):
+    def rows(gap):
+        return reprotree.write(
+            "a.svm", "".join(f"{i % 2} 0:{gap if i % 2 else i}\n" for i in range(20))
+        )
+
+    assert reprotree.train(rows("NaN"), "--missing", -1) == reprotree.train(
+        rows(-1), "--missing", -1
+    )

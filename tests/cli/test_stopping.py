@@ -123,3 +123,14 @@ def test_inspect_prints_the_curves(reprotree):
 )
 def test_settings_that_do_not_fit_together_are_refused(reprotree, options, words):
     assert words in reprotree.refuses("train", *FIT, *options.split(), "-o", "model.json")
+
+
+def test_watching_the_training_rows_too_keeps_the_best_round(reprotree):
+    options = ("--early-stopping-rounds", 99, "--rounds", 30)
+    alone = report(reprotree, *VALID, *options)
+    assert "stop" not in alone
+    assert (
+        report(reprotree, "--valid", "rows.csv", *VALID, *options)["best_round"]
+        == alone["best_round"]
+        < 20
+    )

@@ -192,3 +192,12 @@ def test_other_boosters_are_refused(reprotree, booster):
     data = xgboost.DMatrix(np.arange(9.0)[:, None], np.arange(9.0))
     xgboost.train({"booster": booster}, data, 1).save_model(reprotree.folder / "a.json")
     assert "not a gbtree" in reprotree.refuses("diff", "a.json", "a.json")
+
+
+def test_categories_that_pandas_would_confuse_get_a_warning_and_work_as_codes(reprotree):
+    rows = pd.DataFrame({"city": ["Bern", "Zug", "Zürich"] * 9, "y": [1, 5, 9] * 9})
+    booster, warnings = export(reprotree, rows)
+    assert 'not ASCII, such as "Zürich"' in warnings
+    assert_close(
+        booster.inplace_predict(np.float32([[0], [1], [2]] * 9)), reprotree.predict("rows.csv")
+    )

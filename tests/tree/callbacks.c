@@ -17,7 +17,9 @@ static bool logistic(void *user, double *gradients, double *hessians, const rt_b
 static bool squared(void *user, double *gradients, double *hessians, const rt_batch *batch)
 {
     for (size_t row = 0; row < batch->rows; row++) {
-        gradients[row] = batch->margins[row] - batch->labels[row];
+        double label = 0;
+        rt_column_read(&label, rt_table_label(batch->table), batch->table_rows[row], 1);
+        gradients[row] = batch->margins[row] - label;
         hessians[row] = 1;
     }
     return !user;
@@ -88,6 +90,16 @@ Test(callbacks, give_the_model_of_the_objective_that_they_copy)
                  "from a callback");
     assert_fails(train_with(usual, table, NULL, (rt_callbacks){.gradients = squared}),
                  RT_ERROR_ARGUMENT, "cannot resume");
+}
+
+Test(callbacks, know_their_rows_among_those_of_weight_zero)
+{
+    const rt_table *table =
+        table_of(4, 1, (double[]){0, 1, 2, 3}, (double[]){9, 1, 9, 5}, (double[]){0, 1, 0, 1});
+    rt_model *model = blank(table, STUMP);
+    assert_ok(train_with(model, table, NULL, (rt_callbacks){.gradients = squared}));
+    assert_same_print(print_of(model),
+                      print_of(trained(random_context(), table, settings_of(STUMP))));
 }
 
 Test(callbacks, can_stop_training_by_a_score)

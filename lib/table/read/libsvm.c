@@ -97,6 +97,8 @@ static rt_status parse_value(double *value, const rt_missing *missing, const rec
 
 static rt_status parse_entry(double *value, const rt_missing *missing, const record *r, pair p)
 {
+    if (rt_compare_loosely(p.value, rt_text_of("nan")) == 0) /* whatever --missing lists */
+        return *value = NAN, RT_OK;
     return parse_value(value, missing, r, p, "has no number after its colon");
 }
 

@@ -50,6 +50,11 @@ static bool is_seen(const rt_exact_sums *cell)
     return !mpfr_zero_p(cell->gradient) || !mpfr_zero_p(cell->hessian);
 }
 
+static rt_fraction pair_at(mpfr_ptr numbers, size_t index)
+{
+    return (rt_fraction){numbers + 2 * index, numbers + 2 * index + 1};
+}
+
 rt_status rt_search_begin(rt_exact_search **search, rt_arena *arena, mpfr_prec_t precision,
                           const rt_splitter *splitter, const rt_growing_node *node)
 {
@@ -59,14 +64,16 @@ rt_status rt_search_begin(rt_exact_search **search, rt_arena *arena, mpfr_prec_t
                            .node = node,
                            .sums = rt_new_sums(arena, SUM_COUNT, precision),
                            .best_is_own = node->split.gain == 0};
-    rt_fraction *const fractions[] = {
-        &s->whole.step,  &s->whole.score, &s->left.step, &s->left.score, &s->right.step,
-        &s->right.score, &s->bound,       &s->gain,      &s->best_gain,  &s->own_gain};
-    mpfr_ptr numbers = rt_new_numbers(arena, 2 * RT_COUNT_OF(fractions) + 2, precision);
+    mpfr_ptr numbers = rt_new_numbers(arena, 22, precision);
     RT_TRY(rt_arena_status(arena));
-    for (size_t i = 0; i < RT_COUNT_OF(fractions); i++, numbers += 2)
-        *fractions[i] = (rt_fraction){numbers, numbers + 1};
     s->spare = (rt_spare){numbers, numbers + 1};
+    s->whole = (outcome){pair_at(numbers, 1), pair_at(numbers, 2)};
+    s->left = (outcome){pair_at(numbers, 3), pair_at(numbers, 4)};
+    s->right = (outcome){pair_at(numbers, 5), pair_at(numbers, 6)};
+    s->bound = pair_at(numbers, 7);
+    s->gain = pair_at(numbers, 8);
+    s->best_gain = pair_at(numbers, 9);
+    s->own_gain = pair_at(numbers, 10);
     rt_fraction_set_double(s->best_gain, splitter->options.gamma);
     rt_fraction_set_double(s->own_gain, 0);
     return RT_OK;

@@ -71,7 +71,7 @@ double rt_node_cover(const rt_splitter *splitter, rt_pair total);
 /* For a numeric split of the histogram that is still in `slot`, its threshold. Where each value has
  * a bin, that lies between the node's own values, and `bin` becomes the last one that it sends
  * left. */
-double rt_split_threshold(rt_split *split, const rt_splitter *splitter, size_t slot);
+double rt_settle_threshold(rt_split *split, const rt_splitter *splitter, size_t slot);
 
 /* For a categorical split of the histogram that is still in `slot`, flags the levels that go the
  * other way from missing values. A level that the node did not see goes with them. */

@@ -126,7 +126,8 @@ const rt_curve *rt_model_stop_curve(const rt_model *model); /* on which it fired
 bool rt_model_finished(const rt_model *model); /* it has stopped, or has its planned rounds */
 
 /* The fingerprint, predictions, explanations and exports are those of the first rounds: up to the
- * best with early stopping, and else all. Choosing another number lasts until the next round. */
+ * best with early stopping, and else all. Another number lasts until the next round, and is saved
+ * as the best; all rounds and curves are kept. */
 size_t rt_model_used_rounds(const rt_model *model);
 RT_CHECKED rt_status rt_model_use_rounds(rt_model *model, size_t rounds);
 
@@ -145,11 +146,13 @@ typedef struct rt_trainer rt_trainer;
 RT_CHECKED rt_status rt_trainer_create(rt_trainer **trainer, const rt_context *context,
                                        rt_model *model, const rt_table *table);
 
-/* Some of one rank's rows. A label is a value, or the index of a class. */
+/* One rank's rows of positive weight. Only the library allocates one, so it can grow. */
 typedef struct rt_batch {
     size_t rows, outputs;
-    const double *labels;
-    const double *margins; /* row after row */
+    const rt_table *table;      /* as it was given to the trainer, to train on or to watch */
+    const uint32_t *table_rows; /* where each row is in it, for data of your own */
+    const double *labels;       /* a value, or the index of a class */
+    const double *margins;      /* row after row */
 } rt_batch;
 
 enum { RT_MAX_METRIC_TERMS = 16 };

@@ -40,7 +40,7 @@ typedef struct rt_findings {
 
 typedef struct rt_oracle rt_oracle;
 
-/* Watches the trainer's later steps, which it does not change, but makes hundreds of times slower.
+/* Watches the trainer's later steps, which it does not change, but makes about 100 times slower.
  * The trainer has one rank, and takes no step after the oracle is freed. */
 RT_CHECKED rt_status rt_oracle_create(rt_oracle **oracle, rt_trainer *trainer);
 void rt_oracle_free(rt_oracle *oracle);

@@ -1,0 +1,11 @@
+#ifndef RT_TREE_TABLE_HASH_H
+#define RT_TREE_TABLE_HASH_H
+
+#include "tree/model.h"
+
+/* rt_hash_rows, for an encoded table of positive weights. */
+RT_CHECKED rt_status rt_hash_encoded_rows(char hash[RT_FINGERPRINT_BYTES],
+                                          const rt_context *context, const rt_model *model,
+                                          const rt_table *table);
+
+#endif
