@@ -86,7 +86,7 @@ static rt_status fill_contributions(sheet *s, const rt_context *context, const r
     s->context = context;
     s->model = model;
     s->table = table;
-    s->rows = rt_min(s->rows, rt_ceil_div(BLOCK_CELLS, s->columns));
+    s->rows = rt_min(s->rows, rt_ceil_div(BLOCK_CELLS, rt_max(s->columns, 1)));
     s->values = rt_arena_array(s->arena, s->rows, s->columns * sizeof *s->values);
     double *margins =
         rt_arena_array(s->arena, rt_table_rows(table), rt_model_outputs(model) * sizeof *margins);
