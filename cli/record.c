@@ -3,6 +3,7 @@
 #include "report.h"
 #include "runtime/file.h"
 #include "runtime/loops.h"
+#include "tree/json_text.h"
 #include "tree/model_json.h"
 #include "tree/settings_json.h"
 
@@ -98,9 +99,9 @@ rt_status make_record(json_t **record, const request *r, const rt_context *conte
 
 static rt_status write_record(FILE *stream, const void *record)
 {
-    const int failed = json_dumpf(record, stream, JSON_INDENT(2));
+    rt_json_write(stream, record, 2);
     fputc('\n', stream);
-    return failed && !ferror(stream) ? RT_FAIL(RT_ERROR_MEMORY, "out of memory") : RT_OK;
+    return RT_OK;
 }
 
 rt_status save_record(const json_t *record, const char *path)

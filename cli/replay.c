@@ -2,6 +2,7 @@
 #include "report.h"
 #include "runtime/loops.h"
 #include "table/phrase.h"
+#include "tree/json_text.h"
 #include "tree/settings.h"
 
 #include <libgen.h>
@@ -121,10 +122,10 @@ static void print_changes(const char *subject, json_t *changed, const char *verd
     printf("%-9s %s\n", subject, json_object_size(changed) ? verdict : "same");
     for (void *at = json_object_iter(changed); at; at = json_object_iter_next(changed, at)) {
         printf("  %s: ", rt_quote(json_object_iter_key(at)).text);
-        json_dumpf(json_object_get(json_object_iter_value(at), "recorded"), stdout,
-                   JSON_ENCODE_ANY);
+        rt_json_write(stdout, json_object_get(json_object_iter_value(at), "recorded"),
+                      RT_JSON_SPACED);
         fputs(", now ", stdout);
-        json_dumpf(json_object_get(json_object_iter_value(at), "now"), stdout, JSON_ENCODE_ANY);
+        rt_json_write(stdout, json_object_get(json_object_iter_value(at), "now"), RT_JSON_SPACED);
         putchar('\n');
     }
 }

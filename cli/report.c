@@ -3,6 +3,7 @@
 #include "command.h"
 #include "progress.h"
 #include "table/number.h"
+#include "tree/json_text.h"
 
 #include <errno.h>
 #include <math.h>
@@ -61,7 +62,7 @@ rt_status print_json(json_t *value)
 {
     if (!value)
         return RT_FAIL(RT_ERROR_MEMORY, "out of memory");
-    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(17));
+    rt_json_write(stdout, value, 2);
     putchar('\n');
     json_decref(value);
     return RT_OK;

@@ -1,6 +1,7 @@
 /* Printing the results of `sum`. */
 #include "report.h"
 #include "sum.h"
+#include "tree/json_text.h"
 
 #include <csv.h>
 #include <math.h>
@@ -45,7 +46,7 @@ static rt_status print_json_element(size_t index, json_t *element)
     if (!element)
         return RT_FAIL(RT_ERROR_MEMORY, "out of memory");
     fputs(index ? ",\n    " : "\n    ", stdout);
-    json_dumpf(element, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(17));
+    rt_json_write(stdout, element, RT_JSON_SPACED);
     json_decref(element);
     return RT_OK;
 }

@@ -1,6 +1,7 @@
 /* The program of scripts/gpu-check. Exit status: 0, or 1 if any bits differ, or 2 for a failure. */
 #include "check.h"
 #include "runtime/file.h"
+#include "tree/json_text.h"
 
 #include <argp.h>
 #include <omp.h>
@@ -59,7 +60,7 @@ static json_t *describe_machine(void)
 
 static rt_status write_results(FILE *stream, const void *content)
 {
-    json_dumpf(content, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(4));
+    rt_json_write_rounded(stream, content, 1, 4);
     fputc('\n', stream);
     return RT_OK;
 }

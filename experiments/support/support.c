@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "split/splitter.h"
+#include "tree/json_text.h"
 #include "tree/random_rule.h"
 
 #include <stdio.h>
@@ -19,7 +20,7 @@ void must(rt_status status)
 
 void print_line(json_t *value)
 {
-    json_dumpf(value, stdout, JSON_COMPACT);
+    rt_json_write(stdout, value, RT_JSON_COMPACT);
     putchar('\n');
     json_decref(value);
 }

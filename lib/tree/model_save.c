@@ -2,6 +2,7 @@
 #include "runtime/error.h"
 #include "runtime/file.h"
 #include "runtime/host_state.h"
+#include "tree/json_text.h"
 #include "tree/model_json.h"
 #include "tree/settings_json.h"
 
@@ -149,28 +150,24 @@ static json_t *model_json(const rt_model *model)
 /* One line for each member and for each tree, so that models can be read and diffed. */
 static rt_status write_document(FILE *stream, const void *content)
 {
-    const size_t flags = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(17);
     json_t *document = (json_t *)content;
-    int failed = 0;
     const char *before = "{\n";
     for (void *at = json_object_iter(document); at; at = json_object_iter_next(document, at)) {
         const json_t *value = json_object_iter_value(at);
         fprintf(stream, "%s\"%s\": ", before, json_object_iter_key(at));
         before = ",\n";
         if (value != json_object_get(document, "trees")) {
-            failed |= json_dumpf(value, stream, flags);
+            rt_json_write(stream, value, RT_JSON_COMPACT);
             continue;
         }
         fputs("[", stream);
         for (size_t t = 0; t < json_array_size(value); t++) {
             fputs(t ? ",\n" : "\n", stream);
-            failed |= json_dumpf(json_array_get(value, t), stream, flags);
+            rt_json_write(stream, json_array_get(value, t), RT_JSON_COMPACT);
         }
         fputs("\n]", stream);
     }
     fputs("\n}\n", stream);
-    if (failed && !ferror(stream))
-        return RT_FAIL(RT_ERROR_MEMORY, "out of memory while writing the model");
     return RT_OK;
 }
 
