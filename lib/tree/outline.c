@@ -46,7 +46,7 @@ rt_status rt_outline_model(rt_outline *outline, const rt_model *model, rt_range 
         const rt_tree *tree = &model->trees[trees.first + t];
         rt_outline_node *nodes = RT_NEW(&outline->arena, rt_outline_node, tree->count);
         RT_TRY(rt_arena_status(&outline->arena));
-        outline->trees[t] = (rt_outline_tree){nodes, tree->count};
+        outline->trees[t] = (rt_outline_tree){.nodes = nodes, .count = tree->count};
         for (size_t n = 0; n < tree->count; n++)
             RT_TRY(outline_node(&nodes[n], outline, tree->nodes, n));
     }

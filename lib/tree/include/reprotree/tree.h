@@ -280,7 +280,9 @@ typedef enum rt_difference_kind {
     RT_DIFFER_IN_CUT,   /* one feature at two thresholds */
     RT_DIFFER_IN_MISSING,
     RT_DIFFER_IN_LEAF,
-    RT_DIFFER_IN_LENGTH /* the trees of one are the first trees of the other */
+    RT_DIFFER_IN_LENGTH, /* the trees of one are the first trees of the other, or it uses fewer */
+    RT_DIFFER_IN_ROLE,   /* a tree of XGBoost's has another output, round or weight */
+    RT_DIFFER_IN_CODES   /* two files of XGBoost's give a feature's categories other codes */
 } rt_difference_kind;
 
 /* Only the library allocates one, so it can grow. Each pair is for the first and second model. */
@@ -296,13 +298,15 @@ typedef struct rt_difference {
 } rt_difference;
 
 /* Finds the first difference: tree by tree, and from the root down. Each file holds one of our
- * models, or one of XGBoost's as JSON. Gains, covers and the names of features are not compared. */
+ * models, or one of XGBoost's as JSON. Gains and covers are not compared. Features are matched by
+ * name if both models have the same names, and else by position. */
 RT_CHECKED rt_status rt_compare_model_files(rt_difference **difference, const char *first,
                                             const char *second);
 void rt_difference_free(rt_difference *difference);
 
-/* Replaces `path` atomically with JSON for XGBoost 3.1 or later. Warns, through the context, of
- * what cannot be carried over exactly. */
+/* Replaces `path` atomically with JSON for XGBoost 2.1 or later, or 3.1 if the model splits
+ * categories. Refuses a model that XGBoost would get wrong, and warns, through the context, of how
+ * XGBoost's input must differ from ours. */
 RT_CHECKED rt_status rt_model_export_xgboost(const rt_context *context, const rt_model *model,
                                              const char *path);
 
