@@ -16,6 +16,8 @@ static const struct {
     [RT_DIFFER_IN_MISSING] = {"missing", "missing values go different ways", true},
     [RT_DIFFER_IN_LEAF] = {"leaf", "the leaves differ", true},
     [RT_DIFFER_IN_LENGTH] = {"length", "one model goes on where the other ends", false},
+    [RT_DIFFER_IN_ROLE] = {"role", "a tree has another output, round or weight", false},
+    [RT_DIFFER_IN_CODES] = {"codes", "the categories of a feature have other codes", false},
 };
 
 static bool both_split(const rt_difference *d)

@@ -25,8 +25,9 @@ const command export_command = {
     .name = "export",
     .operands = "MODEL --format xgboost -o FILE.json",
     .summary = "Write a model that XGBoost loads",
-    .details = "On dense float32 rows, XGBoost 3.1 or later then reaches the same leaves, and "
-               "predicts the same but for its rounding. A warning names what does not carry over.",
+    .details = "On dense float32 rows, XGBoost then reaches the same leaves, and predicts the same "
+               "but for its rounding. It takes XGBoost 2.1 or later, or 3.1 if the model splits "
+               "categories. A model that XGBoost would get wrong is refused.",
     .least_operands = 1,
     .most_operands = 1,
     .options =

@@ -56,8 +56,7 @@ static bool read_levels(rt_field *field, rt_arena *arena, const json_t *encoding
     return true;
 }
 
-static bool read_features(rt_outline *o, const json_t *learner, const json_t *cats,
-                          const char *count)
+static bool read_features(rt_outline *o, const json_t *learner, const char *count)
 {
     o->feature_count = strtoull(count, NULL, 10);
     if (o->feature_count == 0 || o->feature_count > RT_MAX_COLUMNS)
@@ -66,10 +65,26 @@ static bool read_features(rt_outline *o, const json_t *learner, const json_t *ca
     o->features = features;
     for (size_t f = 0; features && f < o->feature_count; f++) {
         features[f].name = json_string_value(cell(learner, "feature_names", f));
-        if (!read_levels(&features[f], &o->arena, cell(cats, "enc", f)))
+        if (!read_levels(&features[f], &o->arena, cell(o->categories, "enc", f)))
             return false;
     }
     return features;
+}
+
+bool rt_same_xgboost_codes(const rt_outline *a, size_t feature_of_a, const rt_outline *b,
+                           size_t feature_of_b)
+{
+    const rt_levels *levels = a->features[feature_of_a].levels;
+    if (!levels || !b->features[feature_of_b].levels)
+        return !levels && !b->features[feature_of_b].levels;
+    const json_t *x = a->categories, *y = b->categories;
+    const size_t from_x = (size_t)json_integer_value(cell(x, "feature_segments", feature_of_a));
+    const size_t from_y = (size_t)json_integer_value(cell(y, "feature_segments", feature_of_b));
+    bool same = json_equal(cell(x, "enc", feature_of_a), cell(y, "enc", feature_of_b));
+    for (size_t i = 0; same && i < levels->count; i++)
+        same = json_integer_value(cell(x, "sorted_idx", from_x + i)) ==
+               json_integer_value(cell(y, "sorted_idx", from_y + i));
+    return same;
 }
 
 /* The text is a list, or before XGBoost 3.1 one number for all outputs. */
@@ -113,20 +128,21 @@ static bool read_codes(rt_outline_tree *tree, size_t *used, rt_outline *o, const
                        size_t i)
 {
     const json_t *all = json_object_get(json, "categories");
-    size_t n = 0, count = 0;
+    size_t n = 0, first = 0, count = 0;
     if (!rt_json_to_index(&n, cell(json, "categories_nodes", i), tree->count) ||
         !rt_json_to_index(&count, cell(json, "categories_sizes", i),
-                          json_array_size(all) - *used + 1))
+                          json_array_size(all) - *used + 1) ||
+        !rt_json_to_index(&first, cell(json, "categories_segments", i),
+                          json_array_size(all) - count + 1))
         return false;
-    const size_t first = *used;
     *used += count;
     rt_outline_node *node = &tree->nodes[n];
-    if (node->leaf) /* it was pruned */
+    if (node->leaf || !json_integer_value(cell(json, "split_type", n))) /* XGBoost ignores them */
         return true;
     if (node->codes || !(node->codes = RT_NEW(&o->arena, size_t, count)))
         return false;
     const rt_levels *levels = o->features[node->feature].levels;
-    for (size_t at = first; at < *used; at++) {
+    for (size_t at = first; at < first + count; at++) {
         size_t code = 0;
         if (!rt_json_to_index(&code, json_array_get(all, at), MAX_CODES))
             return false;
@@ -166,26 +182,91 @@ static bool read_tree(rt_outline_tree *tree, rt_outline *o, const json_t *json)
     for (size_t i = 0; cell(json, "categories_nodes", i); i++)
         if (!read_codes(tree, &used, o, json, i))
             return false;
+    for (size_t n = 0; n < tree->count; n++)
+        if (json_integer_value(cell(json, "split_type", n)) && !tree->nodes[n].leaf &&
+            !tree->nodes[n].codes)
+            return false;
     return true;
+}
+
+/* A tree's place is its "id". A tree past the end of `weights` has the weight 1. */
+static bool read_trees(rt_outline *o, const json_t *model, const json_t *weights)
+{
+    const json_t *trees = json_object_get(model, "trees");
+    o->tree_count = json_array_size(trees);
+    o->trees = RT_NEW(&o->arena, rt_outline_tree, o->tree_count);
+    for (size_t i = 0, t = 0; o->trees && i < o->tree_count; i++) {
+        const json_t *json = json_array_get(trees, i);
+        if (!rt_json_to_index(&t, json_object_get(json, "id"), o->tree_count) || o->trees[t].nodes)
+            return false;
+        rt_outline_tree *tree = &o->trees[t];
+        tree->weight = 1;
+        if (!read_tree(tree, o, json) ||
+            !rt_json_to_index(&tree->output, cell(model, "tree_info", t), o->outputs) ||
+            (json_array_get(weights, t) && !read_float(&tree->weight, json_array_get(weights, t))))
+            return false;
+    }
+    return o->trees && json_is_array(trees);
+}
+
+/* Before XGBoost 2.0 a file lists no `starts`, and its rounds are of equal length. `best` is the
+ * text of best_iteration, or NULL. */
+static bool read_rounds(rt_outline *o, const json_t *starts, const char *best)
+{
+    const size_t best_round = best ? strtoull(best, NULL, 10) : SIZE_MAX;
+    for (size_t t = 0, round = 0, end = 0; t < o->tree_count; t++) {
+        for (; t >= end; round++) {
+            end += o->parallel_trees * o->outputs;
+            if (starts &&
+                !rt_json_to_index(&end, json_array_get(starts, round + 1), o->tree_count + 1))
+                return false;
+        }
+        o->trees[t].round = round - 1;
+        o->best_trees += o->trees[t].round <= best_round;
+    }
+    return true;
+}
+
+/* ---- The whole ---- */
+
+/* The objective has a count of classes of its own, by which it groups the margins. */
+static bool objective_fits(const rt_outline *o, json_t *learner)
+{
+    const char *classes = NULL;
+    return json_unpack(learner, "{s{s{ss}}}", "objective", "softmax_multiclass_param", "num_class",
+                       &classes) != 0 ||
+           strtoull(classes, NULL, 10) == o->outputs;
+}
+
+/* DART's weights are beside a nested gbtree, or from XGBoost 3.4 on in the model itself. */
+static bool read_booster(rt_outline *o, json_t *booster, json_t *learner, const char *features)
+{
+    const char *kind = "", *parallel = "1", *best = NULL;
+    json_t *model = NULL, *weights = json_object_get(booster, "weight_drop");
+    json_t *nested = json_object_get(booster, "gbtree");
+    if (json_unpack(nested ? nested : booster, "{ss so}", "name", &kind, "model", &model) != 0 ||
+        strcmp(kind, "gbtree") != 0 ||
+        json_unpack(model, "{s{s?s}}", "gbtree_model_param", "num_parallel_tree", &parallel) != 0 ||
+        json_unpack(learner, "{s?{s?s}}", "attributes", "best_iteration", &best) != 0)
+        return false;
+    o->categories = json_object_get(model, "cats");
+    o->parallel_trees = strtoull(parallel, NULL, 10);
+    return o->parallel_trees > 0 && o->parallel_trees <= INT32_MAX &&
+           read_features(o, learner, features) &&
+           read_trees(o, model, weights ? weights : json_object_get(model, "weight_drop")) &&
+           read_rounds(o, json_object_get(model, "iteration_indptr"), best);
 }
 
 static bool read_model(rt_outline *o, json_t *learner)
 {
-    const char *booster = "", *base = "", *classes = "", *targets = "1", *features = "";
-    json_t *trees = NULL, *cats = NULL;
-    if (json_unpack(learner, "{s{ss} s{ss ss s?s ss} s{ss s{so s?o}}}", "objective", "name",
-                    &o->objective, "learner_model_param", "base_score", &base, "num_class",
-                    &classes, "num_target", &targets, "num_feature", &features, "gradient_booster",
-                    "name", &booster, "model", "trees", &trees, "cats", &cats) != 0 ||
-        strcmp(booster, "gbtree") != 0 || !read_features(o, learner, cats, features) ||
-        !read_base_scores(o, base, classes, targets))
-        return false;
-    o->tree_count = json_array_size(trees);
-    o->trees = RT_NEW(&o->arena, rt_outline_tree, o->tree_count);
-    for (size_t t = 0; o->trees && t < o->tree_count; t++)
-        if (!read_tree(&o->trees[t], o, json_array_get(trees, t)))
-            return false;
-    return o->trees && json_is_array(trees);
+    const char *base = "", *classes = "", *targets = "1", *features = "";
+    json_t *booster = NULL;
+    return json_unpack(learner, "{s{ss} s{ss ss s?s ss} so}", "objective", "name", &o->objective,
+                       "learner_model_param", "base_score", &base, "num_class", &classes,
+                       "num_target", &targets, "num_feature", &features, "gradient_booster",
+                       &booster) == 0 &&
+           read_base_scores(o, base, classes, targets) && objective_fits(o, learner) &&
+           read_booster(o, booster, learner, features);
 }
 
 rt_status rt_outline_xgboost(rt_outline *outline, const json_t *document, const char *path)
@@ -194,8 +275,9 @@ rt_status rt_outline_xgboost(rt_outline *outline, const json_t *document, const 
     if (read_model(outline, json_object_get(document, "learner")))
         return RT_OK;
     RT_TRY(rt_arena_status(&outline->arena));
-    return RT_FAIL(RT_ERROR_DATA,
-                   "%s is damaged, or is not a gbtree model with one value in each leaf; no other "
-                   "model of XGBoost can be read",
-                   path);
+    return RT_FAIL(
+        RT_ERROR_DATA,
+        "%s is damaged, or is not a gbtree or dart model with one value in each leaf; no other "
+        "model of XGBoost can be read",
+        path);
 }

@@ -1,9 +1,8 @@
 /* A model as XGBoost's JSON. Nodes keep their numbers, so leaf indices agree. */
+#include "runtime/loops.h"
 #include "tree/objective.h"
 #include "tree/objective_rule.h"
 #include "tree/xgboost.h"
-
-#include <stdlib.h>
 
 /* XGBoost wants its parameters as text. */
 static json_t *count_text(size_t count)
@@ -25,72 +24,13 @@ bool rt_xgboost_takes_names(const rt_schema *schema)
     return true;
 }
 
-/* ---- The names of levels, by which XGBoost recodes a data frame ---- */
-
-static bool are_integers(const rt_levels *levels)
-{
-    for (size_t i = 0; levels->values && i < levels->count; i++)
-        if (levels->values[i] != floor(levels->values[i]) || fabs(levels->values[i]) > INT32_MAX)
-            return false;
-    return levels->values;
-}
-
-static json_t *encoding_json(const rt_levels *levels)
-{
-    enum { INT64_TYPE = 15 };
-    json_t *values = json_array();
-    if (levels && levels->count && are_integers(levels)) {
-        for (size_t i = 0; i < levels->count; i++)
-            rt_json_append(&values, json_integer((json_int_t)levels->values[i]));
-        return json_pack("{si so}", "type", INT64_TYPE, "values", values);
-    }
-    json_t *offsets = levels && levels->count ? json_pack("[i]", 0) : json_array();
-    for (size_t i = 0; levels && i < levels->count; i++) {
-        for (const char *c = levels->names[i]; *c; c++)
-            rt_json_append(&values, json_integer((signed char)*c));
-        rt_json_append(&offsets, json_integer((json_int_t)json_array_size(values)));
-    }
-    return json_pack("{so so}", "offsets", offsets, "values", values);
-}
-
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(**(const char **const *)a, **(const char **const *)b);
-}
-
-/* Appends the codes, in the order of their encodings. */
-static void append_order(json_t **order, const rt_levels *levels)
-{
-    RT_SCOPED rt_arena scratch = {0};
-    const char ***names = RT_NEW(&scratch, const char **, levels->count);
-    if (!names) {
-        rt_json_append(order, NULL);
-        return;
-    }
-    for (size_t i = 0; i < levels->count; i++)
-        names[i] = &levels->names[i];
-    if (!are_integers(levels))
-        qsort(names, levels->count, sizeof *names, by_name);
-    for (size_t i = 0; i < levels->count; i++)
-        rt_json_append(order, json_integer(names[i] - levels->names));
-}
-
-static json_t *categories_json(const rt_schema *schema)
-{
-    bool any = false;
-    for (size_t f = 0; f < schema->feature_count; f++)
-        any |= schema->features[f].levels != NULL;
-    json_t *encodings = json_array(), *order = json_array();
-    json_t *segments = any ? json_pack("[i]", 0) : json_array();
-    for (size_t f = 0; any && f < schema->feature_count; f++) {
-        rt_json_append(&encodings, encoding_json(schema->features[f].levels));
-        if (schema->features[f].levels)
-            append_order(&order, schema->features[f].levels);
-        rt_json_append(&segments, json_integer((json_int_t)json_array_size(order)));
-    }
-    return json_pack("{so so so}", "enc", encodings, "feature_segments", segments, "sorted_idx",
-                     order);
-}
+/* What all parts of a document depend on. */
+typedef struct plan {
+    const rt_model *model;
+    rt_xgboost_codes *codes; /* of each feature; NULL if no node splits levels */
+    bool folded;             /* the base margins are in the leaves of the first round */
+    size_t rounds;
+} plan;
 
 /* ---- Trees ---- */
 
@@ -116,20 +56,24 @@ static void append_index(json_t **array, size_t index)
     rt_json_append(array, json_integer((json_int_t)index));
 }
 
-/* XGBoost lists the codes that go right, and never none. The code after the last goes with the
- * missing values, which keeps the list from being empty. */
-static void append_levels(tree_arrays *a, const rt_node *node, size_t n, size_t levels)
+/* XGBoost lists the codes that go right, and never none. Some guard goes with the missing values,
+ * which keeps the list from being empty. */
+static void append_levels(tree_arrays *a, const plan *p, const rt_node *node, size_t n)
 {
+    const rt_xgboost_codes codes = p->codes[node->feature];
+    const size_t levels = p->model->schema.features[node->feature].levels->count;
     const size_t first = json_array_size(a->categories);
-    for (size_t code = 0; code <= levels; code++)
-        if (rt_value_goes_right(node, (double)code))
+    for (size_t code = 0; code < codes.count; code++) {
+        const bool named = code >= codes.first && code - codes.first < levels;
+        if (rt_value_goes_right(node, named ? (double)(code - codes.first) : NAN))
             append_index(&a->categories, code);
+    }
     append_index(&a->categories_nodes, n);
     append_index(&a->categories_segments, first);
     append_index(&a->categories_sizes, json_array_size(a->categories) - first);
 }
 
-static void append_node(tree_arrays *a, const rt_model *model, const rt_node *nodes, size_t n,
+static void append_node(tree_arrays *a, const plan *p, const rt_node *nodes, size_t n,
                         double offset)
 {
     const rt_node *node = &nodes[n];
@@ -148,70 +92,97 @@ static void append_node(tree_arrays *a, const rt_model *model, const rt_node *no
     for (int child = 0; !leaf && child < 2; child++) /* children come in their parents' order */
         append_index(&a->parents, n);
     if (node->apart)
-        append_levels(a, node, n, model->schema.features[node->feature].levels->count);
+        append_levels(a, p, node, n);
 }
 
-/* `offset` is added to every leaf. */
-static json_t *tree_json(const rt_model *model, size_t t, double offset)
+/* Before 3.1, XGBoost would ignore the names of categories and take a frame's own codes. It stops
+ * at these words and shows them, where later versions read the number and no further. */
+#define NONE_DELETED_FROM_3_1 "0, and this model's categories need XGBoost 3.1 or later"
+
+static json_t *tree_json(const plan *p, size_t t)
 {
-    const rt_tree *tree = &model->trees[t];
+    const rt_model *model = p->model;
+    rt_node lone_leaf = rt_leaf_node(0, 0, 1);
+    const rt_tree *tree = model->used_rounds ? &model->trees[t] : &(rt_tree){&lone_leaf, 1, 0};
+    const double offset = p->folded && t < model->outputs ? model->base_margins[t] : 0;
 #define CREATE(name) .name = json_array(),
     tree_arrays a = {TREE_ARRAYS(CREATE)};
     append_index(&a.parents, INT32_MAX);
     for (size_t n = 0; n < tree->count; n++)
-        append_node(&a, model, tree->nodes, n, offset);
+        append_node(&a, p, tree->nodes, n, offset);
 #define FORMAT(name) "so "
 #define MEMBER(name) #name, a.name,
     return json_pack("{" TREE_ARRAYS(FORMAT) "sI s{ss so so ss}}", TREE_ARRAYS(MEMBER) "id",
-                     (json_int_t)t, "tree_param", "num_deleted", "0", "num_feature",
+                     (json_int_t)t, "tree_param", "num_deleted",
+                     p->codes && !t ? NONE_DELETED_FROM_3_1 : "0", "num_feature",
                      count_text(model->schema.feature_count), "num_nodes", count_text(tree->count),
                      "size_leaf_vector", "1");
 }
 
 /* ---- The whole ---- */
 
-/* The base score is a response, which as a float cannot carry a margin far from 0. Such a margin
- * goes into the leaves of the first tree. */
-static double offset_of_first_tree(const rt_model *model)
+/* A base score is a response, which as a float cannot carry a margin far from 0. */
+static bool must_fold(const rt_model *model, rt_xgboost_scores scores)
 {
+    for (size_t k = 1; scores == RT_ONE_BASE_SCORE && k < model->outputs; k++)
+        if (model->base_margins[k] != model->base_margins[0])
+            return true;
     const rt_objective objective = rt_objective_of(model);
     const double reach = objective == RT_OBJECTIVE_BINARY ? 4
                          : rt_has_log_link(objective)     ? 80
                                                           : INFINITY;
-    return model->used_rounds && fabs(model->base_margins[0]) > reach ? model->base_margins[0] : 0;
+    return fabs(model->base_margins[0]) > reach;
 }
 
-static json_t *base_score_text(const rt_model *model)
+static float base_score(const plan *p, size_t output)
 {
-    const rt_objective objective = rt_objective_of(model);
-    json_t *scores = json_array();
-    for (size_t k = 0; k < model->outputs; k++) {
-        const double margin = model->base_margins[k] - offset_of_first_tree(model);
-        double score = rt_has_log_link(objective) ? rs_exp_rule(margin) : margin, complement = 0;
-        if (objective == RT_OBJECTIVE_BINARY)
-            rt_logistic(&complement, &score, &margin, 1, false);
-        rt_json_append(&scores, float_json(score));
-    }
-    char *list = json_dumps(scores, JSON_COMPACT | JSON_REAL_PRECISION(FLT_DECIMAL_DIG));
-    json_t *text = json_string(list);
-    free(list);
-    json_decref(scores);
-    return text;
+    const rt_objective objective = rt_objective_of(p->model);
+    const double margin = p->folded ? 0 : p->model->base_margins[output];
+    double score = rt_has_log_link(objective) ? rs_exp_rule(margin) : margin, complement = 0;
+    if (objective == RT_OBJECTIVE_BINARY)
+        rt_logistic(&complement, &score, &margin, 1, false);
+    return (float)score + 0.0F; /* "-0" would be read as an integer, and lose its sign */
 }
 
-static json_t *booster_json(const rt_model *model)
+static json_t *base_score_text(const plan *p, rt_xgboost_scores scores)
 {
-    json_t *trees = json_array(), *outputs = json_array(), *rounds = json_array();
-    for (size_t t = 0; t < rt_model_trees(model); t++) {
-        rt_json_append(&trees, tree_json(model, t, t ? 0 : offset_of_first_tree(model)));
-        append_index(&outputs, t % model->outputs);
+    if (scores == RT_ONE_BASE_SCORE)
+        return json_sprintf("%.*g", FLT_DECIMAL_DIG, base_score(p, 0));
+    enum { ITEM_BYTES = 20 };
+    RT_SCOPED rt_arena scratch = {0};
+    char *list = RT_NEW(&scratch, char, p->model->outputs *ITEM_BYTES), *end = list;
+    for (size_t k = 0; list && k < p->model->outputs; k++)
+        end +=
+            snprintf(end, ITEM_BYTES, "%c%.*g", k ? ',' : '[', FLT_DECIMAL_DIG, base_score(p, k));
+    return list ? json_sprintf("%s]", list) : NULL;
+}
+
+static bool splits_levels(const rt_model *model)
+{
+    for (size_t t = 0; t < rt_model_trees(model); t++)
+        for (size_t n = 0; n < model->trees[t].count; n++)
+            if (model->trees[t].nodes[n].apart)
+                return true;
+    return false;
+}
+
+static json_t *booster_json(const plan *p)
+{
+    const size_t outputs = p->model->outputs;
+    json_t *categories = p->codes
+                             ? rt_xgboost_categories(p->codes, &p->model->schema)
+                             : json_pack("{s[] s[] s[]}", "enc", "feature_segments", "sorted_idx");
+    json_t *trees = json_array(), *owners = json_array(), *starts = json_array();
+    for (size_t t = 0; t < p->rounds * outputs; t++) {
+        rt_json_append(&trees, tree_json(p, t));
+        append_index(&owners, t % outputs);
     }
-    for (size_t round = 0; round <= model->used_rounds; round++)
-        append_index(&rounds, round * model->outputs);
-    return json_pack("{ss s{so s{ss so} so so so}}", "name", "gbtree", "model", "cats",
-                     categories_json(&model->schema), "gbtree_model_param", "num_parallel_tree",
-                     "1", "num_trees", count_text(rt_model_trees(model)), "iteration_indptr",
-                     rounds, "tree_info", outputs, "trees", trees);
+    for (size_t round = 0; round <= p->rounds; round++)
+        append_index(&starts, round * outputs);
+    return json_pack("{ss s{so s{ss so} so so so}}", "name", "gbtree", "model", "cats", categories,
+                     "gbtree_model_param", "num_parallel_tree", "1", "num_trees",
+                     count_text(p->rounds * outputs), "iteration_indptr", starts, "tree_info",
+                     owners, "trees", trees);
 }
 
 static json_t *objective_json(const rt_model *model)
@@ -262,12 +233,19 @@ static bool values_fit_floats(const rt_model *model)
     return fit;
 }
 
-rt_status rt_xgboost_document(json_t **document, const rt_model *model)
+rt_status rt_xgboost_document(json_t **document, const rt_model *model, rt_xgboost_scores scores)
 {
     if (!values_fit_floats(model))
         return RT_FAIL(RT_ERROR_DATA, "the model's values are too large for XGBoost's float32; "
                                       "scale the label down, and train again");
     const rt_schema *schema = &model->schema;
+    RT_SCOPED rt_arena scratch = {0};
+    plan p = {.model = model, .folded = must_fold(model, scores)};
+    p.rounds = rt_max(model->used_rounds, p.folded);
+    p.codes =
+        splits_levels(model) ? RT_NEW(&scratch, rt_xgboost_codes, schema->feature_count) : NULL;
+    RT_TRY(rt_arena_status(&scratch));
+
     const bool named = schema->features[0].name && rt_xgboost_takes_names(schema);
     json_t *names = json_array(), *types = json_array();
     for (size_t f = 0; f < schema->feature_count; f++) {
@@ -280,8 +258,8 @@ rt_status rt_xgboost_document(json_t **document, const rt_model *model)
     *document =
         json_pack("{s{s{ss} so so so s{so ss so so ss} so} s[iii]}", "learner", "attributes",
                   "reprotree_fingerprint", fingerprint, "feature_names", names, "feature_types",
-                  types, "gradient_booster", booster_json(model), "learner_model_param",
-                  "base_score", base_score_text(model), "boost_from_average", "0", "num_class",
+                  types, "gradient_booster", booster_json(&p), "learner_model_param", "base_score",
+                  base_score_text(&p, scores), "boost_from_average", "0", "num_class",
                   count_text(model->outputs > 1 ? model->outputs : 0), "num_feature",
                   count_text(schema->feature_count), "num_target", "1", "objective",
                   objective_json(model), "version", 3, 1, 0);

@@ -53,6 +53,17 @@ def test_a_distance_may_cross_zero(reprotree):
     assert found["same_cuts"]
 
 
+def test_features_are_matched_by_name(reprotree):
+    reprotree.train(reprotree.write("a.csv", STEP), *STUMP, model="a.json")
+    swapped = reprotree.write("b.csv", "z,x,y\n1,1,0\n3,2,0\n2,3,8\n4,4,8\n")
+    reprotree.train(swapped, *STUMP, model="b.json")
+    reprotree.run("diff", "a.json", "b.json")
+
+
+def test_equal_fingerprints_are_the_same_under_any_names(reprotree):
+    assert differ(reprotree, STEP, STEP.replace("x,z", "z,x"))["kind"] == "same"
+
+
 def test_levels_are_compared_by_name(reprotree):
     table = "c,y\nb,0\nb,0\nc,8\nd,8\nd,8\n"
     assert differ(reprotree, table, table.replace("c,8", "a,8"))["kind"] == "same"

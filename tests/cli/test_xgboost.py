@@ -1,6 +1,10 @@
 """Real XGBoost loads our exports, and `diff` reads its models."""
 
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,6 +12,8 @@ import pytest
 import xgboost
 
 FLOAT_STEP = 2.0**-23
+VERSION = tuple(map(int, xgboost.__version__.split(".")[:2]))
+OLD_VERSIONS = Path(__file__).resolve().parents[2] / "build/old-xgboost"
 
 
 def frame(seed, rows=600):
@@ -30,13 +36,32 @@ def frame(seed, rows=600):
     return x, score
 
 
-def export(reprotree, table, *options):
-    """Trains on a frame with the label y, and returns XGBoost's booster and our warnings."""
+def train(reprotree, table, *options):
+    """Trains on a frame with the label y."""
     exact = table.astype(dict.fromkeys(table.select_dtypes(np.float32), float))
     exact.to_csv(reprotree.folder / "rows.csv", index=False)
-    reprotree.train("rows.csv", "--label", "y", "--rounds", 8, *options)
+    return reprotree.train("rows.csv", "--label", "y", "--rounds", 8, *options)
+
+
+def export(reprotree, table, *options):
+    """Trains, and returns XGBoost's booster and our warnings."""
+    train(reprotree, table, *options)
     warnings = reprotree.run("export", "model.json", "--format", "xgboost", "-o", "x.json").stderr
     return xgboost.Booster({"nthread": 1}, model_file=reprotree.folder / "x.json"), warnings
+
+
+def refusal(reprotree, table, *options):
+    """Trains, and returns why there is no export."""
+    train(reprotree, table, *options)
+    error = reprotree.refuses("export", "model.json", "-o", "refused.json")
+    assert not (reprotree.folder / "refused.json").exists()
+    return error
+
+
+def levels_of(reprotree):
+    """The levels that the model names, by the name of their feature."""
+    features = json.loads((reprotree.folder / "model.json").read_text())["features"]
+    return {features["names"][c["feature"]]: c["levels"] for c in features["categorical"]}
 
 
 def assert_close(theirs, ours):
@@ -61,15 +86,19 @@ LABELS = {
 }
 
 
+def task(objective, x, score):
+    """A table and the options to train on it."""
+    table = x.assign(y=LABELS[objective](score))
+    if objective == "ranking":
+        return table.assign(query=x.index // 20), "--objective", objective, "--group", "query"
+    return table, "--objective", objective
+
+
 @pytest.mark.seeds(1)
 @pytest.mark.parametrize("objective", LABELS)
 def test_xgboost_predicts_and_explains_as_we_do(reprotree, objective, seed):
     x, score = frame(seed)
-    table = x.assign(y=LABELS[objective](score))
-    options = ("--objective", objective, "--categorical", "size")
-    if objective == "ranking":
-        table, options = table.assign(query=x.index // 20), (*options, "--group", "query")
-    booster, warnings = export(reprotree, table, *options)
+    booster, warnings = export(reprotree, *task(objective, x, score), "--categorical", "size")
     assert "absent sparse entry" in warnings
     assert len(warnings.splitlines()) == 1
 
@@ -86,7 +115,12 @@ def test_xgboost_predicts_and_explains_as_we_do(reprotree, objective, seed):
         **{n: x[n].cat.reorder_categories(list(x[n].cat.categories)[::-1]) for n in categories}
     )
     assert_close(booster.inplace_predict(recoded), reprotree.predict("rows.csv"))
-    codes = x.assign(**{n: x[n].cat.codes.where(x[n].notna()) for n in categories})
+    codes = x.assign(
+        **{
+            name: x[name].astype(object).map(str).map({n: code for code, n in enumerate(levels)})
+            for name, levels in levels_of(reprotree).items()
+        }
+    )
     assert_close(booster.inplace_predict(codes.to_numpy(np.float32)), reprotree.predict("rows.csv"))
 
     for entry in json.loads(reprotree.run("inspect", "model.json", "--json").stdout)["importances"]:
@@ -106,10 +140,198 @@ def test_an_extreme_base_score_carries_over(reprotree, base):
     assert_close(margins, reprotree.predict("rows.csv", "--output-margin"))
 
 
-@pytest.mark.parametrize("values", [1.7e9 + np.arange(40), 1 + 1e-12 * np.arange(40)])
-def test_values_that_floats_merge_get_a_warning(reprotree, values):
-    _, warnings = export(reprotree, pd.DataFrame({"when": values, "y": np.arange(40)}))
-    assert 'too coarse for 1 of the features, such as "when"' in warnings
+OLD_XGBOOST = """
+import json, pathlib, numpy, xgboost
+found = {"version": xgboost.__version__}
+for path in pathlib.Path().glob("*.xgb.json"):
+    try:
+        booster = xgboost.Booster({"nthread": 1}, model_file=path)
+        found[path.name] = booster.inplace_predict(numpy.load("x.npy")).tolist()
+    except xgboost.core.XGBoostError as error:
+        found[path.name] = str(error)
+print(json.dumps(found))
+"""
+
+
+def test_an_old_xgboost_predicts_as_we_do_or_cannot_load(reprotree):
+    folders = sorted(OLD_VERSIONS.glob("*"))
+    if not folders:
+        pytest.skip("needs the old versions of XGBoost that scripts/test installs")
+    x, score = frame(1)
+    numbers = x.select_dtypes(np.float32)
+    np.save(reprotree.folder / "x.npy", numbers.to_numpy())
+    tasks = {objective: task(objective, numbers, score) for objective in LABELS}
+    tasks |= {f"times {by}": task("regression", numbers, score * by) for by in (-1e-20, 1e8, 1e20)}
+    tasks["no rounds"] = (*tasks["multiclass"], "--rounds", 0)
+    tasks["rare"] = (*tasks["binary"], "--base-score", 1e-9, "--rounds", 0)
+    ours = {}
+    for name, arguments in tasks.items():
+        train(reprotree, *arguments)
+        reprotree.run("export", "model.json", "-o", f"{name}.xgb.json")
+        reprotree.run("diff", "model.json", f"{name}.xgb.json")
+        ours[f"{name}.xgb.json"] = reprotree.predict("rows.csv")
+    train(reprotree, numbers[["wide", "close"]].assign(word=x["word"], y=score))
+    reprotree.run("export", "model.json", "-o", "levels.xgb.json")
+
+    for folder in folders:
+        environment = {**os.environ, "PYTHONPATH": str(folder)}
+        command = [sys.executable, "-c", OLD_XGBOOST]
+        theirs = json.loads(subprocess.check_output(command, cwd=reprotree.folder, env=environment))
+        assert theirs["version"] == folder.name
+        assert "need XGBoost 3.1 or later" in theirs["levels.xgb.json"]
+        for name, predictions in ours.items():
+            assert_close(theirs[name], predictions)
+
+
+def test_our_model_is_the_same_as_one_with_a_list_of_base_scores(reprotree):
+    x, score = frame(1)
+    export(reprotree, *task("multiclass", x[["wide"]], score))
+    ours, theirs = (
+        json.loads((reprotree.folder / name).read_text()) for name in ("model.json", "x.json")
+    )
+    theirs["learner"]["learner_model_param"]["base_score"] = json.dumps(ours["base_margins"])
+    for k in range(4):
+        for node in np.flatnonzero(np.array(ours["trees"][k]["left"]) < 0):
+            trees_of(theirs)[k]["split_conditions"][node] = ours["trees"][k]["value"][node]
+    reprotree.run("diff", "model.json", reprotree.write("listed.json", json.dumps(theirs)))
+
+
+def test_base_margins_of_rows_carry_over(reprotree):
+    x, score = frame(1)
+    margins = pd.DataFrame(np.random.default_rng(1).normal(size=(len(x), 4)), columns=list("pqrs"))
+    table, *options = task("multiclass", x[["wide"]], score)
+    booster, warnings = export(reprotree, table.join(margins), *options, "--base-margin=p,q,r,s")
+    assert "give it to XGBoost as base_margin" in warnings
+    theirs = booster.inplace_predict(x[["wide"]], base_margin=margins.to_numpy())
+    assert_close(theirs, reprotree.predict("rows.csv"))
+
+
+# ---- Categories ----
+
+
+def by_level(levels, missing=0):
+    """A table in which neighbouring levels differ, and a missing one has this label."""
+    labels = [10 * (i % 2) + i for i in range(len(levels))]
+    column = pd.Series([*levels, None] * 200, dtype=object)
+    return pd.DataFrame({"c": column, "y": [*labels, missing] * 200})
+
+
+BY_LEVEL = ("--categorical", "c", "--objective", "regression")
+NAMED_AND_NOT = {
+    "words": (["b", "bb", "d", "dz"], ["B", "a", "az~", "ba", "bbb", "c", "da", "e", "~~"]),
+    "integers": ([-5, 2, 3, 100], [-100, -6, -4, 0, 1, 4, 99, 101, 127]),
+    "long": ([7, 2**40, 2**53], [0, 2**40 - 1, 2**41]),
+    "longer": ([7, 2**53 + 1, 2**53 + 3, 10**18 + 1], [8, 2**53, 2**53 + 2, 2**63 - 1]),
+}
+
+
+@pytest.mark.parametrize("missing", [-20, 30])
+@pytest.mark.parametrize("kind", NAMED_AND_NOT)
+def test_a_category_that_is_not_named_is_missing(reprotree, kind, missing):
+    named, others = NAMED_AND_NOT[kind]
+    booster, _ = export(reprotree, by_level(named, missing), *BY_LEVEL)
+    rows = pd.DataFrame({"c": pd.Categorical([*others, *named], [*others, *named])})
+    rows.to_csv(reprotree.folder / "new.csv", index=False)
+    ours = reprotree.predict("new.csv")
+    assert len({p for [p] in ours}) > 2
+    if VERSION < (3, 3):
+        assert_close(booster.inplace_predict(rows), ours)
+        assert_close(booster.predict(xgboost.DMatrix(rows, enable_categorical=True)), ours)
+    else:
+        with pytest.raises(xgboost.core.XGBoostError, match="not in the training set"):
+            booster.inplace_predict(rows)
+    assert_close(booster.inplace_predict(by_recipe(reprotree, rows, type(named[0]))), ours)
+
+
+def by_recipe(reprotree, rows, kind=str):
+    """The line in docs/examining.md."""
+    rows = rows.copy()
+    for name, texts in levels_of(reprotree).items():
+        levels = [kind(text) for text in texts]
+        rows[name] = rows[name].astype("category").cat.set_categories(levels or ["-"])
+    return rows
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int16", "int32", "Int32", "float64", "int64"])
+def test_categories_of_any_width_work_by_the_recipe(reprotree, dtype):
+    booster, _ = export(reprotree, by_level([1, 2, 7, 100]).dropna(), *BY_LEVEL)
+    rows = pd.read_csv(reprotree.folder / "rows.csv", dtype=dtype, usecols=["c"])
+    theirs = booster.inplace_predict(by_recipe(reprotree, rows, int))
+    assert_close(theirs, reprotree.predict("rows.csv"))
+
+
+@pytest.mark.parametrize("other", [True, None])
+@pytest.mark.parametrize("truth", [False, True])
+def test_booleans_work_as_they_are_and_as_text(reprotree, truth, other):
+    values = [truth, other and not truth] * 200
+    table = pd.DataFrame({"c": pd.Series(values, dtype="boolean"), "y": [1.5, 7] * 200})
+    booster, _ = export(reprotree, table)
+    rows = pd.DataFrame({"c": [True, False]})
+    rows.assign(y=0).to_csv(reprotree.folder / "new.csv", index=False)
+    ours = reprotree.predict("new.csv")
+    assert ours[0] != ours[1]
+    assert_close(booster.predict(xgboost.DMatrix(rows)), ours)
+    assert_close(booster.inplace_predict(by_recipe(reprotree, rows.astype(str))), ours)
+
+
+@pytest.mark.parametrize(
+    ("levels", "cause"),
+    [
+        (["Bern", "Zug", "Zürich", "Évian"], 'of "c" is not ASCII'),
+        ([0.5, 1.5, 2.5, 3.5], 'of "c" are numbers but not int64'),
+    ],
+)
+def test_categories_that_xgboost_would_confuse_are_refused(reprotree, levels, cause):
+    assert cause in refusal(reprotree, by_level(levels), *BY_LEVEL)
+
+
+@pytest.mark.parametrize("splits_levels", [False, True])
+def test_categories_that_no_node_splits_are_no_obstacle(reprotree, splits_levels):
+    table = by_level(["a", "b", "c"] if splits_levels else [1, 2, 3]).assign(city="Zürich")
+    booster, _ = export(reprotree, table, "--objective", "regression")
+    rows = by_recipe(reprotree, pd.read_csv(reprotree.folder / "rows.csv").drop(columns="y"))
+    assert_close(booster.inplace_predict(rows), reprotree.predict("rows.csv"))
+
+
+# ---- Numbers ----
+
+
+def test_a_number_that_means_missing_is_refused_where_it_would_go_astray(reprotree):
+    table = pd.DataFrame({"x": [-999, 1, 2, 3] * 50, "y": [9.5, 0, 0, 9.5] * 50})
+    assert 'takes -999 in "x" as missing' in refusal(reprotree, table, "--missing=NA,-999")
+    assert train(reprotree, table, "--missing=-999") == train(reprotree, table.replace(-999, None))
+
+    booster, _ = export(reprotree, table.assign(y=[0, 0, 9.5, 9.5] * 50), "--missing=-999")
+    assert_close(booster.inplace_predict(table[["x"]]), reprotree.predict("rows.csv"))
+
+
+STEPS = np.arange(40)
+
+
+@pytest.mark.parametrize("method", ["hist", "approx", "exact"])
+@pytest.mark.parametrize("values", [1.7e9 + STEPS, 1 + 1e-12 * STEPS, 1e-50 * STEPS, 1e40 * STEPS])
+def test_values_that_floats_merge_are_refused(reprotree, values, method):
+    table = pd.DataFrame({"when": values, "y": STEPS / 2})
+    assert 'parts values of "when"' in refusal(reprotree, table, "--tree-method", method)
+    if 1 < values[1] < 1e40:
+        booster, _ = export(reprotree, table.assign(when=values - values[0]))
+        assert_close(booster.inplace_predict(values - values[0]), reprotree.predict("rows.csv"))
+
+
+@pytest.mark.parametrize("values", [1.7e9 + 3600 * STEPS, 2e7 + 999 * STEPS])
+def test_times_and_prices_that_floats_keep_apart_are_exported(reprotree, values):
+    table = pd.DataFrame({"when": values, "y": STEPS / 2})
+    booster, warnings = export(reprotree, table)
+    assert 'as large as those of "when"' in warnings
+    assert_close(booster.inplace_predict(table[["when"]]), reprotree.predict("rows.csv"))
+
+
+@pytest.mark.parametrize(
+    ("objective", "scale"), [("regression", 1e-50), ("gamma", 1e50), ("gamma", 1e-50)]
+)
+def test_predictions_that_floats_lack_are_refused(reprotree, objective, scale):
+    table = pd.DataFrame({"x": STEPS, "y": (STEPS + 1) * scale})
+    assert "too small for XGBoost" in refusal(reprotree, table, "--objective", objective)
 
 
 def test_names_that_xgboost_refuses_are_left_out(reprotree):
@@ -128,10 +350,15 @@ def test_what_cannot_be_exported_is_refused(reprotree):
     assert "onnx" in reprotree.refuses("export", "model.json", "--format", "onnx", "-o", "x.json")
 
 
+# ---- XGBoost's own models ----
+
+
 def trained_by_xgboost(**settings):
     x, score = frame(1)
     if settings.get("tree_method") == "exact":
         x = x.select_dtypes(np.float32)
+    if "num_class" in settings:
+        score = LABELS["multiclass"](score)
     data = xgboost.DMatrix(x, score, enable_categorical=True)
     return json.loads(xgboost.train({"nthread": 1, **settings}, data, 3).save_raw("json"))
 
@@ -178,6 +405,7 @@ def test_diff_finds_a_change_in_a_model_of_xgboost(reprotree, kind, settings):
         ("categories", -1),
         ("categories_nodes", 10**6),
         ("categories_sizes", 10**9),
+        ("categories_segments", 10**9),
     ],
 )
 def test_a_damaged_model_of_xgboost_is_refused(reprotree, array, value):
@@ -187,17 +415,133 @@ def test_a_damaged_model_of_xgboost_is_refused(reprotree, array, value):
     assert "a.json is damaged" in reprotree.refuses("diff", name, name)
 
 
-@pytest.mark.parametrize("booster", ["gblinear", "dart"])
-def test_other_boosters_are_refused(reprotree, booster):
+def test_a_linear_booster_is_refused(reprotree):
     data = xgboost.DMatrix(np.arange(9.0)[:, None], np.arange(9.0))
-    xgboost.train({"booster": booster}, data, 1).save_model(reprotree.folder / "a.json")
+    xgboost.train({"booster": "gblinear"}, data, 1).save_model(reprotree.folder / "a.json")
     assert "not a gbtree" in reprotree.refuses("diff", "a.json", "a.json")
 
 
-def test_categories_that_pandas_would_confuse_get_a_warning_and_work_as_codes(reprotree):
-    rows = pd.DataFrame({"city": ["Bern", "Zug", "Zürich"] * 9, "y": [1, 5, 9] * 9})
-    booster, warnings = export(reprotree, rows)
-    assert 'not ASCII, such as "Zürich"' in warnings
-    assert_close(
-        booster.inplace_predict(np.float32([[0], [1], [2]] * 9)), reprotree.predict("rows.csv")
+def booster_of(model):
+    return model["learner"]["gradient_booster"]
+
+
+def stop_early(model):
+    model["learner"]["attributes"]["best_iteration"] = "1"
+
+
+def weigh_beside_the_trees(model):
+    nested = {"name": "dart", "gbtree": booster_of(model), "weight_drop": [1.0] * 11 + [0.5]}
+    model["learner"]["gradient_booster"] = nested
+
+
+def weigh_among_the_trees(model):
+    booster_of(model)["model"]["weight_drop"] = [1.0] * 11 + [0.5]
+
+
+def swap_outputs(model):
+    booster_of(model)["model"]["tree_info"][:2] = 1, 0
+
+
+def swap_ids(model):
+    trees_of(model)[0]["id"], trees_of(model)[1]["id"] = 1, 0
+
+
+def join_rounds(model):
+    booster_of(model)["model"]["iteration_indptr"] = [0, 8, 12]
+
+
+def make_a_forest(model):
+    del booster_of(model)["model"]["iteration_indptr"]
+    booster_of(model)["model"]["gbtree_model_param"]["num_parallel_tree"] = "3"
+
+
+def give_classes(model):
+    model["learner"]["objective"]["name"] = "multi:softmax"
+
+
+def swap_codes(model):
+    """Each split keeps its levels by name."""
+    cats = booster_of(model)["model"]["cats"]
+    cats["enc"][3]["values"][:2] = b"ba"
+    cats["sorted_idx"][:2] = 1, 0
+    for tree in trees_of(model):
+        lists = (tree[f"categories_{part}"] for part in ("nodes", "segments", "sizes"))
+        for node, first, size in zip(*lists, strict=True):
+            for i in range(first, first + size):
+                code = tree["categories"][i]
+                tree["categories"][i] ^= tree["split_indices"][node] == 3 and code < 2
+
+
+def misorder_codes(model):
+    booster_of(model)["model"]["cats"]["sorted_idx"][:2] = 1, 0
+
+
+def drop_names(model):
+    del booster_of(model)["model"]["cats"]
+
+
+def split_codes_as_numbers(model):
+    tree = trees_of(model)[0]
+    tree["split_type"][tree["categories_nodes"][0]] = 0
+
+
+def turn_missing_levels(model):
+    tree = trees_of(model)[0]
+    tree["default_left"][tree["categories_nodes"][0]] ^= 1
+
+
+def swap_names(model):
+    model["learner"]["feature_names"][:2] = "close", "wide"
+
+
+CHANGES = {
+    stop_early: "length",
+    weigh_beside_the_trees: "role",
+    weigh_among_the_trees: "role",
+    swap_outputs: "role",
+    swap_ids: "split",
+    join_rounds: "role",
+    make_a_forest: "role",
+    give_classes: "objective",
+    swap_codes: "codes",
+    misorder_codes: "codes",
+    drop_names: "codes",
+    split_codes_as_numbers: "split",
+    turn_missing_levels: "missing",
+    swap_names: "split",
+}
+
+
+@pytest.mark.parametrize("change", CHANGES, ids=lambda change: change.__name__)
+def test_diff_finds_all_else_that_decides_predictions(reprotree, change):
+    model = trained_by_xgboost(objective="multi:softprob", num_class=4)
+    reprotree.write("a.json", json.dumps(model))
+    change(model)
+    reprotree.run("diff", reprotree.write("b.json", json.dumps(model)), "b.json")
+    for pair in ("a.json", "b.json"), ("b.json", "a.json"):
+        found = json.loads(reprotree.run("diff", *pair, "--json", status=1).stdout)
+        assert found["kind"] == CHANGES[change]
+
+
+def test_diff_reads_dart(reprotree):
+    model = trained_by_xgboost(booster="dart", rate_drop=0.9)
+    reprotree.run("diff", reprotree.write("a.json", json.dumps(model)), "a.json")
+    booster_of(model).get("model", booster_of(model))["weight_drop"][2] = 0.125
+    printed = reprotree.run(
+        "diff", "a.json", reprotree.write("b.json", json.dumps(model)), status=1
     )
+    assert "b.json: tree 2: output 0, round 2, num_parallel_tree 1, weight 0.125" in printed.stdout
+
+
+def test_a_last_best_iteration_changes_nothing(reprotree):
+    model = trained_by_xgboost()
+    reprotree.write("a.json", json.dumps(model))
+    model["learner"]["attributes"]["best_iteration"] = "2"
+    reprotree.run("diff", "a.json", reprotree.write("b.json", json.dumps(model)))
+
+
+def test_an_export_is_matched_by_the_names_of_its_features(reprotree):
+    table = pd.DataFrame({"p": STEPS, "q": list("abcd") * 10, "y": STEPS // 20 + STEPS % 2 * 2.5})
+    export(reprotree, table)
+    train(reprotree, table[["q", "y", "p"]])
+    reprotree.run("diff", "model.json", "x.json")
