@@ -3,6 +3,7 @@
 #define CLI_COMMAND_H
 
 #include "runtime/accord.h"
+#include "runtime/output.h"
 
 #include <argp.h>
 #include <limits.h>
@@ -154,12 +155,13 @@ RT_CHECKED rt_status take_choice(uint64_t *place, const char *name, const char *
 #define LACKS_ORACLE(what)                                                                         \
     RT_FAIL(RT_ERROR_UNAVAILABLE, "%s needs MPFR; build with -DREPROTREE_ORACLE=ON", what)
 
-/* Fails before any work if the output cannot be written, or is one of the inputs. Turns "-" into
- * NULL, for standard output. A model needs a file. */
-RT_CHECKED rt_status check_output(request *r);
+/* Fails before any work if the output cannot be written, is one of the inputs, or is a file of
+ * another kind. Turns "-" into NULL, for standard output. A model needs a file. */
+RT_CHECKED rt_status check_output(request *r, const rt_output_kind *kind);
 RT_CHECKED rt_status check_model_output(request *r);
 
 /* The same for --record, once the model's output has been checked. */
+extern const rt_output_kind record_output;
 RT_CHECKED rt_status check_record_output(const request *r);
 
 /* Such as ".json". `path` may be NULL. */

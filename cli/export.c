@@ -1,8 +1,9 @@
 #include "command.h"
+#include "tree/xgboost.h"
 
 static rt_status export_model(request *r, const rt_context *context)
 {
-    RT_TRY(check_output(r));
+    RT_TRY(check_output(r, &rt_xgboost_output));
     if (!has_suffix(r->output, ".json"))
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "XGBoost tells a model's format by its name; give -o a name that ends in "

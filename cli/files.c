@@ -1,21 +1,16 @@
 /* The files that a request names. */
 #include "command.h"
-#include "runtime/file.h"
+#include "tree/model_json.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static const char *suffix_of(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot : "";
-}
-
 bool has_suffix(const char *path, const char *suffix)
 {
-    return path && !strcmp(suffix_of(path), suffix);
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    return dot && !strcmp(dot, suffix);
 }
 
 #define RANK_MARK "{rank}"
@@ -89,7 +84,8 @@ static rt_status check_not_among(const request *r, const char *output, const cha
 }
 
 /* `flag` is the option that names it. */
-static rt_status check_path(const request *r, const char *output, const char *flag)
+static rt_status check_path(const request *r, const char *output, const char *flag,
+                            const rt_output_kind *kind)
 {
     if (has_suffix(output, ".gz"))
         return RT_FAIL(RT_ERROR_ARGUMENT,
@@ -99,33 +95,21 @@ static rt_status check_path(const request *r, const char *output, const char *fl
     if (names_each_rank(r, output))
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "%s: rank 0 writes one file for all; leave out " RANK_MARK, output);
-    return r->rank == 0 ? rt_check_writable(output) : RT_OK;
+    return r->rank == 0 ? rt_check_output(output, kind) : RT_OK;
 }
 
-rt_status check_output(request *r)
+rt_status check_output(request *r, const rt_output_kind *kind)
 {
     if (r->output && !strcmp(r->output, "-"))
         r->output = NULL;
-    return r->output ? check_path(r, r->output, "-o") : RT_OK;
+    return r->output ? check_path(r, r->output, "-o", kind) : RT_OK;
 }
 
-/* `train -o *.csv`, with the model's name forgotten, names a table as the output. */
 rt_status check_model_output(request *r)
 {
-    RT_TRY(check_output(r));
+    RT_TRY(check_output(r, &rt_model_output));
     if (!r->output)
         return RT_FAIL(RT_ERROR_ARGUMENT, "the model needs a file; add -o model.json");
-    const char *suffix = suffix_of(r->output);
-    FILE *old =
-        *suffix && !strcmp(suffix, suffix_of(r->operands[0])) ? fopen(r->output, "rb") : NULL;
-    const int first_byte = old ? fgetc(old) : EOF;
-    if (old)
-        fclose(old);
-    if (first_byte != EOF && first_byte != '{')
-        return RT_FAIL(
-            RT_ERROR_ARGUMENT,
-            "%s looks like data, and would be overwritten; give the model's name after -o",
-            r->output);
     return RT_OK;
 }
 
@@ -143,7 +127,7 @@ rt_status check_record_output(const request *r)
     if (!strcmp(r->record, "-") || is_same_file(r->record, r->output) ||
         (r->resume && is_same_file(r->record, r->resume)))
         return RT_FAIL(RT_ERROR_ARGUMENT, "--record needs a file of its own");
-    return check_path(r, r->record, "--record");
+    return check_path(r, r->record, "--record", &record_output);
 }
 
 rt_status read_model(rt_model **model, const request *r, const rt_context *context)

@@ -1,5 +1,5 @@
 #include "command.h"
-#include "runtime/file.h"
+#include "outputs.h"
 #include "runtime/loops.h"
 #include "table/number.h"
 
@@ -40,8 +40,7 @@ static void write_npy_header(FILE *stream, size_t rows, size_t columns)
 {
     static const char start[] = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, NPY_HEADER_BYTES - 10, 0};
     char description[NPY_HEADER_BYTES];
-    snprintf(description, sizeof description,
-             "{'descr': '<f8', 'fortran_order': False, 'shape': (%zu, %zu), }", rows, columns);
+    snprintf(description, sizeof description, OWN_NPY_DICT "(%zu, %zu), }", rows, columns);
     fwrite(start, sizeof start, 1, stream);
     fprintf(stream, "%-*s\n", (int)(NPY_HEADER_BYTES - sizeof start - 1), description);
 }
@@ -99,7 +98,7 @@ static rt_status write_list(FILE *stream, const void *content)
         fwrite(o->terms, sizeof *o->terms, o->synthesis.rows, stream);
     }
     for (size_t i = 0; i < o->synthesis.rows && !o->npy && !ferror(stream); i++)
-        fprintf(stream, "%.17g\n", o->terms[i]);
+        fprintf(stream, EVERY_DIGIT "\n", o->terms[i]);
     return RT_OK;
 }
 
@@ -127,21 +126,26 @@ static rt_status make_terms(order *o, request *r)
 #endif
 }
 
+static rt_status deliver(const request *r, rt_writer *write, const order *o)
+{
+    return r->output ? rt_write_output(r->output, &generate_output, write, o) : write(stdout, o);
+}
+
 static rt_status generate(request *r, const rt_context *context)
 {
     if (!r->synthesis.rows)
         return RT_FAIL(RT_ERROR_ARGUMENT, "generate needs a number of rows; add --rows 1000");
-    RT_TRY(check_output(r));
+    RT_TRY(check_output(r, &generate_output));
     order o = {context, r->synthesis, has_suffix(r->output, ".npy"), NULL};
     if (!strcmp(r->operands[0], "ill-conditioned")) {
         RT_TRY(make_terms(&o, r));
-        return r->output ? rt_replace_file(r->output, write_list, &o) : write_list(stdout, &o);
+        return deliver(r, write_list, &o);
     }
     if (r->condition != 0)
         return RT_FAIL(RT_ERROR_ARGUMENT, "--condition is only for the kind ill-conditioned");
     o.synthesis.objective = r->operands[0];
     o.synthesis.features = o.synthesis.features ? o.synthesis.features : RT_SYNTHETIC_FEATURES;
-    return r->output ? rt_replace_file(r->output, write_table, &o) : write_table(stdout, &o);
+    return deliver(r, write_table, &o);
 }
 
 enum {

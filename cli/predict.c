@@ -1,5 +1,5 @@
+#include "outputs.h"
 #include "ranks.h"
-#include "runtime/file.h"
 #include "runtime/loops.h"
 
 #include <csv.h>
@@ -113,7 +113,7 @@ static void write_cells(FILE *stream, const sheet *s, size_t first, size_t count
         else if (s->values[i] == 0 && !signbit(s->values[i]))
             putc_unlocked('0', stream);
         else
-            fprintf(stream, "%.17g", s->values[i]);
+            fprintf(stream, EVERY_DIGIT, s->values[i]);
         putc_unlocked((i + 1) % s->columns ? ',' : '\n', stream);
     }
 }
@@ -149,7 +149,7 @@ static rt_status predict(request *r, const rt_context *context)
     if (r->leaves && (r->contributions || r->output_margin))
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "--leaves goes with neither --contribs nor --output-margin");
-    RT_TRY(check_output(r));
+    RT_TRY(check_output(r, &predict_output));
     OWNED(rt_model) model = NULL;
     OWNED(rt_table) table = NULL;
     r->reading.features_only = true;
@@ -160,7 +160,7 @@ static rt_status predict(request *r, const rt_context *context)
            : r->contributions ? prepare_contributions(&s)
                               : fill_predictions(&s, r->output_margin));
     RT_TRY(rt_barrier(context)); /* nothing is written if any rank has failed */
-    return r->output && r->rank == 0 ? rt_replace_file(r->output, write_sheet, &s)
+    return r->output && r->rank == 0 ? rt_write_output(r->output, &predict_output, write_sheet, &s)
                                      : write_sheet(stdout, &s);
 }
 

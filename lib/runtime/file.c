@@ -106,3 +106,9 @@ rt_status rt_check_writable(const char *path)
     snprintf(folder, sizeof folder, "%.*s.", (int)(name_in(target) - target), target);
     return access(folder, W_OK | X_OK) == 0 ? RT_OK : cannot_write(path, errno);
 }
+
+bool rt_would_discard_bytes(const char *path)
+{
+    struct stat old;
+    return stat(path, &old) == 0 && !is_written_directly(path, &old) && old.st_size > 0;
+}

@@ -23,4 +23,7 @@ RT_CHECKED rt_status rt_replace_file(const char *path, rt_writer *write, const v
 /* Fails now if rt_replace_file plainly would later. */
 RT_CHECKED rt_status rt_check_writable(const char *path);
 
+/* Whether rt_replace_file would take the place of a file that is not empty. */
+bool rt_would_discard_bytes(const char *path);
+
 #endif

@@ -62,11 +62,11 @@ class Model:
         return cls._create(lib.rt_model_load, c_text(os.fsencode(path)))
 
     def save(self, path: Path) -> None:
-        """Replaces the file atomically."""
+        """Replaces an earlier model atomically. Any other file there is an OSError."""
         check(lib.rt_model_save(self._handle, c_text(os.fsencode(path))))
 
     def export_xgboost(self, path: Path) -> None:
-        """Writes JSON that XGBoost loads."""
+        """Writes JSON that XGBoost loads. It replaces no file but an earlier export."""
         context = open_context({})
         check(lib.rt_model_export_xgboost(context, self._handle, c_text(os.fsencode(path))))
 
