@@ -104,9 +104,11 @@ static rt_status write_record(FILE *stream, const void *record)
     return RT_OK;
 }
 
+const rt_output_kind record_output = {"a record", .json_mark = "\"" RECORD_FORMAT "\""};
+
 rt_status save_record(const json_t *record, const char *path)
 {
-    return rt_replace_file(path, write_record, record);
+    return rt_write_output(path, &record_output, write_record, record);
 }
 
 static bool is_whole(json_t *record)

@@ -29,6 +29,9 @@ static rt_status write_document(FILE *stream, const void *document)
     return RT_OK;
 }
 
+const rt_output_kind rt_xgboost_output = {"an earlier export",
+                                          .json_mark = "\"reprotree_fingerprint\""};
+
 rt_status rt_model_export_xgboost(const rt_context *context, const rt_model *model,
                                   const char *path)
 {
@@ -36,7 +39,7 @@ rt_status rt_model_export_xgboost(const rt_context *context, const rt_model *mod
     RT_TRY(rt_xgboost_check(model));
     json_auto_t *document = NULL;
     RT_TRY(rt_xgboost_document(&document, model, RT_ONE_BASE_SCORE));
-    RT_TRY(rt_replace_file(path, write_document, document));
+    RT_TRY(rt_write_output(path, &rt_xgboost_output, write_document, document));
 
     if (!rt_xgboost_takes_names(&model->schema))
         rt_say(context, RT_WARNING,

@@ -3,12 +3,14 @@
 #define RT_TREE_MODEL_JSON_H
 
 #include "runtime/error.h"
+#include "runtime/output.h"
 #include "tree/model.h"
 
 #include <jansson.h>
 
 #define RT_MODEL_FORMAT "reprotree model"
 enum { RT_MODEL_VERSION = 1 };
+extern const rt_output_kind rt_model_output;
 
 RT_CHECKED rt_status rt_json_read_file(json_t **document, const char *path);
 RT_CHECKED rt_status rt_json_parse(json_t **document, const char *text, size_t bytes,

@@ -183,9 +183,12 @@ rt_status rt_model_write(FILE *stream, const rt_model *model)
     return document ? write_document(stream, document) : cannot_encode("the model");
 }
 
+const rt_output_kind rt_model_output = {"a model", .json_mark = "\"" RT_MODEL_FORMAT "\""};
+
 rt_status rt_model_save(const rt_model *model, const char *path)
 {
     RT_STANDARD_STATE();
     json_auto_t *document = model_json(model);
-    return document ? rt_replace_file(path, write_document, document) : cannot_encode(path);
+    return document ? rt_write_output(path, &rt_model_output, write_document, document)
+                    : cannot_encode(path);
 }

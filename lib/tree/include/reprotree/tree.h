@@ -68,7 +68,8 @@ void rt_model_free(rt_model *model);
  * set must agree with the model's. */
 RT_CHECKED rt_status rt_model_amend(rt_model *model, const rt_settings *settings);
 
-/* Saving replaces `path` atomically. Loading refuses a file that was cut short or edited. */
+/* Saving replaces `path` atomically, but refuses to replace a file that is neither empty nor a
+ * model. Loading refuses a file that was cut short or edited. */
 RT_CHECKED rt_status rt_model_save(const rt_model *model, const char *path);
 RT_CHECKED rt_status rt_model_load(rt_model **model, const char *path);
 
