@@ -1,12 +1,13 @@
 #include "outputs.h"
 #include "ranks.h"
+#include "report.h"
 #include "runtime/loops.h"
 
-#include <csv.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { BLOCK_CELLS = 1 << 23 };
 
@@ -134,11 +135,9 @@ static rt_status write_rows(FILE *stream, const void *content, size_t first, siz
 static rt_status write_sheet(FILE *stream, const void *content)
 {
     const sheet *s = content;
+    const bool on_terminal = isatty(fileno(stream));
     for (size_t k = 0; k < s->columns; k++) {
-        if (strpbrk(s->names[k], ",;\t\"\r\n"))
-            csv_fwrite(stream, s->names[k], strlen(s->names[k]));
-        else
-            fputs(s->names[k], stream);
+        write_csv_name(stream, s->names[k], strpbrk(s->names[k], ",;\t\"\r\n"), on_terminal);
         fputc(k + 1 < s->columns ? ',' : '\n', stream);
     }
     return write_all_rows(stream, s->context, s->table, write_rows, s);

@@ -2,9 +2,11 @@
 
 #include "command.h"
 #include "progress.h"
+#include "runtime/escape.h"
 #include "table/number.h"
 #include "tree/json_text.h"
 
+#include <csv.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -70,9 +72,12 @@ rt_status print_json(json_t *value)
 
 static void print_value(const json_t *value)
 {
-    if (!json_is_array(value))
-        printf(" %s", json_is_string(value) ? json_string_value(value)
-                                            : rt_spell_number(json_number_value(value)).text);
+    if (!json_is_array(value)) {
+        putchar(' ');
+        rt_write_escaped(stdout, json_is_string(value)
+                                     ? json_string_value(value)
+                                     : rt_spell_number(json_number_value(value)).text);
+    }
     for (size_t i = 0; i < json_array_size(value); i++)
         print_value(json_array_get(value, i));
 }
@@ -88,6 +93,19 @@ rt_status print_members(json_t *object, int width)
     }
     json_decref(object);
     return RT_OK;
+}
+
+void write_csv_name(FILE *stream, const char *name, bool quoted, bool on_terminal)
+{
+    if (on_terminal) {
+        fputs(quoted ? "\"" : "", stream);
+        rt_write_escaped(stream, name);
+        fputs(quoted ? "\"" : "", stream);
+    } else if (quoted) {
+        csv_fwrite(stream, name, strlen(name));
+    } else {
+        fputs(name, stream);
+    }
 }
 
 rt_status flush_output(void)

@@ -27,6 +27,9 @@ RT_CHECKED rt_status print_json(json_t *value);
  */
 RT_CHECKED rt_status print_members(json_t *object, int width);
 
+/* A cell of CSV. Only a terminal gets it escaped, since a program needs the name itself. */
+void write_csv_name(FILE *stream, const char *name, bool quoted, bool on_terminal);
+
 /* Fails if anything that was printed to standard output did not arrive. */
 RT_CHECKED rt_status flush_output(void);
 

@@ -1,11 +1,12 @@
 /* Printing the results of `sum`. */
 #include "report.h"
+#include "runtime/escape.h"
 #include "sum.h"
 #include "tree/json_text.h"
 
-#include <csv.h>
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 rt_spelling spell_result(const problem *p, double value)
 {
@@ -84,13 +85,13 @@ static bool may_be_formula(const char *name)
     return first && strchr("=+-@", first);
 }
 
-static rt_status print_name(rt_arena *arena, char **buffer, const char *name)
+static rt_status print_name(rt_arena *arena, char **buffer, const char *name, bool on_terminal)
 {
     const size_t guard = may_be_formula(name), length = strlen(name);
     RT_TRY(RT_RESERVE(arena, *buffer, length + 2));
     **buffer = '\'';
     memcpy(*buffer + guard, name, length + 1);
-    csv_fwrite(stdout, *buffer, guard + length);
+    write_csv_name(stdout, *buffer, true, on_terminal);
     return RT_OK;
 }
 
@@ -108,10 +109,11 @@ rt_status print_groups(const problem *p, const char *key_name, const rt_groups *
 {
     request *r = p->request;
     char *buffer = NULL;
+    const bool on_terminal = isatty(STDOUT_FILENO);
     if (r->json) {
         open_json_list(p, "groups");
     } else {
-        RT_TRY(print_name(&r->arena, &buffer, key_name));
+        RT_TRY(print_name(&r->arena, &buffer, key_name, on_terminal));
         printf(",%s\n", operation_name(r->sum.operation));
     }
     for (size_t g = 0; g < groups->count && !ferror(stdout); g++) {
@@ -123,7 +125,7 @@ rt_status print_groups(const problem *p, const char *key_name, const rt_groups *
             continue;
         }
         if (name)
-            RT_TRY(print_name(&r->arena, &buffer, name));
+            RT_TRY(print_name(&r->arena, &buffer, name, on_terminal));
         printf(",%s\n", spell_result(p, results[g]).text);
     }
     if (r->json)

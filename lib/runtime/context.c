@@ -3,6 +3,7 @@
 #include "reprosum/geometry.h"
 #include "runtime/collective.h"
 #include "runtime/device.h"
+#include "runtime/escape.h"
 #include "runtime/isa.h"
 #include "runtime/loops.h"
 
@@ -115,10 +116,11 @@ void rt_say(const rt_context *context, rt_severity severity, const char *format,
 {
     if (!context->execution.on_message || (rt_rank(context) && !context->every_rank_speaks))
         return;
-    char text[RT_MESSAGE_BYTES];
+    char text[RT_MESSAGE_BYTES], escaped[RT_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    context->execution.on_message(context->execution.user, severity, text);
+    rt_escape(escaped, sizeof escaped, text);
+    context->execution.on_message(context->execution.user, severity, escaped);
 }

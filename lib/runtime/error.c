@@ -1,5 +1,7 @@
 #include "runtime/error.h"
 
+#include "runtime/escape.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,7 +20,7 @@ void rt_set_error(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    memcpy(message, text, strlen(text) + 1);
+    rt_escape(message, sizeof message, text);
 }
 
 rt_status rt_copy_sized(void *ours, size_t our_size, const void *theirs, const char *type)

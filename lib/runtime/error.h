@@ -8,7 +8,7 @@
 
 enum { RT_MESSAGE_BYTES = 1024 };
 
-/* Sets this thread's message. An argument may be rt_error_message() itself. */
+/* Sets this thread's message, escaped (escape.h). An argument may be rt_error_message() itself. */
 RT_PRINTF(1) void rt_set_error(const char *format, ...);
 
 #define RT_FAIL(status, ...) (rt_set_error(__VA_ARGS__), (status))

@@ -1,7 +1,7 @@
 /* Naming files, lines and columns in messages. */
 #include "table/storage.h"
 
-#include "table/utf8.h"
+#include "runtime/escape.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -23,18 +23,11 @@ size_t rt_layout_position(const rt_layout *layout, size_t feature)
 
 rt_phrase rt_quote(const char *text)
 {
-    enum { SHOWN = 60 };
-    size_t length = strnlen(text, SHOWN);
-    while (length > 0 && (text[length] & 0xC0) == 0x80)
-        length--;
+    enum { SHOWN_BYTES = 60 };
+    char shown[SHOWN_BYTES + 1];
+    const char *rest = rt_escape(shown, sizeof shown, text);
     rt_phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "\"%.*s%s\"", (int)length, text,
-             text[length] ? "..." : "");
-    for (char *c = phrase.text; *c; c++)
-        if ((unsigned char)*c < ' ')
-            *c = '?';
-    for (char *c = phrase.text; *(c += rt_utf8_prefix(c, strlen(c)));)
-        *c = '?';
+    snprintf(phrase.text, sizeof phrase.text, "\"%s%s\"", shown, *rest ? "..." : "");
     return phrase;
 }
 

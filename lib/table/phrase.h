@@ -9,8 +9,7 @@ typedef struct rt_phrase {
     char text[400];
 } rt_phrase;
 
-/* Users' text in quotes, cut short at a character boundary and with '?' for each control byte and
- * each byte that is not UTF-8. */
+/* Users' text in quotes, escaped (runtime/escape.h) and cut short at a character boundary. */
 rt_phrase rt_quote(const char *text);
 
 static inline const char *rt_plural(size_t count)

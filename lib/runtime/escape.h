@@ -1,0 +1,18 @@
+/* Showing users' text so that a terminal cannot take it for commands.
+ *
+ * A control character, or one that reorders or breaks a line, is written as in JSON: \u001B for
+ * ESC. A byte that is not UTF-8 becomes '?'. Escaping twice changes nothing more. */
+#ifndef RT_RUNTIME_ESCAPE_H
+#define RT_RUNTIME_ESCAPE_H
+
+#include <stdio.h>
+
+/* Escapes as many whole characters as fit `room` bytes with a null, and returns the rest. */
+const char *rt_escape(char *escaped, size_t room, const char *text);
+
+void rt_write_escaped(FILE *stream, const char *text);
+
+/* For jansson's json_dump_callback, with a FILE. The JSON keeps its lines and its value. */
+int rt_write_escaped_json(const char *json, size_t bytes, void *stream);
+
+#endif
