@@ -1,5 +1,6 @@
 #include "command.h"
 #include "report.h"
+#include "runtime/escape.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -32,8 +33,11 @@ static void print_text(const rt_difference *d, const char *const *paths)
     printf("%s%s\n", kinds[d->kind].phrase, d->in_floats ? " (in XGBoost's form and float32)" : "");
     if (d->kind == RT_SAME)
         return;
-    for (size_t side = 0; side < 2; side++)
-        printf("  %s: %s\n", paths[side], d->texts[side]);
+    for (size_t side = 0; side < 2; side++) {
+        fputs("  ", stdout);
+        rt_write_escaped(stdout, paths[side]);
+        printf(": %s\n", d->texts[side]);
+    }
     if (d->ulps)
         printf("ulps between the values: %" PRIu64 "\n", d->ulps);
     if (both_split(d))

@@ -1,5 +1,6 @@
 #include "tree/outline.h"
 
+#include "runtime/escape.h"
 #include "table/number.h"
 
 static rt_status outline_node(rt_outline_node *out, rt_outline *outline, const rt_node *nodes,
@@ -56,7 +57,7 @@ rt_status rt_outline_model(rt_outline *outline, const rt_model *model, rt_range 
 void rt_write_quoted(FILE *stream, const char *text)
 {
     json_t *string = json_string(text);
-    if (json_dumpf(string, stream, JSON_ENCODE_ANY) != 0)
+    if (json_dump_callback(string, rt_write_escaped_json, stream, JSON_ENCODE_ANY) != 0)
         fputs("(not UTF-8)", stream);
     json_decref(string);
 }
