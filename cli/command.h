@@ -174,10 +174,6 @@ RT_CHECKED rt_status read_table(rt_table **table, const request *r, const rt_con
 /* Whether this rank can see the file, where {rank} stands for `rank`. */
 bool file_exists(const request *r, const char *path, size_t rank);
 
-/* In TMPDIR, for writing and reading. The caller closes and removes it. */
-RT_CHECKED rt_status create_temporary_file(FILE **file, char path[PATH_MAX]);
-RT_CHECKED rt_status temporary_file_failed(const char *path); /* by errno */
-
 /* Loads the first operand, and applies --rounds. The caller frees it, even after a failure. */
 RT_CHECKED rt_status read_model(rt_model **model, const request *r, const rt_context *context);
 

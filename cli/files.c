@@ -2,8 +2,6 @@
 #include "command.h"
 #include "tree/model_json.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -147,19 +145,4 @@ rt_status read_model_and_data(rt_model **model, rt_table **table, const request 
     rt_read_options reading = r->reading;
     reading.schema = rt_model_schema(*model);
     return read_table(table, r, context, r->operands + 1, r->operand_count - 1, reading);
-}
-
-rt_status temporary_file_failed(const char *path)
-{
-    return RT_FAIL(RT_ERROR_FILE, "%s: cannot write: %s; set TMPDIR to another folder", path,
-                   strerror(errno));
-}
-
-rt_status create_temporary_file(FILE **file, char path[PATH_MAX])
-{
-    const char *folder = getenv("TMPDIR");
-    snprintf(path, PATH_MAX, "%s/reprotree-XXXXXX", folder && *folder ? folder : P_tmpdir);
-    const int descriptor = mkstemp(path);
-    *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+b");
-    return *file ? RT_OK : temporary_file_failed(path);
 }

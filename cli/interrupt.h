@@ -1,8 +1,11 @@
-/* Lets a command finish its step, and save, before Ctrl-C, SIGTERM or SIGHUP ends it. */
+/* Ctrl-C, SIGTERM and SIGHUP end a command without litter, and let it save first if it asks to. */
 #ifndef CLI_INTERRUPT_H
 #define CLI_INTERRUPT_H
 
 #include <stdbool.h>
+
+/* For the thread that writes the files. A signal that the parent ignores stays ignored. */
+void catch_interrupts(void);
 
 /* From now on the signal is only noted. A later Ctrl-C ends the process at once. */
 void defer_interrupts(void);

@@ -87,6 +87,7 @@ static void on_lost_mapping(int number)
     (void)number;
     static const char message[] =
         "reprotree: error: a data file was changed while it was being read; run again\n";
+    rt_remove_unfinished_file();
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
     _exit(EXIT_TROUBLE);
 }
@@ -103,6 +104,7 @@ static void on_exit_elsewhere(void)
 int main(int argc, char **argv)
 {
     atexit(on_exit_elsewhere);
+    catch_interrupts();
     signal(SIGBUS, on_lost_mapping);
     signal(SIGXFSZ, SIG_IGN); /* a write past the size limit then fails as on a full disk */
     request r = {0};

@@ -4,6 +4,7 @@
 #include "runtime/packet.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -80,13 +81,30 @@ static void close_spool(spool *s)
     rt_arena_release(&s->arena);
 }
 
+static rt_status spool_failed(const spool *s)
+{
+    return RT_FAIL(RT_ERROR_FILE, "%s: cannot write: %s; set TMPDIR to another folder", s->path,
+                   strerror(errno));
+}
+
+static rt_status open_spool(spool *s)
+{
+    const char *folder = getenv("TMPDIR");
+    snprintf(s->path, sizeof s->path, "%s/reprotree-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    const int descriptor = mkstemp(s->path);
+    if (descriptor < 0)
+        return spool_failed(s);
+    unlink(s->path);
+    s->file = fdopen(descriptor, "w+b");
+    return s->file ? RT_OK : spool_failed(s);
+}
+
 static rt_status fill_spool(spool *s, size_t rank, const rt_table *table, row_writer *write,
                             const void *content)
 {
     s->bytes = RT_NEW(&s->arena, int64_t, table->holding_count);
     RT_TRY(rt_arena_status(&s->arena));
-    RT_TRY(create_temporary_file(&s->file, s->path));
-    unlink(s->path);
+    RT_TRY(open_spool(s));
     for (size_t h = 0, first = 0; h < table->holding_count; h++) {
         if (table->holdings[h].rank != rank)
             continue;
@@ -95,8 +113,7 @@ static rt_status fill_spool(spool *s, size_t rank, const rt_table *table, row_wr
         s->bytes[h] = ftello(s->file) - before;
         first += table->holdings[h].rows;
     }
-    return ferror(s->file) || fseeko(s->file, 0, SEEK_SET) != 0 ? temporary_file_failed(s->path)
-                                                                : RT_OK;
+    return ferror(s->file) || fseeko(s->file, 0, SEEK_SET) != 0 ? spool_failed(s) : RT_OK;
 }
 
 static rt_status pass_on(FILE *stream, const rt_context *context, spool *s, size_t holder,
@@ -111,7 +128,7 @@ static rt_status pass_on(FILE *stream, const rt_context *context, spool *s, size
     for (size_t done = 0; done < bytes; done += BLOCK_BYTES) {
         const size_t length = rt_min(BLOCK_BYTES, bytes - done);
         if (gives && fread(out, 1, length, s->file) != length)
-            return temporary_file_failed(s->path);
+            return spool_failed(s);
         RT_TRY(rt_hand_over(context, 0, in, holder, out, length));
         if (takes)
             fwrite(in, 1, length, stream);

@@ -32,6 +32,15 @@ static const char *name_in(const char *path)
     return slash ? slash + 1 : path;
 }
 
+/* Set from just before the temporary file is created, so that no signal finds it unnamed. */
+static _Thread_local const char *volatile unfinished;
+
+void rt_remove_unfinished_file(void)
+{
+    if (unfinished)
+        unlink(unfinished);
+}
+
 /* mkstemp would ignore the umask. The target's own name may be too long to add to. */
 static FILE *create_beside(char temporary[PATH_MAX], const char *target)
 {
@@ -42,9 +51,11 @@ static FILE *create_beside(char temporary[PATH_MAX], const char *target)
             errno = ENAMETOOLONG;
             return NULL;
         }
+        unfinished = temporary;
         FILE *stream = fopen(temporary, "wbx");
         if (stream || errno != EEXIST)
             return stream;
+        unfinished = NULL;
     }
 }
 
@@ -67,6 +78,24 @@ static const char *target_of(char resolved[PATH_MAX], const char *path)
     return realpath(path, resolved) ? resolved : path;
 }
 
+static rt_status write_and_rename(const char *path, const struct stat *old,
+                                  char temporary[PATH_MAX], rt_writer *write, const void *content)
+{
+    char resolved[PATH_MAX];
+    const char *target = target_of(resolved, path);
+    FILE *stream = create_beside(temporary, target);
+    if (!stream)
+        return cannot_write(path, errno);
+    if (old)
+        fchmod(fileno(stream), old->st_mode & 0777);
+    rt_status status = write_and_close(stream, path, true, write, content);
+    if (status == RT_OK && rename(temporary, target) != 0)
+        status = cannot_write(path, errno);
+    if (status != RT_OK)
+        unlink(temporary);
+    return status;
+}
+
 rt_status rt_replace_file(const char *path, rt_writer *write, const void *content)
 {
     struct stat old;
@@ -77,18 +106,10 @@ rt_status rt_replace_file(const char *path, rt_writer *write, const void *conten
                       : cannot_write(path, errno);
     }
 
-    char resolved[PATH_MAX], temporary[PATH_MAX];
-    const char *target = target_of(resolved, path);
-    FILE *stream = create_beside(temporary, target);
-    if (!stream)
-        return cannot_write(path, errno);
-    if (exists)
-        fchmod(fileno(stream), old.st_mode & 0777);
-    rt_status status = write_and_close(stream, path, true, write, content);
-    if (status == RT_OK && rename(temporary, target) != 0)
-        status = cannot_write(path, errno);
-    if (status != RT_OK)
-        unlink(temporary);
+    char temporary[PATH_MAX];
+    const rt_status status =
+        write_and_rename(path, exists ? &old : NULL, temporary, write, content);
+    unfinished = NULL;
     return status;
 }
 

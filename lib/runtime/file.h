@@ -20,6 +20,10 @@ typedef rt_status rt_writer(FILE *stream, const void *content);
  * any symbolic link to it are kept. A device, a pipe or standard output is written directly. */
 RT_CHECKED rt_status rt_replace_file(const char *path, rt_writer *write, const void *content);
 
+/* For a signal handler that ends the process: removes the temporary file of a call of
+ * rt_replace_file that the signal interrupted on this thread. */
+void rt_remove_unfinished_file(void);
+
 /* Fails now if rt_replace_file plainly would later. */
 RT_CHECKED rt_status rt_check_writable(const char *path);
 
