@@ -64,16 +64,17 @@ static rt_status order_rows(uint32_t *rows, const rt_table *table, row_order ord
 
 static rt_status save_and_load(rt_model **model)
 {
-    char path[PATH_MAX];
-    FILE *file = NULL;
-    RT_TRY(create_temporary_file(&file, path));
-    fclose(file);
-    rt_status status = rt_model_save(*model, path);
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *memory = open_memstream(&text, &bytes);
+    rt_status status = memory ? rt_model_write(memory, *model) : RT_OK;
+    if (!memory || fclose(memory) != 0)
+        status = RT_FAIL(RT_ERROR_MEMORY, "out of memory");
     rt_model_free(*model);
     *model = NULL;
     if (status == RT_OK)
-        status = rt_model_load(model, path);
-    unlink(path);
+        status = rt_model_parse(model, text, bytes);
+    free(text);
     return status;
 }
 
