@@ -36,7 +36,8 @@ static const shared_option before_settings[] = {
 
 static const shared_option after_settings[] = {
     {TAKES_EXECUTION, EXECUTION,
-     OPTION("threads", KEY_THREADS, "N", "Threads to use (default: one for each core)")},
+     OPTION("threads", KEY_THREADS, "N",
+            "Threads to use (default: one for each core that it may use)")},
     {TAKES_EXECUTION | TAKES_MPI, EXECUTION, MPI_OPTION},
     {TAKES_EXECUTION, EXECUTION, ISA_OPTION},
     {TAKES_EXECUTION, EXECUTION, DEVICE_OPTION},

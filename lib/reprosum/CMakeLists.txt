@@ -14,7 +14,7 @@ endif()
 
 add_layer(reprosum
   SOURCES adder.c arguments.c binned.c bound.c controls.c elementary.c exact.c fork.c gridded.c
-          job.c kernels.c leading.c parts.c reductions.c saved.c segments.c totals.c
+          job.c kernels.c leading.c parts.c quota.c reductions.c saved.c segments.c totals.c
           cpu/portable.c
   LINKS OpenMP::OpenMP_C)
 

@@ -2,8 +2,26 @@
 #include "reprosum/environment.h"
 #include "reprosum/fork.h"
 #include "reprosum/job.h"
+#include "reprosum/quota.h"
 
 #include <omp.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+static int quota;
+
+static void read_quota(void)
+{
+    quota = rs_quota_of_cores("");
+}
+
+int rs_default_threads(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_quota);
+    const int threads = omp_get_max_threads();
+    return quota < threads && !getenv("OMP_NUM_THREADS") ? quota : threads;
+}
 
 int rs_threads_for(const rs_job *job, size_t terms)
 {
@@ -11,7 +29,7 @@ int rs_threads_for(const rs_job *job, size_t terms)
     if (worthwhile < 2 || rs_in_forked_child())
         return 1;
     const int allowed = job->options.threads                             ? job->options.threads
-                        : rs_method_is_reproducible(job->options.method) ? omp_get_max_threads()
+                        : rs_method_is_reproducible(job->options.method) ? rs_default_threads()
                                                                          : 1;
     return worthwhile < (size_t)allowed ? (int)worthwhile : allowed;
 }

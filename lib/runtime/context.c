@@ -7,7 +7,7 @@
 #include "runtime/isa.h"
 #include "runtime/loops.h"
 
-#include <omp.h>
+#include <reprosum.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,7 +41,8 @@ static rt_status check(const rt_execution *execution)
 
 int rt_default_threads(int cores)
 {
-    const int threads = getenv("OMP_NUM_THREADS") ? omp_get_max_threads() : cores;
+    const int allowed = rs_default_threads();
+    const int threads = cores < allowed && !getenv("OMP_NUM_THREADS") ? cores : allowed;
     return (int)rt_min((size_t)threads, RT_MAX_THREADS);
 }
 

@@ -10,7 +10,7 @@ from ._native import ffi, lib
 class Execution(TypedDict, total=False):
     """As on the command line. No choice here changes a result."""
 
-    threads: int | None  # None or -1 for every core, -2 for all but one, and so on
+    threads: int | None  # None or -1 for every core allowed, -2 for all but one, and so on
     device: str
     isa: str
     evaluator: str
@@ -25,7 +25,10 @@ def thread_count(threads: int | None) -> int:
     """For the libraries, to which 0 is the default."""
     if threads is None or threads == -1:
         return 0
-    return threads if threads >= 0 else max(1, int(lib.rt_machine().cores) + 1 + threads)
+    if threads >= 0:
+        return threads
+    with open_context({}) as usual:
+        return max(1, int(lib.rt_context_execution(usual).threads) + 1 + threads)
 
 
 @callback()

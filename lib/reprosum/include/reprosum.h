@@ -133,8 +133,8 @@ typedef struct rs_options {
     rs_grid_bound bound;  /* for the grids */
     int grid_bits;        /* for the grids; default 53 for doubles and 24 for floats */
     /* The terms are cut into this many parts, which long arrays add in parallel. A control then
-     * adds the parts' results from left to right. The default is OpenMP's, but 1 for a control.
-     * In a forked child, one thread adds all the parts. */
+     * adds the parts' results from left to right. The default is rs_default_threads, but 1 for a
+     * control. In a forked child, one thread adds all the parts. */
     int threads;
     rs_isa isa;
     int widen; /* if not 0, treat floats as the doubles that they equal */
@@ -143,6 +143,10 @@ typedef struct rs_options {
 /* In C: rs_sum(&total, x, RS_OPTIONS(.method = RS_BINNED, .threads = 4)).
  * In C++, pass the address of an `rs_options options{}`. */
 #define RS_OPTIONS(...) (&(const rs_options){.size = sizeof(rs_options), __VA_ARGS__})
+
+/* OpenMP's number for this thread. Unless OMP_NUM_THREADS is set, it is at most the cores that the
+ * process's control groups allow, which are read once. */
+int rs_default_threads(void);
 
 /* ---- Operations ----
  *

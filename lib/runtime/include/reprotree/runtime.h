@@ -133,7 +133,9 @@ typedef enum rt_severity { RT_NOTE, RT_WARNING } rt_severity;
 
 typedef struct rt_execution {
     size_t size;
-    int threads; /* default: OMP_NUM_THREADS, else one for each core; may exceed the cores */
+    /* May exceed the cores. The default is OMP_NUM_THREADS, or else one for each core, as far as
+     * omp_set_num_threads and the control groups' quota allow. */
+    int threads;
     rt_isa isa;
     rt_device device;
     rt_schedule schedule;
