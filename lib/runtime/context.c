@@ -78,11 +78,13 @@ rt_status rt_context_create(rt_context **context, const rt_execution *execution)
     struct {
         rt_context context;
         rt_traffic traffic;
+        bool cancelled;
     } *kept = calloc(1, sizeof *kept);
     if (!kept)
         return RT_FAIL(RT_ERROR_MEMORY, "out of memory");
     made.execution.collective = &kept->context.collective;
     made.traffic = &kept->traffic;
+    made.cancelled = &kept->cancelled;
     kept->context = made;
     *context = &kept->context;
     return RT_OK;
@@ -91,6 +93,11 @@ rt_status rt_context_create(rt_context **context, const rt_execution *execution)
 void rt_context_free(rt_context *context)
 {
     free(context);
+}
+
+void rt_context_cancel(const rt_context *context)
+{
+    __atomic_store_n(context->cancelled, true, __ATOMIC_RELAXED);
 }
 
 const rt_execution *rt_context_execution(const rt_context *context)

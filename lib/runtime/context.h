@@ -9,6 +9,7 @@ struct rt_context {
     rt_collective collective;
     rt_gpu gpu;          /* all zeros on the CPU */
     rt_traffic *traffic; /* which copies of the context share */
+    bool *cancelled;     /* likewise */
     bool every_rank_speaks;
 };
 
@@ -23,6 +24,11 @@ static inline bool rt_on_gpu(const rt_context *context)
 static inline size_t rt_threads(const rt_context *context)
 {
     return (size_t)context->execution.threads;
+}
+
+static inline bool rt_is_cancelled(const rt_context *context)
+{
+    return __atomic_load_n(context->cancelled, __ATOMIC_RELAXED);
 }
 
 /* The private cache that tiles are sized for. */

@@ -81,3 +81,23 @@ void rt_parallel_for(const rt_context *context, size_t items, rt_task *task, voi
 {
     rt_parallel_for_steps(context, items, SIZE_MAX, task, job);
 }
+
+typedef struct cancellable {
+    const rt_context *context;
+    rt_task *task;
+    void *job;
+} cancellable;
+
+static void run_unless_cancelled(void *loop_, size_t item, size_t thread)
+{
+    const cancellable *loop = loop_;
+    if (!rt_is_cancelled(loop->context))
+        loop->task(loop->job, item, thread);
+}
+
+rt_status rt_parallel_for_unless_cancelled(const rt_context *context, size_t items, rt_task *task,
+                                           void *job)
+{
+    rt_parallel_for(context, items, run_unless_cancelled, &(cancellable){context, task, job});
+    return rt_is_cancelled(context) ? RT_FAIL(RT_ERROR_ABORTED, "the work was cancelled") : RT_OK;
+}

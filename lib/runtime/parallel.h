@@ -13,6 +13,11 @@ typedef void rt_task(void *job, size_t item, size_t thread);
  * stays on that task's thread. */
 void rt_parallel_for(const rt_context *context, size_t items, rt_task *task, void *job);
 
+/* rt_parallel_for, but once the context is cancelled it starts no more items, and fails. A long
+ * task may also look at rt_is_cancelled, and return early. */
+RT_CHECKED rt_status rt_parallel_for_unless_cancelled(const rt_context *context, size_t items,
+                                                      rt_task *task, void *job);
+
 /* Whether work of so many steps, each about as long as updating a histogram's cell, repays moving
  * its data to other cores. Only the default schedule weighs that: the others are there to vary the
  * order of work, and share all of it. */

@@ -172,6 +172,7 @@ static void *run_shard(void *self)
         .execution = t->parent->execution,
         .gpu = t->parent->gpu,
         .traffic = &traffic,
+        .cancelled = t->parent->cancelled,
         .collective = {.size = sizeof(rt_collective),
                        .rank = (int)me->rank,
                        .ranks = (int)t->ranks,

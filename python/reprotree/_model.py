@@ -26,13 +26,14 @@ from ._calls import (
 )
 from ._columns import occurring_levels
 from ._context import Execution, open_context
+from ._interrupt import check_interruptibly
 from ._native import ffi, lib
 from ._settings import Value, read_settings
 from ._table import OpenTable, Table, as_table
 
 Path: TypeAlias = str | os.PathLike[str]
 
-_EXPLAINED_ROWS = 2048  # by each thread, between chances for Ctrl-C
+_STEPS_TO_MEASURE = 32  # a row; a metric may have to sort them
 
 
 class Model:
@@ -188,34 +189,45 @@ class Model:
         """Room for results, with an axis for the outputs if there are several."""
         return np.empty((rows, self.n_outputs, *each) if self.n_outputs > 1 else (rows, *each))
 
+    def _fill(
+        self,
+        results: NDArray[Any],
+        function: Callable[..., int],
+        table: OpenTable,
+        execution: Execution,
+        *more: object,
+    ) -> None:
+        """By a C function of the results, a context, the model, a table and perhaps more."""
+        context, model = open_context(execution), self._handle
+        explains = function is lib.rt_predict_contributions
+        paths = (lib.rt_model_leaves if explains else lib.rt_model_trees)(model)
+        steps = paths * (lib.rt_model_depth(model) + 1) + self.n_features + _STEPS_TO_MEASURE
+        check_interruptibly(
+            lambda: function(pointer(results), context, self._handle, table.handle, *more),
+            context,
+            table.n_rows * steps,
+        )
+
     def predict(self, data: Any, *, margin: bool = False, **execution: Unpack[Execution]) -> Floats:
         """A value or probability for each row, and with over one output for each of those."""
         kind = lib.RT_PREDICT_MARGIN if margin else lib.RT_PREDICT_RESPONSE
-        table, context = self._open(data), open_context(execution)
+        table = self._open(data)
         values = self._by_output(table.n_rows)
-        check(lib.rt_predict(pointer(values), context, self._handle, table.handle, kind))
+        self._fill(values, lib.rt_predict, table, execution, kind)
         return values
 
     def shap_values(self, data: Any, **execution: Unpack[Execution]) -> Floats:
         """Along the last axis, each feature's Shapley value and the bias. They add to a margin."""
-        table, context = self._open(data), open_context(execution)
+        table = self._open(data)
         values = self._by_output(table.n_rows, self.n_features + 1)
-        step = _EXPLAINED_ROWS * lib.rt_context_execution(context).threads
-        for first in range(0, table.n_rows, step):
-            rows = np.arange(first, min(first + step, table.n_rows), dtype=np.uint32)
-            block = create(
-                "rt_table", lib.rt_table_take, context, table.handle, pointer(rows), len(rows)
-            )
-            check(
-                lib.rt_predict_contributions(pointer(values[first:]), context, self._handle, block)
-            )
+        self._fill(values, lib.rt_predict_contributions, table, execution)
         return values
 
     def leaves(self, data: Any, **execution: Unpack[Execution]) -> NDArray[np.uint32]:
         """The node that each row reaches in each tree."""
-        table, context = self._open(data), open_context(execution)
+        table = self._open(data)
         leaves = np.empty((table.n_rows, lib.rt_model_trees(self._handle)), np.uint32)
-        check(lib.rt_predict_leaves(pointer(leaves), context, self._handle, table.handle))
+        self._fill(leaves, lib.rt_predict_leaves, table, execution)
         return leaves
 
     def evaluate(
@@ -225,7 +237,6 @@ class Model:
         names = metrics.split(",") if isinstance(metrics, str) else list(metrics)
         names = names or texts(lib.rt_model_metric, self._handle)
         check_type("the table", table, Table)
-        opened, context = self._open(table), open_context(execution)
-        values, spelled = ffi.new("double[]", len(names)), [c_text(name) for name in names]
-        check(lib.rt_evaluate(values, context, self._handle, opened.handle, spelled, len(names)))
-        return dict(zip(names, values, strict=True))
+        values, spelled = np.empty(len(names)), [c_text(name) for name in names]
+        self._fill(values, lib.rt_evaluate, self._open(table), execution, spelled, len(names))
+        return dict(zip(names, values.tolist(), strict=True))

@@ -154,6 +154,11 @@ typedef struct rt_context rt_context;
 RT_CHECKED rt_status rt_context_create(rt_context **context, const rt_execution *execution);
 void rt_context_free(rt_context *context);
 
+/* Makes prediction, evaluation and explanation on the CPU fail with RT_ERROR_ABORTED in this
+ * context, from now on and within moments if they are under way. Any thread may call it, and so may
+ * a signal handler. */
+void rt_context_cancel(const rt_context *context);
+
 /* The context's choices, with the defaults filled in. */
 const rt_execution *rt_context_execution(const rt_context *context);
 

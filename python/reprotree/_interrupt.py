@@ -1,0 +1,38 @@
+"""Letting Ctrl-C through a long call. Python hears a signal only on its main thread, out of C."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from ._calls import CData, check
+from ._native import lib
+
+_BRIEF_STEPS = 2**24  # each about a visit to a node, so at most some tenths of a second
+_WAKE_SECONDS = 0.1  # since the system may hand the signal to another thread
+
+
+def check_interruptibly(call: Callable[[], int], context: CData, steps: int) -> None:
+    """Checks the status of `call`, which must hold all the memory that it passes to C.
+
+    A long call runs on a thread of its own. If a signal's handler raises meanwhile, the context is
+    cancelled, and that thread winds up unwatched.
+    """
+    gpu = lib.rt_context_gpu(context)
+    if (
+        steps <= _BRIEF_STEPS
+        or threading.current_thread() is not threading.main_thread()
+        or (gpu and gpu.ordinal)  # a new thread has the first GPU
+    ):
+        check(call())
+        return
+    pool = ThreadPoolExecutor(1, __package__)
+    try:
+        outcome = pool.submit(lambda: check(call()))
+        while not wait([outcome], _WAKE_SECONDS).done:
+            pass
+    except BaseException:
+        lib.rt_context_cancel(context)
+        raise
+    finally:
+        pool.shutdown(wait=False)
+    outcome.result()
