@@ -27,6 +27,7 @@ typedef struct frame {
 
 typedef struct shapley_job {
     double *contributions;
+    const rt_context *context;
     const rt_model *model;
     rt_quadrature rule;
     factor unused; /* of a feature that the path has not split */
@@ -110,7 +111,7 @@ static void explain_tile(void *tile_, size_t item, size_t thread)
     walk w = {.job = job, .tile = &tile, .factors = job->factors + thread * features};
     for (size_t t = 0; t < rt_model_trees(model); t++) {
         w.nodes = model->trees[t].nodes;
-        for (w.row = 0; w.row < tile.rows.count; w.row++) {
+        for (w.row = 0; w.row < tile.rows.count && !rt_is_cancelled(job->context); w.row++) {
             const size_t slot = (tile.rows.first + w.row) * model->outputs + t % model->outputs;
             w.credits = job->contributions + slot * (features + 1);
             visit(&w, 0, root);
@@ -124,6 +125,7 @@ rt_status rt_cpu_add_contributions(double *contributions, const rt_context *cont
     const size_t features = model->schema.feature_count, depth = rt_model_depth(model);
     RT_SCOPED rt_arena scratch = {0};
     shapley_job job = {.contributions = contributions,
+                       .context = context,
                        .model = model,
                        .rule = rt_gauss_legendre(rt_ceil_div(rt_min(depth, features), 2)),
                        .unused = {.share = 1, .obeyed = true},

@@ -104,6 +104,6 @@ rt_status rt_for_each_tile(const rt_context *context, const rt_table *table, con
     t.tiles = RT_NEW(&scratch, double, rt_threads(context) * t.used_count * t.tile_rows);
     t.held = RT_NEW(&scratch, rt_range, rt_threads(context) * t.used_count);
     RT_TRY(rt_arena_status(&scratch));
-    rt_parallel_for(context, rt_ceil_div(table->rows, t.tile_rows), read_and_run, &t);
-    return RT_OK;
+    return rt_parallel_for_unless_cancelled(context, rt_ceil_div(table->rows, t.tile_rows),
+                                            read_and_run, &t);
 }
