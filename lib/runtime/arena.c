@@ -82,7 +82,7 @@ char *rt_arena_string(rt_arena *arena, const char *text)
     return copy ? memcpy(copy, text, bytes) : NULL;
 }
 
-rt_status rt_arena_reserve(rt_arena *arena, void *pointer, size_t count, size_t size)
+static rt_status grow(rt_arena *arena, void *pointer, size_t count, size_t size, bool keeps_old)
 {
     void *old = NULL;
     memcpy(&old, pointer, sizeof old);
@@ -94,9 +94,20 @@ rt_status rt_arena_reserve(rt_arena *arena, void *pointer, size_t count, size_t 
         return rt_arena_status(arena);
     if (old)
         memcpy(grown, old, old_bytes);
-    rt_arena_free(arena, old);
+    if (!keeps_old)
+        rt_arena_free(arena, old);
     memcpy(pointer, &grown, sizeof grown);
     return RT_OK;
+}
+
+rt_status rt_arena_reserve(rt_arena *arena, void *pointer, size_t count, size_t size)
+{
+    return grow(arena, pointer, count, size, false);
+}
+
+rt_status rt_arena_reserve_shared(rt_arena *arena, void *pointer, size_t count, size_t size)
+{
+    return grow(arena, pointer, count, size, true);
 }
 
 rt_status rt_arena_status(const rt_arena *arena)

@@ -33,6 +33,13 @@ char *rt_arena_string(rt_arena *arena, const char *text); /* NULL stays NULL */
 RT_CHECKED rt_status rt_arena_reserve(rt_arena *arena, void *pointer, size_t count, size_t size);
 #define RT_RESERVE(arena, array, count) rt_arena_reserve(arena, &(array), count, sizeof *(array))
 
+/* The same, but an array that is outgrown stays in the arena, for those who still read it. All of
+ * those together are smaller than the last. */
+RT_CHECKED rt_status rt_arena_reserve_shared(rt_arena *arena, void *pointer, size_t count,
+                                             size_t size);
+#define RT_RESERVE_SHARED(arena, array, count)                                                     \
+    rt_arena_reserve_shared(arena, &(array), count, sizeof *(array))
+
 RT_CHECKED rt_status rt_arena_status(const rt_arena *arena);
 
 /* Makes the arena the owner of something else, which is released at once if that fails. */

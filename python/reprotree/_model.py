@@ -37,13 +37,14 @@ _STEPS_TO_MEASURE = 32  # a row; a metric may have to sort them
 
 
 class Model:
-    """From `train`, `Model.load` or an estimator's `model_`. Threads may share a finished one.
+    """From `train`, `Model.load` or an estimator's `model_`. Threads may share one.
 
     Where a method takes `data`, that is a Table or just its features. They are matched by name if
     both sides have names, and otherwise by position.
     """
 
     _handle: CData
+    _lender: Self  # of a snapshot's trees
 
     def __init__(self) -> None:
         raise TypeError("get a Model from reprotree.train or Model.load")
@@ -53,6 +54,12 @@ class Model:
         model = cls.__new__(cls)
         model._handle = create("rt_model", constructor, *arguments)
         return model
+
+    def _snapshot(self) -> Self:
+        """The rounds so far, which further training leaves as they are."""
+        snapshot = self._create(lib.rt_model_snapshot, self._handle)
+        snapshot._lender = self
+        return snapshot
 
     # ---- Files ----
 

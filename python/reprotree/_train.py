@@ -62,7 +62,7 @@ def train(
         objective: Your own gradients. The "objective" setting still gives the response.
         metric: Your own, which is measured besides any that the settings name.
         resume: A model whose copy is trained on, until it has "rounds" in all.
-        callbacks: Each gets the growing model after every round, and may return True to stop.
+        callbacks: After every round each gets the model so far, to keep; True stops training.
         progress: Shows the round and the validation metrics on standard error.
 
     Ctrl-C ends the round, and raises a KeyboardInterrupt whose `model` has the finished rounds.
@@ -126,7 +126,7 @@ def train_in(
                 check(lib.rt_trainer_watch(trainer, table.handle))
             while not lib.rt_model_finished(model._handle):
                 check(lib.rt_trainer_step(trainer))
-                answers = [call(model) for call in after_round]
+                answers = [call(model._snapshot()) for call in after_round]
                 if any(answer is True or answer is np.True_ for answer in answers):
                     break
     except KeyboardInterrupt as interrupt:
