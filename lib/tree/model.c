@@ -49,6 +49,23 @@ rt_status rt_model_create(rt_model **model, const rt_context *context, const rt_
     return rt_abort_on_failure(context, status);
 }
 
+/* Training only appends to the trees and to the curves' values, by RT_RESERVE_SHARED. */
+rt_status rt_model_snapshot(rt_model **snapshot, const rt_model *model)
+{
+    RT_SCOPED rt_arena arena = {0};
+    rt_model *made = RT_NEW(&arena, rt_model, 1);
+    rt_tracked_curve *curves = RT_NEW(&arena, rt_tracked_curve, model->curve_count);
+    RT_TRY(rt_arena_status(&arena));
+    for (size_t c = 0; c < model->curve_count; c++)
+        curves[c] = model->curves[c];
+    *made = *model;
+    made->arena = rt_arena_take(&arena);
+    made->settings.texts = (rt_arena){0};
+    made->curves = curves;
+    *snapshot = made;
+    return RT_OK;
+}
+
 void rt_model_free(rt_model *model)
 {
     if (!model)

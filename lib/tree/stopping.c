@@ -73,7 +73,7 @@ static rt_tracked_curve *find_curve(const rt_model *model, size_t set, rt_metric
 /* With NaN for the round to come. */
 static rt_status make_room(rt_tracked_curve *curve, rt_model *model)
 {
-    RT_TRY(RT_RESERVE(&model->arena, curve->values, model->rounds + 1));
+    RT_TRY(RT_RESERVE_SHARED(&model->arena, curve->values, model->rounds + 1));
     curve->values[model->rounds] = NAN;
     curve->shown.values = curve->values;
     return RT_OK;

@@ -255,7 +255,7 @@ static rt_status boost(rt_trainer *t)
 {
     rt_model *model = t->model;
     rt_dataset *data = &t->sets[0];
-    RT_TRY(RT_RESERVE(&model->arena, model->trees, (model->rounds + 1) * model->outputs));
+    RT_TRY(RT_RESERVE_SHARED(&model->arena, model->trees, (model->rounds + 1) * model->outputs));
     RT_TRY(differentiate(t));
     if (model->settings.tree_method == RT_METHOD_APPROX)
         RT_TRY(cut_by_hessians(t));

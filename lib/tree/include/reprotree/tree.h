@@ -64,6 +64,10 @@ RT_CHECKED rt_status rt_model_create(rt_model **model, const rt_context *context
                                      const rt_table *table, const rt_settings *settings);
 void rt_model_free(rt_model *model);
 
+/* The model as it is now, which any thread may read while `model` is trained on. It takes constant
+ * time, as it borrows the trees: `model` must outlive it, and it must not be amended or trained. */
+RT_CHECKED rt_status rt_model_snapshot(rt_model **snapshot, const rt_model *model);
+
 /* Prepares to train on: takes `rounds` and `metric` if they were set. Any other setting that was
  * set must agree with the model's. */
 RT_CHECKED rt_status rt_model_amend(rt_model *model, const rt_settings *settings);
