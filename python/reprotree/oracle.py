@@ -80,7 +80,14 @@ class Oracle:
         code = choose("operation", operation, "rs_operation", "RS_")
         if (code == lib.RS_DOT) != (y is not None):
             raise ValueError("a dot product takes two vectors, and any other operation one")
-        given = [as_terms(x)] if y is None else as_pair(x, y)
+        operands = [np.asanyarray(terms) for terms in ([x] if y is None else [x, y])]
+        if any(terms.dtype.kind == "f" and terms.dtype.itemsize < 4 for terms in operands):
+            raise TypeError(
+                "the oracle judges in float32 or float64, not float16; to judge a wider sum of "
+                "these terms, convert them with astype"
+            )
+        self._widened = [terms.dtype for terms in operands if terms.dtype.kind != "f"]
+        given = [as_terms(*operands)] if y is None else as_pair(*operands)
         self._operands = [terms.flatten() for terms in given]  # copies, which cannot change
         first, last = c_array(self._operands[0]), c_array(self._operands[-1])
         self._handle = create("rs_oracle", lib.rs_oracle_create, code, first, ffi.addressof(last))
@@ -116,6 +123,11 @@ class Oracle:
         **options: Unpack[SumOptions],
     ) -> Trials:
         """Judges `function(x)`, or `function(x, y)`, on the terms as given and then shuffled."""
+        if self._widened:
+            raise TypeError(
+                f"the function would get float64 in place of {self._widened[0]}, and so other "
+                "arithmetic would be judged; give the oracle float32 or float64 terms"
+            )
         trials, user = ffi.new("rs_audit *"), ffi.new_handle((function, len(self._operands)))
         check_sum(
             lib.rs_oracle_audit(
