@@ -44,6 +44,13 @@ static rt_status split_row(rt_records *records, const rt_sheet *sheet)
     return RT_OK;
 }
 
+/* CR CR LF, which comes of writing CRLF to a text stream on Windows, ends only one row. */
+static bool is_doubled_line_end(rt_text blank, const rt_sheet *sheet)
+{
+    return blank.at > sheet->file->source.content.at &&
+           rt_starts_with(rt_text_between(blank.at - 1, rt_text_end(sheet->body)), "\r\r\n");
+}
+
 static kind kind_of_line(const rt_records *records, const rt_sheet *sheet)
 {
     rt_text text = records->text;
@@ -52,7 +59,9 @@ static kind kind_of_line(const rt_records *records, const rt_sheet *sheet)
     if (records->is_blank) {
         const bool has_cells =
             sheet->delimiter != ' ' && memchr(text.at, sheet->delimiter, text.length);
-        return has_cells || sheet->width == 1 ? EMPTY_ROW : BLANK;
+        if (!has_cells && (sheet->width > 1 || is_doubled_line_end(text, sheet)))
+            return BLANK;
+        return sheet->keeps_empty_rows ? ROW : EMPTY_ROW;
     }
     rt_take_prefix(&text, RT_BOM); /* of a file that was appended */
     return sheet->header.length && rt_text_equal(text, sheet->header) ? REPEATED_HEADER : ROW;
@@ -179,11 +188,7 @@ static rt_status report_skipped(const rt_reader *reader, const size_t own[KIND_C
         records[k] = own[k];
         RT_TRY(rt_all_reduce_size(reader->context, &records[k], RT_SUM_INT64));
     }
-    if (records[EMPTY_ROW] && reader->options.features_only)
-        rt_say(reader->context, RT_WARNING,
-               "skipped %zu empty row%s; write NA in a cell to keep such a row", records[EMPTY_ROW],
-               rt_plural(records[EMPTY_ROW]));
-    else if (records[EMPTY_ROW] && reader->options.terms)
+    if (records[EMPTY_ROW] && reader->options.terms)
         rt_say(reader->context, RT_NOTE, "skipped %zu empty line%s", records[EMPTY_ROW],
                rt_plural(records[EMPTY_ROW]));
     if (records[REPEATED_HEADER])

@@ -76,6 +76,42 @@ static rt_text unmistakable_line(const rt_record *header)
     return rt_text_of("");
 }
 
+static bool is_space(char c)
+{
+    return rt_is_blank(c) || c == '\r' || c == '\n';
+}
+
+static bool has_no_value(rt_text lines, char delimiter)
+{
+    for (size_t i = 0; i < lines.length; i++)
+        if (!is_space(lines.at[i]) && lines.at[i] != delimiter && lines.at[i] != '"')
+            return false;
+    return true;
+}
+
+/* The body starts with any empty rows right below the header, or at the top of the file. Blank
+ * lines at the end are no rows, even of a single column. */
+static rt_status keep_empty_rows(rt_sheet *sheet, const rt_record *header)
+{
+    const rt_source *source = &sheet->file->source;
+    RT_SCOPED_RECORDS above = {source->path, sheet->delimiter,
+                               header ? header->onward : source->content,
+                               .next_line = header ? header->line : 1};
+    if (header)
+        RT_TRY(rt_records_next(&above));
+    const char *begin = above.rest.at, *end = rt_text_end(sheet->body);
+    const size_t line = above.next_line;
+    if (header || has_no_value(rt_text_between(begin, sheet->body.at), sheet->delimiter))
+        sheet->body_line = line;
+    else
+        begin = sheet->body.at;
+    while (sheet->width == 1 && end > begin && is_space(end[-1]))
+        end--;
+    sheet->body = rt_text_between(begin, end);
+    sheet->keeps_empty_rows = true;
+    return RT_OK;
+}
+
 static rt_status adopt_top(rt_sheet *sheet, rt_reader *reader, const rt_sample *sample, rt_top top)
 {
     rt_file *file = sheet->file;
@@ -96,6 +132,9 @@ static rt_status adopt_top(rt_sheet *sheet, rt_reader *reader, const rt_sample *
         if (top.header && (top.header->reach > sheet->width || top.header->count < first->reach))
             return rt_ragged_record(sheet, top.header->line, top.header->count);
     }
+
+    if (reader->options.features_only)
+        RT_TRY(keep_empty_rows(sheet, top.header));
 
     file->columns = top.header ? top.header->reach : 0;
     RT_TRY(extend_reach(&file->columns, sheet));

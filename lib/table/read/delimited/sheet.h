@@ -12,7 +12,8 @@ typedef struct rt_sheet {
     rt_text header;     /* its line, if no row of data could be spelled the same; else empty */
     rt_text body;       /* from the first data row on */
     size_t body_line;
-    bool has_body; /* even if another rank reads it */
+    bool keeps_empty_rows; /* as rows of missing values, since each is owed a prediction */
+    bool has_body;         /* even if another rank reads it */
     rt_guess guess;
 } rt_sheet;
 
