@@ -74,6 +74,7 @@ typedef enum option_key {
     KEY_MISSING,
     KEY_HEADER,
     KEY_DELIMITER,
+    KEY_AS_IS,
     KEY_VALID,
     KEY_USED_ROUNDS,
     KEY_MPI,
@@ -104,6 +105,9 @@ typedef enum option_key {
 #define DELIMITER_OPTION                                                                           \
     OPTION("delimiter", KEY_DELIMITER, "C",                                                        \
            "The character between cells, or `tab` (default: inferred)")
+#define AS_IS_OPTION                                                                               \
+    OPTION("as-is", KEY_AS_IS, NULL,                                                               \
+           "Read a likely mistake in the data, such as a line of totals, as it is written")
 #define VALID_OPTION                                                                               \
     OPTION("valid", KEY_VALID, "DATA", "Rows to measure after each round; may be repeated")
 #define USED_ROUNDS_OPTION                                                                         \

@@ -30,6 +30,7 @@ static const shared_option before_settings[] = {
             "The spellings of a missing cell, in place of NA, N/A, NaN, null and ?")},
     {TAKES_FILES, "Data", HEADER_OPTION},
     {TAKES_FILES, "Data", DELIMITER_OPTION},
+    {TAKES_FILES, "Data", AS_IS_OPTION},
 };
 
 #define EXECUTION "Execution (none of these changes a result)"

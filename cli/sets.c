@@ -21,6 +21,7 @@ rt_status read_validation_sets(table_list *list, const request *r, const rt_cont
     const rt_read_options matching = {.size = sizeof matching,
                                       .header = r->reading.header,
                                       .delimiter = r->reading.delimiter,
+                                      .as_is = r->reading.as_is,
                                       .schema = rt_model_schema(model)};
     for (size_t i = 0; i < r->valid_count; i++)
         RT_TRY(read_table(&list->tables[1 + i], r, context, &r->valid[i], 1, matching));

@@ -179,6 +179,7 @@ const command sum_command = {
                    "The spellings of a missing cell, in place of NA, N/A, null and ?"),
             HEADER_OPTION,
             DELIMITER_OPTION,
+            AS_IS_OPTION,
             HEADING("Arithmetic"),
             OPTION("operation", KEY_OPERATION, "NAME",
                    "sum (the default), abs-sum, mean, norm, dot, or scan for the running sums"),

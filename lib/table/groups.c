@@ -84,6 +84,21 @@ static bool is_in_range(double value, const char *spelling)
     return isfinite(value) || strpbrk(spelling, "iI");
 }
 
+static bool is_numeric_key(double *value, const char *name)
+{
+    return rt_parse_number(value, name, strlen(name), '.') &&
+           (isnan(*value) || is_in_range(*value, name));
+}
+
+bool rt_keys_are_numbers(const rt_column *column)
+{
+    double value;
+    for (size_t level = 0; level < column->level_count; level++)
+        if (!is_numeric_key(&value, column->levels[level]))
+            return false;
+    return true;
+}
+
 /* Lists the keys that occur, and marks their sources. Returns true if all are numbers. */
 static bool collect(key *keys, size_t *count, size_t *group_of, const rt_column *column,
                     size_t rows)
@@ -98,10 +113,10 @@ static bool collect(key *keys, size_t *count, size_t *group_of, const rt_column 
             continue;
         if (column->levels) {
             k.name = column->levels[k.source];
-            const bool is_number = rt_parse_number(&k.value, k.name, strlen(k.name), '.');
+            const bool is_number = is_numeric_key(&k.value, k.name);
             if (is_number && isnan(k.value))
                 continue;
-            numbers &= is_number && is_in_range(k.value, k.name);
+            numbers &= is_number;
         }
         group_of[k.source] = 0;
         keys[(*count)++] = k;

@@ -18,6 +18,9 @@ typedef struct rt_groups {
 RT_CHECKED rt_status rt_groups_find(rt_groups *groups, rt_arena *arena, const rt_context *context,
                                     const rt_table *table, const rt_column *column);
 
+/* True if every level is a number, so that rt_groups_find takes them by value. */
+bool rt_keys_are_numbers(const rt_column *column);
+
 /* For each row, the low and high halves of a hash of its group's id, and of nothing else: XXH3-128
  * of the byte `n` and the little-endian float64 of a number, with -0 as 0, or of the byte `t` and
  * the bytes of a text. Digits that float64 would round are the text of that integer, with no plus

@@ -15,6 +15,7 @@ from ._calls import warn
 from ._terms import exceeds_float64
 
 _NUMBERS = (Real, Decimal, np.bool_)
+_MOST_TEXTS, _MANY_NUMBERS = 5, 5
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,18 @@ def _coded(codes: NDArray[Any], values: Any, name: str | None) -> Column:
     """The code -1 is a missing cell."""
     cells = codes.astype(np.float32 if len(values) <= 2**24 else np.float64)
     cells[codes < 0] = np.nan
-    if same := same_number([value for value in values if isinstance(value, str)]):
-        warn(f"{same} are one number, and so one category; to part them, prefix all with a letter")
+    words = [value for value in values if isinstance(value, str)]
+    if same := same_number(words):
+        remedy = "to part them, prefix all with a letter"
+        if unsure := same_number([word for word in words if not _is_plainly_whole(word)]):
+            raise ValueError(f"{unsure} are one number; spell them alike, or {remedy}")
+        warn(f"{same} are one number, and so one category; {remedy}")
     return Column(cells, name, True, [spell_level(value) for value in values])
+
+
+def _is_plainly_whole(number: str) -> bool:
+    """1 and 1.0 are surely one category, but 3.1 and 3.10 may be two versions."""
+    return float(number).is_integer() and "e" not in number.lower()
 
 
 def same_number(words: list[str]) -> str | None:
@@ -126,6 +136,13 @@ def _is_number(level: str) -> bool:
         return False
 
 
+def _are_measurements(words: list[str], texts: list[str]) -> bool:
+    """Whether distinct words are numbers with a few stand-ins, as in a file, or else fractions."""
+    if texts:
+        return len(texts) <= _MOST_TEXTS and len(words) - len(texts) >= _MANY_NUMBERS * len(texts)
+    return sum(not float(word).is_integer() for word in words) >= _MANY_NUMBERS
+
+
 def _of_objects(cells: Any, name: str | None, what: str, categorical: bool) -> Column:
     """Text is a category, and numbers are numbers unless `categorical`."""
     try:
@@ -142,7 +159,11 @@ def _of_objects(cells: Any, name: str | None, what: str, categorical: bool) -> C
     remedy = "convert it to numbers, or declare it categorical"
     if len(words) < len(values):
         raise TypeError(f"{what} holds both numbers and text, such as {words[0]!r}; {remedy}")
-    if 2 * sum(map(_is_number, words)) > len(words):
+    texts = [word for word in words if not _is_number(word)]
+    if _are_measurements(words, texts):
+        example = f", and {texts[0]!r}" if texts else ""
+        raise ValueError(f"{what} is text that spells numbers{example}; {remedy}")
+    if 2 * len(texts) < len(words):
         warn(f"{what} is text that mostly spells numbers, and is taken for categories; {remedy}")
     return _coded(codes, values, name)
 

@@ -21,9 +21,9 @@ static const struct {
 static rt_status agree_on_options(const rt_context *context, const rt_read_options *o)
 {
     char others[64];
-    snprintf(others, sizeof others, "%d %d %d %d %d %d %d %d", (int)o->header, o->delimiter,
+    snprintf(others, sizeof others, "%d %d %d %d %d %d %d %d %d", (int)o->header, o->delimiter,
              o->schema != NULL, o->features_only, (int)o->terms, o->skip_missing, o->resuming,
-             o->own_files);
+             o->own_files, o->as_is);
     const rt_fact facts[] = {{"the label", o->label},
                              {"the weight", o->weight},
                              {"the group", o->group},
@@ -163,7 +163,7 @@ static rt_status read_table(rt_reader *reader, const char *const *paths, size_t 
         return rt_settle_missing_terms(reader);
     if (reader->options.schema)
         RT_TRY(rt_check_weights_found(reader));
-    rt_report_table(reader);
+    RT_TRY(rt_report_table(reader));
     return rt_find_holdings(reader);
 }
 

@@ -215,7 +215,12 @@ void rt_end_topic(rt_reader *reader);
 /* False once enough has been said about single columns and files. */
 bool rt_may_remark(rt_reader *reader);
 
-/* Tells what the finished table holds. */
-void rt_report_table(rt_reader *reader);
+/* For a reading that is likely to be wrong. The message ends with a remedy. It is an error, to
+ * which
+ * --as-is is added as another, or with that option a warning. */
+RT_CHECKED RT_PRINTF(2) rt_status rt_doubt(rt_reader *reader, const char *format, ...);
+
+/* Tells what the finished table holds, or fails by rt_doubt. */
+RT_CHECKED rt_status rt_report_table(rt_reader *reader);
 
 #endif

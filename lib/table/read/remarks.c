@@ -1,6 +1,9 @@
 /* Keeping what is said about the data short, however many columns, files and ranks have a say. */
 #include "table/read/reader.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 enum { MOST_REMARKS = 10 };
 #define ENOUGH "further remarks on the data are left out"
 
@@ -9,6 +12,20 @@ bool rt_may_remark(rt_reader *reader)
     if (reader->remarks.count++ == MOST_REMARKS)
         rt_say(reader->context, RT_WARNING, ENOUGH);
     return reader->remarks.count <= MOST_REMARKS;
+}
+
+rt_status rt_doubt(rt_reader *reader, const char *format, ...)
+{
+    char text[RT_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (!reader->options.as_is)
+        return RT_FAIL(RT_ERROR_DATA, "%s, or give --as-is to read it so", text);
+    if (rt_may_remark(reader))
+        rt_say(reader->context, RT_WARNING, "%s", text);
+    return RT_OK;
 }
 
 void rt_begin_topic(rt_reader *reader)

@@ -60,19 +60,21 @@ static void warn_of_numbers_for_text(rt_reader *reader)
 }
 
 /* LibSVM keeps no spellings, by which delimited text tells long integers apart. */
-static void warn_of_long_integers(rt_reader *reader)
+static rt_status check_long_integers(rt_reader *reader)
 {
     const rt_table *table = reader->table;
     for (const rt_column *c = table->features; c < table->features + table->feature_count; c++)
-        if (c->categorical && rt_may_merge_integers(c, table->rows) && rt_may_remark(reader))
-            rt_say(reader->context, RT_WARNING,
-                   "%s: %s has categories of 2^53 or more, which are one if they round to the same "
-                   "float64; renumber them",
-                   rt_name_table(table).text, rt_name_column(table, c).text);
+        if (c->categorical && rt_may_merge_integers(c, table->rows))
+            RT_TRY(rt_doubt(
+                reader,
+                "%s: %s has categories of 2^53 or more, which are one if they round to the same "
+                "float64; renumber them",
+                rt_name_table(table).text, rt_name_column(table, c).text));
+    return RT_OK;
 }
 
 /* An array's ids were rounded before it was saved, if at all. */
-static void warn_of_long_ids(rt_reader *reader)
+static rt_status check_long_ids(rt_reader *reader)
 {
     const rt_table *table = reader->table;
     const int bits = table->group.type == RT_FLOAT32 ? FLT_MANT_DIG : DBL_MANT_DIG;
@@ -80,50 +82,58 @@ static void warn_of_long_ids(rt_reader *reader)
     for (size_t row = 0; table->group.size && row < table->rows; row++) {
         double id;
         rt_column_read(&id, &table->group, row, 1);
-        if (!(fabs(id) >= exact))
-            continue;
-        rt_say(reader->context, RT_WARNING,
-               "%s: ids of 2^%d or more may have been rounded into one group; renumber them",
-               rt_name_cell(table, &table->group, row).text, bits);
-        return;
+        if (fabs(id) >= exact)
+            return rt_doubt(
+                reader,
+                "%s: ids of 2^%d or more may have been rounded into one group; renumber them",
+                rt_name_cell(table, &table->group, row).text, bits);
     }
+    return RT_OK;
 }
 
-/* A label of 0 is surely meant, but one of -999 may be the marker that --missing lists. */
-static void warn_of_listed_targets(rt_reader *reader, const rt_column *column)
+#define LISTED_TARGET                                                                              \
+    "%s: %s is read as a value, since the numbers in --missing apply only to features; if it is "  \
+    "missing, remove the row"
+
+/* A label of 0 is surely meant, and -1 or 1 may well be a class, but -999 is the marker that
+ * --missing lists. */
+static rt_status check_listed_targets(rt_reader *reader, const rt_column *column)
 {
     const rt_table *table = reader->table;
+    bool has_warned = false;
     for (size_t row = 0; column->size && reader->missing.value_count && row < table->rows; row++) {
         double value;
         rt_column_read(&value, column, row, 1);
         if (column->levels && !isnan(value))
             rt_read_cell(&value, &reader->missing_target,
                          rt_text_of(column->levels[(size_t)value]));
-        if (value == 0 || !rt_is_missing_value(&reader->missing, value))
+        const bool is_usual = fabs(value) == 1;
+        if (value == 0 || (is_usual && has_warned) || !rt_is_missing_value(&reader->missing, value))
             continue;
-        rt_say(reader->context, RT_WARNING,
-               "%s: %s is read as a value, since the numbers in --missing apply only to features; "
-               "if it is missing, remove the row",
-               rt_name_cell(table, column, row).text, rt_spell_number(value).text);
-        return;
+        const rt_phrase cell = rt_name_cell(table, column, row);
+        if (!is_usual)
+            return rt_doubt(reader, LISTED_TARGET, cell.text, rt_spell_number(value).text);
+        rt_say(reader->context, RT_WARNING, LISTED_TARGET, cell.text, rt_spell_number(value).text);
+        has_warned = true;
     }
+    return RT_OK;
 }
 
-void rt_report_table(rt_reader *reader)
+rt_status rt_report_table(rt_reader *reader)
 {
     if (reader->all_dropped_rows)
         rt_say(reader->context, RT_NOTE, "dropped %zu row%s of weight 0", reader->all_dropped_rows,
                rt_plural(reader->all_dropped_rows));
     for (size_t side = 0; side < rt_side_count(reader->table); side++) {
         rt_begin_topic(reader);
-        warn_of_listed_targets(reader, rt_side(reader->table, side));
+        RT_TRY(check_listed_targets(reader, rt_side(reader->table, side)));
     }
     rt_begin_topic(reader);
     if (reader->format == RT_NPY)
-        warn_of_long_ids(reader);
+        RT_TRY(check_long_ids(reader));
     rt_end_topic(reader);
     if (reader->format == RT_LIBSVM)
-        warn_of_long_integers(reader);
+        RT_TRY(check_long_integers(reader));
     if (!reader->options.schema || reader->options.resuming)
         report_shape(reader);
     if (!reader->options.schema) {
@@ -131,4 +141,5 @@ void rt_report_table(rt_reader *reader)
     } else if (reader->format != RT_DELIMITED) {
         warn_of_numbers_for_text(reader);
     }
+    return RT_OK;
 }

@@ -97,14 +97,16 @@ typedef struct rt_read_options {
     rt_header header;
     char delimiter; /* default: inferred */
     bool own_files; /* the paths are this rank's alone, and not the list that all ranks share */
+    bool
+        as_is; /* only warn of a likely mistake, such as a line of totals, and read it as written */
 
     /* To read data for a model. The table then has the schema's features, in its order and of
      * its kinds, found by name or else by position. `label`, `weight`, `group`, `base_margin`
      * and `missing` default to the schema's, and other columns are ignored. The weight and the
      * group may be absent; base margins may not. */
     const rt_schema *schema;
-    /* Read every row, but only its features and base margins: the label, weight and group may be
-     * absent, or anything. */
+    /* Read every row, even an empty one, but only its features and base margins: the label, weight
+     * and group may be absent, or anything. */
     bool features_only;
     /* To train the schema's model further. The options above may then only repeat what it was
      * trained with, and its weights must be present. */

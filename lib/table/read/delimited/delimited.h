@@ -18,14 +18,18 @@ typedef struct rt_census {
 /* Fills the table's cells, with NaN for text, and a census for each slot. */
 RT_CHECKED rt_status rt_parse_numbers(rt_census *census, const rt_rows *rows);
 
-/* Marks the slots that hold text. Fails where that, or a number's value, would be a guess. */
-RT_CHECKED rt_status rt_judge_columns(bool *is_text, const rt_rows *rows, const rt_census *census);
+/* Marks the slots that hold text, and those of them that no option or model declares and that have
+ * many numbers too. Fails where a kind, or a number's value, would be a guess. */
+RT_CHECKED rt_status rt_judge_columns(bool *is_text, bool *is_mixed, const rt_rows *rows,
+                                      const rt_census *census);
 
 /* Gives the marked slots their levels, in byte order, and replaces their cells by codes. */
 RT_CHECKED rt_status rt_parse_levels(const rt_rows *rows, const bool *is_text);
 
-/* These change nothing in the finished table. */
+/* These change nothing in the finished table. They warn, or fail by rt_doubt. */
+RT_CHECKED rt_status rt_judge_mixed_columns(const bool *is_mixed, const rt_rows *rows,
+                                            const rt_census *census);
 RT_CHECKED rt_status rt_warn_of_doubts(const rt_rows *rows, const rt_census *census);
-RT_CHECKED rt_status rt_warn_of_totals(const rt_rows *rows);
+RT_CHECKED rt_status rt_check_totals(const rt_rows *rows);
 
 #endif

@@ -1,21 +1,29 @@
-/* Warnings about levels that were read, but may not be what their author meant. */
+/* Warnings and errors about levels that were read, but may not be what their author meant. */
 #include "table/read/delimited/delimited.h"
 
+#include "runtime/texts.h"
 #include "table/groups.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
+/* The first of this rank's rows that has the level, or else their number. */
+static size_t row_of_level(const rt_table *table, size_t slot, size_t level)
+{
+    const double *codes = rt_slot(table, slot)->cells;
+    size_t row = 0;
+    while (row < table->rows && codes[row] != (double)level)
+        row++;
+    return row;
+}
+
 /* True if this rank has a cell of the level, and may still remark on it. It is then cited, as in
  * `a.csv, line 7, column "sex": "Male"`. */
 static bool cite_level(rt_phrase *cell, const rt_rows *rows, size_t slot, size_t level)
 {
     const rt_table *table = rows->reader->table;
-    const double *codes = rt_slot(table, slot)->cells;
-    size_t row = 0;
-    while (row < table->rows && codes[row] != (double)level)
-        row++;
+    const size_t row = row_of_level(table, slot, level);
     if (row == table->rows || !rt_may_remark(rows->reader))
         return false;
     *cell = rt_rows_cite(rows, row, slot);
@@ -53,8 +61,21 @@ static rt_status warn_of_lookalikes(const rt_rows *rows, size_t slot)
     return RT_OK;
 }
 
+/* For a level that is one number with another spelling. A rank that has no cell of it is silent. */
+static rt_status doubt_merging(const rt_rows *rows, size_t slot, size_t level, const char *other,
+                               const char *noun)
+{
+    const size_t row = row_of_level(rows->reader->table, slot, level);
+    if (row == rows->reader->table->rows)
+        return RT_OK;
+    return rt_doubt(rows->reader,
+                    "%s is the same number as %s, and so the same %s; spell them alike, or put a "
+                    "letter before each to keep them apart",
+                    rt_rows_cite(rows, row, slot).text, rt_quote(other).text, noun);
+}
+
 /* 1 and 1.0 are surely one category, but 3.1 and 3.10 may be two versions. */
-static rt_status warn_of_merged_fractions(const rt_rows *rows, size_t slot, const rt_levels *merged)
+static rt_status check_merged_fractions(const rt_rows *rows, size_t slot, const rt_levels *merged)
 {
     const rt_column *column = rt_slot(rows->reader->table, slot);
     RT_SCOPED rt_arena scratch = {0};
@@ -62,15 +83,8 @@ static rt_status warn_of_merged_fractions(const rt_rows *rows, size_t slot, cons
     RT_TRY(rt_arena_status(&scratch));
     for (size_t level = 0; level < column->level_count; level++) {
         const size_t code = (size_t)rt_levels_code(merged, column->levels[level]);
-        if (spellings[code] && merged->values[code] != floor(merged->values[code])) {
-            rt_phrase cell;
-            if (cite_level(&cell, rows, slot, level))
-                rt_say(rows->reader->context, RT_WARNING,
-                       "%s is the same number as %s, and so the same category; put a letter before "
-                       "each to keep them apart",
-                       cell.text, rt_quote(spellings[code]).text);
-            break;
-        }
+        if (spellings[code] && merged->values[code] != floor(merged->values[code]))
+            return doubt_merging(rows, slot, level, spellings[code], "category");
         spellings[code] = column->levels[level];
     }
     return RT_OK;
@@ -78,42 +92,73 @@ static rt_status warn_of_merged_fractions(const rt_rows *rows, size_t slot, cons
 
 typedef struct numeric_id {
     double value;
-    size_t level;
+    const char *text;
 } numeric_id;
 
-static int by_value_then_level(const void *a_, const void *b_)
+static int by_value_then_text(const void *a_, const void *b_)
 {
     const numeric_id *a = a_, *b = b_;
     if (a->value != b->value)
         return a->value < b->value ? -1 : 1;
-    return (a->level > b->level) - (a->level < b->level);
+    return strcmp(a->text, b->text);
 }
 
-/* Ids that are numbers merge even among words, where 0e12 and 0e34 may be two hashes. */
-static rt_status warn_of_merged_ids(const rt_rows *rows, size_t slot)
+/* Lists in order the ids of all ranks that are fractions or have an exponent. */
+static rt_status gather_odd_ids(numeric_id **ids, size_t *count, rt_arena *arena,
+                                const rt_context *context, const rt_column *column)
 {
-    const rt_column *column = rt_slot(rows->reader->table, slot);
+    rt_texts odd = {0};
+    for (size_t level = 0; level < column->level_count; level++) {
+        const char *text = column->levels[level];
+        double value;
+        if (rt_id_is_number(&value, text) && (value != floor(value) || strpbrk(text, "eE")))
+            RT_TRY(rt_texts_add(&odd, arena, text));
+    }
+    RT_TRY(rt_texts_unite(&odd, arena, context, SIZE_MAX));
+    *ids = RT_NEW(arena, numeric_id, odd.count);
+    RT_TRY(rt_arena_status(arena));
+    for (*count = 0; *count < odd.count; ++*count) {
+        (*ids)[*count].text = odd.at[*count];
+        rt_id_is_number(&(*ids)[*count].value, odd.at[*count]);
+    }
+    qsort(*ids, *count, sizeof **ids, by_value_then_text);
+    return RT_OK;
+}
+
+/* The first of the ordered ids that has the value of `id` in another spelling, or NULL. */
+static const char *find_twin(const numeric_id *ids, size_t count, numeric_id id)
+{
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (ids[middle].value < id.value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    low += low < count && !strcmp(ids[low].text, id.text);
+    return low < count && ids[low].value == id.value ? ids[low].text : NULL;
+}
+
+/* Ids that are numbers merge even among words, where 0e12 and 0e34 may be two hashes. The keys of a
+ * sum merge only if all are numbers. */
+static rt_status check_merged_ids(const rt_rows *rows, size_t slot)
+{
+    const rt_reader *reader = rows->reader;
+    const rt_column *column = rt_slot(reader->table, slot);
+    bool stay_apart = reader->options.terms && !rt_keys_are_numbers(column);
+    RT_TRY(rt_any(reader->context, &stay_apart));
+    if (stay_apart)
+        return RT_OK;
     RT_SCOPED rt_arena scratch = {0};
-    numeric_id *ids = RT_NEW(&scratch, numeric_id, column->level_count);
-    RT_TRY(rt_arena_status(&scratch));
+    numeric_id *odd = NULL;
     size_t count = 0;
-    for (size_t level = 0; level < column->level_count; level++)
-        if (rt_id_is_number(&ids[count].value, column->levels[level]))
-            ids[count++].level = level;
-    qsort(ids, count, sizeof *ids, by_value_then_level);
-    for (size_t i = 1; i < count; i++) {
-        const char *a = column->levels[ids[i - 1].level], *b = column->levels[ids[i].level];
-        const bool are_whole =
-            ids[i].value == floor(ids[i].value) && !strpbrk(a, "eE") && !strpbrk(b, "eE");
-        if (ids[i].value != ids[i - 1].value || are_whole)
-            continue;
-        rt_phrase cell;
-        if (cite_level(&cell, rows, slot, ids[i].level))
-            rt_say(rows->reader->context, RT_WARNING,
-                   "%s is the same number as %s, and so the same group; put a letter before each "
-                   "id to keep them apart",
-                   cell.text, rt_quote(a).text);
-        break;
+    RT_TRY(gather_odd_ids(&odd, &count, &scratch, reader->context, column));
+    for (size_t level = count ? column->level_count : 0; level-- > 0;) {
+        numeric_id id = {.text = column->levels[level]};
+        const char *twin = rt_id_is_number(&id.value, id.text) ? find_twin(odd, count, id) : NULL;
+        if (twin)
+            return doubt_merging(rows, slot, level, twin, "group");
     }
     return RT_OK;
 }
@@ -154,7 +199,7 @@ static rt_status review_levels(const rt_rows *rows, size_t slot, const rt_census
         rt_levels *merged = NULL;
         RT_TRY(rt_levels_create(&merged, &scratch, column->levels, column->level_count));
         if (merged->values)
-            return warn_of_merged_fractions(rows, slot, merged);
+            return check_merged_fractions(rows, slot, merged);
     }
     if (is_feature && is_date(column->levels[0])) {
         rt_phrase cell;
@@ -200,12 +245,13 @@ rt_status rt_warn_of_doubts(const rt_rows *rows, const rt_census *census)
     const rt_schema *schema = rows->reader->options.schema;
     for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
         rt_begin_topic(rows->reader);
-        if (!rt_slot(table, slot)->level_count)
+        const bool is_group = rt_role_of_slot(table, slot) == RT_GROUP;
+        if (rt_slot(table, slot)->levels && (is_group || rows->reader->options.terms))
+            RT_TRY(check_merged_ids(rows, slot));
+        if (!rt_slot(table, slot)->level_count || is_group)
             continue;
         if (rows->reader->options.terms)
             RT_TRY(warn_of_lookalikes(rows, slot));
-        else if (rt_role_of_slot(table, slot) == RT_GROUP)
-            RT_TRY(warn_of_merged_ids(rows, slot));
         else if (!schema)
             RT_TRY(review_levels(rows, slot, &census[slot]));
         else if (slot < table->feature_count)

@@ -262,6 +262,25 @@ static size_t start_of_count(const rt_record *record)
     return start;
 }
 
+static bool is_year(size_t number)
+{
+    return number >= 1900 && number <= 2100;
+}
+
+/* True if there are rows below the record, and none of them has a year. */
+static bool has_no_years_below(const search *s, const rt_record *record)
+{
+    size_t value;
+    for (const rt_record *below = record + 1; below < s->end; below++)
+        for (size_t i = 0; i < below->reach; i++)
+            if (rt_parse_index(&value, below->cells[i]) && is_year(value))
+                return false;
+    return record + 1 < s->end;
+}
+
+#define COUNTS_UP                                                                                  \
+    "%s, line %zu counts up from %zu, and is read as data; if it is a header, give --header yes"
+
 /* pandas names the columns of an array 0, 1, 2..., and people name columns by years. */
 static rt_status check_numbered(const search *s, const rt_record *record)
 {
@@ -278,12 +297,10 @@ static rt_status check_numbered(const search *s, const rt_record *record)
     for (const rt_record *below = record + 1; below < s->end; below++)
         fractions_below |= below->count > 1 && (below->forms[0] > RT_FORM_UNMARKED ||
                                                 below->forms[1] > RT_FORM_UNMARKED);
-    const bool years = start >= 1900 && start <= 2100;
-    if ((years || (start == 0 && fractions_below)) && rt_may_remark(s->reader))
-        rt_say(s->reader->context, RT_WARNING,
-               "%s, line %zu counts up from %zu, and is read as data; if it is a header, give "
-               "--header yes",
-               s->path, record->line, start);
+    if (is_year(start) && has_no_years_below(s, record))
+        return rt_doubt(s->reader, COUNTS_UP, s->path, record->line, start);
+    if ((is_year(start) || (start == 0 && fractions_below)) && rt_may_remark(s->reader))
+        rt_say(s->reader->context, RT_WARNING, COUNTS_UP, s->path, record->line, start);
     return RT_OK;
 }
 

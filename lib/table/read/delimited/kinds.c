@@ -106,14 +106,7 @@ static rt_status judge_by_cells(bool *is_text, column c)
         return refuse_formatted(c, remedy);
 
     *is_text = true;
-    if (!are_rare(c, NUMBERS | FORMATTED) && may_warn(c, QUANTITIES | WORDS))
-        rt_say(reader->context, RT_WARNING,
-               "%s is not a number, so the column is read as categories, though %zu of its %zu "
-               "cells are numbers; correct it or list it in --missing, or confirm with "
-               "--categorical",
-               cite(c, QUANTITIES | WORDS).text, count_of(c, NUMBERS | FORMATTED),
-               count_of(c, NUMBERS | TEXT));
-    else if (are_rare(c, NUMBERS | FORMATTED) && are_rare(c, WORDS) && may_warn(c, QUANTITIES))
+    if (are_rare(c, NUMBERS | FORMATTED) && are_rare(c, WORDS) && may_warn(c, QUANTITIES))
         rt_say(reader->context, RT_WARNING,
                "%s looks like a number with a unit, but the column is read as categories; remove "
                "the units, or confirm with --categorical",
@@ -282,6 +275,8 @@ static rt_status keep_spellings(bool *is_text, column c)
     return rt_any(c.rows->reader->context, is_text);
 }
 
+#define AS_FRACTION "%s is read as a fraction; if it has a thousands separator, remove that"
+
 static rt_status check_numbers(bool *is_text, column c, marks table)
 {
     if (count_of(c, OVERFLOWS))
@@ -290,20 +285,25 @@ static rt_status check_numbers(bool *is_text, column c, marks table)
         *is_text = has_own_levels(c); /* categories need no values */
         return *is_text ? RT_OK : refuse_marks(c);
     }
-    if (table.semicolons && !table.point && !table.comma && may_warn(c, POINTS | COMMAS))
-        rt_say(c.rows->reader->context, RT_WARNING,
-               "%s is read as a fraction; if it has a thousands separator, remove that",
-               cite(c, POINTS | COMMAS).text);
+    const bool is_guess = table.semicolons && !table.point && !table.comma;
+    if (is_guess && can_cite(c, POINTS)) /* where semicolons are usual, a point marks thousands */
+        RT_TRY(rt_doubt(c.rows->reader, AS_FRACTION, cite(c, POINTS).text));
+    if (is_guess && may_warn(c, COMMAS))
+        rt_say(c.rows->reader->context, RT_WARNING, AS_FRACTION, cite(c, COMMAS).text);
     return keep_spellings(is_text, c);
 }
 
-rt_status rt_judge_columns(bool *is_text, const rt_rows *rows, const rt_census *census)
+rt_status rt_judge_columns(bool *is_text, bool *is_mixed, const rt_rows *rows,
+                           const rt_census *census)
 {
     const rt_reader *reader = rows->reader;
     const size_t slots = rt_slot_count(reader->table);
     for (size_t slot = 0; slot < slots; slot++)
         if (rt_slot(reader->table, slot)->size)
             RT_TRY(judge_kind(&is_text[slot], (column){rows, slot, &census[slot]}));
+    for (size_t slot = 0; slot < slots && !reader->options.schema && !reader->options.terms; slot++)
+        is_mixed[slot] = is_text[slot] && !rt_slot(reader->table, slot)->categorical &&
+                         !are_rare((column){rows, slot, &census[slot]}, NUMBERS | FORMATTED);
     marks table = find_marks(rows, census, is_text);
     bool unclear = false;
     for (size_t slot = reader->table->feature_count; slot < slots; slot++)
@@ -315,5 +315,43 @@ rt_status rt_judge_columns(bool *is_text, const rt_rows *rows, const rt_census *
             RT_TRY(check_numbers(&is_text[slot], (column){rows, slot, &census[slot]}, table));
     if (table.comma && !reader->options.schema)
         rt_say(reader->context, RT_NOTE, "numbers have decimal commas");
+    return RT_OK;
+}
+
+/* ---- Text among numbers ---- */
+
+/* Such as ages with some `unknown`. Codes such as 3101298 and `PC 17599` have many texts, and
+ * categories such as 0, 1, 2 and `3+` have few numbers. */
+static bool has_numbers_with_stand_ins(column c)
+{
+    enum { MOST_TEXTS = 5, NUMBERS_FOR_A_TEXT = 5 };
+    const rt_column *read = rt_slot(c.rows->reader->table, c.slot);
+    size_t texts = 0;
+    for (size_t level = 0; level < read->level_count; level++) {
+        double value;
+        texts += rt_read_cell(&value, rt_missing_in(c.rows->reader, c.slot),
+                              rt_text_of(read->levels[level])) > RT_FORM_FORMATTED;
+    }
+    return texts <= MOST_TEXTS && read->level_count - texts >= NUMBERS_FOR_A_TEXT * texts;
+}
+
+#define AS_CATEGORIES                                                                              \
+    "%s is not a number, so the column is read as categories, though %zu of its %zu cells are "    \
+    "numbers; correct it or list it in --missing, or confirm with --categorical"
+
+rt_status rt_judge_mixed_columns(const bool *is_mixed, const rt_rows *rows, const rt_census *census)
+{
+    rt_reader *reader = rows->reader;
+    for (size_t slot = 0; slot < rt_slot_count(reader->table); slot++) {
+        const column c = {rows, slot, &census[slot]};
+        if (!is_mixed[slot] || !can_cite(c, QUANTITIES | WORDS))
+            continue;
+        const size_t numbers = count_of(c, NUMBERS | FORMATTED), all = count_of(c, NUMBERS | TEXT);
+        if (has_numbers_with_stand_ins(c))
+            RT_TRY(rt_doubt(reader, AS_CATEGORIES, cite(c, QUANTITIES | WORDS).text, numbers, all));
+        else if (rt_may_remark(reader))
+            rt_say(reader->context, RT_WARNING, AS_CATEGORIES, cite(c, QUANTITIES | WORDS).text,
+                   numbers, all);
+    }
     return RT_OK;
 }

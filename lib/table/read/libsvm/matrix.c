@@ -196,8 +196,10 @@ static rt_status settle_absent_sides(const matrix *m)
     if (m->weight == RT_NO_POSITION) {
         table->weight = (rt_column){0};
         if (reader->options.weight && !reader->options.features_only)
-            rt_say(reader->context, RT_WARNING, "%s: no weights were found for --weight",
-                   reader->files->source.path);
+            return RT_FAIL(RT_ERROR_DATA,
+                           "%s: no weights were found for --weight; give an index that its lines "
+                           "have, or leave the option out",
+                           reader->files->source.path);
     }
     if (!occurs(m, rt_side_position(&table->layout, RT_GROUP_SIDE)))
         table->group = (rt_column){0};
