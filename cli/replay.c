@@ -55,6 +55,7 @@ static rt_status follow_record(request *r, json_t *record)
     for (size_t set = r->valid_count ? SIZE_MAX : 1; set < json_array_size(data); set++)
         RT_TRY(add_files(&r->valid, &r->valid_count, r, path, json_array_get(data, set)));
     take_reading_options(&r->reading, record);
+    r->reading.as_is = true; /* the recorded hashes show whether the rows are those meant */
 
     json_t *settings = json_object_get(record, "settings");
     for (void *at = json_object_iter(settings); at; at = json_object_iter_next(settings, at)) {
