@@ -77,15 +77,11 @@ def _coded(codes: NDArray[Any], values: Any, name: str | None) -> Column:
     words = [value for value in values if isinstance(value, str)]
     if same := same_number(words):
         remedy = "to part them, prefix all with a letter"
-        if unsure := same_number([word for word in words if not _is_plainly_whole(word)]):
+        # 1 and 1.0 are surely one category, but 3.1 and 3.10 may be two versions.
+        if unsure := same_number([word for word in words if not float(word).is_integer()]):
             raise ValueError(f"{unsure} are one number; spell them alike, or {remedy}")
         warn(f"{same} are one number, and so one category; {remedy}")
     return Column(cells, name, True, [spell_level(value) for value in values])
-
-
-def _is_plainly_whole(number: str) -> bool:
-    """1 and 1.0 are surely one category, but 3.1 and 3.10 may be two versions."""
-    return float(number).is_integer() and "e" not in number.lower()
 
 
 def same_number(words: list[str]) -> str | None:

@@ -87,7 +87,7 @@ def test_a_bad_option_is_named(reprotree, model, options, parts):
         (["predict", "rows.csv", "model.json"], "name the model first"),
         (["eval", "model.json", "rows.csv", "--metric", "auk"], "choose from rmse"),
         (["generate", "binary"], "add --rows"),
-        (["generate", "spiral", "--rows", "5", "-o", "model.json"], "choose an objective"),
+        (["generate", "spiral", "--rows", "5", "-o", "out.csv"], "choose an objective"),
         (["info", "more"], "expected `reprotree info`"),
     ],
     ids=str,
@@ -150,7 +150,7 @@ def test_a_full_device_is_an_error(reprotree, model):
 
 def test_the_output_never_replaces_data(reprotree):
     first, second = (reprotree.write(name, GOOD) for name in ("a.csv", "b.csv"))
-    assert_says(reprotree.refuses("train", "--label", "y", "-o", first, second), "looks like data")
+    assert_says(reprotree.refuses("train", "--label", "y", "-o", first, second), "is not a model")
     with (reprotree.folder / first).open() as rows:
         message = reprotree.refuses("train", "-", "--label", "y", "-o", first, stdin=rows)
     assert_says(message, "is an input")

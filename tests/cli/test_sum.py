@@ -196,13 +196,28 @@ def test_it_refuses(reprotree, content, options, message):
         ("1 10\n2 20\n3\n", "--quiet", "line 3 differs in length"),
         ("0,1\n1.5,2\n3,4\n", "--column 1 --quiet", "if it is a header"),
         ("1\n2\n3\n4\n5\n15\n", "--quiet", "if the line holds totals"),
-        ("a,1\nb,-2\nTotal,-1\n", "--column 1", "line 3, column 1 is labelled as a total"),
+        ("a,1\nb,-2\nTotal,7\n", "--column 1", "line 3, column 1 is labelled as a total"),
         ("k,x\n,1\na,2\n", "--group-by k", "the 1 row with no key"),
-        ("k,x\n1.1,1\n1.10,2\n", "--group-by k --quiet", "one group"),
+        ("k,x\n1,1\n1.0,2\n", "--group-by k --quiet", "one group"),
     ],
 )
 def test_it_says_what_it_assumed(run, content, options, remark):
     assert remark in run(content, *options.split()).stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause", "as_is"),
+    [
+        ("a,1\nb,-2\nTotal,-1\n", "--column 1", "line 3, column 1 is labelled as a total", "-2"),
+        ("k,x\n1.1,1\n1.10,2\n", "--group-by k", "the same group", '"1.1",3'),
+        ("2019,2020\n5,6\n", "--column 0", "--header yes", "2024"),
+    ],
+)
+def test_a_likely_mistake_is_refused(reprotree, run, content, options, cause, as_is):
+    message = reprotree.refuses("sum", reprotree.write("in", content), *options.split())
+    assert cause in message and "--as-is" in message
+    done = run(content, *options.split(), "--as-is")
+    assert done.stdout.splitlines()[-1] == as_is and cause in done.stderr
 
 
 def test_files_may_not_start_with_different_words(reprotree):

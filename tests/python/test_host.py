@@ -105,6 +105,93 @@ def test_ctrl_c_keeps_the_finished_rounds(objective):
     assert kept == unbroken
 
 
+@pytest.mark.parametrize("call", ["predict(x)", "shap_values(x)", "leaves(x)", "evaluate(table)"])
+def test_ctrl_c_cancels_a_long_call(call):
+    """The signal comes while the call waits to enter C, so only a responsive caller gets on."""
+    program = f"""
+        import signal, threading
+        from reprotree import _interrupt
+        table = rt.Table(x, y)
+        model = rt.train(table, {{"rounds": 150}})
+        expected = model.predict(x[:9])
+        class Held(_interrupt.ThreadPoolExecutor):
+            def submit(self, work):
+                def held():
+                    submitted.wait(60)
+                    signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+                    heard.wait(60)
+                    work()
+                outcomes.append(super().submit(held))
+                submitted.set()
+                return outcomes[-1]
+        submitted, heard, outcomes = threading.Event(), threading.Event(), []
+        _interrupt.ThreadPoolExecutor = Held
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            model.{call}
+        except KeyboardInterrupt:
+            heard.set()
+            print(outcomes[0].exception())
+        print((model.predict(x[:9]) == expected).all())
+    """
+    assert run(program) == ["the", "work", "was", "cancelled", "True"]
+
+
+def test_a_long_call_gives_the_results_of_brief_ones():
+    x, y = numbers(20_000)
+    model = rt.train(rt.Table(x, y), {"rounds": 150})
+    assert (model.predict(x)[-9:] == model.predict(x[-9:])).all()
+    assert (model.shap_values(x[:600])[-9:] == model.shap_values(x[591:600])).all()
+    with pytest.raises(ValueError, match="wrong"):
+        model.evaluate(rt.Table(x, y), "wrong")
+
+
+def test_a_callback_may_hand_its_model_to_another_thread():
+    x, y = numbers(500)
+    table, seen = rt.Table(x, y), []
+
+    def examine(model):
+        return model.rounds, model.predict(x), model.history["valid-rmse"], model.to_bytes()
+
+    with ThreadPoolExecutor(2) as pool:
+        hand_over = [lambda model: seen.append((model, pool.submit(examine, model)))]
+        final = rt.train(table, {"rounds": 70, "max_depth": 2}, valid=table, callbacks=hand_over)
+    expected = [final.using(rounds).predict(x) for rounds in range(71)]
+    curve = final.history["valid-rmse"]
+    del final
+    for rounds, (model, meanwhile) in enumerate(seen, 1):
+        for count, predictions, history, saved in (meanwhile.result(), examine(model)):
+            assert count == rounds == rt.Model.from_bytes(saved).rounds
+            assert (predictions == expected[rounds]).all() and (history == curve[:rounds]).all()
+
+
+@pytest.mark.parametrize("threads", [None, -2])
+def test_threadpoolctl_limits_the_threads(threads):
+    program = f"""
+        import os, numpy, threadpoolctl
+        before = len(os.listdir("/proc/self/task"))
+        with threadpoolctl.threadpool_limits(1):
+            rt.train(rt.Table(x, y), {{"rounds": 3}}, threads={threads}).predict(x)
+            rt.sum(numpy.ones(2**21), threads={threads})
+        print(len(os.listdir("/proc/self/task")) - before)
+    """
+    assert run(program) == ["0"]
+
+
+def test_saving_replaces_only_its_own_kind(tmp_path):
+    x, y = numbers(100)
+    fitted, path = rt.Regressor(n_estimators=1).fit(x, y), tmp_path / "rows.json"
+    path.write_text("a,y\n1,2\n")
+    for write in (fitted.save, fitted.model_.save, fitted.model_.export_xgboost):
+        with pytest.raises(OSError, match="would be overwritten"):
+            write(path)
+    assert path.read_text() == "a,y\n1,2\n"
+    path.write_text("")
+    fitted.save(path)
+    fitted.set_params(n_estimators=2).fit(x, y).save(path)
+    assert rt.Model.load(path).rounds == 2
+
+
 @long_case
 def test_a_thousand_fits_leak_nothing():
     """A leak of malloc's smallest block in each fit would be 32,000 bytes."""

@@ -137,3 +137,17 @@ def test_exp_and_log():
 def test_errors(call, kind, cause):
     with pytest.raises(kind, match=cause):
         call()
+
+
+def test_the_oracle_never_widens_what_it_audits():
+    halves = np.float16([2048, 1, 1])
+    for operands in ([halves], [halves.astype(float), halves]):
+        with pytest.raises(TypeError, match="not float16"):
+            rt.oracle.Oracle(*operands)
+    for dtype in (np.int8, np.int64, bool):
+        oracle = rt.oracle.Oracle(np.ones(200, dtype))
+        assert oracle.value() == 200
+        with pytest.raises(TypeError, match=f"in place of {np.dtype(dtype)}"):
+            oracle.audit(sum)
+    trials = rt.oracle.Oracle(np.float32([2**24, 1, 1])).audit(lambda x: np.cumsum(x)[-1])
+    assert (trials.first, trials.distinct_results) == (2**24, 2)

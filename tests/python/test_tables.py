@@ -125,8 +125,10 @@ def test_codes_in_place_of_numbered_categories_get_a_warning():
         model.predict(frame.assign(a=frame.a.cat.codes))
 
 
-def test_categories_that_are_one_number_get_a_warning():
-    with pytest.warns(rt.DataWarning, match=r"'3\.1' and '3\.10' are one number"):
+def test_categories_that_are_one_number():
+    with pytest.warns(rt.DataWarning, match=r"'3' and '3\.0' are one number"):
+        rt.Table(pd.DataFrame({"a": pd.Categorical(["3", "3.0", "3.9"])}))
+    with pytest.raises(ValueError, match=r"'3\.1' and '3\.10' are one number"):
         rt.Table(pd.DataFrame({"a": pd.Categorical(["3.1", "3.10", "3.9"])}))
     rt.Table(pd.DataFrame({"a": pd.Categorical(["3.1", "3.10", "x"])}))
 
@@ -183,3 +185,11 @@ FRAME = pd.DataFrame(X, columns=["a", "b"])
 def test_errors(arguments, kind, cause):
     with pytest.raises(kind, match=cause):
         rt.train(rt.Table(**{"features": X, "label": Y, **arguments}))
+
+
+@pytest.mark.parametrize("cells", [[*"12345", "unknown"], ["0.5", "1.5", "2.5", "3.5", "4.5"]])
+def test_measurements_as_text_are_refused(cells):
+    frame = pd.DataFrame({"a": cells})
+    with pytest.raises(ValueError, match="column 'a' is text that spells numbers"):
+        rt.Table(frame)
+    assert rt.Table(frame, categorical="a").n_rows == len(cells)

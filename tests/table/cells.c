@@ -122,14 +122,28 @@ Test(kinds, a_stray_cell_among_numbers_is_an_error)
                    .label = "y", .weight = "w");
 }
 
+Test(kinds, numbers_with_a_few_stand_ins_are_refused)
+{
+    const char *gaps = repeat("x,y\n", "%zu,0\n", 19, "-,1\n");
+    assert_refused(gaps,
+                   "a, line 21, column \"x\": \"-\" is not a number, so the column is read as "
+                   "categories, though 19 of its 20 cells are numbers",
+                   .label = "y");
+    assert_refused(gaps, "list it in --missing, or confirm with --categorical", .label = "x");
+    assert_refused(repeat("x,y\n", "%zu,0\n-,1\n-,1\n-,1\n", 9, ""),
+                   "though 9 of its 36 cells are numbers", .label = "y");
+    assert_ok(read_text(gaps, OPTIONS(.label = "y", .categorical = "x")));
+    assert_ok(read_text(gaps, OPTIONS(.label = "y", .as_is = true)));
+    assert_said("warning: a, line 21, column \"x\": \"-\" is not a number");
+}
+
 Test(kinds, numbers_become_categories_only_with_a_warning)
 {
-    assert_ok(read_text(repeat("x,y\n", "%zu,0\n", 19, "-,1\n"), OPTIONS(.label = "y")));
-    assert_said(
-        "warning: a, line 21, column \"x\": \"-\" is not a number, so the column is read as "
-        "categories, though 19 of its 20 cells are numbers");
-    assert_ok(read_text(repeat("x,y\n", "%zu,0\n-,1\n-,1\n-,1\n", 9, ""), OPTIONS(.label = "y")));
-    assert_said("though 9 of its 36 cells are numbers");
+    assert_reads("x,y\n0,0\n1,0\n2,1\n3+,1\n", "x~0,1,2,3+ -> y=0,0,1,1", .label = "y");
+    assert_said("warning: a, line 5, column \"x\": \"3+\" is not a number");
+    assert_ok(read_text(repeat(repeat("x,y\n", "%zu,0\n", 60, ""), "PC %zu,1\n", 6, ""),
+                        OPTIONS(.label = "y")));
+    assert_said("though 60 of its 66 cells are numbers");
     assert_ok(read_text("x,y\n5 kg,0\n7 kg,1\n", OPTIONS(.label = "y")));
     assert_said("\"5 kg\" looks like a number with a unit");
     assert_reads("x,y\n1,0\nmany,1\n", "x~1,many -> y=0,1", .label = "y", .categorical = "x");
@@ -164,8 +178,10 @@ Test(missing, listed_numbers_spare_the_label_and_weight)
                  .weight = "w", .missing = "0");
     assert_no_warning();
     assert_reads("x,y\n-9,a\n1,-9\n", "x=?,1 -> y~a,-9", .label = "y", .categorical = "y",
-                 .missing = "-9");
+                 .missing = "-9", .as_is = true);
     assert_said("warning: a, line 3, column \"y\": -9 is read as a value");
+    assert_refused("x,y\n1,-1\n1,-999\n", "line 3, column \"y\": -999 is read as a value",
+                   .label = "y", .missing = "-1,-999");
     assert_reads("2 0:2 1:2\n", "=? -> =2 * =2", .weight = "1", .missing = "2");
     assert_said("a, line 1, column 1: 2 is read as a value");
 }

@@ -1,4 +1,4 @@
-/* Warnings about tables that are read as they stand. */
+/* Warnings and errors about tables that may not be what their author meant. */
 #include "reading.h"
 
 static void read_labelled(const char *text)
@@ -38,7 +38,13 @@ Test(doubts, identifiers)
 
 Test(doubts, a_line_of_totals)
 {
-    read_labelled(repeat("c,y\n", "a,%zu\n", 10, "Total,45\n\fc,y\na,1\n"));
+    assert_refused(repeat("c,y\n", "a,%zu\n", 10, "Total,45\n\fc,y\na,1\n"),
+                   "a, line 12, column \"y\" is labelled as a total", .label = "y");
+    assert_refused("c,y\na,1\nb,2\nsubtotal,3\nc,4\nsubtotal,4\nGrand Total,7\n", "line 7",
+                   .label = "y");
+    assert_reads("c,y\nShell,10\nBP,20\nTotal,15\n", "c~Shell,BP,Total -> y=10,20,15",
+                 .label = "y");
+    read_labelled(repeat("c,y\n", "a,%zu\n", 10, "b,45\n\fc,y\na,1\n"));
     assert_said("a, line 12, column \"y\" is the sum of the cells above it");
     read_labelled(repeat("c,y\n", "a,%zu\n", 10, "b,44\n"));
     assert_no_warning();
@@ -54,10 +60,24 @@ Test(doubts, are_cut_short)
 
 Test(doubts, categories_that_are_one_number)
 {
-    assert_ok(read_text("v,y\n3.1,0\n3.10,1\n", OPTIONS(.label = "y", .categorical = "v")));
-    assert_said("warning: a, line 3, column \"v\": \"3.10\" is the same number as \"3.1\"");
+    assert_refused("v,y\n3.1,0\n3.10,1\n",
+                   "a, line 3, column \"v\": \"3.10\" is the same number as \"3.1\"", .label = "y",
+                   .categorical = "v");
     assert_ok(read_text("v,y\n3,0\n3.0,1\n3.5,1\n", OPTIONS(.label = "y", .categorical = "v")));
     assert_no_warning();
-    assert_ok(read_text("1 0:9007199254740993\n", OPTIONS(.categorical = "0")));
-    assert_said("warning: a: column 0 has categories of 2^53 or more");
+    assert_refused("1 0:9007199254740993\n", "a: column 0 has categories of 2^53 or more",
+                   .categorical = "0");
+}
+
+Test(doubts, a_point_between_semicolons_may_mark_thousands)
+{
+    assert_refused("x;y\n1.250;0\n", "\"1.250\" is read as a fraction", .label = "y");
+    assert_reads("x;y\n1.250;0\n", "x=1.25 -> y=0", .label = "y", .as_is = true);
+    assert_reads("x;y\n1.250;0.5\n", "x=1.25 -> y=0.5", .label = "y");
+}
+
+Test(doubts, weights_that_no_line_has)
+{
+    const rt_schema *model = schema_of("1 0:2 1:3\n", OPTIONS(.weight = "1"));
+    assert_refused("1 0:2\n", "no weights were found for --weight", .schema = model, .weight = "1");
 }

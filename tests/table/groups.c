@@ -19,7 +19,7 @@ static key *keys_of(const rt_table *table)
 static const uint64_t *key_of(const char *id, const char *others)
 {
     assert_ok(read_text(repeat(repeat("x\ty\tq\n0\t0\t", id, 1, "\n"), others, 1, ""),
-                        OPTIONS(.label = "y", .group = "q")));
+                        OPTIONS(.label = "y", .group = "q", .as_is = true)));
     return keys_of(last_table())[0];
 }
 
@@ -114,5 +114,16 @@ Test(groups, doubtful_ids_get_a_warning)
     key_of("#N/A", repeat("", "0\t0\t%zu\n", 30, ""));
     assert_said("\"#N/A\" is read as a group's id, though nearly all of the others are numbers");
     key_of("1", "0\t0\t1.0\n");
+    assert_no_warning();
+}
+
+Test(groups, ids_that_would_merge_are_refused)
+{
+    assert_refused("x,y,q\n0,0,3.1\n\fx,y,q\n0,0,3.10\n", "and so the same group", .label = "y",
+                   .group = "q");
+    assert_refused("x,y,q\n0,0,01e3\n0,0,beef\n0,0,1000\n", "and so the same group", .label = "y",
+                   .group = "q");
+    assert_ok(
+        read_text("x,y,q\n0,0,1e+05\n0,0,100000\n0,0,3.5\n", OPTIONS(.label = "y", .group = "q")));
     assert_no_warning();
 }

@@ -107,7 +107,9 @@ Test(headers, what_stays_ambiguous_names_the_flag)
     assert_refused(counted, "give --header yes or --header no", .label = "2");
     assert_reads(counted, "0=4 1=5 -> 2=6", .label = "2", .header = RT_HEADER_YES);
     assert_reads(counted, "=0,4 =1,5 -> =2,6", .label = "2", .header = RT_HEADER_NO);
-    assert_ok(read_text("land,2019,2020\nPeru,5,6\n", OPTIONS(.label = "2")));
+    assert_refused("land,2019,2020\nPeru,5,6\n", "a, line 1 counts up from 2019", .label = "2");
+    assert_reads("Chad,2019,2020\nPeru,1990,1994\n", "~Chad,Peru =2019,1990 -> =2020,1994",
+                 .label = "2");
     assert_said("warning: a, line 1 counts up from 2019");
     assert_refused(repeat("id,7,3\n", "%zu,5,6\n", 30, ""), "give --header yes", .label = "2");
 }

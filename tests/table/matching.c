@@ -103,13 +103,24 @@ Test(matching, weights_are_used_where_present_but_never_drop_a_prediction)
                    .schema = model);
 }
 
-Test(matching, an_empty_row_that_gets_no_prediction_is_reported)
+Test(matching, an_empty_row_is_kept_for_prediction)
 {
-    assert_reads("x,c\n1,a\n,\n2,b\n", "x=1,2 c~a,b", FEATURES_OF(named_model()));
-    assert_said("warning: skipped 1 empty row; write NA");
+    const rt_schema *model = named_model();
+    assert_reads("x,c\n1,a\n,\n\n2,b\n", "x=1,?,2 c~a,?,b", FEATURES_OF(model));
+    assert_reads("title\n,\nx,c\n,\n1,a\n\"\",\"\"\n ,\n\n", "x=?,1,?,? c~?,a,?,?",
+                 FEATURES_OF(model));
+    assert_reads(",\n1,a\n", "x=?,1 c~?,a", FEATURES_OF(model));
+    assert_reads("x\tc\n\t\n", "x=? c~?", FEATURES_OF(model));
+    assert_no_warning();
+    assert_refused("x,c\n1,a\n,,,\n2,b\n", "line 3 has 4 cells", FEATURES_OF(model));
+}
+
+Test(matching, a_blank_line_in_a_single_column_is_a_row_unless_at_the_end)
+{
     const rt_schema *model = schema_of("x,y\n1,2\n", OPTIONS(.label = "y"));
-    assert_reads("x\n1\n\n\"\"\n2\n", "x=1,?,2", FEATURES_OF(model));
-    assert_said("warning: skipped 1 empty row; write NA");
+    assert_reads("x\n\n1\n\n\"\"\n2\n\n\n", "x=?,1,?,?,2", FEATURES_OF(model));
+    assert_reads("\r\n1\r\n\r\n2\r\n", "x=?,1,?,2", FEATURES_OF(model));
+    assert_reads("x\r\r\n1\r\r\n2\r\r\n", "x=1,2", FEATURES_OF(model));
 }
 
 Test(matching, a_long_integer_is_not_the_category_that_it_rounds_to)

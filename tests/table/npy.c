@@ -58,9 +58,11 @@ Test(npy, may_hold_a_group_and_base_margins)
     assert_text(spell(path, OPTIONS(.label = "0", .group = "1", .base_margin = "3")),
                 "=3,16777216 -> =1,5 @ ~2,6 + =4,8");
     assert_no_warning();
-    assert_text(
-        spell(path, OPTIONS(.label = "0", .group = "2", .base_margin = "3", .missing = "2")),
-        "=?,6 -> =1,5 @ ~3,16777216 + =4,8");
+    assert_fails(read_paths(&path, 1, OPTIONS(.label = "0", .group = "2")), RT_ERROR_DATA,
+                 "ids of 2^24 or more");
+    assert_text(spell(path, OPTIONS(.label = "0", .group = "2", .base_margin = "3", .missing = "2",
+                                    .as_is = true)),
+                "=?,6 -> =1,5 @ ~3,16777216 + =4,8");
     assert_said("row 1, column 2: ids of 2^24 or more may have been rounded");
 }
 

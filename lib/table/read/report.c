@@ -95,8 +95,8 @@ static rt_status check_long_ids(rt_reader *reader)
     "%s: %s is read as a value, since the numbers in --missing apply only to features; if it is "  \
     "missing, remove the row"
 
-/* A label of 0 is surely meant, and -1 or 1 may well be a class, but -999 is the marker that
- * --missing lists. */
+/* A label of 0 is surely meant. One of -1 or 99 may be, and so may any id; but a label of -999 or
+ * 9999 is the marker that --missing lists. */
 static rt_status check_listed_targets(rt_reader *reader, const rt_column *column)
 {
     const rt_table *table = reader->table;
@@ -107,7 +107,7 @@ static rt_status check_listed_targets(rt_reader *reader, const rt_column *column
         if (column->levels && !isnan(value))
             rt_read_cell(&value, &reader->missing_target,
                          rt_text_of(column->levels[(size_t)value]));
-        const bool is_usual = fabs(value) == 1;
+        const bool is_usual = (value >= -1 && value < 999) || column == &table->group;
         if (value == 0 || (is_usual && has_warned) || !rt_is_missing_value(&reader->missing, value))
             continue;
         const rt_phrase cell = rt_name_cell(table, column, row);

@@ -103,15 +103,16 @@ static int by_value_then_text(const void *a_, const void *b_)
     return strcmp(a->text, b->text);
 }
 
-/* Lists in order the ids of all ranks that are fractions or have an exponent. */
+/* Lists in order the ids of all ranks that are fractions or, among words, have an exponent. */
 static rt_status gather_odd_ids(numeric_id **ids, size_t *count, rt_arena *arena,
-                                const rt_context *context, const rt_column *column)
+                                const rt_context *context, const rt_column *column, bool has_words)
 {
     rt_texts odd = {0};
     for (size_t level = 0; level < column->level_count; level++) {
         const char *text = column->levels[level];
         double value;
-        if (rt_id_is_number(&value, text) && (value != floor(value) || strpbrk(text, "eE")))
+        if (rt_id_is_number(&value, text) &&
+            (value != floor(value) || (has_words && strpbrk(text, "eE"))))
             RT_TRY(rt_texts_add(&odd, arena, text));
     }
     RT_TRY(rt_texts_unite(&odd, arena, context, SIZE_MAX));
@@ -146,14 +147,14 @@ static rt_status check_merged_ids(const rt_rows *rows, size_t slot)
 {
     const rt_reader *reader = rows->reader;
     const rt_column *column = rt_slot(reader->table, slot);
-    bool stay_apart = reader->options.terms && !rt_keys_are_numbers(column);
-    RT_TRY(rt_any(reader->context, &stay_apart));
-    if (stay_apart)
+    bool has_words = !rt_keys_are_numbers(column);
+    RT_TRY(rt_any(reader->context, &has_words));
+    if (has_words && reader->options.terms)
         return RT_OK;
     RT_SCOPED rt_arena scratch = {0};
     numeric_id *odd = NULL;
     size_t count = 0;
-    RT_TRY(gather_odd_ids(&odd, &count, &scratch, reader->context, column));
+    RT_TRY(gather_odd_ids(&odd, &count, &scratch, reader->context, column, has_words));
     for (size_t level = count ? column->level_count : 0; level-- > 0;) {
         numeric_id id = {.text = column->levels[level]};
         const char *twin = rt_id_is_number(&id.value, id.text) ? find_twin(odd, count, id) : NULL;
