@@ -26,7 +26,7 @@ from ._calls import (
 )
 from ._columns import occurring_levels
 from ._context import Execution, open_context
-from ._interrupt import check_interruptibly
+from ._interrupt import interruptibly
 from ._native import ffi, lib
 from ._settings import Value, read_settings
 from ._table import OpenTable, Table, as_table
@@ -34,6 +34,7 @@ from ._table import OpenTable, Table, as_table
 Path: TypeAlias = str | os.PathLike[str]
 
 _STEPS_TO_MEASURE = 32  # a row; a metric may have to sort them
+_STEPS_TO_PARSE, _STEPS_TO_WRITE = 16, 1024  # a byte, and a leaf
 
 
 class Model:
@@ -66,8 +67,10 @@ class Model:
     @classmethod
     def load(cls, path: Path) -> Self:
         """From the file that `save` or the command line wrote."""
-        pathlib.Path(path).stat()  # for a FileNotFoundError
-        return cls._create(lib.rt_model_load, c_text(os.fsencode(path)))
+        steps = pathlib.Path(path).stat().st_size * _STEPS_TO_PARSE
+        return interruptibly(
+            lambda: cls._create(lib.rt_model_load, c_text(os.fsencode(path))), steps
+        )
 
     def save(self, path: Path) -> None:
         """Replaces an earlier model atomically. Any other file there is an OSError."""
@@ -81,11 +84,13 @@ class Model:
     @classmethod
     def from_bytes(cls, saved: bytes) -> Self:
         memory = ffi.from_buffer(saved)
-        return cls._create(lib.rt_model_parse, memory, len(memory))
+        steps = len(memory) * _STEPS_TO_PARSE
+        return interruptibly(lambda: cls._create(lib.rt_model_parse, memory, len(memory)), steps)
 
     def to_bytes(self) -> bytes:
         """Those of the model's file, which are also what a pickle holds."""
-        return written_by(lib.rt_model_write, self._handle)
+        steps = lib.rt_model_leaves(self._handle) * _STEPS_TO_WRITE
+        return interruptibly(lambda: written_by(lib.rt_model_write, self._handle), steps)
 
     def __reduce__(self) -> tuple[Callable[[bytes], Self], tuple[bytes]]:
         return self.from_bytes, (self.to_bytes(),)
@@ -209,10 +214,10 @@ class Model:
         explains = function is lib.rt_predict_contributions
         paths = (lib.rt_model_leaves if explains else lib.rt_model_trees)(model)
         steps = paths * (lib.rt_model_depth(model) + 1) + self.n_features + _STEPS_TO_MEASURE
-        check_interruptibly(
-            lambda: function(pointer(results), context, self._handle, table.handle, *more),
-            context,
+        interruptibly(
+            lambda: check(function(pointer(results), context, self._handle, table.handle, *more)),
             table.n_rows * steps,
+            context,
         )
 
     def predict(self, data: Any, *, margin: bool = False, **execution: Unpack[Execution]) -> Floats:
