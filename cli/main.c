@@ -87,7 +87,7 @@ static void on_lost_mapping(int number)
     (void)number;
     static const char message[] =
         "reprotree: error: a data file was changed while it was being read; run again\n";
-    rt_remove_unfinished_file();
+    rt_remove_unfinished_file(); /* NOLINT(bugprone-signal-handler): it only unlinks */
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
     _exit(EXIT_TROUBLE);
 }

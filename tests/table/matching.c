@@ -113,6 +113,7 @@ Test(matching, an_empty_row_is_kept_for_prediction)
     assert_reads("x\tc\n\t\n", "x=? c~?", FEATURES_OF(model));
     assert_no_warning();
     assert_refused("x,c\n1,a\n,,,\n2,b\n", "line 3 has 4 cells", FEATURES_OF(model));
+    assert_refused("x,c\n1,a\n\f,\n", "b has only empty rows", FEATURES_OF(model));
 }
 
 Test(matching, a_blank_line_in_a_single_column_is_a_row_unless_at_the_end)

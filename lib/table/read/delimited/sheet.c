@@ -222,6 +222,9 @@ static rt_status survey(rt_sheet *sheet, rt_reader *reader, const rt_names *know
     RT_SCOPED rt_arena scratch = {0};
     rt_sample sample;
     RT_TRY(rt_sample_take(&sample, &scratch, reader, &sheet->file->source));
+    if (!sample.width && !sample.has_comments && reader->options.features_only)
+        return RT_FAIL(RT_ERROR_DATA, "%s has only empty rows; give it a header, or leave it out",
+                       sheet->file->source.path);
     if (!sample.width) {
         sheet->delimiter = sample.delimiter;
         if (sample.has_comments && reader->file_count > 1 && rt_may_remark(reader))
