@@ -1,6 +1,5 @@
 /* Printing the results of `sum`. */
 #include "report.h"
-#include "runtime/escape.h"
 #include "sum.h"
 #include "tree/json_text.h"
 

@@ -48,22 +48,16 @@ const char *rt_escape(char *escaped, size_t room, const char *text)
     return text;
 }
 
-static void write_escaped(FILE *stream, const char *text, size_t length, bool keeps_lines)
+void rt_write_escaped_bytes(FILE *stream, const char *text, size_t bytes)
 {
-    for (size_t at = 0; at < length;) {
-        const character c = first_of(text + at, length - at);
-        fputs(keeps_lines && text[at] == '\n' ? "\n" : c.shown, stream);
+    for (size_t at = 0; at < bytes;) {
+        const character c = first_of(text + at, bytes - at);
+        fputs(c.shown, stream);
         at += c.bytes;
     }
 }
 
 void rt_write_escaped(FILE *stream, const char *text)
 {
-    write_escaped(stream, text, strlen(text), false);
-}
-
-int rt_write_escaped_json(const char *json, size_t bytes, void *stream)
-{
-    write_escaped(stream, json, bytes, true);
-    return ferror(stream) ? -1 : 0;
+    rt_write_escaped_bytes(stream, text, strlen(text));
 }

@@ -11,8 +11,6 @@
 const char *rt_escape(char *escaped, size_t room, const char *text);
 
 void rt_write_escaped(FILE *stream, const char *text);
-
-/* For jansson's json_dump_callback, with a FILE. The JSON keeps its lines and its value. */
-int rt_write_escaped_json(const char *json, size_t bytes, void *stream);
+void rt_write_escaped_bytes(FILE *stream, const char *text, size_t bytes);
 
 #endif

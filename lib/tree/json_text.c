@@ -1,6 +1,7 @@
 /* Writing JSON, with the same bytes on every host. */
 #include "tree/json_text.h"
 
+#include "runtime/escape.h"
 #include "runtime/host_state.h"
 
 #include <stdlib.h>
@@ -28,15 +29,16 @@ static void write_text(FILE *stream, const char *text, size_t bytes)
 {
     static const char escaped[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
     fputc('"', stream);
-    for (const char *c = text; c < text + bytes; c++) {
+    const char *run = text, *end = text + bytes;
+    for (const char *c = text; c < end; c++) {
         const char *known = memchr(escaped, *c, sizeof escaped - 1);
-        if (known)
-            fprintf(stream, "\\%c", letters[known - escaped]);
-        else if ((unsigned char)*c < ' ')
-            fprintf(stream, "\\u%04X", (unsigned)*c);
-        else
-            fputc(*c, stream);
+        if (!known)
+            continue;
+        rt_write_escaped_bytes(stream, run, (size_t)(c - run));
+        fprintf(stream, "\\%c", letters[known - escaped]);
+        run = c + 1;
     }
+    rt_write_escaped_bytes(stream, run, (size_t)(end - run));
     fputc('"', stream);
 }
 

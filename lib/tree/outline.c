@@ -1,7 +1,7 @@
 #include "tree/outline.h"
 
-#include "runtime/escape.h"
 #include "table/number.h"
+#include "tree/json_text.h"
 
 static rt_status outline_node(rt_outline_node *out, rt_outline *outline, const rt_node *nodes,
                               size_t n)
@@ -57,7 +57,9 @@ rt_status rt_outline_model(rt_outline *outline, const rt_model *model, rt_range 
 void rt_write_quoted(FILE *stream, const char *text)
 {
     json_t *string = json_string(text);
-    if (json_dump_callback(string, rt_write_escaped_json, stream, JSON_ENCODE_ANY) != 0)
+    if (string)
+        rt_json_write(stream, string, RT_JSON_SPACED);
+    else
         fputs("(not UTF-8)", stream);
     json_decref(string);
 }
