@@ -143,6 +143,8 @@ const rt_context *test_context(rt_execution execution)
     assert_ok(rt_context_create(&made, &execution));
     *kept = *made;
     kept->execution.collective = &kept->collective;
+    kept->traffic = ARRAY(rt_traffic, 1);
+    kept->cancelled = ARRAY(bool, 1);
     rt_context_free(made);
     return kept;
 }
