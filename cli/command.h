@@ -86,7 +86,7 @@ typedef enum option_key {
     KEY_EVALUATOR,
     KEY_HISTOGRAM_MIB,
     KEY_FIRST_OWN,            /* for command.take */
-    KEY_FIRST_SETTING = 0x200 /* the others follow, in the order of rt_setting_at */
+    KEY_FIRST_SETTING = 0x200 /* the others follow, by setting and then by name */
 } option_key;
 
 #define OPTION(name, key, value, help)                                                             \

@@ -87,12 +87,15 @@ static rt_status add_settings(option_list *list)
         rt_setting_range(range, i);
         snprintf(help, sizeof help, "%s. Takes %s (default: %s)", info->help, range,
                  info->default_value);
-        struct argp_option option = OPTION(info->name, KEY_FIRST_SETTING + (int)i,
-                                           info->placeholder, rt_arena_string(list->arena, help));
+        struct argp_option option =
+            OPTION(info->name, KEY_FIRST_SETTING + (int)i * KEYS_PER_SETTING, info->placeholder,
+                   rt_arena_string(list->arena, help));
         RT_TRY(add_option(list, info->group, option));
         option.flags = OPTION_ALIAS;
-        for (const char *const *alias = info->aliases; (option.name = *alias); alias++)
+        for (const char *const *alias = info->aliases; (option.name = *alias); alias++) {
+            option.key++;
             RT_TRY(add_option(list, info->group, option));
+        }
     }
     return RT_OK;
 }

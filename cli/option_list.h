@@ -15,4 +15,7 @@ typedef struct option_list {
 /* Its own, and then the shared options and the settings that it takes. */
 RT_CHECKED rt_status list_options(option_list *list, rt_arena *arena, const command *c);
 
+/* A setting has a key for each of its names. */
+enum { KEYS_PER_SETTING = 16 };
+
 #endif

@@ -46,13 +46,15 @@ typedef struct parser {
     rt_status status;
 } parser;
 
-static rt_status take_setting(parser *p, size_t index, const char *text)
+static rt_status take_setting(parser *p, size_t key, const char *text)
 {
+    const size_t index = key / KEYS_PER_SETTING, alias = key % KEYS_PER_SETTING;
     const rt_setting_info *info = rt_setting_at(index);
     if (strcmp(info->placeholder, "LIST") != 0)
         p->settings[index] = NULL;
     RT_TRY(extend_list(&p->settings[index], &p->request->arena, text));
-    return rt_settings_set(p->request->settings, info->name, p->settings[index]);
+    return rt_settings_set(p->request->settings, alias ? info->aliases[alias - 1] : info->name,
+                           p->settings[index]);
 }
 
 static rt_status take_option(parser *p, option_key key, const char *text)

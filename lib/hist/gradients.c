@@ -118,6 +118,28 @@ static rt_status choose_grids(rt_gradients *gradients)
     return RT_OK;
 }
 
+/* In square steps. */
+static double sum_of_squares(const rt_gradients *gradients, int64_t squares)
+{
+    const rt_pair_grids grids = rt_grids_of(&gradients->summary, gradients->on_grid);
+    return rt_sum_value(rt_type_of_squares(gradients->summary.sums, grids), squares) /
+           grids.per_square;
+}
+
+static rt_status add_ranks(rt_rounded *rounded, const rt_gradients *gradients)
+{
+    const rt_context *context = gradients->context;
+    const rt_sum_type type = gradients->summary.sums;
+    if (type == RT_SUMS_EXACT)
+        return rt_all_add(context, rounded, sizeof *rounded);
+    RT_TRY(
+        rt_all_reduce(context, &rounded->total, rt_values_per_pair(type), rt_reduction_of(type)));
+    if (!gradients->on_grid)
+        return rt_all_reduce(context, &rounded->squares, 2, RT_SUM_FLOAT64);
+    RT_TRY(rt_all_add(context, &rounded->faint, sizeof rounded->faint));
+    return rt_all_add(context, &rounded->squares, sizeof rounded->squares);
+}
+
 rt_status rt_gradients_round(rt_gradients *gradients, const uint8_t *dropped)
 {
     const rt_context *context = gradients->context;
@@ -128,11 +150,14 @@ rt_status rt_gradients_round(rt_gradients *gradients, const uint8_t *dropped)
 
     rt_rounded rounded;
     RT_TRY(rt_hist_kernels_for(context).round(&rounded, gradients, dropped));
-    RT_TRY(rt_all_reduce(context, &rounded.total, rt_values_per_pair(type), rt_reduction_of(type)));
-    if (gradients->on_grid)
-        RT_TRY(rt_all_add(context, &rounded.faint, sizeof rounded.faint));
+    RT_TRY(add_ranks(&rounded, gradients));
 
     summary->total = rounded.total;
+    const double squares = sum_of_squares(gradients, rounded.squares.gradient);
+    const double hessian = rt_sum_value(type, rounded.total.hessian);
+    summary->noise = hessian > 0 ? squares / hessian : 0;
+    gradients->squares_of_copies =
+        gradients->shares ? sum_of_squares(gradients, rounded.squares.hessian) : squares;
     summary->faint_gradients = (size_t)rounded.faint.gradient;
     summary->faint_hessians = (size_t)rounded.faint.hessian;
     if (!isfinite(rt_sum_value(type, rounded.total.gradient)) ||

@@ -7,13 +7,16 @@
 
 typedef struct rt_rounded {
     rt_pair total;
-    rt_pair faint; /* counts */
+    rt_pair faint;   /* counts */
+    rt_pair squares; /* of the gradients: whole, and then by their shares if they have any */
 } rt_rounded;
 
-RS_INLINE rt_rounded rt_rounded_sum(rt_sum_type type, rt_rounded a, rt_rounded b)
+RS_INLINE rt_rounded rt_rounded_sum(rt_sum_type type, rt_pair_grids grids, rt_rounded a,
+                                    rt_rounded b)
 {
     const rt_rounded sum = {rt_pair_add(type, a.total, b.total),
-                            rt_pair_add(RT_SUMS_EXACT, a.faint, b.faint)};
+                            rt_pair_add(RT_SUMS_EXACT, a.faint, b.faint),
+                            rt_pair_add(rt_type_of_squares(type, grids), a.squares, b.squares)};
     return sum;
 }
 

@@ -96,12 +96,17 @@ RS_INLINE int64_t rt_is_faint(double term, rs_scale scale)
 typedef struct rt_pair_grids {
     bool exist;
     rs_scale gradient, hessian;
+    double per_square; /* a squared gradient's steps, for each square step */
 } rt_pair_grids;
 
+/* On a grid of b bits, gradients are within 2^b and their magnitudes add up to at most 2^(b + 1).
+ * So their squares add up to at most 2^(2b + 1), which `per_square` turns into 2^62. */
 RS_INLINE rt_pair_grids rt_grids_of(const rt_gradient_summary *summary, bool exist)
 {
+    const int bits = summary->gradient_grid.bits;
     const rt_pair_grids grids = {exist, rs_scale_of(summary->gradient_grid),
-                                 rs_scale_of(summary->hessian_grid)};
+                                 rs_scale_of(summary->hessian_grid),
+                                 exist ? rs_power_of_two(61 - 2 * bits) : 1};
     return grids;
 }
 
@@ -120,6 +125,20 @@ RS_INLINE rt_pair rt_rounded_pair(rt_sum_type type, rt_pair *faint, rt_pair unro
     const rt_pair rounded = {rt_rounded_term(type, g, grids.gradient, false),
                              rt_rounded_term(type, h, grids.hessian, true)};
     return rounded;
+}
+
+RS_INLINE rt_sum_type rt_type_of_squares(rt_sum_type type, rt_pair_grids grids)
+{
+    return type == RT_SUMS_EXACT || grids.exist ? RT_SUMS_EXACT : RT_SUMS_FLOAT64;
+}
+
+/* A share of an unrounded gradient's square, as a sum of rt_type_of_squares. */
+RS_INLINE int64_t rt_square_term(rt_sum_type type, int64_t gradient, double share,
+                                 rt_pair_grids grids)
+{
+    const double steps = rs_in_steps(rt_sum_value(RT_SUMS_FLOAT64, gradient), grids.gradient);
+    const double square = steps * steps * grids.per_square * share;
+    return type == RT_SUMS_EXACT ? rs_nearest_integer(square) : rt_float_sum(type, square);
 }
 
 /* Magnitudes order as their bits do. */

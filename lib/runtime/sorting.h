@@ -13,6 +13,13 @@ static inline int rt_by_text(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+/* Orders doubles, of which none is NaN. */
+static inline int rt_by_value(const void *a, const void *b)
+{
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
 /* Sorts, moves the distinct items to the front, and returns their number. With none, `items` may
  * be NULL. */
 static inline size_t rt_sort_distinct(void *items, size_t count, size_t size,

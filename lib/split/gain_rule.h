@@ -119,6 +119,30 @@ RS_INLINE double rt_held_gain(rt_penalties p, rt_parent parent, rt_bounds bounds
     return rt_if_allowed(p, gain, left_hessian, right_hessian);
 }
 
+RS_INLINE rt_charge rt_charge_in_steps(rt_charge charge, double noise)
+{
+    const rt_charge scaled = {charge.per_split > 0 ? charge.per_split * noise : 0,
+                              charge.per_level > 0 ? charge.per_level * noise : 0};
+    return scaled;
+}
+
+RS_INLINE bool rt_is_free(rt_charge charge)
+{
+    return charge.per_split == 0 && charge.per_level == 0;
+}
+
+/* What a split pays, with so many of the node's seen bins on its left. `charge` is in steps. */
+RS_INLINE double rt_charge_for(rt_charge charge, uint32_t left, uint32_t seen)
+{
+    return charge.per_split + charge.per_level * (double)(left < seen - left ? left : seen - left);
+}
+
+/* What is left of an allowed gain once it has paid, or 0 if that is no longer allowed. */
+RS_INLINE double rt_charged_gain(rt_penalties p, double gain, double charge)
+{
+    return gain - charge > p.gamma ? gain - charge : 0;
+}
+
 /* Rows are counted in steps of their own grid. */
 RS_INLINE bool rt_sides_have_rows(int64_t left, int64_t all, double least)
 {

@@ -33,6 +33,12 @@ rt_status rt_splitter_create_with(rt_splitter **splitter, const rt_histograms *h
 
     for (size_t i = 0; i < cuts->segment_count; i++) {
         const rt_segment *segment = &cuts->segments[i];
+        const rt_charge charge = o->charges ? o->charges[i] : (rt_charge){0};
+        if (!(charge.per_split >= 0 && charge.per_level >= 0) ||
+            (charge.per_level > 0 && !segment->categorical))
+            return RT_FAIL(
+                RT_ERROR_ARGUMENT,
+                "charges must be at least 0, and only categories have levels to pay for");
         s->most_bins = rt_max(s->most_bins, segment->bins);
         s->most_levels = rt_max(s->most_levels, segment->categorical ? segment->bins : 0);
         if (rt_is_ordered(s, segment)) {

@@ -70,6 +70,15 @@ static inline int rt_direction_of(const rt_splitter *splitter, size_t segment)
     return splitter->options.monotone ? splitter->options.monotone[segment] : 0;
 }
 
+/* In steps of the latest evaluation. */
+static inline rt_charge rt_charge_of(const rt_splitter *splitter, size_t segment)
+{
+    const rt_charge none = {0, 0};
+    return splitter->options.charges
+               ? rt_charge_in_steps(splitter->options.charges[segment], splitter->summary.noise)
+               : none;
+}
+
 /* A node's bounds in the units of rt_hold. */
 rt_bounds rt_bounds_in_steps(const rt_splitter *splitter, const rt_split_node *node);
 

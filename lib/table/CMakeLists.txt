@@ -3,7 +3,7 @@ find_package(ZLIB REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 add_layer(reprotree_table
-  SOURCES groups.c levels.c number.cpp phrase.c schema.c table.c take.c
+  SOURCES groups.c levels.c number.cpp phrase.c schema.c table.c take.c tally.c
           read/cell.c read/columns.c read/deal.c read/fill.c read/match.c read/names.c read/npy.c
           read/plan.c read/read.c read/remarks.c read/report.c read/resume.c read/source.c
           read/terms.c read/text.c read/libsvm/matrix.c read/libsvm/syntax.c

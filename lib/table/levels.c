@@ -1,9 +1,11 @@
 #include "table/levels.h"
 
+#include "runtime/error.h"
 #include "runtime/loops.h"
+#include "runtime/packet.h"
 #include "runtime/sorting.h"
-#include "runtime/texts.h"
 #include "table/number.h"
+#include "table/tally.h"
 
 #include <float.h>
 #include <math.h>
@@ -13,11 +15,9 @@
 
 enum { BLOCK_ROWS = 1024 };
 
-static int by_value(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
+/* In a column of identifiers, a few repeat by accident or by family, and need that many times the
+ * rows to be named. */
+enum { IDENTIFIER_FACTOR = 5 };
 
 bool rt_is_rounded_integer(const char *name, double value)
 {
@@ -45,7 +45,7 @@ bool rt_may_merge_integers(const rt_column *column, size_t rows)
     return false;
 }
 
-static bool value_of(double *value, const char *name)
+bool rt_level_value(double *value, const char *name)
 {
     if (!rt_parse_number(value, name, strlen(name), '.') || isnan(*value) ||
         rt_is_rounded_integer(name, *value))
@@ -54,105 +54,104 @@ static bool value_of(double *value, const char *name)
     return true;
 }
 
-rt_status rt_levels_create(rt_levels **levels, rt_arena *arena, const char *const *names,
-                           size_t count)
+void rt_count_kind(rt_kind_census *census, const char *name)
 {
-    rt_levels *made = *levels = RT_NEW(arena, rt_levels, 1);
-    const char **sorted = RT_NEW(arena, const char *, count);
-    double *values = RT_NEW(arena, double, count);
-    RT_TRY(rt_arena_status(arena));
-
-    bool numbers = true;
-    for (size_t i = 0; i < count; i++) {
-        sorted[i] = names[i];
-        numbers = numbers && value_of(&values[i], names[i]);
-    }
-    made->names = sorted;
-    made->values = numbers ? values : NULL;
-    made->count = numbers ? rt_sort_distinct(values, count, sizeof *values, by_value)
-                          : rt_sort_distinct(sorted, count, sizeof *sorted, rt_by_text);
-    for (size_t i = 0; i < made->count; i++)
-        sorted[i] = rt_arena_string(arena, numbers ? rt_spell_number(values[i]).text : sorted[i]);
-    return rt_arena_status(arena);
+    double value;
+    census->has_number = census->has_number || rt_parse_number(&value, name, strlen(name), '.');
+    census->has_text = census->has_text || !rt_level_value(&value, name);
 }
 
-/* The distinct cells that are not missing, stopping early once there are more than `limit`. */
-static rt_status distinct_cells(double **cells, size_t *count, rt_arena *arena,
-                                const rt_column *column, size_t rows, size_t limit)
+/* Lays copies of the names end to end. */
+static rt_status own_names(rt_levels *levels, rt_arena *arena)
 {
-    double *known = *cells = RT_NEW(arena, double, 2 * rt_min(limit, rows) + BLOCK_ROWS);
+    RT_SCOPED_PACKET texts = {0};
+    for (size_t i = 0; i < levels->count; i++)
+        rt_packet_put_text(&texts, levels->values ? rt_spell_number(levels->values[i]).text
+                                                  : levels->names[i]);
+    RT_TRY(rt_arena_status(&texts.arena));
+    char *kept = RT_NEW(arena, char, texts.length);
     RT_TRY(rt_arena_status(arena));
-    *count = 0;
-    for (size_t first = 0, added = 0; first < rows && *count <= limit; first += BLOCK_ROWS) {
-        double block[BLOCK_ROWS];
-        const size_t length = rt_min(BLOCK_ROWS, rows - first);
-        rt_column_read(block, column, first, length);
-        for (size_t i = 0; i < length; i++)
-            if (!isnan(block[i]) && !bsearch(&block[i], known, *count, sizeof *known, by_value))
-                known[*count + added++] = block[i];
-        if (added > *count || first + length == rows) { /* so the new cells pay for each sort */
-            *count = rt_sort_distinct(known, *count + added, sizeof *known, by_value);
-            added = 0;
-        }
+    for (size_t i = 0; i < levels->count; i++) {
+        levels->names[i] = kept;
+        kept = stpcpy(kept, rt_packet_take_text(&texts)) + 1;
     }
     return RT_OK;
 }
 
-/* The names of this rank's levels. Numbers stop once there are
- * more than `limit`; names cannot, as several may spell one number. */
-static rt_status list_local_names(rt_texts *names, rt_arena *arena, const rt_column *column,
-                                  size_t rows, size_t limit)
+rt_status rt_levels_of_kind(rt_levels **levels, rt_arena *arena, rt_level_kind kind,
+                            const char *const *names, size_t count)
 {
-    double *cells = NULL;
-    size_t count = 0;
-    if (column->levels) {
-        bool *occurs = RT_NEW(arena, bool, column->level_count);
-        cells = RT_NEW(arena, double, column->level_count);
-        RT_TRY(rt_arena_status(arena));
-        for (size_t row = 0; row < rows; row++) {
-            double code;
-            rt_column_read(&code, column, row, 1);
-            if (!isnan(code) && !occurs[(size_t)code]) {
-                occurs[(size_t)code] = true;
-                cells[count++] = code;
-            }
-        }
-    } else {
-        RT_TRY(distinct_cells(&cells, &count, arena, column, rows, limit));
-    }
-
+    rt_levels *made = *levels = RT_NEW(arena, rt_levels, 1);
+    const char **sorted = RT_NEW(arena, const char *, count);
+    double *values = kind == RT_NUMBERS ? RT_NEW(arena, double, count) : NULL;
+    RT_TRY(rt_arena_status(arena));
     for (size_t i = 0; i < count; i++) {
-        const char *name = column->levels
-                               ? column->levels[(size_t)cells[i]]
-                               : rt_arena_string(arena, rt_spell_number(cells[i] + 0.0).text);
-        RT_TRY(rt_texts_add(names, arena, name));
+        sorted[i] = names[i];
+        if (values && !rt_level_value(&values[i], names[i]))
+            return RT_FAIL(RT_ERROR_DATA, "the level %s is no number", rt_quote(names[i]).text);
     }
-    return rt_arena_status(arena);
+    *made =
+        (rt_levels){.count = values ? rt_sort_distinct(values, count, sizeof *values, rt_by_value)
+                                    : rt_sort_distinct(sorted, count, sizeof *sorted, rt_by_text),
+                    .names = sorted,
+                    .values = values,
+                    .kind = kind};
+    return own_names(made, arena);
+}
+
+rt_status rt_levels_create(rt_levels **levels, rt_arena *arena, const char *const *names,
+                           size_t count)
+{
+    rt_kind_census census = {0};
+    for (size_t i = 0; i < count; i++)
+        rt_count_kind(&census, names[i]);
+    return rt_levels_of_kind(levels, arena, rt_kind_of_levels(census), names, count);
 }
 
 rt_status rt_levels_collect(rt_levels **levels, rt_arena *arena, const rt_context *context,
                             const rt_table *table, const rt_column *column, size_t limit)
 {
-    RT_SCOPED rt_arena scratch = {0};
-    rt_texts names = {0};
-    RT_TRY(list_local_names(&names, &scratch, column, table->rows, limit));
-    RT_TRY(rt_texts_unite(&names, &scratch, context, column->levels ? SIZE_MAX : limit));
+    RT_SCOPED_TALLY tally = {0};
+    rt_tally_total all;
+    RT_TRY(rt_tally_column(&tally, context, column, table->rows, limit));
+    RT_TRY(rt_tally_total_from(&all, &tally, context, 1));
     *levels = NULL;
-    if (names.count > limit && !column->levels)
-        return RT_OK;
-    RT_TRY(rt_levels_create(levels, arena, names.at, names.count));
-    if ((*levels)->count > limit)
-        *levels = NULL;
-    return RT_OK;
+    return (size_t)all.levels > limit ? RT_OK : rt_tally_levels(levels, arena, &tally, context, 1);
 }
 
-bool rt_levels_are_words(const rt_levels *levels)
+/* The fewest rows of a named level, in a column that has many. */
+static rt_status find_least_rows(int64_t *least, const rt_tally *tally, const rt_context *context,
+                                 rt_tally_total all, rt_rarity rarity)
 {
-    double value;
-    for (size_t i = 0; i < levels->count; i++)
-        if (rt_parse_number(&value, levels->names[i], strlen(levels->names[i]), '.'))
-            return false;
-    return levels->count > 0;
+    rt_tally_total kept;
+    RT_TRY(rt_tally_total_from(&kept, tally, context, 2));
+    const bool identifiers = rarity.least_rows > 1 && 2 * kept.rows < all.rows;
+    for (*least = (int64_t)rarity.least_rows * (identifiers ? IDENTIFIER_FACTOR : 1);;
+         *least *= 2) {
+        RT_TRY(rt_tally_total_from(&kept, tally, context, *least));
+        if (kept.levels <= RT_MAX_NAMED_LEVELS)
+            return RT_OK;
+    }
+}
+
+rt_status rt_levels_of_feature(rt_levels **levels, rt_arena *arena, const rt_context *context,
+                               const rt_table *table, const rt_column *column, rt_rarity rarity)
+{
+    RT_SCOPED_TALLY tally = {0};
+    rt_tally_total all;
+    RT_TRY(rt_tally_column(&tally, context, column, table->rows,
+                           rarity.many_levels ? SIZE_MAX : RT_MAX_LEVELS));
+    RT_TRY(rt_tally_total_from(&all, &tally, context, 1));
+    int64_t least_rows = 1;
+    if (rt_are_many((size_t)all.levels, rarity))
+        RT_TRY(find_least_rows(&least_rows, &tally, context, all, rarity));
+    else if (all.levels > RT_MAX_LEVELS)
+        return RT_FAIL(
+            RT_ERROR_DATA, "%s: %s has more than %d categories; leave it out, or set many-levels",
+            rt_name_table(table).text, rt_name_column(table, column).text, RT_MAX_LEVELS);
+    RT_TRY(rt_tally_levels(levels, arena, &tally, context, least_rows));
+    (*levels)->unnamed = (size_t)all.levels - (*levels)->count;
+    return RT_OK;
 }
 
 static float code_of_name(const rt_levels *levels, const char *name)
@@ -167,7 +166,7 @@ static float code_of_value(const rt_levels *levels, double value)
         return NAN;
     if (!levels->values)
         return code_of_name(levels, rt_spell_number(value + 0.0).text);
-    const double *found = bsearch(&value, levels->values, levels->count, sizeof value, by_value);
+    const double *found = bsearch(&value, levels->values, levels->count, sizeof value, rt_by_value);
     return found ? (float)(found - levels->values) : NAN;
 }
 
@@ -176,7 +175,7 @@ float rt_levels_code(const rt_levels *levels, const char *text)
     double value;
     if (!levels->values)
         return code_of_name(levels, text);
-    return value_of(&value, text) ? code_of_value(levels, value) : NAN;
+    return rt_level_value(&value, text) ? code_of_value(levels, value) : NAN;
 }
 
 rt_status rt_levels_encode(rt_column *codes, rt_arena *arena, const rt_levels *levels,

@@ -4,14 +4,48 @@
 
 #include "table/storage.h"
 
-/* Levels that are all numbers ascend by value, and the spellings of one value are one level.
- * Others ascend by their bytes. An integer that no double holds is not a number here, since it
- * would merge with its neighbours. A level's code is its index. */
+/* A code must be exact in a float32. */
+enum { RT_MAX_NAMED_LEVELS = 1 << 24 };
+
+/* Whether all of a column's levels are numbers, or none, or some. An integer that no double holds
+ * keeps a column from being RT_NUMBERS, since it would merge with its neighbours. */
+typedef enum rt_level_kind { RT_NUMBERS, RT_WORDS, RT_MIXED } rt_level_kind;
+
+/* Numbers ascend by value, and the spellings of one value are one level. Others ascend by their
+ * bytes. A level's code is its index. */
 typedef struct rt_levels {
     size_t count;
     const char **names;
-    double *values; /* NULL unless all are numbers; `names` then spell these */
+    double *values;     /* NULL unless the kind is RT_NUMBERS; `names` then spell these */
+    rt_level_kind kind; /* of the column's levels, named or not */
+    size_t unnamed;     /* how many more the column had, which count as missing */
 } rt_levels;
+
+/* Which levels are too rare to be named. All zeros names every one. */
+typedef struct rt_rarity {
+    size_t many_levels; /* the fewest of a column that it applies to, or 0 for no column */
+    size_t least_rows;
+} rt_rarity;
+
+static inline bool rt_are_many(size_t levels, rt_rarity rarity)
+{
+    return rarity.many_levels && levels >= rarity.many_levels;
+}
+
+/* True if the name is a number, as a level. */
+bool rt_level_value(double *value, const char *name);
+
+/* What decides a kind. It starts as all zeros, and those of several ranks add up. */
+typedef struct rt_kind_census {
+    int64_t has_number, has_text;
+} rt_kind_census;
+
+void rt_count_kind(rt_kind_census *census, const char *name);
+
+static inline rt_level_kind rt_kind_of_levels(rt_kind_census census)
+{
+    return !census.has_text ? RT_NUMBERS : census.has_number ? RT_MIXED : RT_WORDS;
+}
 
 /* True if some cell is so large that it may be the rounding of several integers. */
 bool rt_may_merge_integers(const rt_column *column, size_t rows);
@@ -23,13 +57,19 @@ bool rt_is_rounded_integer(const char *name, double value);
 RT_CHECKED rt_status rt_levels_create(rt_levels **levels, rt_arena *arena, const char *const *names,
                                       size_t count);
 
+/* The same, for some of the levels of a column of that kind. Fails if a name is not of it. */
+RT_CHECKED rt_status rt_levels_of_kind(rt_levels **levels, rt_arena *arena, rt_level_kind kind,
+                                       const char *const *names, size_t count);
+
 /* The levels that occur in a column on any rank, or NULL if there are more than `limit`. */
 RT_CHECKED rt_status rt_levels_collect(rt_levels **levels, rt_arena *arena,
                                        const rt_context *context, const rt_table *table,
                                        const rt_column *column, size_t limit);
 
-/* True if there are levels, and none is a number. */
-bool rt_levels_are_words(const rt_levels *levels);
+/* Those of a feature that are not rare. Fails past RT_MAX_LEVELS if the rarity does not apply. */
+RT_CHECKED rt_status rt_levels_of_feature(rt_levels **levels, rt_arena *arena,
+                                          const rt_context *context, const rt_table *table,
+                                          const rt_column *column, rt_rarity rarity);
 
 /* The code of the level that `text` spells, or NaN. */
 float rt_levels_code(const rt_levels *levels, const char *text);

@@ -25,7 +25,7 @@ static rt_status copy_layout(rt_layout *layout, rt_arena *arena, const rt_table 
 }
 
 rt_status rt_schema_infer(rt_schema *schema, rt_arena *arena, const rt_context *context,
-                          const rt_table *table)
+                          const rt_table *table, rt_rarity rarity)
 {
     *schema = (rt_schema){
         .features = RT_NEW(arena, rt_field, table->feature_count),
@@ -45,11 +45,7 @@ rt_status rt_schema_infer(rt_schema *schema, rt_arena *arena, const rt_context *
         if (!column->categorical)
             continue;
         rt_levels *levels = NULL;
-        RT_TRY(rt_levels_collect(&levels, arena, context, table, column, RT_MAX_LEVELS));
-        if (!levels)
-            return RT_FAIL(
-                RT_ERROR_DATA, "%s: %s has more than %d categories; leave it out with --ignore",
-                rt_name_table(table).text, rt_name_column(table, column).text, RT_MAX_LEVELS);
+        RT_TRY(rt_levels_of_feature(&levels, arena, context, table, column, rarity));
         schema->features[f].levels = levels;
     }
     return rt_arena_status(arena);
@@ -69,30 +65,55 @@ static rt_status encode_column(rt_column *encoded, rt_arena *arena, const rt_fie
     return RT_OK;
 }
 
+static rt_status check_width(const rt_schema *schema, const rt_table *table)
+{
+    if (table->feature_count != schema->feature_count)
+        return RT_FAIL(RT_ERROR_DATA, "%s has %zu features, where the model has %zu",
+                       rt_name_table(table).text, table->feature_count, schema->feature_count);
+    return RT_OK;
+}
+
 /* Numbers given for levels of text are most likely their codes, and would all count as unseen. */
 static rt_status check_not_codes(const rt_field *field, const rt_table *table,
                                  const rt_column *column)
 {
-    if (!field->levels || column->levels || !rt_levels_are_words(field->levels))
+    if (!field->levels || column->levels || field->levels->kind != RT_WORDS)
         return RT_OK;
     for (size_t row = 0; row < table->rows; row++) {
         double cell;
         rt_column_read(&cell, column, row, 1);
         if (!isnan(cell))
             return RT_FAIL(RT_ERROR_DATA,
-                           "%s: %s holds numbers, where the model needs categories such as %s",
+                           "%s: %s holds numbers, where the model needs categories%s%s",
                            rt_name_table(table).text, rt_name_column(table, column).text,
-                           rt_quote(field->levels->names[0]).text);
+                           field->levels->count ? " such as " : "",
+                           field->levels->count ? rt_quote(field->levels->names[0]).text : "");
     }
+    return RT_OK;
+}
+
+rt_status rt_collect_features(rt_schema *schema, rt_arena *arena, const rt_context *context,
+                              const rt_table *table, rt_rarity rarity)
+{
+    RT_TRY(check_width(schema, table));
+    rt_field *fields = RT_NEW(arena, rt_field, schema->feature_count);
+    RT_TRY(rt_arena_status(arena));
+    for (size_t f = 0; f < schema->feature_count; f++) {
+        const rt_column *column = &table->features[f];
+        rt_levels *levels = NULL;
+        RT_TRY(check_not_codes(&schema->features[f], table, column));
+        if (schema->features[f].levels)
+            RT_TRY(rt_levels_of_feature(&levels, arena, context, table, column, rarity));
+        fields[f] = (rt_field){schema->features[f].name, levels};
+    }
+    schema->features = fields;
     return RT_OK;
 }
 
 rt_status rt_schema_encode(rt_table *view, rt_arena *arena, const rt_schema *schema,
                            const rt_table *table)
 {
-    if (table->feature_count != schema->feature_count)
-        return RT_FAIL(RT_ERROR_DATA, "%s has %zu features, where the model has %zu",
-                       rt_name_table(table).text, table->feature_count, schema->feature_count);
+    RT_TRY(check_width(schema, table));
     *view = *table;
     view->features = RT_NEW(arena, rt_column, table->feature_count);
     view->base_margins = RT_NEW(arena, rt_column, table->base_margin_count);
@@ -120,7 +141,8 @@ rt_status rt_table_canonical(rt_table **table, const rt_context *context, const 
                             .weight = source->weight};
     rt_schema schema;
     rt_table *view = RT_NEW(&arena, rt_table, 1);
-    RT_TRY(rt_abort_on_failure(context, rt_schema_infer(&schema, &arena, context, &plain)));
+    RT_TRY(rt_abort_on_failure(context,
+                               rt_schema_infer(&schema, &arena, context, &plain, (rt_rarity){0})));
     RT_TRY(rt_abort_on_failure(context, rt_schema_encode(view, &arena, &schema, &plain)));
     view->arena = rt_arena_take(&arena);
     *table = view;

@@ -17,6 +17,7 @@ struct rt_schema {
     rt_field *base_margins;
     size_t base_margin_count;
     rt_layout layout;
+    bool learns_levels; /* whether a resumed model takes up those that it does not name */
 };
 
 static inline size_t rt_schema_side_count(const rt_schema *schema)
@@ -37,10 +38,16 @@ static inline const char *rt_schema_side_name(const rt_schema *schema, size_t si
     return side < rt_schema_side_count(schema) ? rt_schema_side(schema, side)->name : NULL;
 }
 
-/* Describes `table`, with the levels that occur on any rank. The label gets no classes: they
- * depend on the objective. */
+/* Describes `table`, with the levels that occur on any rank and are not rare. The label gets no
+ * classes: they depend on the objective. */
 RT_CHECKED rt_status rt_schema_infer(rt_schema *schema, rt_arena *arena, const rt_context *context,
-                                     const rt_table *table);
+                                     const rt_table *table, rt_rarity rarity);
+
+/* Gives the schema's categorical features the levels of `table` in place of their own. The new
+ * fields are in `arena`, and the old ones stay as they were. */
+RT_CHECKED rt_status rt_collect_features(rt_schema *schema, rt_arena *arena,
+                                         const rt_context *context, const rt_table *table,
+                                         rt_rarity rarity);
 
 /* A view of `table` in which each categorical feature, and a label with classes, holds the
  * schema's codes. The table has the schema's features in order. The view lives in `arena`,

@@ -9,7 +9,8 @@ add_layer(reprotree_tree
           metric_list.c model.c model_json.c model_load.c model_save.c objective.c order.c outline.c
           pool.c predict.c quadrature.c queries.c refit.c sampling.c setting_table.c settings.c
           stop_vote.c stopping.c synthetic.c table_hash.c trainer.c xgboost_load.c xgboost_save.c
-          json_text.c xgboost_check.c xgboost_levels.c
+          json_text.c colouring.c column_order.c input_splits.c inputs.c level_scores.c noise.c steps.c
+          vocabulary.c xgboost_check.c xgboost_levels.c
           cpu/crowns.c cpu/descent.c cpu/descent_avx2.c cpu/descent_avx512.c cpu/draw.c
           cpu/gradients.c cpu/leaves.c cpu/partition.c cpu/route.c cpu/route_avx2.c
           cpu/route_avx512.c cpu/shapley.c cpu/tile.c cpu/traverse.c

@@ -62,7 +62,7 @@ rt_status rt_agree_on_round(const rt_context *context, const rt_model *model)
         return RT_OK;
     rt_digest digest = rt_digest_begin();
     for (size_t k = 0; k < model->outputs; k++)
-        rt_digest_tree(&digest, &model->trees[model->rounds * model->outputs + k], &model->schema);
+        rt_digest_tree(&digest, &model->trees[model->rounds * model->outputs + k], model);
     char complaint[RT_MESSAGE_BYTES];
     snprintf(complaint, sizeof complaint,
              "the trees of round %zu; look for a faulty host, or another build of reprotree",
@@ -112,23 +112,29 @@ static rt_status note_shards(rt_model *model, const rt_context *context, const r
     return RT_OK;
 }
 
-rt_status rt_note_training_rows(rt_model *model, const rt_context *context, const rt_table *table,
-                                const rt_cuts *cuts)
+void rt_note_cuts(rt_model *model, const rt_inputs *inputs, const rt_cuts *cuts)
 {
-    double mean = 0; /* for the check that the weights have a finite sum */
-    RT_TRY(rt_weighted_mean(&mean, context, table, NULL, NULL));
     rt_digest digest = rt_digest_begin();
     for (size_t s = 0; s < rt_cuts_segments(cuts); s++) {
         const rt_segment *segment = rt_cuts_segment(cuts, s);
-        rt_digest_integer(&digest, 2 * segment->feature + segment->has_missing);
+        const uint64_t rank = rt_feature_rank(model, inputs->columns[segment->feature].feature);
+        rt_digest_integer(&digest, 2 * rank + segment->has_missing);
         for (size_t bin = 0; segment->thresholds && bin < segment->bins; bin++)
             rt_digest_real(&digest, segment->thresholds[bin]);
     }
     rt_digest_end(model->cuts_hash, &digest);
+}
 
+rt_status rt_note_training_rows(rt_model *model, const rt_context *context, const rt_table *table)
+{
+    double mean = 0; /* for the check that the weights have a finite sum */
+    RT_TRY(rt_weighted_mean(&mean, context, table, NULL, NULL));
     char hash[RT_FINGERPRINT_BYTES];
     RT_TRY(rt_hash_encoded_rows(hash, context, model, table));
-    if (model->rounds && strcmp(hash, model->rows_hash) != 0)
+    const bool changed = strcmp(hash, model->rows_hash) != 0;
+    if (changed)
+        model->stale_score_splits = model->score_split_count;
+    if (changed && model->rounds)
         rt_say(context, RT_WARNING,
                "%s: the rows, labels or weights are not those that the model was last trained on, "
                "so no unbroken run would give this model",

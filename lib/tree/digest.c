@@ -32,22 +32,31 @@ void rt_digest_text(rt_digest *digest, const char *text)
     SHA256Update(&digest->state, (const uint8_t *)text, strlen(text));
 }
 
-void rt_digest_levels(rt_digest *digest, const rt_levels *levels, const uint64_t *set)
+static void digest_level(rt_digest *digest, const rt_levels *levels, size_t level)
 {
-    const size_t all = levels ? levels->count : 0;
-    size_t count = 0;
-    for (size_t level = 0; level < all; level++)
-        count += !set || rt_level_set_has(set, level);
-    rt_digest_integer(digest, count);
+    if (levels->values)
+        rt_digest_real(digest, levels->values[level]);
+    else
+        rt_digest_text(digest, levels->names[level]);
+}
+
+void rt_digest_levels(rt_digest *digest, const rt_levels *levels)
+{
+    rt_digest_integer(digest, levels ? levels->count : 0);
     rt_digest_integer(digest, levels && levels->values);
-    for (size_t level = 0; level < all; level++) {
-        if (set && !rt_level_set_has(set, level))
-            continue;
-        if (levels->values)
-            rt_digest_real(digest, levels->values[level]);
-        else
-            rt_digest_text(digest, levels->names[level]);
-    }
+    for (size_t level = 0; levels && level < levels->count; level++)
+        digest_level(digest, levels, level);
+}
+
+void rt_digest_level_set(rt_digest *digest, const rt_levels *levels, const uint64_t *set)
+{
+    size_t count = 0;
+    RT_FOR_EACH_LEVEL(level, set, levels->count)
+        count++;
+    rt_digest_integer(digest, count);
+    rt_digest_integer(digest, levels->values != NULL);
+    RT_FOR_EACH_LEVEL(level, set, levels->count)
+        digest_level(digest, levels, level);
 }
 
 void rt_digest_end(char hex[RT_FINGERPRINT_BYTES], rt_digest *digest)

@@ -14,9 +14,12 @@ rt_digest rt_digest_begin(void);
 void rt_digest_integer(rt_digest *digest, uint64_t value);
 void rt_digest_real(rt_digest *digest, double value);
 void rt_digest_text(rt_digest *digest, const char *text);
-/* The levels in `set`, or all of them if it is NULL. `levels` may be NULL. */
-void rt_digest_levels(rt_digest *digest, const rt_levels *levels, const uint64_t *set);
-void rt_digest_tree(rt_digest *digest, const rt_tree *tree, const rt_schema *schema);
+void rt_digest_levels(rt_digest *digest, const rt_levels *levels); /* which may be NULL */
+void rt_digest_level_set(rt_digest *digest, const rt_levels *levels, const uint64_t *set);
+void rt_digest_tree(rt_digest *digest, const rt_tree *tree, const rt_model *model);
 void rt_digest_end(char hex[RT_FINGERPRINT_BYTES], rt_digest *digest);
+
+/* Fills in its hash. */
+void rt_hash_score_split(rt_score_split *split, const rt_schema *schema);
 
 #endif

@@ -3,6 +3,7 @@
 #include "runtime/file.h"
 #include "runtime/host_state.h"
 #include "tree/json_text.h"
+#include "tree/vocabulary.h"
 #include "tree/xgboost.h"
 
 /* Rounding moves any value a little, but past 2^24 it moves integers too. */
@@ -36,9 +37,11 @@ rt_status rt_model_export_xgboost(const rt_context *context, const rt_model *mod
                                   const char *path)
 {
     RT_STANDARD_STATE();
-    RT_TRY(rt_xgboost_check(model));
+    RT_SCOPED_SNAPSHOT *trimmed = NULL;
+    RT_TRY(rt_trimmed_snapshot(&trimmed, model));
+    RT_TRY(rt_xgboost_check(trimmed));
     json_auto_t *document = NULL;
-    RT_TRY(rt_xgboost_document(&document, model, RT_ONE_BASE_SCORE));
+    RT_TRY(rt_xgboost_document(&document, trimmed, RT_ONE_BASE_SCORE));
     RT_TRY(rt_write_output(path, &rt_xgboost_output, write_document, document));
 
     if (!rt_xgboost_takes_names(&model->schema))

@@ -11,9 +11,10 @@
 #include "runtime/collective.h"
 #include "split/voting.h"
 #include "tree/frontier.h"
-#include "tree/objective.h"
+#include "tree/input_splits.h"
 #include "tree/pool.h"
 #include "tree/route.h"
+#include "tree/steps.h"
 
 struct rt_grower {
     rt_arena arena;
@@ -27,11 +28,13 @@ struct rt_grower {
     rt_splitter *splitter;
     rt_voter *voter;    /* or NULL */
     int8_t *directions; /* for each segment, or NULL */
+    rt_charge *charges; /* for each segment */
     bool *flags;        /* scratch, for each feature */
 
     /* The tree in hand. */
     const rt_gradients *gradients;
-    rt_arena *tree_arena;
+    rt_gradient_summary summary; /* theirs, with the noise that charges go by */
+    rt_arena sets;               /* of the levels apart */
     rt_growing_node *nodes;
     size_t node_count;
     rt_frontier frontier;
@@ -48,6 +51,11 @@ struct rt_grower {
     rt_split_node *questions;
     rt_split *answers;
 };
+
+static const rt_input *input_of(const rt_grower *g, size_t segment)
+{
+    return &g->rules->inputs->columns[g->matrix->cuts->segments[segment].feature];
+}
 
 /* A batch splits no more nodes than there are slots. */
 static rt_status prepare_list(rt_grower *g)
@@ -79,9 +87,13 @@ rt_status rt_grower_create(rt_grower **grower, const rt_growth_rules *rules,
     const int8_t *directions = rules->constraints.directions;
     if (directions)
         g->directions = RT_NEW(&g->arena, int8_t, cuts->segment_count);
+    g->charges = RT_NEW(&g->arena, rt_charge, cuts->segment_count);
     RT_TRY(rt_arena_status(&g->arena));
-    for (size_t s = 0; directions && s < cuts->segment_count; s++)
-        g->directions[s] = directions[cuts->segments[s].feature];
+    for (size_t s = 0; s < cuts->segment_count; s++) {
+        g->charges[s] = input_of(g, s)->charge;
+        if (directions)
+            g->directions[s] = directions[input_of(g, s)->feature];
+    }
 
     RT_TRY(rt_pool_open(&g->pool, g->context, settings, matrix));
     const rt_split_options options = {.size = sizeof options,
@@ -92,7 +104,8 @@ rt_status rt_grower_create(rt_grower **grower, const rt_growth_rules *rules,
                                       .max_cat_to_onehot = settings->max_cat_to_onehot,
                                       .monotone = g->directions,
                                       .min_child_samples = settings->min_child_samples,
-                                      .counts = g->pool.counts};
+                                      .counts = g->pool.counts,
+                                      .charges = g->charges};
     RT_TRY(rt_splitter_create(&g->splitter, g->pool.histograms, &options));
     if (g->pool.histograms->sharing == RT_OWN_ROWS)
         RT_TRY(rt_voter_create(&g->voter, g->splitter, g->pool.histograms, g->pool.counts,
@@ -107,6 +120,7 @@ void rt_grower_free(rt_grower *g)
     rt_voter_free(g->voter);
     rt_splitter_free(g->splitter);
     rt_pool_close(&g->pool);
+    rt_arena_release(&g->sets);
     rt_arena_release(&g->list.arena);
     rt_arena_release(&g->arena);
 }
@@ -155,11 +169,11 @@ static void mask_node(bool *mask, rt_grower *g, const rt_growing_node *node)
         return;
     size_t path[RT_MAX_DEPTH], length = 0;
     for (; node->depth > 0; node = &g->nodes[node->parent])
-        path[length++] = segment_of(g, &g->nodes[node->parent])->feature;
+        path[length++] = input_of(g, g->nodes[node->parent].split.segment)->feature;
     memset(g->flags, 0, g->rules->model->schema.feature_count);
     rt_flag_partners(g->flags, &g->rules->constraints, path, length);
     for (size_t s = 0; s < g->matrix->cuts->segment_count; s++)
-        mask[s] &= g->flags[g->matrix->cuts->segments[s].feature];
+        mask[s] &= g->flags[input_of(g, s)->feature];
 }
 
 static rt_split_node ask_about(rt_grower *g, size_t place)
@@ -184,8 +198,8 @@ static rt_status describe_split(rt_grower *g, rt_growing_node *node, size_t plac
         node->threshold = rt_settle_threshold(&node->split, g->splitter, place);
         return RT_OK;
     }
-    uint64_t *apart = RT_NEW(g->tree_arena, uint64_t, rt_level_set_words(segment->bins));
-    RT_TRY(rt_arena_status(g->tree_arena));
+    uint64_t *apart = RT_NEW(&g->sets, uint64_t, rt_level_set_words(segment->bins));
+    RT_TRY(rt_arena_status(&g->sets));
     const bool *flags = rt_split_levels(g->splitter, place);
     for (size_t level = 0; level < segment->bins; level++)
         if (flags[level])
@@ -200,7 +214,7 @@ static rt_status open_nodes(rt_grower *g, size_t count)
     const rt_observer *observer = g->rules->observer;
     for (size_t i = 0; i < count; i++)
         g->questions[i] = ask_about(g, i);
-    const rt_gradient_summary *summary = &g->gradients->summary;
+    const rt_gradient_summary *summary = &g->summary;
     RT_TRY(g->voter ? rt_voter_evaluate(g->answers, g->voter, summary, g->questions, count)
                     : rt_splitter_evaluate(g->answers, g->splitter, summary, g->questions, count));
     if (observer)
@@ -240,7 +254,7 @@ static rt_status open_root(rt_grower *g)
         .name = sampler->output,
         .rows = {[RT_DRAWN] = {0, draw.left_count},
                  [RT_DROPPED] = {draw.left_count, g->list.count - draw.left_count}},
-        .total = g->gradients->summary.total,
+        .total = g->summary.total,
         .bounds = {-reach, reach},
         .slot = rt_pool_take(&g->pool)};
     const rt_histogram_task task = {root->slot, 0, draw.left_count};
@@ -261,8 +275,7 @@ static void add_children(rt_grower *g, size_t index, const rt_row_split divided[
     parent->left = g->node_count;
     g->node_count += 2;
     const rt_pair totals[2] = {
-        parent->split.left,
-        rt_pair_subtract(g->gradients->summary.sums, parent->total, parent->split.left)};
+        parent->split.left, rt_pair_subtract(g->summary.sums, parent->total, parent->split.left)};
     for (size_t side = 0; side < 2; side++)
         left[side] = (rt_growing_node){.parent = index,
                                        .depth = parent->depth + 1,
@@ -387,8 +400,7 @@ static rt_node finish_node(const rt_grower *g, const rt_growing_node *node, size
 {
     const double cover = rt_node_cover(g->splitter, node->total);
     if (!node->left)
-        return rt_leaf_node(
-            number, rt_within(node->bounds, node->step) * g->settings->learning_rate + 0.0, cover);
+        return rt_leaf_node(number, rt_leaf_value(node, g->settings), cover);
     return (rt_node){.threshold = node->threshold,
                      .apart = node->apart,
                      .feature = (uint32_t)segment_of(g, node)->feature,
@@ -401,8 +413,9 @@ static rt_node finish_node(const rt_grower *g, const rt_growing_node *node, size
 /* Copies the nodes out level by level, and adds the leaves to the margins. */
 static rt_status finish_tree(rt_tree *tree, double *margins, rt_grower *g)
 {
-    *tree = (rt_tree){RT_NEW(g->tree_arena, rt_node, g->node_count), g->node_count, 0};
-    RT_TRY(rt_arena_status(g->tree_arena));
+    rt_model *model = g->rules->model;
+    *tree = (rt_tree){RT_NEW(&model->arena, rt_node, g->node_count), g->node_count, 0};
+    RT_TRY(rt_arena_status(&model->arena));
     RT_TRY(RT_RESERVE(&g->arena, g->made, g->node_count));
     RT_TRY(RT_RESERVE(&g->arena, g->numbers, g->node_count));
     RT_TRY(RT_RESERVE(&g->arena, g->leaves, g->node_count + 1));
@@ -412,6 +425,8 @@ static rt_status finish_tree(rt_tree *tree, double *margins, rt_grower *g)
         g->numbers[g->made[n]] = (uint32_t)n;
         tree->nodes[n] = finish_node(g, node, n, queued);
         tree->depth = node->depth;
+        if (node->left)
+            RT_TRY(rt_state_split(&tree->nodes[n], model, g->rules->inputs));
         if (!isfinite(tree->nodes[n].leaf))
             return RT_FAIL(RT_ERROR_DATA, "a leaf is not finite; scale down the labels or the "
                                           "learning rate, or raise reg-lambda");
@@ -429,9 +444,7 @@ static rt_status finish_tree(rt_tree *tree, double *margins, rt_grower *g)
 /* Quantiles are found on the host. */
 static rt_status refit_leaves(rt_grower *g, rt_margins margins)
 {
-    rt_refit refit = {rt_refitted_quantile(g->settings), g->directions, g->rules->residuals};
-    if (refit.alpha == 0)
-        return RT_OK;
+    rt_refit refit = {g->settings, &g->rules->inputs->table, g->directions, g->rules->residuals};
     RT_TRY(RT_FETCH(g->context, margins));
     RT_TRY(RT_FETCH(g->context, g->list.rows));
     refit.rows.margins = margins.host;
@@ -439,17 +452,23 @@ static rt_status refit_leaves(rt_grower *g, rt_margins margins)
     return rt_refit_steps(g->nodes, g->node_count, g->context, &refit);
 }
 
-rt_status rt_grow_tree(rt_tree *tree, rt_arena *arena, rt_margins margins, rt_grower *g,
-                       const rt_gradients *gradients)
+rt_status rt_grow_tree(rt_tree *tree, rt_margins margins, rt_grower *g,
+                       const rt_gradients *gradients, rt_noise noise)
 {
     g->gradients = gradients;
-    g->tree_arena = arena;
+    g->summary = gradients->summary;
+    g->summary.noise = noise.unit;
+    rt_arena_release(&g->sets);
     g->node_count = 0;
     RT_TRY(open_root(g));
     while (g->frontier.count && !is_full(g))
         RT_TRY(split_batch(g));
     while (g->frontier.count)
         release_slot(g, &g->nodes[g->frontier.at[--g->frontier.count].node]);
-    RT_TRY(refit_leaves(g, margins));
+    if (rt_refitted_quantile(g->settings) > 0)
+        RT_TRY(refit_leaves(g, margins));
+    else
+        rt_temper_steps(g->nodes, g->node_count, g->settings, noise.doubt);
+    rt_redraw_bounds(g->nodes, g->node_count, g->directions);
     return finish_tree(tree, margins.device, g);
 }

@@ -2,13 +2,15 @@
 #ifndef RT_TREE_GROWER_H
 #define RT_TREE_GROWER_H
 
+#include "tree/noise.h"
 #include "tree/refit.h"
 #include "tree/sampling.h"
 
 /* What all of a fit's trees share. */
 typedef struct rt_growth_rules {
     const rt_context *context;
-    const rt_model *model;
+    rt_model *model; /* which takes the trees' memory and their score splits */
+    const rt_inputs *inputs;
     rt_sampler *sampler;
     rt_constraints constraints;
     rt_row_sets residuals;       /* their labels and weights, if leaves are refitted */
@@ -22,8 +24,8 @@ RT_CHECKED rt_status rt_grower_create(rt_grower **grower, const rt_growth_rules 
                                       const rt_matrix *matrix);
 void rt_grower_free(rt_grower *grower);
 
-/* Grows a tree, in `arena`, on the sampler's latest draws, and adds it to every row's margin. */
-RT_CHECKED rt_status rt_grow_tree(rt_tree *tree, rt_arena *arena, rt_margins margins,
-                                  rt_grower *grower, const rt_gradients *gradients);
+/* Grows a tree on the sampler's latest draws, and adds it to every row's margin. */
+RT_CHECKED rt_status rt_grow_tree(rt_tree *tree, rt_margins margins, rt_grower *grower,
+                                  const rt_gradients *gradients, rt_noise noise);
 
 #endif

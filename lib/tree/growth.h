@@ -4,6 +4,7 @@
 #define RT_TREE_GROWTH_H
 
 #include "tree/constraints.h"
+#include "tree/inputs.h"
 #include "tree/kernels.h"
 
 enum {
@@ -22,7 +23,8 @@ typedef struct rt_growing_node {
     rt_range rows[RT_ROW_KINDS];
     rt_pair total;
     rt_bounds bounds;
-    double step; /* before the bounds and the learning rate */
+    double step;     /* before the bounds and the learning rate */
+    double withheld; /* of it, by the shrinkage of the splits above */
 
     /* Once it has been evaluated. */
     size_t slot;
@@ -34,8 +36,8 @@ typedef struct rt_growing_node {
 /* Is shown how each tree is made, for checking it. */
 typedef struct rt_observer {
     void *self;
-    /* Before they are rounded. The table is encoded. */
-    rt_status (*on_gradients)(void *self, const rt_gradients *gradients, const rt_table *table);
+    /* Before they are rounded. */
+    rt_status (*on_gradients)(void *self, const rt_gradients *gradients, const rt_inputs *inputs);
     /* While its histogram is in its slot. `rows` is the list, on the host, of its stretches. */
     rt_status (*on_node)(void *self, const rt_splitter *splitter, const rt_split_node *question,
                          const rt_growing_node *nodes, size_t index, const uint32_t *rows);

@@ -1,7 +1,6 @@
 #include "tree/identity.h"
 
 #include "hist/entries.h"
-#include "hist/objects.h"
 #include "runtime/collective.h"
 #include "runtime/parallel.h"
 #include "table/groups.h"
@@ -102,12 +101,12 @@ static void hash_block(void *job_, size_t item, size_t thread)
     }
 }
 
-static void list_fields(hash_job *job, const rt_table *table, const rt_cuts *cuts)
+static void list_fields(hash_job *job, const rt_model *model, const rt_table *table,
+                        rt_feature_list used)
 {
-    for (size_t s = 0; s < cuts->segment_count; s++) {
-        const size_t feature = cuts->segments[s].feature;
-        job->fields[job->field_count++] = (field){&table->features[feature], (uint32_t)feature, 0};
-    }
+    for (const uint32_t *f = used.at; f < used.at + used.count; f++)
+        job->fields[job->field_count++] =
+            (field){&table->features[*f], rt_feature_rank(model, *f), 0};
     job->fields[job->field_count++] = (field){&table->label, LABEL_TAG, 0};
     if (rt_table_weight(table))
         job->fields[job->field_count++] = (field){&table->weight, WEIGHT_TAG, 1};
@@ -135,16 +134,16 @@ static void plan_blocks(hash_job *job)
     }
 }
 
-static rt_status hash_rows(rt_identity *hashes, const rt_context *context, const rt_table *table,
-                           const rt_cuts *cuts)
+static rt_status hash_rows(rt_identity *hashes, const rt_context *context, const rt_model *model,
+                           const rt_table *table, rt_feature_list used)
 {
     RT_SCOPED rt_arena scratch = {0};
     hash_job job = {.identities = hashes,
                     .rows = table->rows,
-                    .fields = RT_NEW(&scratch, field, cuts->segment_count + rt_side_count(table)),
+                    .fields = RT_NEW(&scratch, field, used.count + rt_side_count(table)),
                     .room_before = RT_NEW(&scratch, size_t, table->rows + 1)};
     RT_TRY(rt_arena_status(&scratch));
-    list_fields(&job, table, cuts);
+    list_fields(&job, model, table, used);
     plan_blocks(&job);
     job.records = rt_arena_array(&scratch, rt_threads(context) * job.block_room, ENTRY_BYTES);
     job.ends = RT_NEW(&scratch, char *, rt_threads(context) * job.block_rows);
@@ -245,10 +244,10 @@ static rt_status add_groups(rt_identity *hashes, const rt_table *table)
 }
 
 rt_status rt_identify_rows(rt_identity *identities, const rt_context *context,
-                           const rt_table *table, const rt_cuts *cuts, bool by_group)
+                           const rt_model *model, const rt_table *table, rt_feature_list used)
 {
-    RT_TRY(hash_rows(identities, context, table, cuts));
-    if (by_group && rt_table_group(table))
+    RT_TRY(hash_rows(identities, context, model, table, used));
+    if (rt_objective_of(model) == RT_OBJECTIVE_RANKING && rt_table_group(table))
         RT_TRY(add_groups(identities, table));
     return add_numbers(identities, table->rows, context);
 }

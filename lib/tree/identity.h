@@ -1,14 +1,14 @@
 #ifndef RT_TREE_IDENTITY_H
 #define RT_TREE_IDENTITY_H
 
+#include "tree/column_order.h"
 #include "tree/random_rule.h"
-
-#include <reprotree/hist.h>
 
 /* Each row's identity: a hash of its content, plus its number among the identical rows of all
  * ranks. Identical rows are interchangeable, so it does not matter which gets which number. The
- * table is encoded, and only features that have a segment count. */
+ * table is encoded, and only the used features count. */
 RT_CHECKED rt_status rt_identify_rows(rt_identity *identities, const rt_context *context,
-                                      const rt_table *table, const rt_cuts *cuts, bool by_group);
+                                      const rt_model *model, const rt_table *table,
+                                      rt_feature_list used);
 
 #endif

@@ -74,6 +74,7 @@ bool rt_metric_list_has(const rt_metric_list *list, rt_metric metric)
 
 bool rt_metric_list_add(rt_metric_list *list, rt_metric metric)
 {
+    list->last = metric;
     if (rt_metric_list_has(list, metric))
         return true;
     if (list->count == RT_MOST_METRICS)

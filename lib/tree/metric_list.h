@@ -57,6 +57,7 @@ enum { RT_MOST_METRICS = 12 };
 typedef struct rt_metric_list {
     size_t count;
     rt_metric at[RT_MOST_METRICS];
+    rt_metric last; /* to be added */
     char names[RT_MOST_METRICS][RT_METRIC_NAME_BYTES];
 } rt_metric_list;
 

@@ -17,10 +17,12 @@ static rt_status fit(rt_model *model, const rt_context *context, const rt_table 
     RT_TRY(rt_agree_on_model(context, model));
     RT_SCOPED_DATASET rt_dataset data = {0};
     RT_TRY(rt_dataset_open(&data, context, table));
-    RT_TRY(rt_schema_infer(&model->schema, &model->arena, context, &data.table));
+    RT_TRY(rt_schema_infer(&model->schema, &model->arena, context, &data.table,
+                           rt_rarity_of(&model->settings)));
+    model->schema.learns_levels = model->settings.keep_levels == RT_KEEP_USED;
     RT_TRY(rt_choose_objective(model, context, &data.table));
     RT_TRY(rt_check_task(model));
-    rt_warn_of_false_friends(context, &model->settings);
+    rt_warn_of_idle_settings(context, &model->settings);
     RT_TRY(rt_check_constraints(model));
     RT_TRY(rt_resolve_stopping(model));
 
@@ -49,7 +51,8 @@ rt_status rt_model_create(rt_model **model, const rt_context *context, const rt_
     return rt_abort_on_failure(context, status);
 }
 
-/* Training only appends to the trees and to the curves' values, by RT_RESERVE_SHARED. */
+/* Training only appends to the trees, the score splits and the curves' values, by
+ * RT_RESERVE_SHARED. */
 rt_status rt_model_snapshot(rt_model **snapshot, const rt_model *model)
 {
     RT_SCOPED rt_arena arena = {0};
@@ -103,6 +106,11 @@ bool rt_model_depends_on_shards(const rt_model *model)
 {
     return model->settings.tree_learner == RT_LEARNER_VOTING ||
            rt_votes_on_stopping(&model->settings);
+}
+
+bool rt_model_depends_on_column_order(const rt_model *model)
+{
+    return model->settings.column_order == RT_ORDER_AS_GIVEN;
 }
 
 size_t rt_model_rounds(const rt_model *model)
@@ -174,6 +182,26 @@ const char *rt_model_class(const rt_model *model, size_t index)
 {
     const rt_levels *classes = model->schema.label.levels;
     return classes && index < classes->count ? classes->names[index] : NULL;
+}
+
+const char *rt_model_level(const rt_model *model, size_t feature, size_t index)
+{
+    const rt_levels *levels =
+        feature < model->schema.feature_count ? model->schema.features[feature].levels : NULL;
+    return levels && index < levels->count ? levels->names[index] : NULL;
+}
+
+size_t rt_model_unnamed_levels(const rt_model *model, size_t feature)
+{
+    return rt_model_feature_is_categorical(model, feature)
+               ? model->schema.features[feature].levels->unnamed
+               : 0;
+}
+
+bool rt_model_levels_are_numbers(const rt_model *model, size_t feature)
+{
+    return rt_model_feature_is_categorical(model, feature) &&
+           model->schema.features[feature].levels->kind == RT_NUMBERS;
 }
 
 static int find_among(const rt_levels *levels, const char *text)

@@ -12,6 +12,23 @@ typedef struct rt_tree {
     size_t count, depth;
 } rt_tree;
 
+/* A level's score is a whole number up to this, for one of its statistics: how many rows it has, or
+ * their mean label for an output. */
+enum { RT_TOP_SCORE = 255 };
+enum { RT_COUNT_STATISTIC, RT_FIRST_MEAN_STATISTIC };
+
+/* A split of a feature's levels by their scores. Its set is large, and many nodes share it. The
+ * statistic and the threshold decide no prediction: they route the training rows, whose scores are
+ * out of fold. */
+typedef struct rt_score_split {
+    uint32_t feature, statistic, threshold;
+    bool missing_left;
+    const uint64_t *apart;
+    char hash[RT_FINGERPRINT_BYTES]; /* of the levels apart */
+} rt_score_split;
+
+#define RT_UNRANKED UINT32_MAX
+
 typedef struct rt_tracked_curve {
     rt_curve shown;
     rt_metric metric;
@@ -27,11 +44,18 @@ struct rt_model {
     rt_arena arena;
     rt_settings settings;
     rt_schema schema;
+    /* Each feature's place in the learner's order, or RT_UNRANKED while it has never varied. NULL
+     * if that is its index. */
+    const uint32_t *ranks;
     size_t outputs;
     double *base_margins;
-    rt_tree *trees; /* round after round, one for each output */
+    double *gradient_scales; /* of each output: the deviation of its first round's gradients */
+    rt_tree *trees;          /* round after round, one for each output */
     size_t rounds;
     size_t used_rounds; /* the first ones, which decide predictions */
+    rt_score_split *score_splits;
+    size_t score_split_count;
+    size_t stale_score_splits; /* the first ones, which came from other rows than the latest */
     rt_tracked_curve *curves;
     size_t curve_count;
     rt_stop stop;
@@ -46,6 +70,17 @@ struct rt_model {
 static inline rt_objective rt_objective_of(const rt_model *model)
 {
     return (rt_objective)model->settings.objective;
+}
+
+static inline uint32_t rt_feature_rank(const rt_model *model, size_t feature)
+{
+    return model->ranks ? model->ranks[feature] : (uint32_t)feature;
+}
+
+static inline rt_rarity rt_rarity_of(const rt_settings *settings)
+{
+    const rt_rarity rarity = {settings->many_levels, settings->min_level_rows};
+    return rarity;
 }
 
 #endif

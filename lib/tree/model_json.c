@@ -8,6 +8,9 @@
 
 enum { MAX_KEYS = 128 };
 
+const char *const rt_level_kind_names[] = {
+    [RT_NUMBERS] = "numbers", [RT_WORDS] = "words", [RT_MIXED] = "mixed", NULL};
+
 static rt_status malformed(const char *path, const json_error_t *error)
 {
     return RT_FAIL(RT_ERROR_DATA,

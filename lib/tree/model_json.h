@@ -9,8 +9,14 @@
 #include <jansson.h>
 
 #define RT_MODEL_FORMAT "reprotree model"
-enum { RT_MODEL_VERSION = 1 };
+enum { RT_MODEL_VERSION = 2 };
 extern const rt_output_kind rt_model_output;
+
+/* By rt_level_kind, and then NULL. */
+extern const char *const rt_level_kind_names[];
+
+/* A large set of levels is a text with one of these for each four, of which the first is bit 0. */
+#define RT_SET_DIGITS "0123456789abcdef"
 
 RT_CHECKED rt_status rt_json_read_file(json_t **document, const char *path);
 RT_CHECKED rt_status rt_json_parse(json_t **document, const char *text, size_t bytes,

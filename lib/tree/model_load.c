@@ -1,9 +1,11 @@
 /* Anyone can recompute a checksum, so every index is checked too, and no allocation is larger
- * than the file warrants. Each reader returns false at the first thing wrong. */
+ * than the file warrants. Each reader returns false at the first thing wrong. Those that
+ * accept no member at all are for members that version 1 lacks. */
 #include "runtime/error.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
 #include "runtime/packet.h"
+#include "tree/digest.h"
 #include "tree/metric.h"
 #include "tree/model_json.h"
 #include "tree/stop_vote.h"
@@ -21,8 +23,10 @@ static bool read_name(const char **name, rt_model *model, const json_t *json)
     return *name || json_is_null(json);
 }
 
-/* They must be in their canonical order, because trees refer to them by index. */
-static bool read_levels(const rt_levels **levels, rt_model *model, const json_t *json, size_t limit)
+/* They must be in their canonical order, because trees refer to them by index. Without a `kind`,
+ * they are all that the column had, and so show it themselves. */
+static bool read_levels(rt_levels **levels, rt_model *model, const json_t *json, const char *kind,
+                        size_t limit)
 {
     const size_t count = json_array_size(json);
     RT_SCOPED rt_arena scratch = {0};
@@ -33,13 +37,49 @@ static bool read_levels(const rt_levels **levels, rt_model *model, const json_t 
         if (!(names[i] = json_string_value(json_array_get(json, i))))
             return false;
     rt_levels *made = NULL;
-    if (rt_levels_create(&made, &model->arena, names, count) != RT_OK || made->count != count)
+    rt_level_kind known = 0;
+    while (kind && rt_level_kind_names[known] && strcmp(kind, rt_level_kind_names[known]) != 0)
+        known++;
+    const rt_status status = kind ? rt_levels_of_kind(&made, &model->arena, known, names, count)
+                                  : rt_levels_create(&made, &model->arena, names, count);
+    if (!rt_level_kind_names[known] || status != RT_OK || made->count != count)
         return false;
     for (size_t i = 0; i < count; i++)
         if (strcmp(made->names[i], names[i]) != 0)
             return false;
     *levels = made;
     return true;
+}
+
+static bool read_categorical(rt_model *model, const json_t *json)
+{
+    const json_t *unnamed = json_object_get(json, "unnamed");
+    rt_levels *levels = NULL;
+    size_t f = 0;
+    if (!rt_json_to_index(&f, json_object_get(json, "feature"), model->schema.feature_count) ||
+        !read_levels(&levels, model, json_object_get(json, "levels"),
+                     json_string_value(json_object_get(json, "kind")), RT_MAX_NAMED_LEVELS))
+        return false;
+    model->schema.features[f].levels = levels;
+    return !unnamed || rt_json_to_index(&levels->unnamed, unnamed, INT64_MAX);
+}
+
+/* A model that has never been trained has none yet. */
+static bool read_order(rt_model *model, const json_t *json)
+{
+    const size_t features = model->schema.feature_count;
+    if (model->settings.column_order == RT_ORDER_AS_GIVEN)
+        return !json_is_array(json);
+    uint32_t *ranks = RT_NEW(&model->arena, uint32_t, features);
+    for (size_t f = 0; ranks && f < features; f++)
+        ranks[f] = RT_UNRANKED;
+    for (size_t rank = 0, f = 0; ranks && rank < json_array_size(json); rank++) {
+        if (!rt_json_to_index(&f, json_array_get(json, rank), features) || ranks[f] != RT_UNRANKED)
+            return false;
+        ranks[f] = (uint32_t)rank;
+    }
+    model->ranks = json_is_array(json) ? ranks : NULL;
+    return ranks;
 }
 
 static bool read_features(rt_model *model, const json_t *json)
@@ -57,15 +97,11 @@ static bool read_features(rt_model *model, const json_t *json)
         if (!read_name(&schema->features[f].name, model, json_array_get(names, f)) ||
             !schema->features[f].name)
             return false;
-    for (size_t i = 0; i < json_array_size(categorical); i++) {
-        const json_t *entry = json_array_get(categorical, i);
-        size_t f = 0;
-        if (!rt_json_to_index(&f, json_object_get(entry, "feature"), schema->feature_count) ||
-            !read_levels(&schema->features[f].levels, model, json_object_get(entry, "levels"),
-                         RT_MAX_LEVELS))
+    for (size_t i = 0; i < json_array_size(categorical); i++)
+        if (!read_categorical(model, json_array_get(categorical, i)))
             return false;
-    }
-    return true;
+    schema->learns_levels = model->settings.keep_levels == RT_KEEP_USED;
+    return read_order(model, json_object_get(json, "order"));
 }
 
 static bool read_weight(rt_model *model, const json_t *json)
@@ -145,8 +181,10 @@ static bool read_label(rt_model *model, const json_t *json)
         return false;
     if (!rt_has_classes(rt_objective_of(model)))
         return json_is_null(classes);
-    if (!read_levels(&label->levels, model, classes, RT_MAX_CLASSES))
+    rt_levels *levels = NULL;
+    if (!read_levels(&levels, model, classes, NULL, RT_MAX_CLASSES))
         return false;
+    label->levels = levels;
     if (rt_objective_of(model) == RT_OBJECTIVE_BINARY)
         return label->levels->count == 2;
     model->outputs = label->levels->count;
@@ -161,23 +199,34 @@ static bool read_hash(char hash[RT_FINGERPRINT_BYTES], const json_t *json)
     return true;
 }
 
+/* One for each output. */
+static bool read_reals(double *values, const rt_model *model, const json_t *json)
+{
+    if (!values || json_array_size(json) != model->outputs)
+        return false;
+    for (size_t k = 0; k < model->outputs; k++)
+        if (!rt_json_to_real(&values[k], json_array_get(json, k)) || !isfinite(values[k]))
+            return false;
+    return true;
+}
+
 static bool read_base_margins(rt_model *model, const json_t *json)
 {
     model->base_margins = RT_NEW(&model->arena, double, model->outputs);
-    if (!model->base_margins || json_array_size(json) != model->outputs)
-        return false;
-    for (size_t k = 0; k < model->outputs; k++)
-        if (!rt_json_to_real(&model->base_margins[k], json_array_get(json, k)) ||
-            !isfinite(model->base_margins[k]))
-            return false;
-    return true;
+    return read_reals(model->base_margins, model, json);
+}
+
+static bool read_gradient_scales(rt_model *model, const json_t *json)
+{
+    model->gradient_scales = RT_NEW(&model->arena, double, model->outputs);
+    return !json || read_reals(model->gradient_scales, model, json);
 }
 
 static bool read_level_set(const uint64_t **apart, rt_model *model, const json_t *json,
                            size_t levels)
 {
     uint64_t *set = RT_NEW(&model->arena, uint64_t, rt_level_set_words(levels));
-    if (!set || !json_is_array(json))
+    if (!set)
         return false;
     for (size_t i = 0; i < json_array_size(json); i++) {
         size_t level = 0;
@@ -187,6 +236,68 @@ static bool read_level_set(const uint64_t **apart, rt_model *model, const json_t
     }
     *apart = set;
     return true;
+}
+
+static bool read_digits(const uint64_t **apart, rt_model *model, const json_t *json, size_t levels)
+{
+    const char *digits = json_string_value(json);
+    const size_t length = rt_ceil_div(levels, 4);
+    if (!digits || strlen(digits) != length || strspn(digits, RT_SET_DIGITS) != length)
+        return false;
+    uint64_t *set = RT_NEW(&model->arena, uint64_t, rt_level_set_words(levels));
+    const char *const all = RT_SET_DIGITS;
+    for (size_t i = 0; set && i < length; i++)
+        set[i / 16] |= (uint64_t)(strchr(all, digits[i]) - all) << i % 16 * 4;
+    *apart = set;
+    return set && !(set[levels / 64] >> levels % 64);
+}
+
+static bool read_score_split(rt_score_split *split, rt_model *model, const json_t *json)
+{
+    size_t feature = 0, statistic = 0, threshold = 0, missing_left = 0;
+    if (!rt_json_to_index(&feature, json_object_get(json, "feature"),
+                          model->schema.feature_count) ||
+        !rt_json_to_index(&statistic, json_object_get(json, "statistic"),
+                          RT_FIRST_MEAN_STATISTIC + model->outputs) ||
+        !rt_json_to_index(&threshold, json_object_get(json, "threshold"), RT_TOP_SCORE + 1) ||
+        !rt_json_to_index(&missing_left, json_object_get(json, "missing_left"), 2))
+        return false;
+    *split = (rt_score_split){(uint32_t)feature, (uint32_t)statistic, (uint32_t)threshold,
+                              .missing_left = missing_left};
+    const rt_levels *levels = model->schema.features[feature].levels;
+    if (!levels ||
+        !read_digits(&split->apart, model, json_object_get(json, "apart"), levels->count))
+        return false;
+    rt_hash_score_split(split, &model->schema);
+    return true;
+}
+
+static bool read_score_splits(rt_model *model, const json_t *json)
+{
+    if (RT_RESERVE(&model->arena, model->score_splits, json_array_size(json)) != RT_OK)
+        return false;
+    for (size_t s = 0; s < json_array_size(json); s++)
+        if (!read_score_split(&model->score_splits[s], model, json_array_get(json, s)))
+            return false;
+    model->score_split_count = json_array_size(json);
+    return !json || json_is_array(json);
+}
+
+static bool read_stale_score_splits(rt_model *model, const json_t *json)
+{
+    return !json ||
+           rt_json_to_index(&model->stale_score_splits, json, model->score_split_count + 1);
+}
+
+static bool take_score_split(rt_node *node, const rt_model *model, const json_t *json)
+{
+    size_t s = 0;
+    if (!rt_json_to_index(&s, json, model->score_split_count))
+        return false;
+    const rt_score_split *split = &model->score_splits[s];
+    node->score_split = (uint32_t)s + 1;
+    node->apart = split->apart;
+    return split->feature == node->feature && split->missing_left == node->missing_left;
 }
 
 enum { LEFT, FEATURE, VALUE, MISSING_LEFT, GAIN, COVER, NODE_FIELDS };
@@ -215,9 +326,15 @@ static bool read_node(rt_node *node, size_t index, size_t *queued, rt_model *mod
                       .cover = cover};
     *queued += 2;
     const rt_levels *levels = model->schema.features[feature].levels;
-    return rt_json_to_real(&node->gain, fields[GAIN]) &&
-           (levels ? read_level_set(&node->apart, model, fields[VALUE], levels->count)
-                   : rt_json_to_real(&node->threshold, fields[VALUE]));
+    const bool ranked = model->settings.column_order == RT_ORDER_AS_GIVEN ||
+                        (model->ranks && model->ranks[feature] != RT_UNRANKED);
+    if (!ranked || !rt_json_to_real(&node->gain, fields[GAIN]))
+        return false;
+    if (!levels)
+        return rt_json_to_real(&node->threshold, fields[VALUE]);
+    return json_is_array(fields[VALUE])
+               ? read_level_set(&node->apart, model, fields[VALUE], levels->count)
+               : take_score_split(node, model, fields[VALUE]);
 }
 
 static bool read_tree(rt_tree *tree, rt_model *model, const json_t *json)
@@ -323,7 +440,8 @@ static bool read_best_round(rt_model *model, const json_t *json)
     return json_is_integer(json) && model->used_rounds <= model->rounds;
 }
 
-/* A setting that the file lacks is newer than the file, and its default is the old behaviour. */
+/* A setting that the file lacks is newer than the file, and its default under the file's numerics
+ * is the old behaviour. */
 static bool read_settings(rt_settings *settings, json_t *json)
 {
     *settings = rt_default_settings();
@@ -356,6 +474,9 @@ static const char *read_members(rt_model *model, json_t *document)
                    {"layout", read_layout},
                    {"label", read_label},
                    {"base_margins", read_base_margins},
+                   {"gradient_scales", read_gradient_scales},
+                   {"score_splits", read_score_splits},
+                   {"stale_score_splits", read_stale_score_splits},
                    {"trees", read_trees},
                    {"curves", read_curves},
                    {"stop", read_stop},

@@ -2,9 +2,11 @@
 #include "runtime/error.h"
 #include "runtime/file.h"
 #include "runtime/host_state.h"
+#include "runtime/loops.h"
 #include "tree/json_text.h"
 #include "tree/model_json.h"
 #include "tree/settings_json.h"
+#include "tree/vocabulary.h"
 
 static json_t *position_json(size_t position)
 {
@@ -19,8 +21,25 @@ static json_t *levels_json(const rt_levels *levels)
     return names;
 }
 
-static json_t *features_json(const rt_schema *schema)
+/* The features that have a rank, by rank. */
+static json_t *order_json(const rt_model *model)
 {
+    if (!model->ranks)
+        return json_null();
+    json_t *order = json_array();
+    for (size_t f = 0; f < model->schema.feature_count; f++)
+        if (model->ranks[f] != RT_UNRANKED)
+            rt_json_append(&order, json_null());
+    for (size_t f = 0; order && f < model->schema.feature_count; f++)
+        if (model->ranks[f] != RT_UNRANKED &&
+            json_array_set_new(order, model->ranks[f], json_integer((json_int_t)f)) != 0)
+            return json_decref(order), NULL;
+    return order;
+}
+
+static json_t *features_json(const rt_model *model)
+{
+    const rt_schema *schema = &model->schema;
     const bool named = schema->features[0].name;
     json_t *names = named ? json_array() : json_null(), *categorical = json_array();
     for (size_t f = 0; f < schema->feature_count; f++) {
@@ -28,11 +47,13 @@ static json_t *features_json(const rt_schema *schema)
         if (named)
             rt_json_append(&names, json_string(field->name));
         if (field->levels)
-            rt_json_append(&categorical, json_pack("{sI so}", "feature", (json_int_t)f, "levels",
-                                                   levels_json(field->levels)));
+            rt_json_append(&categorical, json_pack("{sI ss sI so}", "feature", (json_int_t)f,
+                                                   "kind", rt_level_kind_names[field->levels->kind],
+                                                   "unnamed", (json_int_t)field->levels->unnamed,
+                                                   "levels", levels_json(field->levels)));
     }
-    return json_pack("{sI so so}", "count", (json_int_t)schema->feature_count, "names", names,
-                     "categorical", categorical);
+    return json_pack("{sI so so so}", "count", (json_int_t)schema->feature_count, "names", names,
+                     "order", order_json(model), "categorical", categorical);
 }
 
 static json_t *base_margin_names_json(const rt_schema *schema)
@@ -62,15 +83,41 @@ static json_t *layout_json(const rt_schema *schema)
                      "ignored", ignored, "missing", layout->missing);
 }
 
+static json_t *level_set_json(const uint64_t *set, size_t levels)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    const size_t length = rt_ceil_div(levels, 4);
+    char *digits = RT_NEW(&scratch, char, length + 1);
+    for (size_t i = 0; digits && i < length; i++)
+        digits[i] = RT_SET_DIGITS[set[i / 16] >> i % 16 * 4 & 15];
+    return json_string(digits);
+}
+
+static json_t *score_splits_json(const rt_model *model)
+{
+    json_t *splits = json_array();
+    for (size_t s = 0; s < model->score_split_count; s++) {
+        const rt_score_split *split = &model->score_splits[s];
+        const size_t levels = model->schema.features[split->feature].levels->count;
+        rt_json_append(&splits,
+                       json_pack("{si si si si so}", "feature", (int)split->feature, "statistic",
+                                 (int)split->statistic, "threshold", (int)split->threshold,
+                                 "missing_left", split->missing_left, "apart",
+                                 level_set_json(split->apart, levels)));
+    }
+    return splits;
+}
+
 static json_t *node_value_json(const rt_tree *tree, size_t n, const rt_schema *schema)
 {
     const rt_node *node = &tree->nodes[n];
     if (!node->apart)
         return rt_json_from_real(rt_is_leaf(tree->nodes, n) ? node->leaf : node->threshold);
+    if (node->score_split)
+        return json_integer(node->score_split - 1);
     json_t *codes = json_array();
-    for (size_t level = 0; level < schema->features[node->feature].levels->count; level++)
-        if (rt_level_set_has(node->apart, level))
-            rt_json_append(&codes, json_integer((json_int_t)level));
+    RT_FOR_EACH_LEVEL(level, node->apart, schema->features[node->feature].levels->count)
+        rt_json_append(&codes, json_integer((json_int_t)level));
     return codes;
 }
 
@@ -119,27 +166,37 @@ static json_t *stop_json(const rt_model *model)
                      (json_int_t)model->stop_curve, "votes", votes);
 }
 
+static json_t *reals_json(const double *values, size_t count)
+{
+    json_t *reals = json_array();
+    for (size_t i = 0; i < count; i++)
+        rt_json_append(&reals, json_real(values[i]));
+    return reals;
+}
+
 static json_t *model_json(const rt_model *model)
 {
     const rt_schema *schema = &model->schema;
-    json_t *base_margins = json_array(), *trees = json_array();
-    for (size_t k = 0; k < model->outputs; k++)
-        rt_json_append(&base_margins, json_real(model->base_margins[k]));
+    json_t *trees = json_array();
     for (size_t t = 0; t < model->rounds * model->outputs; t++)
         rt_json_append(&trees, tree_json(&model->trees[t], schema));
     char fingerprint[RT_FINGERPRINT_BYTES], checksum[RT_FINGERPRINT_BYTES];
     rt_model_fingerprint(fingerprint, model);
 
-    json_t *document = json_pack(
-        "{ss si ss ss so so s{ss? so} ss? ss? so so ss ss ss so so sI so so}", "format",
-        RT_MODEL_FORMAT, "version", RT_MODEL_VERSION, "fingerprint", fingerprint, "checksum", "",
-        "settings", rt_settings_json(&model->settings), "features", features_json(schema), "label",
-        "name", schema->label.name, "classes", levels_json(schema->label.levels), "weight",
-        schema->weight.name, "group", schema->group.name, "base_margin_columns",
-        base_margin_names_json(schema), "layout", layout_json(schema), "rows_hash",
-        model->rows_hash, "cuts_hash", model->cuts_hash, "shards_hash", model->shards_hash,
-        "curves", curves_json(model), "stop", stop_json(model), "best_round",
-        (json_int_t)model->used_rounds - 1, "base_margins", base_margins, "trees", trees);
+    json_t *document =
+        json_pack("{ss si ss ss so so s{ss? so} ss? ss? so so ss ss ss so so sI so so sI so so}",
+                  "format", RT_MODEL_FORMAT, "version", RT_MODEL_VERSION, "fingerprint",
+                  fingerprint, "checksum", "", "settings", rt_settings_json(&model->settings),
+                  "features", features_json(model), "label", "name", schema->label.name, "classes",
+                  levels_json(schema->label.levels), "weight", schema->weight.name, "group",
+                  schema->group.name, "base_margin_columns", base_margin_names_json(schema),
+                  "layout", layout_json(schema), "rows_hash", model->rows_hash, "cuts_hash",
+                  model->cuts_hash, "shards_hash", model->shards_hash, "curves", curves_json(model),
+                  "stop", stop_json(model), "best_round", (json_int_t)model->used_rounds - 1,
+                  "base_margins", reals_json(model->base_margins, model->outputs),
+                  "gradient_scales", reals_json(model->gradient_scales, model->outputs),
+                  "stale_score_splits", (json_int_t)model->stale_score_splits, "score_splits",
+                  score_splits_json(model), "trees", trees);
     rt_json_checksum(checksum, document);
     if (json_string_set(json_object_get(document, "checksum"), checksum) == 0)
         return document;
@@ -147,7 +204,7 @@ static json_t *model_json(const rt_model *model)
     return NULL;
 }
 
-/* One line for each member and for each tree, so that models can be read and diffed. */
+/* One line for each member, score split and tree, so that models can be read and diffed. */
 static rt_status write_document(FILE *stream, const void *content)
 {
     json_t *document = (json_t *)content;
@@ -156,7 +213,8 @@ static rt_status write_document(FILE *stream, const void *content)
         const json_t *value = json_object_iter_value(at);
         fprintf(stream, "%s\"%s\": ", before, json_object_iter_key(at));
         before = ",\n";
-        if (value != json_object_get(document, "trees")) {
+        if (value != json_object_get(document, "trees") &&
+            value != json_object_get(document, "score_splits")) {
             rt_json_write(stream, value, RT_JSON_COMPACT);
             continue;
         }
@@ -171,16 +229,22 @@ static rt_status write_document(FILE *stream, const void *content)
     return RT_OK;
 }
 
-static rt_status cannot_encode(const char *path)
+static rt_status encode(json_t **document, const rt_model *model, const char *name)
 {
-    return RT_FAIL(RT_ERROR_DATA, "%s: a name or level is not UTF-8, or memory ran out", path);
+    RT_SCOPED_SNAPSHOT *trimmed = NULL;
+    RT_TRY(rt_trimmed_snapshot(&trimmed, model));
+    *document = model_json(trimmed);
+    return *document ? RT_OK
+                     : RT_FAIL(RT_ERROR_DATA, "%s: a name or level is not UTF-8, or memory ran out",
+                               name);
 }
 
 rt_status rt_model_write(FILE *stream, const rt_model *model)
 {
     RT_STANDARD_STATE();
-    json_auto_t *document = model_json(model);
-    return document ? write_document(stream, document) : cannot_encode("the model");
+    json_auto_t *document = NULL;
+    RT_TRY(encode(&document, model, "the model"));
+    return write_document(stream, document);
 }
 
 const rt_output_kind rt_model_output = {"a model", .json_mark = "\"" RT_MODEL_FORMAT "\""};
@@ -188,7 +252,7 @@ const rt_output_kind rt_model_output = {"a model", .json_mark = "\"" RT_MODEL_FO
 rt_status rt_model_save(const rt_model *model, const char *path)
 {
     RT_STANDARD_STATE();
-    json_auto_t *document = model_json(model);
-    return document ? rt_write_output(path, &rt_model_output, write_document, document)
-                    : cannot_encode(path);
+    json_auto_t *document = NULL;
+    RT_TRY(encode(&document, model, path));
+    return rt_write_output(path, &rt_model_output, write_document, document);
 }

@@ -94,6 +94,21 @@ static void flag_class(double *labels, const void *code, rt_range block, size_t 
         labels[i] = labels[i] == *(const double *)code;
 }
 
+/* To XGBoost, alpha is the L1 penalty. To LightGBM, it is the parameter of these two objectives. */
+static rt_status check_alpha(const rt_settings *s)
+{
+    const char *own = s->objective == RT_OBJECTIVE_QUANTILE ? "quantile-alpha"
+                      : s->objective == RT_OBJECTIVE_HUBER  ? "huber-slope"
+                                                            : NULL;
+    if (own && s->reg_alpha > 0 && rt_settings_were_aliased(s, "reg-alpha") &&
+        !rt_settings_were_given(s, own))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "under %s, alpha has two meanings; set %s for LightGBM's, or reg-alpha for "
+                       "XGBoost's L1 penalty",
+                       rt_objective_name((rt_objective)s->objective), own);
+    return RT_OK;
+}
+
 rt_status rt_check_task(const rt_model *model)
 {
     const rt_settings *s = &model->settings, usual = rt_default_settings();
@@ -125,6 +140,8 @@ rt_status rt_check_task(const rt_model *model)
                 rt_objective_name(parameters[i].objective));
     }
 
+    RT_TRY(check_alpha(s));
+
     const double score = s->base_score;
     if (objective == RT_OBJECTIVE_BINARY && (score < 0 || score > 1))
         return RT_FAIL(RT_ERROR_ARGUMENT,
@@ -136,38 +153,15 @@ rt_status rt_check_task(const rt_model *model)
     return rt_check_metrics(s);
 }
 
-void rt_warn_of_false_friends(const rt_context *context, const rt_settings *s)
+void rt_warn_of_idle_settings(const rt_context *context, const rt_settings *s)
 {
-    const char *own = s->objective == RT_OBJECTIVE_QUANTILE ? "quantile-alpha"
-                      : s->objective == RT_OBJECTIVE_HUBER  ? "huber-slope"
-                                                            : NULL;
-    if (own && s->reg_alpha > 0 && !rt_settings_were_given(s, own))
+    const size_t depth = rt_depth_limit(s);
+    if (depth < 32 && s->max_leaves > UINT64_C(1) << depth)
         rt_say(context, RT_WARNING,
-               "alpha is the L1 penalty, as in XGBoost; what LightGBM calls alpha is %s, which is "
-               "at its default",
-               own);
-    if (!rt_settings_were_given(s, "max-depth") && s->max_leaves > UINT64_C(1) << s->max_depth)
-        rt_say(context, RT_WARNING,
-               "the default max-depth allows only %zu leaves; set it to 0 to reach max-leaves",
-               (size_t)1 << s->max_depth);
+               "max-depth allows only %zu leaves; set it to 0 to reach max-leaves",
+               (size_t)1 << depth);
     if (s->tree_learner != RT_LEARNER_VOTING && s->top_k != rt_default_settings().top_k)
         rt_say(context, RT_WARNING, "top-k does nothing unless tree-learner is voting");
-}
-
-double rt_largest_step(const rt_settings *s)
-{
-    if (isnan(s->max_delta_step) && s->objective == RT_OBJECTIVE_POISSON)
-        return 0.7;
-    return s->max_delta_step > 0 ? s->max_delta_step : INFINITY;
-}
-
-double rt_refitted_quantile(const rt_settings *s)
-{
-    if (s->callback_gradients)
-        return 0;
-    return s->objective == RT_OBJECTIVE_QUANTILE   ? s->quantile_alpha
-           : s->objective == RT_OBJECTIVE_ABSOLUTE ? 0.5
-                                                   : 0;
 }
 
 /* `odds` is a factor on those of a binary score. */
@@ -220,6 +214,7 @@ rt_status rt_fit_base_margins(rt_model *model, const rt_context *context, const 
 {
     const double given = model->settings.base_score;
     model->base_margins = RT_NEW(&model->arena, double, model->outputs);
+    model->gradient_scales = RT_NEW(&model->arena, double, model->outputs);
     RT_TRY(rt_arena_status(&model->arena));
     if (rt_table_base_margins(table))
         return isnan(given)

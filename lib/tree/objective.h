@@ -11,14 +11,8 @@ RT_CHECKED rt_status rt_choose_objective(rt_model *model, const rt_context *cont
 /* Fails if a setting does not suit the objective. */
 RT_CHECKED rt_status rt_check_task(const rt_model *model);
 
-/* Warns of settings that other learners read in another way. */
-void rt_warn_of_false_friends(const rt_context *context, const rt_settings *settings);
-
-/* max-delta-step; infinite if there is no limit. */
-double rt_largest_step(const rt_settings *settings);
-
-/* The quantile of its residuals that each leaf is set to, or 0 if leaves are Newton steps. */
-double rt_refitted_quantile(const rt_settings *settings);
+/* Warns of settings that others keep from having their effect. */
+void rt_warn_of_idle_settings(const rt_context *context, const rt_settings *settings);
 
 /* From the encoded table. They are 0 if its rows have their own. */
 RT_CHECKED rt_status rt_fit_base_margins(rt_model *model, const rt_context *context,

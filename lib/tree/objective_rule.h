@@ -100,12 +100,16 @@ RS_INLINE double rt_huber_ratio(double error, double slope)
 typedef struct rt_loss {
     rt_objective objective;
     double positive_weight, tweedie_power, huber_slope, quantile_alpha;
+    /* Where the second derivative vanishes as the error grows, a hessian that does not takes its
+     * place: the expected one under a log link, and the upper bound for pseudo-huber. */
+    bool guarded;
 } rt_loss;
 
 static inline rt_loss rt_loss_of(const rt_settings *s)
 {
-    const rt_loss loss = {(rt_objective)s->objective, s->scale_pos_weight, s->tweedie_power,
-                          s->huber_slope, s->quantile_alpha};
+    const rt_loss loss = {(rt_objective)s->objective, s->scale_pos_weight,
+                          s->tweedie_power,           s->huber_slope,
+                          s->quantile_alpha,          rt_guards_steps(s)};
     return loss;
 }
 
@@ -117,8 +121,9 @@ typedef struct rt_row_block {
     bool system_exp;
 } rt_row_block;
 
-RS_INLINE void rt_differentiate_tweedie(rt_pair *pairs, double power, rt_row_block b)
+RS_INLINE void rt_differentiate_tweedie(rt_pair *pairs, rt_loss loss, rt_row_block b)
 {
+    const double power = loss.tweedie_power;
     double falling[RT_BLOCK_ROWS], rising[RT_BLOCK_ROWS];
     for (size_t i = 0; i < b.count; i++) {
         falling[i] = (1 - power) * b.margins[i];
@@ -128,8 +133,9 @@ RS_INLINE void rt_differentiate_tweedie(rt_pair *pairs, double power, rt_row_blo
     rt_exponentiate(rising, b.count, b.system_exp);
     for (size_t i = 0; i < b.count; i++) {
         const double pull = b.labels[i] * falling[i];
-        pairs[i] = rt_weighted_pair(rising[i] - pull, (2 - power) * rising[i] + (power - 1) * pull,
-                                    b.weights[i]);
+        const double observed = (2 - power) * rising[i] + (power - 1) * pull;
+        pairs[i] =
+            rt_weighted_pair(rising[i] - pull, loss.guarded ? rising[i] : observed, b.weights[i]);
     }
 }
 
@@ -160,15 +166,16 @@ RS_INLINE void rt_differentiate(rt_pair *pairs, rt_loss loss, rt_row_block b, si
         break;
     case RT_OBJECTIVE_GAMMA:
         for (size_t i = 0; i < b.count; i++)
-            pairs[i] = rt_weighted_pair(1 - y[i] / r[i], y[i] / r[i], w[i]);
+            pairs[i] = rt_weighted_pair(1 - y[i] / r[i], loss.guarded ? 1 : y[i] / r[i], w[i]);
         break;
     case RT_OBJECTIVE_TWEEDIE:
-        rt_differentiate_tweedie(pairs, loss.tweedie_power, b);
+        rt_differentiate_tweedie(pairs, loss, b);
         break;
     case RT_OBJECTIVE_HUBER:
         for (size_t i = 0; i < b.count; i++) {
             const double t = rt_huber_ratio(r[i] - y[i], slope), root = sqrt(1 + t * t);
-            pairs[i] = rt_weighted_pair(slope * (t / root), 1 / (root * root * root), w[i]);
+            pairs[i] = rt_weighted_pair(slope * (t / root),
+                                        loss.guarded ? 1 : 1 / (root * root * root), w[i]);
         }
         break;
     case RT_OBJECTIVE_ABSOLUTE:

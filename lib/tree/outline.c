@@ -22,11 +22,9 @@ static rt_status outline_node(rt_outline_node *out, rt_outline *outline, const r
     if (!node->apart)
         return RT_OK;
     RT_TRY(RT_RESERVE(&outline->arena, out->codes, 1));
-    for (size_t level = 0; level < outline->features[node->feature].levels->count; level++) {
-        if (rt_level_set_has(node->apart, level)) {
-            RT_TRY(RT_RESERVE(&outline->arena, out->codes, out->code_count + 1));
-            out->codes[out->code_count++] = level;
-        }
+    RT_FOR_EACH_LEVEL(level, node->apart, outline->features[node->feature].levels->count) {
+        RT_TRY(RT_RESERVE(&outline->arena, out->codes, out->code_count + 1));
+        out->codes[out->code_count++] = level;
     }
     return RT_OK;
 }
@@ -38,6 +36,7 @@ rt_status rt_outline_model(rt_outline *outline, const rt_model *model, rt_range 
                             .cuts_hash = *model->cuts_hash ? model->cuts_hash : NULL,
                             .features = model->schema.features,
                             .feature_count = model->schema.feature_count,
+                            .ranks = model->ranks,
                             .base_scores = model->base_margins,
                             .outputs = model->outputs,
                             .tree_count = trees.count};

@@ -16,7 +16,8 @@ typedef enum rt_purpose {
     RT_DRAW_ROWS,
     RT_DRAW_FOR_TREE,
     RT_DRAW_FOR_DEPTH,
-    RT_DRAW_FOR_NODE
+    RT_DRAW_FOR_NODE,
+    RT_DRAW_FOLDS
 } rt_purpose;
 
 /* The first two words of Philox4x32-10. */
@@ -48,6 +49,12 @@ RS_INLINE rt_row_draw rt_row_draw_of(uint64_t seed, uint64_t round, double rate)
 RS_INLINE bool rt_row_is_drawn(rt_row_draw draw, rt_identity row)
 {
     return rt_philox(draw.key, row.low, row.high) < draw.limit;
+}
+
+/* Equal rows differ only by their number in `low`, and so are dealt round the folds. */
+RS_INLINE uint64_t rt_fold_of(uint64_t seed, rt_identity row, uint64_t folds)
+{
+    return (rt_philox(rt_round_key(seed, 0, RT_DRAW_FOLDS), row.high, 0) + row.low) % folds;
 }
 
 /* A tree, a depth or a node, by its name, draws the features with the lowest tickets. */

@@ -25,6 +25,19 @@ RS_INLINE void rt_level_set_add(uint64_t *set, size_t level)
     set[level / 64] |= UINT64_C(1) << level % 64;
 }
 
+/* The first level of a set from `level` on, or else `levels`. */
+static inline size_t rt_level_set_next(const uint64_t *set, size_t level, size_t levels)
+{
+    for (; level < levels; level = (level / 64 + 1) * 64)
+        if (set[level / 64] >> level % 64)
+            return level + (size_t)__builtin_ctzll(set[level / 64] >> level % 64);
+    return levels;
+}
+
+#define RT_FOR_EACH_LEVEL(level, set, levels)                                                      \
+    for (size_t level = rt_level_set_next(set, 0, levels); (level) < (levels);                     \
+         (level) = rt_level_set_next(set, (level) + 1, levels))
+
 /* A leaf sends every row left, to itself, so that a traversal need not test for leaves. */
 typedef struct rt_node {
     double threshold;
@@ -32,13 +45,14 @@ typedef struct rt_node {
     uint32_t feature;
     uint32_t left; /* the right child follows it */
     bool missing_left;
+    uint32_t score_split; /* 1 + the index of the model's score split that it makes, or 0 */
     double leaf;
     double gain, cover; /* for the record; they decide no prediction */
 } rt_node;
 
 RS_INLINE rt_node rt_leaf_node(size_t index, double value, double cover)
 {
-    const rt_node node = {INFINITY, NULL, 0, (uint32_t)index, true, value, 0, cover};
+    const rt_node node = {INFINITY, NULL, 0, (uint32_t)index, true, 0, value, 0, cover};
     return node;
 }
 

@@ -2,14 +2,15 @@
 #ifndef RT_TREE_SAMPLING_H
 #define RT_TREE_SAMPLING_H
 
+#include "tree/inputs.h"
 #include "tree/kernels.h"
 
 typedef struct rt_sampler {
     const rt_context *context;
-    const rt_settings *settings;
+    const rt_model *model;
+    const rt_inputs *inputs;
     const rt_cuts *cuts;
-    size_t rows;
-    RT_MIRROR(rt_identity) identities; /* if rows are drawn or ranked */
+    const rt_identity *identities; /* on the device, if rows are drawn */
     struct rt_ticket *tickets;
 
     /* The latest draws, each NULL if everything always takes part. */
@@ -20,9 +21,8 @@ typedef struct rt_sampler {
     size_t masked_depth;
 } rt_sampler;
 
-RT_CHECKED rt_status rt_sampler_init(rt_sampler *sampler, rt_arena *arena,
-                                     const rt_context *context, const rt_settings *settings,
-                                     const rt_table *table, const rt_cuts *cuts);
+/* Completes a sampler that has its first five members. */
+RT_CHECKED rt_status rt_sampler_init(rt_sampler *sampler, rt_arena *arena);
 RT_CHECKED rt_status rt_sampler_draw_rows(rt_sampler *sampler, size_t round);
 void rt_sampler_draw_features(rt_sampler *sampler, size_t round, size_t output);
 

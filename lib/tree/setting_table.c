@@ -61,6 +61,16 @@ static const rt_choice learners[] = {{"data", RT_LEARNER_DATA},
                                      {"voting_parallel", RT_LEARNER_VOTING},
                                      {0}};
 
+static const rt_choice step_rules[] = {
+    {"guarded", RT_STEPS_GUARDED}, {"newton", RT_STEPS_NEWTON}, {0}};
+
+static const rt_choice column_orders[] = {
+    {"content", RT_ORDER_BY_CONTENT}, {"given", RT_ORDER_AS_GIVEN}, {0}};
+
+static const rt_choice kept_levels[] = {{"used", RT_KEEP_USED}, {"all", RT_KEEP_ALL}, {0}};
+
+static const rt_choice deciders[] = {{"last", RT_STOP_ON_LAST}, {"any", RT_STOP_ON_ANY}, {0}};
+
 static const rt_choice quorums[] = {{"any", 0}, {"all", 1}, {0}};
 
 #define ALIASES(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -69,7 +79,7 @@ static const rt_choice quorums[] = {{"any", 0}, {"all", 1}, {0}};
     {sizeof(rt_setting_info), __VA_ARGS__}, offsetof(rt_settings, member),                         \
         sizeof(((rt_settings *)0)->member)
 
-enum { MOST_ROUNDS = 10000000 };
+enum { MOST_ROUNDS = 10000000, MOST_FOLDS = 64 };
 
 const rt_setting rt_setting_table[] = {
     {SETTING(objective, "objective", NO_ALIAS, "Task", "NAME", "auto",
@@ -108,11 +118,12 @@ const rt_setting rt_setting_table[] = {
     {SETTING(learning_rate, "learning-rate", ALIASES("eta"), "Trees", "X", "0.1",
              "The factor on every leaf"),
      .type = RT_REAL, .high = INFINITY, .above_low = true},
-    {SETTING(max_depth, "max-depth", NO_ALIAS, "Trees", "N", "6",
-             "The most splits from a root to a leaf; 0 is the most that a model can hold"),
-     .type = RT_INTEGER, .most = RT_MAX_DEPTH},
+    {SETTING(max_depth, "max-depth", NO_ALIAS, "Trees", "N", "auto",
+             "The most splits from a root to a leaf; 0 is the most that a model can hold. With "
+             "auto, 6, or 0 if max-leaves is set"),
+     .type = RT_INTEGER, .most = RT_MAX_DEPTH, .unset = "auto", .in_numerics_1 = "6"},
     {SETTING(max_leaves, "max-leaves", ALIASES("num-leaves"), "Trees", "N", "0",
-             "The most leaves of a tree, or 0 for any number. max-depth applies too"),
+             "The most leaves of a tree, or 0 for any number"),
      .type = RT_INTEGER, .most = INT32_MAX},
     {SETTING(grow_policy, "grow-policy", NO_ALIAS, "Trees", "NAME", "auto",
              "Which splits max-leaves keeps: the shallowest, or with lossguide or auto, one after "
@@ -140,9 +151,17 @@ const rt_setting rt_setting_table[] = {
     {SETTING(min_child_samples, "min-child-samples", ALIASES("min-data-in-leaf"), "Trees", "N", "0",
              "The fewest rows in a child, whatever their weights"),
      .type = RT_INTEGER, .most = INT64_MAX},
+    {SETTING(split_shrinkage, "split-shrinkage", NO_ALIAS, "Trees", "X", "auto",
+             "A split has half its effect if its gain is this many times what noise would gain; 0 "
+             "leaves every split whole. With auto, 12, or 0 if reg-lambda is 0"),
+     .type = RT_REAL, .high = INFINITY, .unset = "auto", .in_numerics_1 = "0"},
+    {SETTING(step_rule, "step-rule", NO_ALIAS, "Trees", "NAME", "guarded",
+             "Keep leaves from overshooting where the loss is far from quadratic, or take plain "
+             "Newton steps"),
+     .type = RT_CHOICE, .choices = step_rules, .in_numerics_1 = "newton"},
     {SETTING(max_delta_step, "max-delta-step", NO_ALIAS, "Trees", "X", "auto",
-             "The largest leaf before the learning rate, or 0 for any. With auto, 0.7 for poisson "
-             "and else 0"),
+             "The largest leaf before the learning rate, or 0 for any. With auto, step-rule "
+             "decides"),
      .type = RT_REAL, .high = INFINITY, .unset = "auto"},
     {SETTING(monotone_constraints, "monotone-constraints", NO_ALIAS, "Trees", "LIST", "none",
              "Features with which the margin may only rise (1) or fall (-1)"),
@@ -152,10 +171,37 @@ const rt_setting rt_setting_table[] = {
              "The sets of features that may share a path from root to leaf"),
      .type = RT_TEXT, .form = "lists of names or indices as in [[age,debt],[2,3]]",
      .unset = "none"},
-    {SETTING(max_cat_to_onehot, "max-cat-to-onehot", NO_ALIAS, "Trees", "N", "4",
+    {SETTING(column_order, "column-order", NO_ALIAS, "Trees", "NAME", "content",
+             "The order of features in ties and draws. With given, the model depends on the order "
+             "of the columns"),
+     .type = RT_CHOICE, .choices = column_orders, .in_numerics_1 = "given"},
+
+    {SETTING(max_cat_to_onehot, "max-cat-to-onehot", NO_ALIAS, "Categories", "N", "4",
              "A feature with fewer categories than this splits one from the rest; others split "
              "into two sets"),
      .type = RT_INTEGER, .least = 1, .most = INT32_MAX},
+    {SETTING(many_levels, "many-levels", NO_ALIAS, "Categories", "N", "9",
+             "A feature with this many categories or more is many-levelled, and the next four "
+             "settings apply to it. With 0, none is"),
+     .type = RT_INTEGER, .most = RT_MAX_LEVELS, .in_numerics_1 = "0"},
+    {SETTING(min_level_rows, "min-level-rows", NO_ALIAS, "Categories", "N", "2",
+             "A category with fewer rows is a missing value. Above 1, it counts five times over in "
+             "a column that is mostly identifiers"),
+     .type = RT_INTEGER, .least = 1, .most = INT32_MAX},
+    {SETTING(max_set_levels, "max-set-levels", NO_ALIAS, "Categories", "N", "255",
+             "Only so many of the commonest categories are split into sets"),
+     .type = RT_INTEGER, .least = 2, .most = RT_MAX_LEVELS},
+    {SETTING(level_folds, "level-folds", NO_ALIAS, "Categories", "N", "5",
+             "The folds for each category's label statistics. With 1, there are no statistics"),
+     .type = RT_INTEGER, .least = 1, .most = MOST_FOLDS},
+    {SETTING(level_penalty, "level-penalty", NO_ALIAS, "Categories", "X", "3",
+             "What each category in a set takes from a split's gain, in units of what noise would "
+             "gain"),
+     .type = RT_REAL, .high = INFINITY},
+    {SETTING(keep_levels, "keep-levels", NO_ALIAS, "Categories", "NAME", "used",
+             "The categories that a saved model names. With all, a resumed model learns no new "
+             "ones"),
+     .type = RT_CHOICE, .choices = kept_levels, .in_numerics_1 = "all"},
 
     {SETTING(subsample, "subsample", NO_ALIAS, "Sampling", "X", "1",
              "The chance that a row takes part in a round"),
@@ -170,7 +216,7 @@ const rt_setting rt_setting_table[] = {
              "The share of its depth's features that each node may use"),
      .type = RT_REAL, .high = 1, .above_low = true},
     {SETTING(seed, "seed", ALIASES("random-state"), "Sampling", "N", "0",
-             "Decides which rows and features are drawn"),
+             "Decides which rows and features are drawn, and the folds of label statistics"),
      .type = RT_INTEGER, .most = UINT64_MAX},
 
     {SETTING(early_stopping_rounds, "early-stopping-rounds", NO_ALIAS, "Stopping", "N", "0",
@@ -186,11 +232,14 @@ const rt_setting rt_setting_table[] = {
              "Stop once the metric is worse than this"),
      .type = RT_REAL, .low = -INFINITY, .high = INFINITY, .unset = "none"},
     {SETTING(stop_metrics, "stop-metric", NO_ALIAS, "Stopping", "LIST", "auto",
-             "The metrics of which any may stop training. With auto, all that are reported"),
+             "The metrics of which any may stop training. With auto, stop-on decides"),
      .type = RT_METRICS, .unset = "auto"},
     {SETTING(stop_set, "stop-set", NO_ALIAS, "Stopping", "N", "0",
-             "The validation set that may stop training, counted from 1. With 0, any may"),
+             "The validation set that may stop training, counted from 1. With 0, stop-on decides"),
      .type = RT_INTEGER, .most = INT32_MAX},
+    {SETTING(stop_on, "stop-on", NO_ALIAS, "Stopping", "NAME", "last",
+             "Whether only the last metric and the last validation set may stop training, or any"),
+     .type = RT_CHOICE, .choices = deciders, .in_numerics_1 = "any"},
 
     {SETTING(tree_learner, "tree-learner", NO_ALIAS, "Across ranks", "NAME", "data",
              "Add up the histograms of all features, or only of those that the ranks vote for. A "
@@ -216,7 +265,9 @@ const rt_setting rt_setting_table[] = {
              "Guarantees to give up, as controls: sum in double or in float, cut a positional "
              "sample, draw rows by position, or use the system's exp and log"),
      .type = RT_FLAGS, .choices = relaxations, .unset = "none"},
-    {SETTING(numerics, "numerics", NO_ALIAS, "Research", "N", "1", "The version of the arithmetic"),
+    {SETTING(numerics, "numerics", NO_ALIAS, "Research", "N", "2",
+             "The version of the rules. With 1, other settings default to what gives the "
+             "fingerprints of reprotree 0.1"),
      .type = RT_INTEGER, .least = 1, .most = RT_NUMERICS_VERSION},
 };
 

@@ -32,6 +32,7 @@ typedef struct rt_setting {
     const rt_choice *choices;   /* of a choice or flags; or words for some values of a real */
     const char *form;           /* of a text, for people */
     const char *unset;          /* the word for a value that is left open or empty */
+    const char *in_numerics_1;  /* its default under numerics 1, where that is another */
     bool amendable;             /* it changes no tree */
 } rt_setting;
 

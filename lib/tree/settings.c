@@ -112,7 +112,8 @@ static bool parse(rt_settings *settings, const rt_setting *s, const char *text)
     const rt_choice *choice = find_choice(s->choices, text, strlen(text));
     switch (s->type) {
     case RT_INTEGER:
-        return parse_integer(word, s, text);
+        *word = RT_OPEN_INTEGER;
+        return unset || parse_integer(word, s, text);
     case RT_REAL:
         *real = choice ? (double)choice->value : NAN;
         return unset || choice || parse_real(real, s, text);
@@ -152,7 +153,7 @@ static const char *spell(char text[RT_SETTING_TEXT_BYTES], const rt_settings *se
     const rt_metric_list *list = member_of(settings, s);
     const char *const *own = member_of(settings, s);
     text[0] = '\0';
-    if (s->type == RT_INTEGER)
+    if (s->type == RT_INTEGER && !(s->unset && *word == RT_OPEN_INTEGER))
         snprintf(text, RT_SETTING_TEXT_BYTES, "%" PRIu64, *word);
     else if (s->type == RT_REAL && !isnan(*real))
         append(text, "", spell_real(*real, s).text);
@@ -175,9 +176,7 @@ void rt_setting_range(char text[RT_SETTING_TEXT_BYTES], size_t index)
     if (index >= rt_setting_count)
         return;
     const rt_setting *s = &rt_setting_table[index];
-    if (s->type == RT_INTEGER && s->least == s->most) {
-        snprintf(text, RT_SETTING_TEXT_BYTES, "%" PRIu64, s->least);
-    } else if (s->type == RT_INTEGER) {
+    if (s->type == RT_INTEGER) {
         snprintf(text, RT_SETTING_TEXT_BYTES, "a whole number from %" PRIu64 " to %" PRIu64,
                  s->least, s->most);
     } else if (s->type == RT_REAL) {
@@ -247,12 +246,23 @@ void rt_settings_free(rt_settings *settings)
     free(settings);
 }
 
+/* A version of the numerics is nothing but defaults, so a setting that was given stays. */
+static void follow_numerics(rt_settings *settings)
+{
+    for (size_t i = 0; i < rt_setting_count; i++) {
+        const rt_setting *s = &rt_setting_table[i];
+        if (s->in_numerics_1 && !(settings->given >> i & 1))
+            parse(settings, s, settings->numerics == 1 ? s->in_numerics_1 : s->info.default_value);
+    }
+}
+
 rt_status rt_settings_set(rt_settings *settings, const char *name, const char *value)
 {
     RT_STANDARD_STATE();
     const rt_setting *s = NULL;
     RT_TRY(find_setting(&s, name));
     const size_t index = (size_t)(s - rt_setting_table);
+    const uint64_t bit = UINT64_C(1) << index;
     rt_settings changed = *settings;
     if (!parse(&changed, s, value)) {
         char range[RT_SETTING_TEXT_BYTES];
@@ -263,7 +273,10 @@ rt_status rt_settings_set(rt_settings *settings, const char *name, const char *v
     if (rt_relaxes(&changed, RT_RELAX_SUMS) && rt_relaxes(&changed, RT_RELAX_SUMS32))
         return RT_FAIL(RT_ERROR_ARGUMENT, "relax takes sums or sums32, but not both");
     RT_TRY(own_text(&changed, s));
-    changed.given |= UINT64_C(1) << index;
+    changed.given |= bit;
+    changed.aliased =
+        same_name(name, s->info.name) ? changed.aliased & ~bit : changed.aliased | bit;
+    follow_numerics(&changed);
     *settings = changed;
     return RT_OK;
 }
@@ -276,10 +289,20 @@ const char *rt_settings_get(char buffer[RT_SETTING_TEXT_BYTES], const rt_setting
     return find_setting(&s, name) == RT_OK ? spell(buffer, settings, s) : NULL;
 }
 
-bool rt_settings_were_given(const rt_settings *settings, const char *name)
+static bool is_flagged(uint64_t bits, const char *name)
 {
     const rt_setting *s = NULL;
-    return find_setting(&s, name) == RT_OK && settings->given >> (s - rt_setting_table) & 1;
+    return find_setting(&s, name) == RT_OK && bits >> (s - rt_setting_table) & 1;
+}
+
+bool rt_settings_were_given(const rt_settings *settings, const char *name)
+{
+    return is_flagged(settings->given, name);
+}
+
+bool rt_settings_were_aliased(const rt_settings *settings, const char *name)
+{
+    return is_flagged(settings->aliased, name);
 }
 
 rt_status rt_settings_amend(rt_settings *settings, const rt_settings *changes)
@@ -289,6 +312,10 @@ rt_status rt_settings_amend(rt_settings *settings, const rt_settings *changes)
         wanted.objective = settings->objective;
     if (!wanted.stop_metrics.count)
         wanted.stop_metrics = settings->stop_metrics;
+    if (!wanted.stop_set && settings->stop_on == RT_STOP_ON_LAST)
+        wanted.stop_set = settings->stop_set;
+    if (rt_depth_limit(&wanted) == rt_depth_limit(settings))
+        wanted.max_depth = settings->max_depth;
     for (size_t i = 0; i < rt_setting_count; i++) {
         const rt_setting *s = &rt_setting_table[i];
         if (!(wanted.given >> i & 1))

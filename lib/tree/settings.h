@@ -6,7 +6,7 @@
 #include "runtime/arena.h"
 #include "tree/metric_list.h"
 
-enum { RT_NUMERICS_VERSION = 1 };
+enum { RT_NUMERICS_VERSION = 2 };
 
 typedef enum rt_objective {
     RT_OBJECTIVE_AUTO,
@@ -45,6 +45,14 @@ typedef enum rt_grow_policy { RT_GROW_AUTO, RT_GROW_DEPTHWISE, RT_GROW_LOSSGUIDE
 
 typedef enum rt_tree_learner { RT_LEARNER_DATA, RT_LEARNER_VOTING } rt_tree_learner;
 
+typedef enum rt_step_rule { RT_STEPS_GUARDED, RT_STEPS_NEWTON } rt_step_rule;
+
+typedef enum rt_column_order { RT_ORDER_BY_CONTENT, RT_ORDER_AS_GIVEN } rt_column_order;
+
+typedef enum rt_kept_levels { RT_KEEP_USED, RT_KEEP_ALL } rt_kept_levels;
+
+typedef enum rt_stop_on { RT_STOP_ON_LAST, RT_STOP_ON_ANY } rt_stop_on;
+
 typedef enum rt_relaxation {
     RT_RELAX_SUMS,
     RT_RELAX_SUMS32,
@@ -53,24 +61,32 @@ typedef enum rt_relaxation {
     RT_RELAX_LIBM
 } rt_relaxation;
 
-/* A real that may be left open is then NaN, and a text is then NULL. */
+#define RT_OPEN_INTEGER UINT64_MAX
+
+/* A real that may be left open is then NaN, an integer RT_OPEN_INTEGER, and a text NULL. */
 struct rt_settings {
     rt_arena texts;
-    uint64_t given; /* a bit for each setting that was set, by its index */
+    uint64_t given;   /* a bit for each setting that was set, by its index */
+    uint64_t aliased; /* likewise, for those that were last set by an alias */
 
     uint64_t objective, callback_gradients, top_places;
     double base_score, scale_pos_weight, tweedie_power, huber_slope, quantile_alpha;
     rt_metric_list metrics;
 
-    uint64_t rounds, tree_method, grow_policy, max_depth, max_leaves, max_bin, max_cat_to_onehot;
-    uint64_t min_child_samples;
+    uint64_t rounds, tree_method, grow_policy, max_depth, max_leaves, max_bin;
+    uint64_t min_child_samples, step_rule, column_order;
     double learning_rate, reg_lambda, reg_alpha, gamma, min_child_weight, max_delta_step;
+    double split_shrinkage;
     const char *monotone_constraints, *interaction_constraints;
+
+    uint64_t max_cat_to_onehot, many_levels, min_level_rows, max_set_levels, level_folds;
+    uint64_t keep_levels;
+    double level_penalty;
 
     double subsample, colsample_bytree, colsample_bylevel, colsample_bynode;
     uint64_t seed;
 
-    uint64_t early_stopping_rounds, stop_set;
+    uint64_t early_stopping_rounds, stop_set, stop_on;
     double min_delta, stopping_threshold, divergence_threshold, stop_vote;
     rt_metric_list stop_metrics;
 
@@ -85,6 +101,7 @@ rt_settings rt_default_settings(void);
 RT_CHECKED rt_status rt_settings_copy(rt_settings *copy, const rt_settings *source);
 
 bool rt_settings_were_given(const rt_settings *settings, const char *name);
+bool rt_settings_were_aliased(const rt_settings *settings, const char *name);
 
 /* The rule of rt_model_amend. */
 RT_CHECKED rt_status rt_settings_amend(rt_settings *settings, const rt_settings *changes);
@@ -96,7 +113,16 @@ static inline bool rt_relaxes(const rt_settings *settings, rt_relaxation what)
 
 static inline size_t rt_depth_limit(const rt_settings *settings)
 {
+    enum { USUAL_DEPTH = 6 };
+    if (settings->max_depth == RT_OPEN_INTEGER)
+        return settings->max_leaves ? RT_MAX_DEPTH : USUAL_DEPTH;
     return settings->max_depth ? settings->max_depth : RT_MAX_DEPTH;
+}
+
+/* A callback's gradients say nothing of its loss, so its steps are Newton's. */
+static inline bool rt_guards_steps(const rt_settings *settings)
+{
+    return settings->step_rule == RT_STEPS_GUARDED && !settings->callback_gradients;
 }
 
 const char *rt_objective_name(rt_objective objective);

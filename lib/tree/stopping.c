@@ -33,8 +33,11 @@ rt_status rt_resolve_stopping(rt_model *model)
                            "early-stopping-rounds or a threshold too");
         return RT_OK;
     }
+    const rt_metric_list reported = rt_reported_metrics(model);
+    if (!s->stop_metrics.count && s->stop_on == RT_STOP_ON_ANY)
+        s->stop_metrics = reported;
     if (!s->stop_metrics.count)
-        s->stop_metrics = rt_reported_metrics(model);
+        rt_metric_list_add(&s->stop_metrics, reported.last);
     if (has_threshold(s) && s->stop_metrics.count > 1)
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "a threshold is for one metric; choose that one with stop-metric");
@@ -45,6 +48,13 @@ rt_status rt_resolve_stopping(rt_model *model)
                        "stopping-threshold",
                        rt_higher_is_better(metric) ? "higher" : "lower", s->stop_metrics.names[0]);
     return RT_OK;
+}
+
+void rt_resolve_stop_set(rt_model *model, size_t watched)
+{
+    rt_settings *s = &model->settings;
+    if (rt_model_stops_early(model) && s->stop_on == RT_STOP_ON_LAST && !s->stop_set)
+        s->stop_set = watched;
 }
 
 /* ---- Curves ---- */

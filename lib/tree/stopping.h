@@ -9,6 +9,9 @@
 /* For a new model: fixes which metrics decide, and checks that the settings fit together. */
 RT_CHECKED rt_status rt_resolve_stopping(rt_model *model);
 
+/* Settles which set is the last, before the first round. */
+void rt_resolve_stop_set(rt_model *model, size_t watched);
+
 /* The curve of a set and metric. One that the model lacks is added, with NaN for the past. */
 RT_CHECKED rt_status rt_open_curve(rt_tracked_curve **curve, rt_model *model, size_t set,
                                    rt_metric metric);

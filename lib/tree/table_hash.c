@@ -7,6 +7,7 @@
 #include "runtime/host_state.h"
 #include "runtime/isa.h"
 #include "table/groups.h"
+#include "tree/cell_hash.h"
 #include "tree/dataset.h"
 #include "tree/digest.h"
 #include "tree/objective_rule.h"
@@ -17,24 +18,10 @@ typedef struct hash_job {
     size_t *dense, dense_count; /* slots */
 } hash_job;
 
-/* The output function of SplitMix64. */
-RT_INLINE uint64_t mix(uint64_t x)
-{
-    x += UINT64_C(0x9E3779B97F4A7C15);
-    x = (x ^ x >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
-    x = (x ^ x >> 27) * UINT64_C(0x94D049BB133111EB);
-    return x ^ x >> 31;
-}
-
 /* The value that hashes to 0. */
 RT_INLINE double usual_value(const rt_table *table, const rt_column *column)
 {
     return column == &table->weight ? 1 : 0;
-}
-
-RT_INLINE uint64_t hash_cell(size_t slot, double value, double usual)
-{
-    return value == usual ? 0 : mix(mix(slot) ^ (isnan(value) ? RS_NAN_BITS : rs_bits_of(value)));
 }
 
 RT_INLINE void add_dense(void *job_, size_t item, size_t thread)
@@ -50,7 +37,7 @@ RT_INLINE void add_dense(void *job_, size_t item, size_t thread)
         double values[RT_BLOCK_ROWS];
         rt_column_read(values, column, block.first, block.count);
         for (size_t i = 0; i < block.count; i++)
-            rows[i] += hash_cell(slot, values[i], usual);
+            rows[i] += rt_hash_cell(rt_mix(slot), values[i], usual);
     }
 }
 RT_TASK_PER_ISA(add_dense);
@@ -62,7 +49,7 @@ static void add_sparse(uint64_t *rows, const rt_column *column, size_t slot)
         const rt_range block = {first, rt_min(RT_BLOCK_ROWS, column->entries - first)};
         rt_entries_read(values, column, block);
         for (size_t i = 0; i < block.count; i++)
-            rows[column->entry_rows[first + i]] += hash_cell(slot, values[i], 0);
+            rows[column->entry_rows[first + i]] += rt_hash_cell(rt_mix(slot), values[i], 0);
     }
 }
 
@@ -107,7 +94,7 @@ rt_status rt_hash_encoded_rows(char hash[RT_FINGERPRINT_BYTES], const rt_context
 
     uint64_t sum = 0;
     for (size_t row = 0; row < table->rows; row++)
-        sum += mix(job.rows[row]);
+        sum += rt_mix(job.rows[row]);
     struct {
         int64_t rows, low, high; /* halves, whose sums over the ranks cannot overflow */
     } all = {(int64_t)table->rows, (uint32_t)sum, (uint32_t)(sum >> 32)};
@@ -117,8 +104,8 @@ rt_status rt_hash_encoded_rows(char hash[RT_FINGERPRINT_BYTES], const rt_context
     rt_digest_integer(&digest, (uint64_t)all.rows);
     rt_digest_integer(&digest, (uint64_t)all.low + ((uint64_t)all.high << 32));
     for (size_t f = 0; f < table->feature_count; f++)
-        rt_digest_levels(&digest, model->schema.features[f].levels, NULL);
-    rt_digest_levels(&digest, model->schema.label.levels, NULL);
+        rt_digest_levels(&digest, model->schema.features[f].levels);
+    rt_digest_levels(&digest, model->schema.label.levels);
     rt_digest_end(hash, &digest);
     return RT_OK;
 }
@@ -128,8 +115,12 @@ static rt_status hash_rows(char *hash, const rt_context *context, const rt_model
 {
     RT_SCOPED_DATASET rt_dataset data = {0};
     RT_TRY(rt_dataset_open(&data, context, table));
-    RT_TRY(rt_dataset_encode(&data, &model->schema));
-    return rt_hash_encoded_rows(hash, context, model, &data.table);
+    rt_model reader = *model;
+    if (model->schema.learns_levels) /* so that the hash does not depend on what the trees need */
+        RT_TRY(rt_collect_features(&reader.schema, &data.arena, context, &data.table,
+                                   (rt_rarity){RT_MAX_LEVELS, 1}));
+    RT_TRY(rt_dataset_encode(&data, &reader.schema));
+    return rt_hash_encoded_rows(hash, context, &reader, &data.table);
 }
 
 rt_status rt_hash_rows(char hash[RT_FINGERPRINT_BYTES], const rt_context *context,

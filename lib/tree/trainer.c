@@ -4,11 +4,13 @@
 #include "tree/agreement.h"
 #include "tree/callbacks.h"
 #include "tree/grower.h"
+#include "tree/identity.h"
+#include "tree/input_splits.h"
 #include "tree/metric.h"
-#include "tree/objective.h"
 #include "tree/queries.h"
 #include "tree/stop_vote.h"
 #include "tree/stopping.h"
+#include "tree/vocabulary.h"
 
 struct rt_trainer {
     rt_arena arena;
@@ -16,14 +18,22 @@ struct rt_trainer {
     rt_model *model;
     rt_dataset *sets; /* the training table, then the watched ones */
     size_t set_count;
+    /* The training margins go by out-of-fold scores. If there are any, this has the model's own
+     * predictions for those rows, once they are asked for. */
+    rt_dataset *predicted;
+    const rt_field *features;             /* the model's, which the sets are encoded by */
+    char rows_hash[RT_FINGERPRINT_BYTES]; /* likewise */
 
     rt_callbacks callbacks;
 
+    rt_inputs inputs;
+    RT_MIRROR(rt_identity) identities; /* if rows are drawn, ranked or put in folds */
     rt_cuts *cuts;
     rt_cuts *round_cuts; /* with approx; they have the same segments */
     rt_matrix *matrix;
     rt_gradients **gradients; /* one for each output */
     size_t gradient_count;
+    rt_copies copies;
     rt_sampler sampler;
     rt_growth_rules rules;
     rt_grower *grower;
@@ -38,13 +48,13 @@ static rt_status watch(const rt_trainer *t, rt_dataset *data)
     return rt_tree_kernels_for(t->context).keep_features(data, t->context, t->model);
 }
 
-static rt_status add_set(rt_trainer *t, const rt_table *table)
+static rt_status add_watched_set(rt_trainer *t, const rt_table *table)
 {
     RT_TRY(RT_RESERVE(&t->arena, t->sets, t->set_count + 1));
     rt_dataset *data = &t->sets[t->set_count];
     *data = (rt_dataset){.callbacks = &t->callbacks};
     rt_status status = rt_dataset_load(data, t->context, t->model, table, t->model->rounds);
-    if (status == RT_OK && t->set_count > 0)
+    if (status == RT_OK)
         status = watch(t, data);
     if (status == RT_OK)
         t->set_count++;
@@ -65,7 +75,7 @@ static rt_status cut_features(rt_cuts **cuts, const rt_trainer *t, const rt_tabl
 
 static rt_status bin_features(rt_trainer *t, const rt_cuts *cuts)
 {
-    RT_TRY(rt_matrix_create(&t->matrix, t->context, &t->sets[0].table, cuts));
+    RT_TRY(rt_matrix_create(&t->matrix, t->context, &t->inputs.table, cuts));
     return rt_grower_create(&t->grower, &t->rules, t->matrix);
 }
 
@@ -83,7 +93,7 @@ static void drop_bins(rt_trainer *t)
 static rt_status cut_by_hessians(rt_trainer *t)
 {
     RT_SCOPED rt_arena scratch = {0};
-    rt_table weighted = t->sets[0].table;
+    rt_table weighted = t->inputs.table;
     double *weights = RT_NEW(&scratch, double, weighted.rows);
     RT_TRY(rt_arena_status(&scratch));
     for (size_t k = 0; k < t->model->outputs; k++)
@@ -100,11 +110,9 @@ static rt_status cut_by_hessians(rt_trainer *t)
     return bin_features(t, t->round_cuts);
 }
 
-static rt_status set_rules(rt_trainer *t)
+static rt_status keep_residuals(rt_trainer *t)
 {
     const rt_table *table = &t->sets[0].table;
-    t->rules = (rt_growth_rules){.context = t->context, .model = t->model, .sampler = &t->sampler};
-    RT_TRY(rt_constraints_parse(&t->rules.constraints, &t->arena, t->model));
     if (rt_refitted_quantile(&t->model->settings) == 0)
         return RT_OK;
     double *labels = RT_NEW(&t->arena, double, table->rows);
@@ -125,31 +133,98 @@ static rt_status create_gradients(rt_trainer *t)
                                   .bound = (rt_grid_bound)settings->grid_bound};
     t->gradients = RT_NEW(&t->arena, rt_gradients *, t->model->outputs);
     RT_TRY(rt_arena_status(&t->arena));
-    for (; t->gradient_count < t->model->outputs; t->gradient_count++)
-        RT_TRY(rt_gradients_create(&t->gradients[t->gradient_count], t->context,
-                                   t->sets[0].table.rows, &rounding));
+    const rt_table *table = &t->sets[0].table;
+    RT_TRY(rt_count_copies(&t->copies, &t->arena, t->context, settings, table));
+    for (; t->gradient_count < t->model->outputs; t->gradient_count++) {
+        RT_TRY(rt_gradients_create(&t->gradients[t->gradient_count], t->context, table->rows,
+                                   &rounding));
+        t->gradients[t->gradient_count]->shares = t->copies.shares;
+    }
     return RT_OK;
+}
+
+/* With the margins before any tree. */
+static rt_status open_training_set(rt_trainer *t, const rt_table *source)
+{
+    RT_TRY(RT_RESERVE(&t->arena, t->sets, 1));
+    rt_dataset *data = &t->sets[t->set_count++];
+    data->callbacks = &t->callbacks;
+    RT_TRY(rt_dataset_open(data, t->context, source));
+    RT_TRY(rt_renew_levels(t->model, t->context, &data->table));
+    RT_TRY(rt_dataset_encode(data, &t->model->schema));
+    RT_TRY(rt_check_labels(data, rt_objective_of(t->model)));
+    RT_TRY(rt_dataset_predict(data, t->context, t->model, 0));
+    RT_TRY(rt_note_training_rows(t->model, t->context, &data->table));
+    t->features = t->model->schema.features;
+    memcpy(t->rows_hash, t->model->rows_hash, sizeof t->rows_hash);
+    return RT_OK;
+}
+
+static rt_status identify_rows(rt_trainer *t, rt_feature_list used)
+{
+    const rt_table *table = &t->sets[0].table;
+    RT_TRY(RT_NEW_MIRROR(t->identities, &t->arena, t->context, table->rows));
+    if (rt_relaxes(&t->model->settings, RT_RELAX_SAMPLING))
+        for (size_t row = 0; row < table->rows; row++)
+            t->identities.host[row] = (rt_identity){row, rt_rank(t->context)};
+    else
+        RT_TRY(rt_identify_rows(t->identities.host, t->context, t->model, table, used));
+    return RT_SEND(t->context, t->identities);
+}
+
+/* The objective's own gradients, even if the trees' come from a callback. */
+static rt_status differentiate_objective(const rt_trainer *t, const rt_dataset *data)
+{
+    if (rt_objective_of(t->model) == RT_OBJECTIVE_RANKING)
+        return rt_queries_differentiate(t->gradients[0], data->queries, &t->model->settings,
+                                        data->margins.host);
+    return rt_host_tree_kernels(t->context).differentiate(t->gradients, t->context, t->model, data);
+}
+
+static rt_status make_inputs(rt_trainer *t)
+{
+    rt_dataset *data = &t->sets[0];
+    rt_feature_list used;
+    RT_TRY(rt_order_features(&used, &t->arena, t->model, t->context, &data->table,
+                             &t->rules.constraints));
+    const bool scored = rt_may_have_scores(t->model, used);
+    const bool ranked = rt_objective_of(t->model) == RT_OBJECTIVE_RANKING;
+    if (scored || ranked || t->model->settings.subsample < 1)
+        RT_TRY(identify_rows(t, used));
+    if (ranked)
+        RT_TRY(
+            rt_queries_create(&data->queries, &data->arena, t->context, data, t->identities.host));
+    if (scored)
+        RT_TRY(differentiate_objective(t, data));
+    const rt_input_sources sources = {t->model, &data->table, used, t->identities.host,
+                                      t->gradients};
+    RT_TRY(rt_inputs_create(&t->inputs, &t->arena, t->context, &sources));
+    if (t->inputs.has_scores)
+        t->predicted = RT_NEW(&t->arena, rt_dataset, 1);
+    return rt_arena_status(&t->arena);
 }
 
 static rt_status prepare(rt_trainer *t, const rt_table *source, const rt_callbacks *callbacks)
 {
-    const rt_settings *settings = &t->model->settings;
-    RT_TRY(rt_adopt_callbacks(&t->callbacks, t->model, callbacks));
-    RT_TRY(rt_agree_on_model(t->context, t->model));
-    RT_TRY(add_set(t, source));
-    rt_dataset *data = &t->sets[0];
-    const rt_table *table = &data->table;
+    rt_model *model = t->model;
+    t->rules = (rt_growth_rules){
+        .context = t->context, .model = model, .inputs = &t->inputs, .sampler = &t->sampler};
+    RT_TRY(rt_adopt_callbacks(&t->callbacks, model, callbacks));
+    RT_TRY(rt_agree_on_model(t->context, model));
+    RT_TRY(rt_constraints_parse(&t->rules.constraints, &t->arena, model));
+    RT_TRY(open_training_set(t, source));
     RT_TRY(create_gradients(t));
-    RT_TRY(rt_tree_kernels_for(t->context).keep_labels(data, t->context, t->model, t->gradients));
+    RT_TRY(rt_tree_kernels_for(t->context).keep_labels(t->sets, t->context, model, t->gradients));
+    RT_TRY(make_inputs(t));
+    RT_TRY(rt_retrace_rounds(t->sets, t->context, model, &t->inputs));
 
-    RT_TRY(cut_features(&t->cuts, t, table));
-    RT_TRY(rt_note_training_rows(t->model, t->context, table, t->cuts));
-    RT_TRY(rt_sampler_init(&t->sampler, &t->arena, t->context, settings, table, t->cuts));
-    if (settings->objective == RT_OBJECTIVE_RANKING)
-        RT_TRY(rt_queries_create(&data->queries, &data->arena, t->context, data,
-                                 t->sampler.identities.host));
-    RT_TRY(set_rules(t));
-    return settings->tree_method == RT_METHOD_APPROX ? RT_OK : bin_features(t, t->cuts);
+    RT_TRY(cut_features(&t->cuts, t, &t->inputs.table));
+    rt_note_cuts(model, &t->inputs, t->cuts);
+    t->sampler =
+        (rt_sampler){t->context, model, &t->inputs, t->cuts, .identities = t->identities.device};
+    RT_TRY(rt_sampler_init(&t->sampler, &t->arena));
+    RT_TRY(keep_residuals(t));
+    return model->settings.tree_method == RT_METHOD_APPROX ? RT_OK : bin_features(t, t->cuts);
 }
 
 rt_status rt_trainer_create_with(rt_trainer **trainer, const rt_context *context, rt_model *model,
@@ -192,6 +267,8 @@ void rt_trainer_free(rt_trainer *t)
     rt_cuts_free(t->cuts);
     for (size_t s = 0; s < t->set_count; s++)
         rt_dataset_close(&t->sets[s]);
+    if (t->predicted)
+        rt_dataset_close(t->predicted);
     rt_arena_release(&t->arena);
 }
 
@@ -226,17 +303,7 @@ static void warn_if_nothing_split(const rt_trainer *t)
                : "");
 }
 
-/* What only the host can do: a callback, ranking, and the system's exp. */
-static rt_status differentiate_on_host(const rt_trainer *t, const rt_dataset *data)
-{
-    if (t->callbacks.gradients)
-        return rt_call_for_gradients(t->gradients, t->model, data);
-    if (rt_objective_of(t->model) == RT_OBJECTIVE_RANKING)
-        return rt_queries_differentiate(t->gradients[0], data->queries, &t->model->settings,
-                                        data->margins.host);
-    return rt_host_tree_kernels(t->context).differentiate(t->gradients, t->context, t->model, data);
-}
-
+/* Only the host has callbacks, ranking, and the system's exp. */
 static rt_status differentiate(const rt_trainer *t)
 {
     const rt_dataset *data = &t->sets[0];
@@ -245,7 +312,8 @@ static rt_status differentiate(const rt_trainer *t)
         return rt_tree_kernels_for(t->context)
             .differentiate(t->gradients, t->context, t->model, data);
     RT_TRY(RT_FETCH(t->context, data->margins));
-    RT_TRY(differentiate_on_host(t, data));
+    RT_TRY(t->callbacks.gradients ? rt_call_for_gradients(t->gradients, t->model, data)
+                                  : differentiate_objective(t, data));
     for (size_t k = 0; k < t->model->outputs; k++)
         RT_TRY(RT_SEND(t->context, t->gradients[k]->pairs));
     return RT_OK;
@@ -264,12 +332,13 @@ static rt_status boost(rt_trainer *t)
     for (size_t k = 0; k < model->outputs; k++) {
         if (t->rules.observer)
             RT_TRY(t->rules.observer->on_gradients(t->rules.observer->self, t->gradients[k],
-                                                   &data->table));
+                                                   &t->inputs));
         RT_TRY(rt_gradients_round(t->gradients[k], t->sampler.dropped));
         warn_of_faint_terms(t, &t->gradients[k]->summary);
         rt_sampler_draw_features(&t->sampler, model->rounds, k);
-        RT_TRY(rt_grow_tree(&model->trees[model->rounds * model->outputs + k], &model->arena,
-                            rt_margins_of_output(data, k), t->grower, t->gradients[k]));
+        const rt_noise noise = rt_measure_noise(model, k, t->gradients[k], t->copies.count);
+        RT_TRY(rt_grow_tree(&model->trees[model->rounds * model->outputs + k],
+                            rt_margins_of_output(data, k), t->grower, t->gradients[k], noise));
     }
     RT_TRY(rt_agree_on_round(t->context, model));
     data->rounds++;
@@ -285,10 +354,12 @@ static rt_status boost(rt_trainer *t)
 
 static rt_status check_usable(const rt_trainer *t)
 {
-    if (t->failed || t->sets[0].rounds != t->model->rounds)
+    const rt_model *model = t->model;
+    if (t->failed || t->sets[0].rounds != model->rounds || t->features != model->schema.features ||
+        strcmp(t->rows_hash, model->rows_hash) != 0)
         return RT_FAIL(
             RT_ERROR_ARGUMENT,
-            "this trainer has failed, or another has changed its model; create a new one");
+            "this trainer has failed, or its model was changed or trimmed; create a new one");
     return RT_OK;
 }
 
@@ -297,6 +368,7 @@ rt_status rt_trainer_step(rt_trainer *t)
     RT_STANDARD_STATE();
     RT_TRY(check_usable(t));
     RT_TRY(rt_abort_on_failure(t->context, rt_check_may_continue(t->model, t->set_count - 1)));
+    rt_resolve_stop_set(t->model, t->set_count - 1);
     const rt_status status = boost(t);
     t->failed = status != RT_OK;
     return rt_abort_on_failure(t->context, status);
@@ -305,21 +377,34 @@ rt_status rt_trainer_step(rt_trainer *t)
 rt_status rt_trainer_watch(rt_trainer *t, const rt_table *table)
 {
     RT_STANDARD_STATE();
-    return rt_abort_on_failure(t->context, add_set(t, table));
+    RT_TRY(check_usable(t));
+    return rt_abort_on_failure(t->context, add_watched_set(t, table));
 }
 
-static rt_status check_set(const rt_trainer *t, size_t set)
+/* A set with the model's predictions as its margins. */
+static rt_status find_set(rt_dataset **data, const rt_trainer *t, size_t set)
 {
     if (set >= t->set_count)
         return RT_FAIL(RT_ERROR_ARGUMENT, "there is no set %zu among %zu", set, t->set_count);
-    return check_usable(t);
+    RT_TRY(check_usable(t));
+    const rt_dataset *own = t->sets;
+    *data = set == 0 && t->predicted ? t->predicted : &t->sets[set];
+    if (!(*data)->source)
+        **data = (rt_dataset){.source = own->source,
+                              .source_rows = own->source_rows,
+                              .table = own->table,
+                              .queries = own->queries,
+                              .callbacks = own->callbacks};
+    return rt_dataset_predict(*data, t->context, t->model, t->model->rounds);
 }
 
 rt_status rt_trainer_margins(double *margins, const rt_trainer *t, size_t set)
 {
-    RT_TRY(check_set(t, set));
-    RT_TRY(RT_FETCH(t->context, t->sets[set].margins));
-    rt_margins_by_row(margins, &t->sets[set], t->model->outputs);
+    RT_STANDARD_STATE();
+    rt_dataset *data = NULL;
+    RT_TRY(find_set(&data, t, set));
+    RT_TRY(RT_FETCH(t->context, data->margins));
+    rt_margins_by_row(margins, data, t->model->outputs);
     return RT_OK;
 }
 
@@ -327,10 +412,10 @@ rt_status rt_trainer_metric(double *value, const rt_trainer *t, size_t set, cons
 {
     RT_STANDARD_STATE();
     rt_metric metric = 0;
+    rt_dataset *data = NULL;
     RT_TRY(rt_metric_by_name(&metric, name));
-    RT_TRY(check_set(t, set));
-    return rt_abort_on_failure(t->context,
-                               rt_measure(value, t->context, t->model, &t->sets[set], metric));
+    RT_TRY(find_set(&data, t, set));
+    return rt_abort_on_failure(t->context, rt_measure(value, t->context, t->model, data, metric));
 }
 
 rt_status rt_train_on(rt_model *model, const rt_context *context, const rt_table *table)
@@ -340,7 +425,7 @@ rt_status rt_train_on(rt_model *model, const rt_context *context, const rt_table
     while (status == RT_OK && !rt_model_finished(model))
         status = rt_trainer_step(trainer);
     rt_trainer_free(trainer);
-    return status;
+    return status == RT_OK ? rt_model_trim(model) : status;
 }
 
 rt_status rt_train(rt_model **model, const rt_context *context, const rt_table *table,

@@ -1,7 +1,7 @@
 /* A model as XGBoost's JSON. Nodes keep their numbers, so leaf indices agree. */
 #include "runtime/loops.h"
-#include "tree/objective.h"
 #include "tree/objective_rule.h"
+#include "tree/steps.h"
 #include "tree/xgboost.h"
 
 /* XGBoost wants its parameters as text. */

@@ -114,10 +114,11 @@ def _spell(value: object) -> str:
 
 
 def spell_settings(given: Settings) -> dict[str, str]:
-    """By their own names, and without those that are None."""
+    """By the names given, since an alias may be ambiguous, and without those that are None."""
     if not isinstance(given, Mapping):
         raise TypeError(f"the settings must be a dictionary, not a {type(given).__name__}")
     spelled: dict[str, str] = {}
+    by_own_name: dict[str, str] = {}
     for name, value in given.items():
         if not (setting := find_setting(name)):
             raise ValueError(f"there is no setting {name!r}{advice(name, _by_name())}")
@@ -126,8 +127,9 @@ def spell_settings(given: Settings) -> dict[str, str]:
         spelling = _spell(value)
         if not spelling and setting.default in (None, "auto"):  # an empty list
             continue
-        if spelled.setdefault(setting.name, spelling) != spelling:
+        if by_own_name.setdefault(setting.name, spelling) != spelling:
             raise ValueError(f"{name} and another name for {setting.name} have different values")
+        spelled[name] = spelling
     return spelled
 
 

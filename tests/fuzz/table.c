@@ -104,7 +104,7 @@ static rt_table *read_table(const reading *r, rt_arena *arena)
 
 static bool infer_schema(rt_schema *schema, rt_arena *arena, const rt_table *table)
 {
-    if (!succeeds(rt_schema_infer(schema, arena, fuzz_context(), table)))
+    if (!succeeds(rt_schema_infer(schema, arena, fuzz_context(), table, (rt_rarity){0})))
         return false;
     rt_levels *classes = NULL;
     if (table->label.size && table->label.categorical)

@@ -60,7 +60,8 @@ Test(limits, levels_that_are_numbers)
     assert_ok(read_text(text, OPTIONS(.label = "y", .categorical = "id")));
     RT_SCOPED rt_arena arena = {0};
     rt_schema schema;
-    assert_fails(rt_schema_infer(&schema, &arena, random_context(), last_table()), RT_ERROR_DATA,
+    assert_fails(rt_schema_infer(&schema, &arena, random_context(), last_table(), (rt_rarity){0}),
+                 RT_ERROR_DATA,
                  "a: column \"id\" has more than 65535 categories; leave it out with --ignore");
 }
 

@@ -57,7 +57,7 @@ Test(memory, a_group_and_base_margins_follow_their_rows)
 
     RT_SCOPED rt_arena arena = {0};
     rt_schema schema;
-    assert_ok(rt_schema_infer(&schema, &arena, random_context(), copy));
+    assert_ok(rt_schema_infer(&schema, &arena, random_context(), copy, (rt_rarity){0}));
     assert_text(schema.group.name, "c");
     assert_that(schema.base_margin_count == 2 && !schema.base_margins[1].name);
     assert_ok(rt_schema_encode(&view, &arena, &schema, copy));
@@ -77,7 +77,7 @@ Test(memory, a_feature_added_to_a_file_is_its_last_column)
     assert_ok(rt_table_add(table, RT_FEATURE, COLUMN(.cells = entries)));
     RT_SCOPED rt_arena arena = {0};
     rt_schema schema;
-    assert_ok(rt_schema_infer(&schema, &arena, random_context(), table));
+    assert_ok(rt_schema_infer(&schema, &arena, random_context(), table, (rt_rarity){0}));
     rt_table_free(table);
     assert_that(schema.layout.columns == 3); /* or a model with it could not be loaded */
     assert_reads("4,5,6\n", "=4 =6 -> =5", .schema = &schema);
@@ -138,7 +138,7 @@ Test(levels, a_schema_has_those_that_occur_and_makes_others_missing)
     rt_table *table = make_table(), view;
     RT_SCOPED rt_arena arena = {0};
     rt_schema schema;
-    assert_ok(rt_schema_infer(&schema, &arena, random_context(), table));
+    assert_ok(rt_schema_infer(&schema, &arena, random_context(), table, (rt_rarity){0}));
     assert_text(spell_levels(schema.features[2].levels), "blue red");
     rt_table_free(table);
 

@@ -154,7 +154,7 @@ const rt_schema *schema_of(const char *text, const rt_read_options *options)
     const rt_context *context = random_context();
     rt_schema *schema = ARRAY(rt_schema, 1);
     assert_ok(read_text(text, options));
-    assert_ok(rt_schema_infer(schema, &arena, context, table));
+    assert_ok(rt_schema_infer(schema, &arena, context, table, (rt_rarity){0}));
     if (table->label.categorical) {
         rt_levels *classes;
         assert_ok(

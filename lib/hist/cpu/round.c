@@ -87,10 +87,31 @@ rt_status rt_cpu_largest(int64_t largest[2], const rt_gradients *gradients)
     return RT_OK;
 }
 
+RT_INLINE int64_t add_squares(rt_sum_type type, const rt_pair *pairs, const double *shares,
+                              const uint8_t *dropped, size_t count, rt_pair_grids grids)
+{
+    int64_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int64_t kept = dropped ? -(int64_t)(dropped[i] == 0) : -1;
+        const int64_t square =
+            rt_square_term(type, pairs[i].gradient, shares ? shares[i] : 1, grids);
+        sum = rt_sum_add(type, sum, square & kept);
+    }
+    return sum;
+}
+
 RT_INLINE void round_as(rt_sum_type type, rt_rounded *result, const round_job *job, rt_range rows)
 {
     const rt_pair_grids grids = rt_grids_of(&job->gradients->summary, job->gradients->on_grid);
     rt_pair *pairs = job->gradients->pairs.host + rows.first, faint = {0};
+    const uint8_t *dropped = job->dropped ? job->dropped + rows.first : NULL;
+    const double *shares = job->gradients->shares;
+    const rt_sum_type of_squares = rt_type_of_squares(type, grids);
+    const rt_pair squares = {
+        add_squares(of_squares, pairs, NULL, dropped, rows.count, grids),
+        shares ? add_squares(of_squares, pairs, shares + rows.first, dropped, rows.count, grids)
+               : 0};
+
     for (size_t i = 0; i < rows.count; i++) {
         const rt_pair unrounded = {pairs[i].gradient, pairs[i].hessian};
         const rt_pair rounded = rt_rounded_pair(type, &faint, unrounded, grids);
@@ -99,13 +120,13 @@ RT_INLINE void round_as(rt_sum_type type, rt_rounded *result, const round_job *j
     }
 
     int64_t gradient = 0, hessian = 0;
-    const uint8_t *dropped = job->dropped ? job->dropped + rows.first : NULL;
     for (size_t i = 0; i < rows.count; i++) {
         const int64_t kept = dropped ? -(int64_t)(dropped[i] == 0) : -1;
         gradient = rt_sum_add(type, gradient, pairs[i].gradient & kept);
         hessian = rt_sum_add(type, hessian, pairs[i].hessian & kept);
     }
-    *result = rt_rounded_sum(type, *result, (rt_rounded){{gradient, hessian}, faint});
+    *result =
+        rt_rounded_sum(type, grids, *result, (rt_rounded){{gradient, hessian}, faint, squares});
 }
 
 RT_INLINE void round_rows(void *job_, size_t item, size_t thread)
@@ -119,8 +140,9 @@ RT_TASK_PER_ISA(round_rows);
 rt_status rt_cpu_round(rt_rounded *result, rt_gradients *gradients, const uint8_t *dropped)
 {
     const partial *partials = run(round_rows_for, gradients, dropped);
+    const rt_pair_grids grids = rt_grids_of(&gradients->summary, gradients->on_grid);
     *result = (rt_rounded){0};
     for (size_t t = 0; t < rt_threads(gradients->context); t++)
-        *result = rt_rounded_sum(gradients->summary.sums, *result, partials[t].rounded);
+        *result = rt_rounded_sum(gradients->summary.sums, grids, *result, partials[t].rounded);
     return RT_OK;
 }

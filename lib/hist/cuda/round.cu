@@ -70,23 +70,34 @@ template <class Adder> rt_status pass(rs::tally *found, const rt_gradients *grad
 }
 
 template <rt_sum_type type>
-RS_KERNEL round_rows(rt_rounded *result, rt_pair *pairs, const uint8_t *dropped, size_t rows,
-                     rt_pair_grids grids)
+RS_KERNEL round_rows(rt_rounded *result, rt_pair *pairs, const double *shares,
+                     const uint8_t *dropped, size_t rows, rt_pair_grids grids)
 {
+    const rt_sum_type of_squares = rt_type_of_squares(type, grids);
     rt_rounded own = {};
     for (size_t row = simt::grid_thread(); row < rows; row += simt::grid_threads()) {
-        const rt_pair rounded = rt_rounded_pair(type, &own.faint, pairs[row], grids);
+        const rt_pair unrounded = pairs[row];
+        const rt_pair rounded = rt_rounded_pair(type, &own.faint, unrounded, grids);
         pairs[row] = rounded;
-        if (!dropped || dropped[row] == 0)
-            own.total = rt_pair_add(type, own.total, rounded);
+        if (dropped && dropped[row] != 0)
+            continue;
+        const rt_pair squares = {
+            rt_square_term(of_squares, unrounded.gradient, 1, grids),
+            shares ? rt_square_term(of_squares, unrounded.gradient, shares[row], grids) : 0};
+        own.total = rt_pair_add(type, own.total, rounded);
+        own.squares = rt_pair_add(of_squares, own.squares, squares);
     }
-    const rt_rounded all =
-        simt::block_reduce(simt::shared<simt::per_warp<rt_rounded>>(), own,
-                           [](rt_rounded a, rt_rounded b) { return rt_rounded_sum(type, a, b); });
-    if (threadIdx.x == 0) {
-        add_atomically<type>(&result->total, all.total);
-        add_atomically<RT_SUMS_EXACT>(&result->faint, all.faint);
-    }
+    const rt_rounded all = simt::block_reduce(
+        simt::shared<simt::per_warp<rt_rounded>>(), own,
+        [grids](rt_rounded a, rt_rounded b) { return rt_rounded_sum(type, grids, a, b); });
+    if (threadIdx.x != 0)
+        return;
+    add_atomically<type>(&result->total, all.total);
+    add_atomically<RT_SUMS_EXACT>(&result->faint, all.faint);
+    if (of_squares == RT_SUMS_EXACT)
+        add_atomically<RT_SUMS_EXACT>(&result->squares, all.squares);
+    else
+        add_atomically<RT_SUMS_FLOAT64>(&result->squares, all.squares);
 }
 
 } // namespace
@@ -123,7 +134,7 @@ rt_status round_pairs(rt_rounded *result, rt_gradients *gradients, const uint8_t
     RT_TRY(checked(cudaMemsetAsync(total, 0, sizeof *total, nullptr)));
     RT_TRY(launch(RT_KERNEL_FOR(gradients->summary.sums, round_rows),
                   blocks(context, count, sizeof(simt::per_warp<rt_rounded>)), total,
-                  gradients->pairs.device, dropped, gradients->rows,
+                  gradients->pairs.device, gradients->shares, dropped, gradients->rows,
                   rt_grids_of(&gradients->summary, gradients->on_grid)));
     return rt_fetch(result, context, total, sizeof *result);
 }

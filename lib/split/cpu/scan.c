@@ -17,6 +17,10 @@ typedef struct limits {
     rt_bounds bounds; /* in steps */
     int direction;
 
+    rt_charge charge; /* in steps */
+    uint32_t seen;    /* levels, if they are charged for */
+    bool one_hot;
+
     const rt_pair *counts; /* the segment's, or NULL */
     double least_rows;
     int64_t all_rows, rows_so_far;
@@ -48,6 +52,11 @@ RT_INLINE limits limits_of(const rt_splitter *s, rt_stretch stretch)
     l.held = node->bounds || l.direction;
     if (l.held)
         l.bounds = rt_bounds_in_steps(s, node);
+    l.charge = rt_charge_of(s, stretch.segment);
+    l.one_hot = rt_is_one_hot(s, segment);
+    const rt_pair *cells = rt_segment_cells(s, stretch.node, stretch.segment);
+    for (size_t bin = 0; l.charge.per_level > 0 && bin < segment->bins; bin++)
+        l.seen += !rt_pair_is_empty(cells[bin]);
     if (s->options.counts) {
         l.counts = rt_slot_cells(s->options.counts, node->slot) + segment->first_cell;
         l.least_rows = s->least_rows;
@@ -57,12 +66,12 @@ RT_INLINE limits limits_of(const rt_splitter *s, rt_stretch stretch)
     return l;
 }
 
-static void count_rows(rt_candidates *list, limits *l, const uint16_t *order, bool one_hot)
+static void count_rows(rt_candidates *list, limits *l, const uint16_t *order)
 {
     for (size_t i = 0; i < list->count; i++) {
         for (; l->places_so_far <= list->place[i]; l->places_so_far++)
             l->rows_so_far += l->counts[order ? order[l->places_so_far] : l->places_so_far].hessian;
-        list->rows[i] = one_hot ? l->counts[list->place[i]].hessian : l->rows_so_far;
+        list->rows[i] = l->one_hot ? l->counts[list->place[i]].hessian : l->rows_so_far;
     }
 }
 
@@ -96,6 +105,10 @@ RT_INLINE rt_split best_candidate(rt_sum_type type, const rt_candidates *list, r
         for (size_t i = 0; i < count; i++)
             gain[i] = rt_gain(penalties, false, parent, gl[i], hl[i], gr[i], hr[i]);
     }
+    for (size_t i = 0; !rt_is_free(l->charge) && i < count; i++)
+        gain[i] =
+            rt_charged_gain(penalties, gain[i],
+                            rt_charge_for(l->charge, l->one_hot ? 1 : list->place[i] + 1, l->seen));
     for (size_t i = 0; l->counts && i < count; i++)
         gain[i] = rt_sides_have_rows(list->rows[i] + extra_rows, l->all_rows, l->least_rows)
                       ? gain[i]
@@ -137,7 +150,7 @@ RT_INLINE void scan_as(rt_sum_type type, rt_split *best, const scan *job)
                               rt_min(RT_SCAN_RUN, stretch.places.count - done)};
         rt_candidates list;
         if (segment->categorical)
-            sum = list_candidates(type, &list, cells, order, rt_is_one_hot(s, segment), run, sum);
+            sum = list_candidates(type, &list, cells, order, l.one_hot, run, sum);
         else if (type == RT_SUMS_EXACT && rt_space_of(s)->list_exact && run.count >= LONG_RUN)
             sum = rt_space_of(s)->list_exact(&list, cells, run, sum);
         else
@@ -148,7 +161,7 @@ RT_INLINE void scan_as(rt_sum_type type, rt_split *best, const scan *job)
                                 list.hessian[0] == s->nodes[stretch.node].total.hessian))
             continue;
         if (l.counts)
-            count_rows(&list, &l, order, rt_is_one_hot(s, segment));
+            count_rows(&list, &l, order);
 
         for (int missing_left = 0; missing_left <= saw_missing; missing_left++) {
             rt_split split = best_candidate(

@@ -13,6 +13,7 @@ namespace rt
 
 struct segment_view {
     size_t first_cell, order_start;
+    rt_charge charge;
     uint32_t bins;
     int8_t direction;
     bool one_hot, ordered;
@@ -38,9 +39,11 @@ struct batch_view {
 
     rt_ranked_level *orders; /* `order_length` for each node */
     size_t order_length;
+    uint32_t *seen; /* levels of each node and segment, where they are charged for */
 
     rt_sum_type type;
     rt_penalties penalties;
+    double noise;
     bool counted;
     double least_rows;
 
@@ -72,12 +75,14 @@ struct answer {
 struct split_workspace {
     parcel<segment_view> segments;
     parcel<size_t> ordered;
+    bool charges_levels;
 
     /* For a batch. */
     size_t capacity; /* in nodes */
     parcel<node_view> nodes;
     parcel<bool> masks;
     rt_ranked_level *orders;
+    uint32_t *seen;
     offers offered;
     void *carries; /* of the device-wide scan */
     parcel<answer> answers;
@@ -89,7 +94,7 @@ inline split_workspace *workspace_of(const rt_splitter *splitter)
     return static_cast<split_workspace *>(splitter->work);
 }
 
-/* Fills what the scans look up: the orders of levels, and the nodes' counts of rows. */
+/* Fills what the scans look up: the orders of levels, and the nodes' counts of rows and levels. */
 RT_CHECKED rt_status prepare_nodes(const rt_splitter *splitter, const batch_view &batch);
 
 /* Each evaluator reserves room in the workspace for so many nodes, and then fills its offers. */

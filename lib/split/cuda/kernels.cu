@@ -25,8 +25,11 @@ rt_status send_segments(rt_splitter *s)
     RT_TRY(work->ordered.reserve(&s->arena, context, s->ordered_count));
     for (size_t i = 0; i < s->cuts->segment_count; i++) {
         const rt_segment *segment = &s->cuts->segments[i];
+        const rt_charge charge = s->options.charges ? s->options.charges[i] : rt_charge{};
+        work->charges_levels |= charge.per_level > 0;
         work->segments.host[i] = {.first_cell = segment->first_cell,
                                   .order_start = s->order_start[i],
+                                  .charge = charge,
                                   .bins = (uint32_t)segment->bins,
                                   .direction = (int8_t)rt_direction_of(s, i),
                                   .one_hot = rt_is_one_hot(s, segment),
@@ -48,6 +51,8 @@ rt_status reserve_nodes(rt_splitter *s, size_t count)
     RT_TRY(work->masks.reserve(arena, context, count * s->cuts->segment_count));
     RT_TRY(work->answers.reserve(arena, context, count));
     RT_TRY(RT_NEW_ON_DEVICE(work->orders, arena, context, count * s->order_length));
+    if (work->charges_levels)
+        RT_TRY(RT_NEW_ON_DEVICE(work->seen, arena, context, count * s->cuts->segment_count));
     RT_TRY(RT_NEW_ON_DEVICE(work->apart, arena, context, count * s->most_levels));
     RT_TRY(s->evaluator == RT_EVALUATOR_DEVICE_WIDE ? reserve_device_wide(s, count)
                                                     : reserve_per_segment(s, count));
@@ -128,8 +133,10 @@ rt_status make_offers(batch_view *scanned, rt_splitter *s)
                               .node_count = s->node_count,
                               .orders = work->orders,
                               .order_length = s->order_length,
+                              .seen = work->seen,
                               .type = s->summary.sums,
                               .penalties = s->penalties,
+                              .noise = s->summary.noise,
                               .counted = s->options.counts != nullptr,
                               .least_rows = s->least_rows};
     RT_TRY(send_nodes(s));

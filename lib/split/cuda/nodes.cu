@@ -62,6 +62,24 @@ RS_KERNEL count_rows(batch_view batch)
         atomicMax(&node->rows, (simt::word)rows);
 }
 
+/* A warp for each node and segment. */
+RS_KERNEL count_levels(batch_view batch)
+{
+    const size_t item = simt::grid_warp();
+    if (item >= batch.node_count * batch.segment_count)
+        return;
+    const node_view *node = &batch.nodes[item / batch.segment_count];
+    const segment_view *segment = &batch.segments[item % batch.segment_count];
+    if (segment->charge.per_level == 0 || !may_split(node, item % batch.segment_count))
+        return;
+    int64_t seen = 0;
+    for (size_t bin = simt::lane(); bin < segment->bins; bin += RS_WARP)
+        seen += rt_pair_is_empty(node->cells[segment->first_cell + bin]) ? 0 : 1;
+    seen = simt::warp_sum(seen);
+    if (simt::lane() == 0)
+        batch.seen[item] = (uint32_t)seen;
+}
+
 /* By all lanes. */
 RS_DEVICE uint32_t next_seen_bin(const segment_scan<plain_sum> &scan, uint32_t bin)
 {
@@ -107,6 +125,8 @@ rt_status prepare_nodes(const rt_splitter *s, const batch_view &batch)
     const rt_context *context = s->histograms->context;
     if (batch.counted)
         RT_TRY(launch(count_rows, warps(context, batch.node_count * batch.segment_count), batch));
+    if (batch.seen)
+        RT_TRY(launch(count_levels, warps(context, batch.node_count * batch.segment_count), batch));
     return launch(order_levels, blocks(context, batch.node_count * s->ordered_count), batch,
                   workspace_of(s)->ordered.device, s->ordered_count);
 }

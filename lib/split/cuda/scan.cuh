@@ -93,6 +93,7 @@ template <class Sum> class segment_scan
             if (missing_left != 0)
                 left = sum_adder<Sum>(batch)(left, missing);
             rt_split split = score(batch, left);
+            split.gain = charged(batch, split.gain, (uint32_t)place);
             split.bin = (uint32_t)place;
             if (saw_missing)
                 split.missing_left = missing_left != 0;
@@ -115,6 +116,17 @@ template <class Sum> class segment_scan
         if constexpr (!Sum::is_plain)
             sum.rows = node->counts ? node->counts[segment.first_cell + bin].hessian : 0;
         return sum;
+    }
+
+    RS_DEVICE double charged(const batch_view &batch, double gain, uint32_t place) const
+    {
+        const rt_charge charge = rt_charge_in_steps(batch.segments[index].charge, batch.noise);
+        if (rt_is_free(charge))
+            return gain;
+        const size_t item = (size_t)(node - batch.nodes) * batch.segment_count + index;
+        const uint32_t seen = charge.per_level > 0 ? batch.seen[item] : 0;
+        return rt_charged_gain(batch.penalties, gain,
+                               rt_charge_for(charge, segment.one_hot ? 1 : place + 1, seen));
     }
 
     RS_DEVICE rt_split score(const batch_view &batch, Sum left) const

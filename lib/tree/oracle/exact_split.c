@@ -19,6 +19,7 @@ struct rt_exact_search {
     outcome whole, left, right;
     rt_fraction bound, gain, best_gain, own_gain;
     rt_choice_of_split best;
+    uint32_t seen; /* bins of the segment in hand */
     bool own_is_allowed, best_is_own;
 };
 
@@ -122,8 +123,9 @@ static bool is_large_enough(const rt_exact_search *s, const rt_exact_sums *child
            child->rows >= o->min_child_samples;
 }
 
-/* Sets `gain` for the split with LEFT on its left, and says whether that split is allowed. */
-static bool weigh_split(rt_exact_search *s, size_t segment)
+/* Sets `gain` for the split with LEFT, of so many levels, on its left, and says whether that split
+ * is allowed. The charge counts as a setting, and is the splitter's own. */
+static bool weigh_split(rt_exact_search *s, size_t segment, uint32_t levels)
 {
     rt_exact_sums *sums = s->sums;
     combine(&sums[RIGHT], &sums[WHOLE], -1, &sums[LEFT]);
@@ -133,6 +135,10 @@ static bool weigh_split(rt_exact_search *s, size_t segment)
     solve(s->right, s, &sums[RIGHT]);
     rt_fraction_add(s->gain, s->left.score, 1, s->right.score, s->spare);
     rt_fraction_add(s->gain, s->gain, -1, s->whole.score, s->spare);
+    const rt_split charge = {
+        .gain = rt_charge_for(rt_charge_of(s->splitter, segment), levels, s->seen)};
+    rt_fraction_set_double(s->bound, fmin(rt_split_gain(s->splitter, &charge), DBL_MAX));
+    rt_fraction_add(s->gain, s->gain, -1, s->bound, s->spare);
     const int direction = rt_direction_of(s->splitter, segment);
     return is_large_enough(s, &sums[LEFT]) && is_large_enough(s, &sums[RIGHT]) &&
            (!direction ||
@@ -184,19 +190,23 @@ static void weigh_own_split(rt_exact_search *s, const rt_exact_sums *cells)
                             .missing_left = own->missing_left,
                             .apart = s->node->apart};
     rt_clear_sums(&s->sums[LEFT]);
-    for (uint32_t bin = 0; bin <= bins; bin++)
-        if (rt_bin_goes_left(&route, bin))
+    uint32_t levels = 0;
+    for (uint32_t bin = 0; bin <= bins; bin++) {
+        if (rt_bin_goes_left(&route, bin)) {
             combine(&s->sums[LEFT], &s->sums[LEFT], 1, &cells[bin]);
+            levels += bin < bins && is_seen(&cells[bin]);
+        }
+    }
     rt_fraction_set_double(s->gain, 0);
-    s->own_is_allowed = weigh_split(s, own->segment);
+    s->own_is_allowed = weigh_split(s, own->segment, levels);
     rt_fraction_set(s->own_gain, s->gain);
 }
 
 /* `next` is the next bin that the node has seen, or the number of bins. */
-static void offer(rt_exact_search *s, size_t index, size_t bin, size_t next, bool missing_left,
-                  bool saw_missing)
+static void offer(rt_exact_search *s, size_t index, size_t bin, size_t next, uint32_t levels,
+                  bool missing_left, bool saw_missing)
 {
-    if (!weigh_split(s, index) || rt_fraction_compare(s->gain, s->best_gain, s->spare) <= 0)
+    if (!weigh_split(s, index, levels) || rt_fraction_compare(s->gain, s->best_gain, s->spare) <= 0)
         return;
     const rt_segment *segment = &s->splitter->cuts->segments[index];
     const rt_split *own = &s->node->split;
@@ -225,23 +235,25 @@ rt_status rt_search_segment(rt_exact_search *s, size_t index, const rt_exact_sum
     if (mpfr_zero_p(sums[WHOLE].hessian))
         return RT_OK;
     solve(s->whole, s, &sums[WHOLE]);
-    if (s->node->split.gain > 0 && s->node->split.segment == index)
-        weigh_own_split(s, cells);
 
     RT_SCOPED rt_arena scratch = {0};
     place *places = NULL;
     size_t count = 0;
     RT_TRY(list_places(&places, &count, &scratch, s, segment, cells));
+    s->seen = (uint32_t)count;
+    if (s->node->split.gain > 0 && s->node->split.segment == index)
+        weigh_own_split(s, cells);
     for (size_t i = 0; i < count; i++) {
         const size_t bin = places[i].bin, next = i + 1 < count ? places[i + 1].bin : segment->bins;
-        if (i == 0 || rt_is_one_hot(s->splitter, segment))
+        const uint32_t levels = rt_is_one_hot(s->splitter, segment) ? 1 : (uint32_t)i + 1;
+        if (levels == 1)
             rt_clear_sums(&sums[RUNNING]);
         combine(&sums[RUNNING], &sums[RUNNING], 1, &cells[bin]);
         combine(&sums[LEFT], &sums[RUNNING], 1, missing);
         if (is_seen(missing))
-            offer(s, index, bin, next, true, true);
+            offer(s, index, bin, next, levels, true, true);
         combine(&sums[LEFT], &sums[LEFT], -1, missing);
-        offer(s, index, bin, next, false, is_seen(missing));
+        offer(s, index, bin, next, levels, false, is_seen(missing));
     }
     return RT_OK;
 }

@@ -14,7 +14,7 @@ struct rt_oracle {
     rt_dissent *dissents;
     size_t tree, earlier_dissents; /* than that tree */
     mpfr_prec_t precision;         /* doubled whenever it proves too small to be exact */
-    const rt_table *table;
+    const rt_inputs *inputs;
     rt_pair *unrounded;
 };
 
@@ -41,7 +41,7 @@ static void sum_cells(rt_exact_sums *cells, const rt_oracle *o, const rt_segment
     for (const uint32_t *row = rows + stretch.first; row < rows + stretch.first + stretch.count;
          row++) {
         double x;
-        rt_column_read(&x, &o->table->features[segment->feature], *row, 1);
+        rt_column_read(&x, &o->inputs->table.features[segment->feature], *row, 1);
         rt_exact_sums *cell = &cells[bin_of(segment, x)];
         mpfr_add_d(cell->gradient, cell->gradient,
                    rt_sum_value(RT_SUMS_FLOAT64, o->unrounded[*row].gradient), MPFR_RNDN);
@@ -94,6 +94,17 @@ static void judge_cells(rt_findings *f, mpfr_ptr gap, const rt_gradient_summary 
     f->cells += count;
 }
 
+/* The search knows only the learner's columns. */
+static void name_feature(rt_choice_of_split *choice, const rt_inputs *inputs)
+{
+    if (!choice->splits)
+        return;
+    const rt_input *input = &inputs->columns[choice->feature];
+    choice->feature = input->feature;
+    if (input->scores)
+        choice->threshold = NAN;
+}
+
 static rt_status check_node(rt_oracle *o, const rt_splitter *splitter,
                             const rt_split_node *question, const rt_growing_node *node,
                             size_t index, const uint32_t *rows)
@@ -123,6 +134,8 @@ static rt_status check_node(rt_oracle *o, const rt_splitter *splitter,
     rt_dissent *dissent = &o->dissents[o->findings.dissent_count];
     *dissent = (rt_dissent){.tree = o->tree, .node = index};
     o->findings.dissent_count += rt_search_dissents(dissent, search);
+    name_feature(&dissent->chosen, o->inputs);
+    name_feature(&dissent->exact, o->inputs);
     o->findings.histograms++;
     return RT_OK;
 }
@@ -142,11 +155,11 @@ static rt_status on_node(void *self, const rt_splitter *splitter, const rt_split
     }
 }
 
-static rt_status on_gradients(void *self, const rt_gradients *gradients, const rt_table *table)
+static rt_status on_gradients(void *self, const rt_gradients *gradients, const rt_inputs *inputs)
 {
     rt_oracle *o = self;
-    o->table = table;
-    RT_TRY(RT_RESERVE(&o->arena, o->unrounded, table->rows + 1));
+    o->inputs = inputs;
+    RT_TRY(RT_RESERVE(&o->arena, o->unrounded, gradients->rows + 1));
     return rt_fetch(o->unrounded, gradients->context, gradients->pairs.device,
                     gradients->pairs.whole.bytes);
 }

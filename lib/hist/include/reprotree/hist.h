@@ -99,6 +99,9 @@ typedef struct rt_gradient_summary {
     /* All ranks' rows, and those whose term is not 0 and yet is smaller than one step. A control
      * counts none of them. */
     size_t rows, faint_gradients, faint_hessians;
+    /* The sum of the squared gradients over that of the hessians, in steps: what a split at random
+     * gains on average. */
+    double noise;
 } rt_gradient_summary;
 
 typedef struct rt_gradients rt_gradients;

@@ -12,6 +12,13 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+/* What a segment's splits give up of their gain, in units of the summary's noise. A categorical
+ * split pays for each level that the node has seen on the side with fewer. It will gain no members.
+ */
+typedef struct rt_charge {
+    double per_split, per_level;
+} rt_charge;
+
 /* As in XGBoost. Each is at least 0, and 0 turns it off. */
 typedef struct rt_split_options {
     size_t size;
@@ -23,6 +30,8 @@ typedef struct rt_split_options {
     /* It needs `counts`: exact histograms in the same slots, of a hessian of 1 for each row. */
     size_t min_child_samples;
     const rt_histograms *counts;
+
+    const rt_charge *charges; /* for each segment, or NULL */
 } rt_split_options;
 
 /* The steps that a node may take. Either end may be infinite. */

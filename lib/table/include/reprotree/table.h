@@ -12,7 +12,7 @@ extern "C" {
 #define RT_MAX_ROWS 2147483647 /* in one table, and so on one rank */
 #define RT_MAX_COLUMNS 4194304 /* LibSVM indices are below this */
 #define RT_MAX_CELL_BYTES 1048576
-#define RT_MAX_LEVELS 65535 /* of a categorical column */
+#define RT_MAX_LEVELS 65535 /* of a column that is cut into a bin for each */
 
 typedef enum rt_role { RT_FEATURE, RT_LABEL, RT_WEIGHT, RT_GROUP, RT_BASE_MARGIN } rt_role;
 typedef enum rt_cell_type { RT_FLOAT64, RT_FLOAT32 } rt_cell_type;

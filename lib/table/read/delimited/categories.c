@@ -67,23 +67,22 @@ static rt_status grow(lexicon *l, size_t slots)
     return RT_OK;
 }
 
-/* A model has its levels already, and any other text is just a missing value to it. There may
- * be any number of groups, in a sum too. */
-static bool has_few_levels(const rt_reader *reader, size_t slot)
+/* Whether the ranks compare their texts, which a new model takes its levels from. */
+static bool is_reviewed(const rt_reader *reader, size_t slot)
 {
     return !reader->options.schema && !reader->options.terms &&
            rt_role_of_slot(reader->table, slot) != RT_GROUP;
 }
 
+/* Any other column may have any number. */
 static rt_status check_level_count(const rt_reader *reader, size_t slot, size_t levels)
 {
     const rt_table *table = reader->table;
-    if (levels <= RT_MAX_LEVELS || !has_few_levels(reader, slot))
+    if (levels <= RT_MAX_LEVELS || !is_reviewed(reader, slot) || slot < table->feature_count)
         return RT_OK;
-    return RT_FAIL(RT_ERROR_DATA, "%s: %s has more than %d different texts; %s",
+    return RT_FAIL(RT_ERROR_DATA, "%s: %s has more than %d different texts; check --label",
                    rt_name_table(table).text, rt_name_column(table, rt_slot(table, slot)).text,
-                   RT_MAX_LEVELS,
-                   slot < table->feature_count ? "leave it out with --ignore" : "check --label");
+                   RT_MAX_LEVELS);
 }
 
 static rt_status add_word(lexicon *l, const rt_reader *reader, word w, size_t row)
@@ -178,13 +177,15 @@ static rt_status gather_words(lexicon *all, const job *j)
     RT_TRY(rt_arena_status(&all->arena));
     for (const lexicon *l = j->lexicons; l < j->lexicons + j->threads; l++)
         for (size_t i = 0; i < l->count; i++)
-            if (!isnan(l->words[i].code) && has_few_levels(j->reader, l->words[i].slot))
+            if (!isnan(l->words[i].code) && is_reviewed(j->reader, l->words[i].slot))
                 RT_TRY(rt_texts_add(&texts[l->words[i].slot], &all->arena, l->words[i].text));
     for (uint32_t slot = 0; slot < slots; slot++) {
-        if (!j->is_text[slot] || !has_few_levels(j->reader, slot))
+        if (!j->is_text[slot] || !is_reviewed(j->reader, slot))
             continue;
         RT_TRY(rt_texts_unite(&texts[slot], &all->arena, j->reader->context, RT_MAX_LEVELS));
         RT_TRY(check_level_count(j->reader, slot, texts[slot].count));
+        if (texts[slot].count > RT_MAX_LEVELS)
+            continue;
         RT_TRY(RT_RESERVE(&all->arena, all->words, all->count + texts[slot].count));
         for (size_t i = 0; i < texts[slot].count; i++)
             all->words[all->count++] =

@@ -189,11 +189,9 @@ static bool is_date(const char *level)
 
 static rt_status review_levels(const rt_rows *rows, size_t slot, const rt_census *census)
 {
-    enum { FEWEST_ROWS = 20 };
     rt_reader *reader = rows->reader;
     const rt_table *table = reader->table;
     const rt_column *column = rt_slot(table, slot);
-    const size_t cells = reader->all_rows - (size_t)census->count[RT_FORM_MISSING];
     const bool is_feature = slot < table->feature_count;
     if (!census->count[RT_FORM_WORDS]) {
         RT_SCOPED rt_arena scratch = {0};
@@ -209,18 +207,14 @@ static rt_status review_levels(const rt_rows *rows, size_t slot, const rt_census
                    "%s looks like a date, but the column is read as categories, which have no "
                    "order; write dates as numbers, or leave it out with --ignore",
                    cell.text);
-    } else if (is_feature && cells >= FEWEST_ROWS && 10 * column->level_count >= 9 * cells) {
-        if (rt_may_remark(reader))
-            rt_say(reader->context, RT_WARNING,
-                   "%s has %zu different texts in %zu rows; if it identifies rows, leave it out "
-                   "with --ignore",
-                   rt_name_column(table, column).text, column->level_count, cells);
-    } else {
+    } else if (column->level_count <= RT_MAX_LEVELS) {
         return warn_of_lookalikes(rows, slot);
     }
     return RT_OK;
 }
 
+/* A model counts the levels that it does not name, so only the texts beyond those are surely new.
+ */
 static void warn_of_unseen_levels(const rt_rows *rows, size_t slot, const rt_levels *known)
 {
     const rt_column *column = rt_slot(rows->reader->table, slot);
@@ -229,15 +223,16 @@ static void warn_of_unseen_levels(const rt_rows *rows, size_t slot, const rt_lev
         if (isnan(rt_levels_code(known, column->levels[level])) && !unseen++)
             example = level;
     rt_phrase cell;
-    if (!unseen || !cite_level(&cell, rows, slot, example))
+    if (unseen <= known->unnamed || !known->count || !cite_level(&cell, rows, slot, example))
         return;
     rt_listing theirs = {0};
     for (size_t level = 0; level < known->count; level++)
         rt_listing_add(&theirs, rt_quote(known->names[level]).text);
     rt_say(rows->reader->context, RT_WARNING,
-           "%s is new to the model, and so a missing value (%zu such text%s in the column); the "
-           "model's categories are %s",
-           cell.text, unseen, rt_plural(unseen), rt_listing_phrase(&theirs).text);
+           "%s is no category that the model names, and so a missing value (%zu such text%s in the "
+           "column, of which at least %zu %s new); it names %s",
+           cell.text, unseen, rt_plural(unseen), unseen - known->unnamed,
+           unseen - known->unnamed == 1 ? "is" : "are", rt_listing_phrase(&theirs).text);
 }
 
 rt_status rt_warn_of_doubts(const rt_rows *rows, const rt_census *census)
@@ -255,7 +250,8 @@ rt_status rt_warn_of_doubts(const rt_rows *rows, const rt_census *census)
             RT_TRY(warn_of_lookalikes(rows, slot));
         else if (!schema)
             RT_TRY(review_levels(rows, slot, &census[slot]));
-        else if (slot < table->feature_count)
+        else if (slot < table->feature_count &&
+                 !(rows->reader->options.resuming && schema->learns_levels))
             warn_of_unseen_levels(rows, slot, schema->features[slot].levels);
     }
     rt_end_topic(rows->reader);

@@ -1,9 +1,9 @@
 /* Gradient-boosted trees: settings, training, the model and prediction.
  *
  * The same rows and settings give the same model, bit for bit, in any context, for any order of
- * the rows and any division of them among ranks. With a collective, every rank makes the same
- * calls with its own rows, and gets the same model. Their settings and columns must agree, or every
- * rank fails. */
+ * the rows or columns and any division of them among ranks. With a collective, every rank makes the
+ * same calls with its own rows, and gets the same model. Their settings and columns must agree, or
+ * every rank fails. */
 #ifndef REPROTREE_TREE_H
 #define REPROTREE_TREE_H
 
@@ -68,6 +68,10 @@ void rt_model_free(rt_model *model);
  * time, as it borrows the trees: `model` must outlive it, and it must not be amended or trained. */
 RT_CHECKED rt_status rt_model_snapshot(rt_model **snapshot, const rt_model *model);
 
+/* Under `keep-levels used`, forgets the levels that no tree needs. That changes no prediction, and
+ * ends the use of the model's trainers. Files leave those levels out in any case. */
+RT_CHECKED rt_status rt_model_trim(rt_model *model);
+
 /* Prepares to train on: takes `rounds` and `metric` if they were set. Any other setting that was
  * set must agree with the model's. */
 RT_CHECKED rt_status rt_model_amend(rt_model *model, const rt_settings *settings);
@@ -89,6 +93,9 @@ RT_CHECKED rt_status rt_model_load_on_ranks(rt_model **model, const rt_context *
  * when to stop. */
 bool rt_model_depends_on_shards(const rt_model *model);
 
+/* Whether its settings let the order of the columns change it. */
+bool rt_model_depends_on_column_order(const rt_model *model);
+
 /* The SHA-256 of all that decides predictions, in hexadecimal. */
 enum { RT_FINGERPRINT_BYTES = 65 };
 void rt_model_fingerprint(char fingerprint[RT_FINGERPRINT_BYTES], const rt_model *model);
@@ -104,6 +111,11 @@ size_t rt_model_depth(const rt_model *model);          /* of the deepest of them
 size_t rt_model_features(const rt_model *model);
 const char *rt_model_feature_name(const rt_model *model, size_t feature); /* or NULL */
 bool rt_model_feature_is_categorical(const rt_model *model, size_t feature);
+
+/* The levels that a feature names, in order; NULL after the last. Any other is a missing value. */
+const char *rt_model_level(const rt_model *model, size_t feature, size_t index);
+size_t rt_model_unnamed_levels(const rt_model *model, size_t feature); /* of its training rows */
+bool rt_model_levels_are_numbers(const rt_model *model, size_t feature);
 
 /* The classes in order; NULL after the last. */
 const char *rt_model_class(const rt_model *model, size_t index);
@@ -167,7 +179,8 @@ RT_CHECKED rt_status rt_model_use_rounds(rt_model *model, size_t rounds);
 RT_CHECKED rt_status rt_train(rt_model **model, const rt_context *context, const rt_table *table,
                               const rt_settings *settings);
 
-/* Trains the rounds that a model lacks, exactly as if its training had never stopped. */
+/* Trains the rounds that a model lacks, exactly as if its training had never stopped, and then
+ * trims it. */
 RT_CHECKED rt_status rt_train_on(rt_model *model, const rt_context *context, const rt_table *table);
 
 /* The same, a round at a time. The trainer borrows its context, model and tables. */
@@ -182,7 +195,7 @@ typedef struct rt_batch {
     const rt_table *table;      /* as it was given to the trainer, to train on or to watch */
     const uint32_t *table_rows; /* where each row is in it, for data of your own */
     const double *labels;       /* a value, or the index of a class */
-    const double *margins;      /* row after row */
+    const double *margins;      /* row after row; for gradients, by out-of-fold statistics */
 } rt_batch;
 
 enum { RT_MAX_METRIC_TERMS = 16 };

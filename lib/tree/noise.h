@@ -1,0 +1,29 @@
+/* What a split would gain by chance ("Noise" in docs/numerics.md). Charges and shrinkage are both
+ * measured in it, so neither depends on the scale of the labels. */
+#ifndef RT_TREE_NOISE_H
+#define RT_TREE_NOISE_H
+
+#include "hist/objects.h"
+#include "tree/model.h"
+
+/* A row of weight n above 1 stands for n copies, and must be shrunk as they would be. */
+typedef struct rt_copies {
+    double count;   /* on all ranks */
+    double *shares; /* for rt_gradients */
+} rt_copies;
+
+/* Of an encoded table. */
+RT_CHECKED rt_status rt_count_copies(rt_copies *copies, rt_arena *arena, const rt_context *context,
+                                     const rt_settings *settings, const rt_table *table);
+
+/* In steps of the gradients' grids. */
+typedef struct rt_noise {
+    double unit;  /* of the charges */
+    double doubt; /* the gain at which a split has half its effect */
+} rt_noise;
+
+/* Of an output's rounded gradients. The first round's also give the model its gradient scale. */
+rt_noise rt_measure_noise(rt_model *model, size_t output, const rt_gradients *gradients,
+                          double copies);
+
+#endif
