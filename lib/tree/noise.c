@@ -5,7 +5,7 @@
 #include "runtime/sums.h"
 #include "tree/dataset.h"
 
-#define USUAL_SHRINKAGE 12.0
+#define USUAL_SHRINKAGE 10.0
 
 /* No split gains more than the noise of all rows. So that a tiny table is still learned, the doubt
  * is at most that of this share of them. */

@@ -13,6 +13,7 @@
 enum { RT_BLOCK_ROWS = 256 };
 
 #define RT_LEAST_HESSIAN 1e-16
+#define RT_LEAST_HUBER_HESSIAN 0x1p-4
 
 /* A row's responses: its value, or a probability for each class, so two for binary. */
 RS_INLINE size_t rt_response_count(rt_objective objective, size_t outputs)
@@ -101,7 +102,7 @@ typedef struct rt_loss {
     rt_objective objective;
     double positive_weight, tweedie_power, huber_slope, quantile_alpha;
     /* Where the second derivative vanishes as the error grows, a hessian that does not takes its
-     * place: the expected one under a log link, and the upper bound for pseudo-huber. */
+     * place: the expected one under a log link, and a floor for pseudo-huber. */
     bool guarded;
 } rt_loss;
 
@@ -174,8 +175,10 @@ RS_INLINE void rt_differentiate(rt_pair *pairs, rt_loss loss, rt_row_block b, si
     case RT_OBJECTIVE_HUBER:
         for (size_t i = 0; i < b.count; i++) {
             const double t = rt_huber_ratio(r[i] - y[i], slope), root = sqrt(1 + t * t);
+            const double curvature = 1 / (root * root * root);
+            const bool floored = loss.guarded && curvature < RT_LEAST_HUBER_HESSIAN;
             pairs[i] = rt_weighted_pair(slope * (t / root),
-                                        loss.guarded ? 1 : 1 / (root * root * root), w[i]);
+                                        floored ? RT_LEAST_HUBER_HESSIAN : curvature, w[i]);
         }
         break;
     case RT_OBJECTIVE_ABSOLUTE:

@@ -153,7 +153,7 @@ const rt_setting rt_setting_table[] = {
      .type = RT_INTEGER, .most = INT64_MAX},
     {SETTING(split_shrinkage, "split-shrinkage", NO_ALIAS, "Trees", "X", "auto",
              "A split has half its effect if its gain is this many times what noise would gain; 0 "
-             "leaves every split whole. With auto, 12, or 0 if reg-lambda is 0"),
+             "leaves every split whole. With auto, 10, or 0 if reg-lambda is 0"),
      .type = RT_REAL, .high = INFINITY, .unset = "auto", .in_numerics_1 = "0"},
     {SETTING(step_rule, "step-rule", NO_ALIAS, "Trees", "NAME", "guarded",
              "Keep leaves from overshooting where the loss is far from quadratic, or take plain "
