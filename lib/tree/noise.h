@@ -6,15 +6,18 @@
 #include "hist/objects.h"
 #include "tree/model.h"
 
-/* A row of weight n above 1 stands for n copies, and must be shrunk as they would be. */
-typedef struct rt_copies {
-    double count;   /* on all ranks */
+typedef struct rt_noise_meter {
+    /* A row of weight n above 1 stands for n copies, and must be shrunk as they would be. */
+    double copies;  /* on all ranks */
     double *shares; /* for rt_gradients */
-} rt_copies;
 
-/* Of an encoded table. */
-RT_CHECKED rt_status rt_count_copies(rt_copies *copies, rt_arena *arena, const rt_context *context,
-                                     const rt_settings *settings, const rt_table *table);
+    size_t trees, *splits; /* for each output, among the model's first so many trees */
+} rt_noise_meter;
+
+/* For an encoded table. */
+RT_CHECKED rt_status rt_noise_meter_init(rt_noise_meter *meter, rt_arena *arena,
+                                         const rt_context *context, const rt_model *model,
+                                         const rt_table *table);
 
 /* In steps of the gradients' grids. */
 typedef struct rt_noise {
@@ -23,7 +26,7 @@ typedef struct rt_noise {
 } rt_noise;
 
 /* Of an output's rounded gradients. The first round's also give the model its gradient scale. */
-rt_noise rt_measure_noise(rt_model *model, size_t output, const rt_gradients *gradients,
-                          double copies);
+rt_noise rt_measure_noise(rt_noise_meter *meter, rt_model *model, size_t output,
+                          const rt_gradients *gradients);
 
 #endif

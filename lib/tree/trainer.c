@@ -33,7 +33,7 @@ struct rt_trainer {
     rt_matrix *matrix;
     rt_gradients **gradients; /* one for each output */
     size_t gradient_count;
-    rt_copies copies;
+    rt_noise_meter meter;
     rt_sampler sampler;
     rt_growth_rules rules;
     rt_grower *grower;
@@ -134,11 +134,11 @@ static rt_status create_gradients(rt_trainer *t)
     t->gradients = RT_NEW(&t->arena, rt_gradients *, t->model->outputs);
     RT_TRY(rt_arena_status(&t->arena));
     const rt_table *table = &t->sets[0].table;
-    RT_TRY(rt_count_copies(&t->copies, &t->arena, t->context, settings, table));
+    RT_TRY(rt_noise_meter_init(&t->meter, &t->arena, t->context, t->model, table));
     for (; t->gradient_count < t->model->outputs; t->gradient_count++) {
         RT_TRY(rt_gradients_create(&t->gradients[t->gradient_count], t->context, table->rows,
                                    &rounding));
-        t->gradients[t->gradient_count]->shares = t->copies.shares;
+        t->gradients[t->gradient_count]->shares = t->meter.shares;
     }
     return RT_OK;
 }
@@ -336,7 +336,7 @@ static rt_status boost(rt_trainer *t)
         RT_TRY(rt_gradients_round(t->gradients[k], t->sampler.dropped));
         warn_of_faint_terms(t, &t->gradients[k]->summary);
         rt_sampler_draw_features(&t->sampler, model->rounds, k);
-        const rt_noise noise = rt_measure_noise(model, k, t->gradients[k], t->copies.count);
+        const rt_noise noise = rt_measure_noise(&t->meter, model, k, t->gradients[k]);
         RT_TRY(rt_grow_tree(&model->trees[model->rounds * model->outputs + k],
                             rt_margins_of_output(data, k), t->grower, t->gradients[k], noise));
     }
