@@ -2,6 +2,8 @@
 
 import math
 from fractions import Fraction
+from functools import reduce
+from operator import add
 
 LN2_HIGH = float.fromhex("0x1.62e42feep-1")
 LN2_LOW = float.fromhex("0x1.a39ef35793c76p-33")
@@ -22,6 +24,10 @@ def scale(x, exponent):
 
 def divide(x, y):
     return x / y if y != 0 else x * math.copysign(math.inf, y)
+
+
+def in_turn(terms):
+    return reduce(add, terms, 0.0)
 
 
 def exact_sum(terms):

@@ -2,68 +2,39 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cache
 
-from . import ranking, sampling
-from .arithmetic import Refused, exact_sum, integer_weights, on_grid
-from .cuts import Categorical, Numeric
+from . import column_order, noise, ranking, sampling
+from .arithmetic import Refused, exact_sum, in_turn, integer_weights, on_grid
+from .features import Categorical, Numeric
 from .growth import Grower
+from .inputs import inputs_of, stored_tree
+from .leaves import Finisher
 from .metrics import metric
 from .objectives import OBJECTIVES
 from .rows import weighty
-from .splits import Splitter, Term
+from .scores import Sample
+from .splits import Splitter, Term, branches
 from .voting import VotingSplitter
-
-
-@dataclass
-class Settings:
-    """Named as the options of `reprotree train` are. Constraints are by the features' indices."""
-
-    objective: str
-    rounds: int
-    learning_rate: float
-    max_depth: int
-    max_bin: int
-    reg_lambda: float
-    reg_alpha: float
-    gamma: float
-    min_child_weight: float
-    max_cat_to_onehot: int
-    subsample: float
-    colsample_bytree: float
-    seed: int
-    grid_bits: int
-    base_score: float | None
-    scale_pos_weight: float = 1.0
-    tweedie_variance_power: float = 1.5
-    huber_slope: float = 1.0
-    quantile_alpha: float = 0.5
-    lambdarank_num_pair_per_sample: int = 32
-    tree_method: str = "hist"
-    grow_policy: str = "auto"
-    max_leaves: int = 0
-    min_child_samples: int = 0
-    max_delta_step: float | None = None
-    monotone_constraints: dict | None = None
-    interaction_constraints: list | None = None
-    colsample_bylevel: float = 1.0
-    colsample_bynode: float = 1.0
-    grid_bound: str = "signs"
-    tree_learner: str = "data"
-    top_k: int = 20
 
 
 @dataclass
 class Model:
     objective: object
-    features: list
     base_margins: list
+    features: dict = field(default_factory=dict)  # This and the next are by the features' indices.
+    ranks: dict = field(default_factory=dict)
+    first_noise: dict = field(default_factory=dict)  # By output.
     rounds: list = field(default_factory=list)  # Each round is a list of one tree for each output.
+
+    def values(self, row):
+        return [self.features[index].value(cell) for index, cell in enumerate(row.features)]
 
     def starting_margins(self, row):
         return [margin + 0.0 for margin in row.base_margins or self.base_margins]
 
     def margins(self, row):
-        values, margins = values_of(self.features, row), self.starting_margins(row)
+        values, margins = self.values(row), self.starting_margins(row)
         for trees in self.rounds:
             margins = add_leaves(margins, trees, values)
         return margins
@@ -75,103 +46,144 @@ class Model:
         rows = weighty(rows)
         return metric(name, self.objective, rows, [*map(self.margins, rows)])
 
-
-def values_of(features, row):
-    return [feature.value(cell) for feature, cell in zip(features, row.features, strict=True)]
+    def branches_on(self, feature):
+        trees = [tree for trees in self.rounds for tree in trees]
+        return [node for tree in trees for node in branches(tree) if node.split.index == feature]
 
 
 def add_leaves(margins, trees, values):
     return [margin + tree.leaf_value(values) for margin, tree in zip(margins, trees, strict=True)]
 
 
-def fit_features(rows, categorical, weights, settings):
-    max_bin = None if settings.tree_method == "exact" else settings.max_bin
-    steps = integer_weights(weights)
-    return [
-        Categorical(cells) if index in categorical else Numeric(cells, steps, max_bin)
-        for index, cells in enumerate(zip(*(row.features for row in rows), strict=True))
-    ]
+def empty_model(rows, settings):
+    objective = OBJECTIVES[settings.objective]([row.label for row in rows], settings)
+    if objective.classes and len(objective.classes.values) == 1:
+        raise Refused("the label has only one class")
+    if rows[0].base_margins:
+        return Model(objective, [0.0] * objective.outputs)
+    targets, weights = [objective.target(row.label) for row in rows], [row.weight for row in rows]
+    return Model(objective, objective.base_margins(targets, weights, settings.base_score))
 
 
 class Training:
-    def __init__(self, rows, categorical, settings):
-        self.rows, self.categorical, self.settings = rows, categorical, settings
+    """`categorical` holds the indices of the categorical features. May raise Refused.
+
+    If it is given a model, it resumes that one, in place.
+    """
+
+    def __init__(self, rows, names, categorical, settings, model=None):
+        self.rows = rows = weighty(rows)
+        self.settings = settings = settings.resolved()
         self.weights = [row.weight for row in rows]
-        features = fit_features(rows, categorical, self.weights, settings)
-        self.used = [index for index, feature in enumerate(features) if feature.is_used]
-        objective = OBJECTIVES[settings.objective]([row.label for row in rows], settings)
-        self.values = [values_of(features, row) for row in rows]
-        self.targets = [objective.target(row.label) for row in rows]
         if math.isinf(exact_sum(self.weights)):
             raise Refused("the sum of the weights is infinite")
-        if objective.classes and len(objective.classes.values) == 1:
-            raise Refused("the label has only one class")
-        hashes = [
-            sampling.row_hash(self.used, *row)
-            for row in zip(self.values, self.targets, rows, strict=True)
+        self.integer_weights = integer_weights(self.weights)
+        self.model = model = model or empty_model(rows, settings)
+        self.targets = [model.objective.target(row.label) for row in rows]
+        self.gradient_weights = [
+            w * settings.scale_pos_weight if y == 1 else w
+            for w, y in zip(self.weights, self.targets, strict=True)
         ]
-        self.identities = list(sampling.identities(hashes))
-        base = [0.0] * objective.outputs
-        if not rows[0].base_margins:
-            base = objective.base_margins(self.targets, self.weights, settings.base_score)
-        self.model = Model(objective, features, base)
-        self.margins = [*map(self.model.margins, rows)]
 
-    def weighted_pairs(self):
-        """For each row, the gradient and hessian of each output."""
+        features = [self.feature(index, index in categorical) for index in range(len(names))]
+        order = column_order.in_order(features, names, rows, self.targets, settings)
+        model.features = dict(enumerate(features))
+        model.ranks = column_order.ranks(order, model.ranks, settings)
+        self.used = {model.ranks[index]: index for index in sorted(order, key=model.ranks.get)}
+        columns = {rank: features[index].column for rank, index in self.used.items()}
+        self.identities = sampling.identities(rows, columns, self.targets)
+
+        samples = cache(self.samples)
+        self.inputs = [
+            input_
+            for index in self.used.values()
+            for input_ in inputs_of(index, features[index], settings, samples)
+        ]
+        self.values = [[input_.column[row] for input_ in self.inputs] for row in range(len(rows))]
+        self.cut(self.integer_weights)
+        self.margins = [*map(model.margins, rows)]
+
+    def feature(self, index, is_categorical):
+        cells = [row.features[index] for row in self.rows]
+        if not is_categorical:
+            return Numeric(cells)
+        apart = set().union(*(node.split.apart for node in self.model.branches_on(index)))
+        return Categorical(cells, self.settings, self.model.features.get(index), apart)
+
+    def cut(self, weights):
+        max_bin = None if self.settings.tree_method == "exact" else self.settings.max_bin
+        for input_ in self.inputs:
+            if input_.is_numeric:
+                input_.cut(weights, max_bin)
+
+    def weighted_pairs(self, margins):
+        """For each output, the gradients and the hessians."""
         if self.settings.objective == "ranking":
             k = self.settings.lambdarank_num_pair_per_sample
-            pairs = ranking.derivatives(self.rows, self.margins, self.targets, self.identities, k)
+            pairs = ranking.derivatives(self.rows, margins, self.targets, self.identities, k)
         else:
-            pairs = map(self.model.objective.derivatives, self.margins, self.targets)
-        factor = self.settings.scale_pos_weight
-        weights = [
-            w * factor if y == 1 else w for w, y in zip(self.weights, self.targets, strict=True)
-        ]
-        return [
+            pairs = map(self.model.objective.derivatives, margins, self.targets)
+        weighted = [
             [(g * w, max(h, 1e-16) * w) for g, h in row]
-            for row, w in zip(pairs, weights, strict=True)
+            for row, w in zip(pairs, self.gradient_weights, strict=True)
+        ]
+        return [tuple(zip(*output, strict=True)) for output in zip(*weighted, strict=True)]
+
+    def samples(self):
+        folds = sampling.folds(self.settings, self.rows, self.identities)
+        pairs = self.weighted_pairs([*map(self.model.starting_margins, self.rows)])
+        return [
+            [*map(Sample, folds, on_grid(g, 62)[1], on_grid(h, 62, keep_positive=True)[1])]
+            for g, h in pairs
         ]
 
-    def tree(self, output, pairs, features):
-        settings, round_ = self.settings, len(self.model.rounds)
+    def offered(self, output, depth, name):
+        """The inputs of the features that a node draws."""
+        names = output, 2**32 * depth + output, name
+        ranks = sampling.draw_features(self.settings, len(self.model.rounds), self.used, names)
+        drawn = [self.used[rank] for rank in ranks]
+        return [
+            index
+            for index, input_ in enumerate(self.inputs)
+            if input_.feature in drawn and input_.output in (None, output)
+        ]
+
+    def tree(self, output, gradients, hessians, drawn_rows):
+        settings, model = self.settings, self.model
         grid = {"bits": settings.grid_bits, "bound": settings.grid_bound}
-        eg, gradients = on_grid([row[output][0] for row in pairs], **grid)
-        eh, hessians = on_grid([row[output][1] for row in pairs], **grid, keep_positive=True)
+        eg, g = on_grid(gradients, **grid)
+        eh, h = on_grid(hessians, **grid, keep_positive=True)
         residuals = [y - margins[0] for y, margins in zip(self.targets, self.margins, strict=True)]
-        steps, shards = integer_weights(self.weights), [row.shard for row in self.rows]
-        terms = [*map(Term, self.values, gradients, hessians, residuals, steps, shards)]
+        shards = [row.shard for row in self.rows]
+        terms = [
+            *map(Term, self.values, g, h, residuals, self.weights, self.integer_weights, shards)
+        ]
+        drawn = {row: terms[row] for row in drawn_rows}
 
-        def draw(depth, name):
-            return sampling.draw_features(
-                settings, round_, self.used, (output, 2**32 * depth + output, name)
-            )
-
-        splitter = Splitter(settings, features, eg, eh)
-        if settings.tree_learner == "voting":
-            splitter = VotingSplitter(settings, features, eg, eh, self.rows)
-        grower = Grower(splitter, draw, self.model.objective.refitted_quantile)
-        return grower.grow(
-            [terms[i] for i in sampling.draw_rows(settings, round_, self.identities)], output
+        splits = sum(len(branches(trees[output])) for trees in model.rounds)
+        first = model.first_noise.get(output)
+        model.first_noise[output], unit, doubt = noise.measure(
+            settings, eg, gradients, self.gradient_weights, drawn, first, splits
         )
+        splitter = Splitter(settings, self.inputs, eg, eh, unit)
+        if settings.tree_learner == "voting":
+            splitter = VotingSplitter(settings, self.inputs, eg, eh, unit, shards)
+        root = Grower(splitter, self.offered, output).grow([*drawn.values()])
+        return Finisher(splitter, model.objective, doubt).tree(root, root.bounds)
 
     def add_round(self):
-        pairs, features = self.weighted_pairs(), self.model.features
+        pairs = self.weighted_pairs(self.margins)
         if self.settings.tree_method == "approx":
-            weights = [max(ranking.in_turn(h for _, h in row), 5e-324) for row in pairs]
-            features = fit_features(self.rows, self.categorical, weights, self.settings)
-        trees = [
-            self.tree(output, pairs, features) for output in range(self.model.objective.outputs)
-        ]
-        self.model.rounds.append(trees)
+            by_row = zip(*(hessians for _, hessians in pairs), strict=True)
+            self.cut(integer_weights([max(in_turn(row), 5e-324) for row in by_row]))
+        drawn = sampling.draw_rows(self.settings, len(self.model.rounds), self.identities)
+        trees = [self.tree(output, *pair, drawn) for output, pair in enumerate(pairs)]
+        self.model.rounds.append([stored_tree(tree, self.inputs) for tree in trees])
         self.margins = [
             add_leaves(m, trees, v) for m, v in zip(self.margins, self.values, strict=True)
         ]
 
-
-def train(rows, categorical, settings):
-    """`categorical` holds the indices of the categorical features. May raise Refused."""
-    training = Training(weighty(rows), categorical, settings)
-    for _ in range(settings.rounds):
-        training.add_round()
-    return training.model
+    def finish(self):
+        while len(self.model.rounds) < self.settings.rounds:
+            self.add_round()
+        return self.model

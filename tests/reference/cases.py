@@ -7,8 +7,9 @@ import random
 from dataclasses import asdict, replace
 from typing import NamedTuple
 
-from .boosting import Settings, train
+from .boosting import Training
 from .rows import Row, number, weighty
+from .settings import Settings
 
 LARGEST = 1.7976931348623157e308
 EXTREMES = [-math.inf, -LARGEST, -1e308, -1.0, -1e-323, -5e-324, -0.0, 0.0]
@@ -48,8 +49,17 @@ class Case(NamedTuple):
     def changed(self, **settings):
         return self._replace(settings=replace(self.settings, **settings))
 
-    def reference_model(self):
-        return train(self.rows, self.categorical, self.settings)
+    def names(self):
+        """They are not in the order of the features' indices, and fit any number of those."""
+        return [
+            f"{'xéZx'[index % 4]}{index * 7 % 1000}" for index in range(len(self.rows[0].features))
+        ]
+
+    def training(self, resumed=None):
+        return Training(self.rows, self.names(), self.categorical, self.settings, resumed)
+
+    def reference_model(self, resumed=None):
+        return self.training(resumed).finish()
 
     def margin_names(self):
         return [f"m{k}" for k in range(len(self.rows[0].base_margins))]
@@ -57,11 +67,10 @@ class Case(NamedTuple):
     def as_csv(self, rows):
         file = io.StringIO()
         writer = csv.writer(file, lineterminator="\n")
-        names = [f"x{index}" for index in range(len(rows[0].features))]
         # The label comes first, so that no feature's index is its column's.
         grouped = rows[0].group is not None
         writer.writerow(
-            ["y", *names, *self.margin_names()] + ["w"] * self.is_weighted + ["g"] * grouped
+            ["y", *self.names(), *self.margin_names()] + ["w"] * self.is_weighted + ["g"] * grouped
         )
         for row in rows:
             cells = [row.label, *row.features, *map(repr, row.base_margins)]
@@ -77,7 +86,7 @@ class Case(NamedTuple):
         if self.margin_names():
             options += ["--base-margin", ",".join(self.margin_names())]
         if self.declared:
-            options += ["--categorical", ",".join(f"x{index}" for index in sorted(self.declared))]
+            options += ["--categorical", ",".join(self.names()[i] for i in sorted(self.declared))]
         for name, value in asdict(self.settings).items():
             if value is not None:
                 options += ["--" + name.replace("_", "-"), value]

@@ -1,11 +1,8 @@
-"""Cuts, and the two kinds of feature. A feature reads a cell as a value, and a value has a bin."""
+"""Cuts at exact weighted quantiles."""
 
 import math
-from bisect import bisect_left
 from collections import Counter
 from itertools import accumulate, pairwise
-
-from .rows import Levels, number
 
 
 def bin_ends(weight_of, budget):
@@ -32,47 +29,11 @@ def threshold(a, b):
     return middle if a <= middle < b else a
 
 
-class Numeric:
-    def __init__(self, cells, integer_weights, max_bin):
-        """With no `max_bin`, each value has a bin."""
-        weight_of = Counter()
-        for cell, weight in zip(cells, integer_weights, strict=True):
-            if cell != "":
-                weight_of[number(cell)] += weight
-        has_missing = "" in cells
-        self.values = None if max_bin else sorted(weight_of)
-        ends = (
-            bin_ends(weight_of, max_bin - (has_missing and max_bin > 2))
-            if max_bin
-            else set(weight_of)
-        )
-        self.thresholds = [threshold(a, b) for a, b in pairwise(sorted(weight_of)) if a in ends]
-        self.thresholds.append(math.inf)
-        self.is_used = len(ends) + has_missing >= 2
-
-    def threshold_between(self, left_bins, right_bins):
-        if self.values is None:
-            return self.thresholds[max(left_bins)]
-        return (
-            threshold(self.values[max(left_bins)], self.values[min(right_bins)])
-            if right_bins
-            else math.inf
-        )
-
-    def value(self, cell):
-        return number(cell)
-
-    def bin(self, value):
-        return None if value is None else bisect_left(self.thresholds, value)
-
-
-class Categorical:
-    def __init__(self, cells):
-        self.levels = Levels(cells)
-        self.is_used = len(self.levels.values) + ("" in cells) >= 2
-
-    def value(self, cell):
-        return self.levels.code(cell)
-
-    def bin(self, value):
-        return value
+def thresholds(column, integer_weights, max_bin):
+    """One for each bin. None is missing, and with no `max_bin` each value has a bin."""
+    weight_of = Counter()
+    for value, weight in zip(column, integer_weights, strict=True):
+        if value is not None:
+            weight_of[value] += weight
+    ends = bin_ends(weight_of, max_bin - (None in column and max_bin > 2)) if max_bin else weight_of
+    return [threshold(a, b) for a, b in pairwise(sorted(weight_of)) if a in ends] + [math.inf]

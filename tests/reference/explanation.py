@@ -3,15 +3,12 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from .boosting import values_of
-from .fingerprint import nodes_by_depth
-from .ranking import in_turn
-from .splits import Branch, Leaf
+from .arithmetic import in_turn
+from .splits import Leaf
 
 
 def importances(model, feature):
-    nodes = [node for trees in model.rounds for tree in trees for node in nodes_by_depth(tree)]
-    splits = [node for node in nodes if isinstance(node, Branch) and node.split.feature == feature]
+    splits = model.branches_on(feature)
     gain, cover = in_turn(node.gain for node in splits), in_turn(node.cover for node in splits)
     count = max(len(splits), 1)
     return {
@@ -89,7 +86,7 @@ class Walk:
         return [a + b for a, b in zip(left, right, strict=True)]
 
     def follow(self, node, child, taken, product, states):
-        j = node.split.feature
+        j = node.split.index
         old = states.get(j, self.unused)
         if not old.obeyed:
             return self.visit(child, [p * kept(node, child) for p in product], states)
@@ -111,7 +108,7 @@ def contributions(model, rows):
     for row in rows:
         cells = []
         for output, margin in enumerate(model.starting_margins(row)):
-            walk = Walk(values_of(model.features, row), points)
+            walk = Walk(model.values(row), points)
             trees = [trees[output] for trees in model.rounds]
             for tree in trees:
                 walk.visit(tree, weights, {})

@@ -3,9 +3,7 @@
 import hashlib
 import struct
 
-from .splits import Branch, Leaf
-
-NUMERICS_VERSION = 1
+from .splits import Leaf, nodes_by_depth
 
 
 def integers(*values):
@@ -25,33 +23,29 @@ def list_of_levels(values, are_numbers):
     return integers(len(values), are_numbers) + b"".join(encoded)
 
 
-def nodes_by_depth(tree):
-    nodes = [tree]
-    for node in nodes:
-        if isinstance(node, Branch):
-            nodes += [node.left, node.right]
-    return nodes
-
-
-def encode_node(node, features):
+def encode_node(node, model):
     if isinstance(node, Leaf):
         return integers(0) + real(node.value)
-    feature, missing_left, threshold, codes_apart = node.split
-    if threshold is not None:
-        return integers(1, feature, missing_left) + real(threshold)
-    levels = features[feature].levels
-    apart = [levels.values[code] for code in codes_apart]
-    return integers(2, feature, missing_left) + list_of_levels(apart, levels.are_numbers)
+    split = node.split
+    route = integers(model.ranks[split.index], split.missing_left)
+    if split.threshold is not None:
+        return integers(1) + route + real(split.threshold)
+    levels = model.features[split.index].levels
+    apart = [level for level in levels.values if level in split.apart]
+    encoded = list_of_levels(apart, levels.are_numbers)
+    if split.is_of_score:
+        return integers(3) + route + text(hashlib.sha256(encoded).hexdigest())
+    return integers(2) + route + encoded
 
 
 def fingerprint(model):
-    classes = model.objective.classes
+    classes, version = model.objective.classes, model.objective.settings.numerics
     trees = [tree for round_ in model.rounds for tree in round_]
     parts = [
-        text("reprotree") + integers(NUMERICS_VERSION) + text(model.objective.name),
+        text("reprotree") + integers(version) + text(model.objective.name),
         list_of_levels(classes.values, classes.are_numbers) if classes else integers(0, 0),
         *map(real, model.base_margins),
         integers(len(model.rounds)),
-        *(encode_node(node, model.features) for tree in trees for node in nodes_by_depth(tree)),
+        *(encode_node(node, model) for tree in trees for node in nodes_by_depth(tree)),
     ]
     return hashlib.sha256(b"".join(parts)).hexdigest()

@@ -2,9 +2,9 @@
 
 import math
 
-from .arithmetic import exp, integer_weights, log, mean
+from .arithmetic import exp, in_turn, integer_weights, log, mean
 from .objectives import huber_terms
-from .ranking import groups_of, in_turn, ndcg
+from .ranking import groups_of, ndcg
 
 
 def log_factorial(y):

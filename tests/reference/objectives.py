@@ -60,7 +60,7 @@ class Gamma(Poisson):
 
     def derivatives(self, margins, y):
         ratio = divide(y, exp(margins[0]))
-        return [(1 - ratio, ratio)]
+        return [(1 - ratio, 1.0 if self.settings.is_guarded else ratio)]
 
 
 class Tweedie(Poisson):
@@ -69,7 +69,7 @@ class Tweedie(Poisson):
     def derivatives(self, margins, y):
         P = self.settings.tweedie_variance_power
         a, b = y * exp((1 - P) * margins[0]), exp((2 - P) * margins[0])
-        return [(b - a, (2 - P) * b + (P - 1) * a)]
+        return [(b - a, b if self.settings.is_guarded else (2 - P) * b + (P - 1) * a)]
 
 
 def huber_terms(error, slope):
@@ -80,12 +80,17 @@ def huber_terms(error, slope):
 class PseudoHuber(Regression):
     name = "pseudo-huber"
 
+    @property
+    def refitted_quantile(self):
+        return 0.5 if self.settings.is_guarded else None
+
     def fitted_score(self, targets, weights):
         return quantile(targets, integer_weights(weights), self.refitted_quantile or 0.5)
 
     def derivatives(self, margins, y):
         t, s = huber_terms(margins[0] - y, self.settings.huber_slope)
-        return [(self.settings.huber_slope * (t / s), 1 / (s * s * s))]
+        floor = 1 / 16 if self.settings.is_guarded else 0.0
+        return [(self.settings.huber_slope * (t / s), max(1 / (s * s * s), floor))]
 
 
 class AbsoluteError(PseudoHuber):

@@ -1,16 +1,10 @@
 """LambdaMART and NDCG."""
 
 from collections import defaultdict
-from functools import reduce
-from operator import add
 
-from .arithmetic import log
+from .arithmetic import in_turn, log
 from .objectives import logistic
 from .rows import group_id
-
-
-def in_turn(terms):
-    return reduce(add, terms, 0.0)
 
 
 def groups_of(rows):

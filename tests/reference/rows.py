@@ -48,9 +48,16 @@ class Levels:
         present = set(cells) - {""}
         numbers = set(map(level_number, present))
         self.are_numbers = None not in numbers
-        self.values = sorted(numbers) if self.are_numbers else sorted(present, key=str.encode)
+        self.name(numbers if self.are_numbers else present)
+
+    def name(self, levels):
+        self.values = sorted(levels, key=None if self.are_numbers else str.encode)
+
+    def level(self, cell):
+        """None if the cell is missing, or is a text where the levels are numbers."""
+        return level_number(cell) if self.are_numbers else cell or None
 
     def code(self, cell):
-        """None if the cell is missing or a new level."""
-        value = level_number(cell) if self.are_numbers else cell
-        return self.values.index(value) if value in self.values else None
+        """None if the cell is missing, or its level is not named."""
+        level = self.level(cell)
+        return self.values.index(level) if level in self.values else None

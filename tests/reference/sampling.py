@@ -1,4 +1,4 @@
-"""Which rows a round draws, and which features a tree draws."""
+"""The rows' identities and folds, which rows a round draws, and which features a tree draws."""
 
 import math
 import struct
@@ -38,25 +38,47 @@ def entry(tag, value, left_out):
     return b"" if value == left_out else struct.pack("<Id", tag, value)
 
 
-def row_hash(used, values, target, row):
-    record = b"".join(entry(index, values[index], 0) for index in used)
-    record += entry(LABEL_TAG, target, 0) + entry(WEIGHT_TAG, row.weight, 1)
-    record += b"".join(entry(FIRST_MARGIN_TAG - k, m, 0) for k, m in enumerate(row.base_margins))
-    digest = xxhash.xxh3_128_intdigest(record)
+def group_hash(row):
+    """0 if the row has no group."""
     if row.group is None:
-        return digest
+        return 0
     id_ = group_id(row.group)
     group = b"t" + id_.encode() if isinstance(id_, str) else b"n" + struct.pack("<d", id_)
-    return digest ^ xxhash.xxh3_128_intdigest(group)
+    return xxhash.xxh3_128_intdigest(group)
 
 
-def identities(hashes):
-    """Each row's (low, high), with the rows that share a hash numbered apart."""
-    earlier = Counter()
-    for digest in hashes:
-        high, low = divmod(digest, 2**64)
-        yield (low + earlier[digest]) % 2**64, high
-        earlier[digest] += 1
+def row_hash(row, cells, target):
+    """`cells` are pairs of a rank and a value or code."""
+    record = b"".join(entry(rank, value, 0) for rank, value in cells)
+    record += entry(LABEL_TAG, target, 0) + entry(WEIGHT_TAG, row.weight, 1)
+    record += b"".join(entry(FIRST_MARGIN_TAG - k, m, 0) for k, m in enumerate(row.base_margins))
+    return xxhash.xxh3_128_intdigest(record) ^ group_hash(row)
+
+
+def halves(digest):
+    return digest % 2**64, digest // 2**64
+
+
+def identities(rows, columns, targets):
+    """Each row's (low, high). `columns` are those of the used features, by rank."""
+    hashes, shard_sums = [], Counter()
+    for position, (row, target) in enumerate(zip(rows, targets, strict=True)):
+        cells = [(rank, column[position]) for rank, column in columns.items()]
+        hashes.append(halves(row_hash(row, cells, target)))
+        shard_sums[row.shard] = (shard_sums[row.shard] + hashes[-1][0]) % 2**64
+    numbered, earlier = [None] * len(rows), Counter()
+    for position in sorted(range(len(rows)), key=lambda i: shard_sums[rows[i].shard]):
+        low, high = hashes[position]
+        numbered[position] = (low + earlier[low, high]) % 2**64, high
+        earlier[low, high] += 1
+    return numbered
+
+
+def folds(settings, rows, identities):
+    if settings.objective == "ranking":
+        identities = [halves(group_hash(row)) for row in rows]
+    key = philox(settings.seed, 0, 4)
+    return [(philox(key, high, 0) + low) % 2**64 % settings.level_folds for low, high in identities]
 
 
 def draw_rows(settings, round_, identities):
@@ -68,11 +90,12 @@ def draw_rows(settings, round_, identities):
     return [row for row, (low, high) in enumerate(identities) if philox(key, low, high) < limit]
 
 
-def draw_features(settings, round_, used, names):
-    """`names` are those of the tree, the depth and the node."""
+def draw_features(settings, round_, ranks, names):
+    """Some of the ranks. `names` are those of the tree, the depth and the node."""
     shares = settings.colsample_bytree, settings.colsample_bylevel, settings.colsample_bynode
     for purpose, (share, name) in enumerate(zip(shares, names, strict=True), start=1):
-        key = philox(settings.seed, round_, purpose)
-        tickets = sorted((philox(key, index, name), index) for index in used)
-        used = [index for _, index in tickets[: max(math.floor(share * len(used)), 1)]]
-    return used
+        if share < 1:
+            key = philox(settings.seed, round_, purpose)
+            tickets = sorted((philox(key, rank, name), rank) for rank in ranks)
+            ranks = [rank for _, rank in tickets[: max(math.floor(share * len(ranks)), 1)]]
+    return ranks

@@ -5,33 +5,36 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from .arithmetic import divide, scale, within
-from .cuts import Numeric
 
 
 class Term(NamedTuple):
-    """A drawn row: the value of each feature, and its gradient and hessian as integers."""
+    """A drawn row: the value of each input, and its gradient and hessian as integers."""
 
     values: list
     gradient: int
     hessian: int
     residual: float
-    weight: int
+    weight: float
+    integer_weight: int
     shard: int
 
 
 class Split(NamedTuple):
-    feature: int
+    """Of an input, with codes apart, or once it is stored, of a feature, with levels apart."""
+
+    index: int
     missing_left: bool
     threshold: float | None = None
-    codes_apart: list[int] | None = None
+    apart: frozenset | None = None
+    is_of_score: bool = False
 
     def goes_left(self, values):
-        value = values[self.feature]
+        value = values[self.index]
         if value is None:
             return self.missing_left
         if self.threshold is not None:
             return value <= self.threshold
-        return self.missing_left != (value in self.codes_apart)
+        return self.missing_left != (value in self.apart)
 
 
 class Leaf(NamedTuple):
@@ -53,17 +56,38 @@ class Branch(NamedTuple):
         return (self.left if self.split.goes_left(values) else self.right).leaf_value(values)
 
 
+def nodes_by_depth(tree):
+    nodes = [tree]
+    for node in nodes:
+        if isinstance(node, Branch):
+            nodes += [node.left, node.right]
+    return nodes
+
+
+def branches(tree):
+    return [node for node in nodes_by_depth(tree) if isinstance(node, Branch)]
+
+
+class Total(NamedTuple):
+    gradient: int
+    hessian: int
+
+
+def total(terms):
+    return Total(sum(term.gradient for term in terms), sum(term.hessian for term in terms))
+
+
 def sums(terms):
     """G and H, added as integers and then converted."""
-    return float(sum(term.gradient for term in terms)), float(sum(term.hessian for term in terms))
+    G, H = total(terms)
+    return float(G), float(H)
 
 
 class Splitter:
-    """Works on grids with the exponents eg and eh."""
+    """Works on grids with the exponents eg and eh, and charges by the noise's `unit`."""
 
-    def __init__(self, settings, features, eg, eh):
-        self.settings = settings
-        self.features = features
+    def __init__(self, settings, inputs, eg, eh, unit):
+        self.settings, self.inputs, self.unit = settings, inputs, unit
         self.step_exponent, self.cover_exponent, self.gain_exponent = eg - eh, eh, 2 * eg - eh
         self.lambda_ = scale(settings.reg_lambda, -eh)
         self.alpha = scale(settings.reg_alpha, -eg)
@@ -83,7 +107,7 @@ class Splitter:
         return scale(self.newton(*sums(terms)), self.step_exponent)
 
     def direction(self, index):
-        return (self.settings.monotone_constraints or {}).get(index, 0)
+        return self.settings.direction(self.inputs[index].feature)
 
     def held(self, G, H, bounds):
         """The step within bounds, and its loss."""
@@ -118,53 +142,52 @@ class Splitter:
         node = sums(terms)
         best, best_gain = None, self.gamma
         for index in sorted(indices):
-            for split, left, right, left_rows in self.candidates(index, terms):
+            for split, left, right, left_rows, charge in self.candidates(index, terms):
                 rows = min(left_rows, len(terms) - left_rows)
                 if min(left[1], right[1]) >= self.least and rows >= self.settings.min_child_samples:
                     gain = self.held_gain(node, left, right, bounds, self.direction(index))
-                    if math.isfinite(gain) and gain > best_gain:
-                        best, best_gain = split, gain
+                    if math.isfinite(gain) and gain - charge > best_gain:
+                        best, best_gain = split, gain - charge
         return best, best_gain
 
     def candidates(self, index, terms):
-        """Each split that a feature offers, the sums on each side, and the rows on its left."""
-        feature = self.features[index]
+        """Each split of an input, the sums on each side, the rows on its left, and its charge."""
+        input_ = self.inputs[index]
         bins = defaultdict(list)
         for term in terms:
-            bins[feature.bin(term.values[index])].append(term)
-        seen = {bin_: held for bin_, held in bins.items() if sums(held) != (0, 0)}
-        missing = seen.pop(None, [])
+            bins[input_.bin(term.values[index])].append(term)
+        totals = {bin_: total(held) for bin_, held in bins.items()}
+        seen = {bin_: held for bin_, held in totals.items() if held != (0, 0)}
+        missing = [seen.pop(None)] if None in seen else []
+        missing_rows = len(bins[None]) if missing else 0
 
-        for left_bins in self.left_sides(feature, seen):
+        for left_bins in self.left_sides(input_, seen):
             right_bins = seen.keys() - left_bins
-            left = [term for bin_ in left_bins for term in seen[bin_]]
-            right = [term for bin_ in right_bins for term in seen[bin_]]
-            passed = [b for b in bins if b is not None and b <= max(left_bins)]
-            rows = sum(
-                len(bins[b]) for b in (passed if isinstance(feature, Numeric) else left_bins)
-            )
+            left, right = [*map(seen.get, left_bins)], [*map(seen.get, right_bins)]
+            passed = [b for b in bins if b is not None and b <= left_bins[-1]]
+            rows = sum(len(bins[b]) for b in (passed if input_.is_numeric else left_bins))
+            fewer = min(len(left), len(right))
+            charge = input_.charge(self.settings.level_penalty, self.unit, fewer)
             for missing_left in [True, False] if missing else [sums(left)[1] >= sums(right)[1]]:
-                if isinstance(feature, Numeric):
+                if input_.is_numeric:
                     split = Split(
-                        index,
-                        missing_left,
-                        threshold=feature.threshold_between(left_bins, right_bins),
+                        index, missing_left, input_.threshold_between(left_bins, right_bins)
                     )
                 else:
-                    apart = right_bins if missing_left else left_bins
-                    split = Split(index, missing_left, codes_apart=sorted(apart))
+                    apart = frozenset(right_bins if missing_left else left_bins)
+                    split = Split(index, missing_left, apart=apart)
                 if missing_left:
-                    yield split, sums(left + missing), sums(right), rows + len(missing)
+                    yield split, sums(left + missing), sums(right), rows + missing_rows, charge
                 else:
-                    yield split, sums(left), sums(right + missing), rows
+                    yield split, sums(left), sums(right + missing), rows, charge
 
-    def left_sides(self, feature, seen):
+    def left_sides(self, input_, seen):
         """The seen bins on the left of each candidate, in order of place."""
         order = sorted(seen)
-        if not isinstance(feature, Numeric):
-            if len(feature.levels.values) < self.settings.max_cat_to_onehot:
+        if not input_.is_numeric:
+            if input_.level_count < self.settings.max_cat_to_onehot:
                 return [[code] for code in order]
-            order.sort(key=lambda code: (self.ratio(*sums(seen[code])), code))
+            order.sort(key=lambda code: (self.ratio(*sums([seen[code]])), code))
         return [order[: place + 1] for place in range(len(order))]
 
     def ratio(self, G, H):

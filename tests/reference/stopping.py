@@ -6,12 +6,25 @@ from dataclasses import asdict, dataclass
 CHECKS = ["non-finite", "target", "divergence", "patience"]
 METRIC_ORDER = ["rmse", "mae", "logloss", "error", "mlogloss", "merror", "auc", "poisson-nloglik"]
 METRIC_ORDER += ["gamma-deviance", "tweedie-nloglik", "mphe", "quantile", "ndcg"]
+OWN_METRICS = {
+    "regression": "rmse",
+    "binary": "logloss",
+    "multiclass": "mlogloss",
+    "poisson": "poisson-nloglik",
+    "gamma": "gamma-deviance",
+    "tweedie": "tweedie-nloglik",
+    "pseudo-huber": "mphe",
+    "absolute-error": "mae",
+    "quantile": "quantile",
+    "ranking": "ndcg",
+}
 
 
 @dataclass
 class Rules:
     """Named as the options of `reprotree train` are. A threshold that is NaN is not set."""
 
+    metric: list
     stop_metric: list
     early_stopping_rounds: int = 0
     min_delta: float = 0.0
@@ -20,7 +33,8 @@ class Rules:
     divergence_threshold: float = math.nan
 
     def options(self):
-        values = {**asdict(self), "stop_metric": ",".join(self.stop_metric)}
+        values = asdict(self)
+        values |= {name: ",".join(values[name]) or "auto" for name in ("metric", "stop_metric")}
         return [
             f"--{name.replace('_', '-')}={value}"
             for name, value in values.items()
@@ -54,14 +68,16 @@ def place_of(metric):
     return int(k or 0), METRIC_ORDER.index(name)
 
 
+def deciding_curves(settings, set_count, rules):
+    part = slice(None if settings.stop_on == "any" else -1, None)
+    metrics = rules.stop_metric or rules.metric[part] or [OWN_METRICS[settings.objective]]
+    numbers = [rules.stop_set] if rules.stop_set else range(1, set_count + 1)[part]
+    return [Curve(number, metric) for number in numbers for metric in sorted(metrics, key=place_of)]
+
+
 def stop_early(training, sets, rules):
     """Trains, and leaves the model its rounds in use. Returns the check that fired, and where."""
-    model = training.model
-    curves = [
-        Curve(number, metric)
-        for number in ([rules.stop_set] if rules.stop_set else range(1, len(sets) + 1))
-        for metric in sorted(rules.stop_metric, key=place_of)
-    ]
+    model, curves = training.model, deciding_curves(training.settings, len(sets), rules)
     for rounds in range(1, training.settings.rounds + 1):
         training.add_round()
         fired = [

@@ -8,8 +8,7 @@ from bisect import bisect_left
 import pytest
 
 from .arithmetic import Refused
-from .boosting import Training
-from .cases import plain_case, random_case
+from .cases import plain_case, random_case, usually
 from .explanation import contributions, importances
 from .extended_cases import extended_case
 from .fingerprint import fingerprint
@@ -147,13 +146,14 @@ def test_early_stopping_agrees(reprotree, seed):
     first = case.changed(rounds=rng.randint(1, 3)).reference_model().metric(names[0], sets[0])
     threshold = rng.choice([None, None, "stopping_threshold", "divergence_threshold"])
     rules = Rules(
-        stop_metric=names[:1] if threshold else rng.sample(names, len(names)),
+        metric=usually(rng, rng.sample(names, len(names)), [], chance=0.8),
+        stop_metric=names[:1] if threshold else usually(rng, [], rng.sample(names, len(names))),
         early_stopping_rounds=rng.choice([0, 3] if threshold else [1, 2, 9]),
         min_delta=rng.choice([0.0, abs(first) / 100]),
-        stop_set=rng.randint(0, len(sets)),
+        stop_set=usually(rng, 0, 1, len(sets)),
         **({threshold: first} if threshold else {}),
     )
-    training = Training(rows, case.categorical, case.settings)
+    training = case.training()
     check, curve = stop_early(training, sets, rules)
 
     options = [*case.options(), *rules.options()]

@@ -1,4 +1,4 @@
-"""The voting learner: a node's split is the best among the features that its shards elect."""
+"""The voting learner: a node's split is the best among the inputs that its shards elect."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -9,14 +9,15 @@ PENALTIES = ["reg_lambda", "reg_alpha", "gamma", "min_child_weight"]
 
 
 class VotingSplitter(Splitter):
-    def __init__(self, settings, features, eg, eh, rows):
-        super().__init__(settings, features, eg, eh)
+    def __init__(self, settings, inputs, eg, eh, unit, shards):
+        """`shards` has each row's."""
+        super().__init__(settings, inputs, eg, eh, unit)
         self.own = {}
-        for shard, count in Counter(row.shard for row in rows).items():
-            share = count / len(rows)
+        for shard, count in Counter(shards).items():
+            share = count / len(shards)
             scaled = {name: getattr(settings, name) * share for name in PENALTIES}
             scaled["min_child_samples"] = int(settings.min_child_samples * share)
-            self.own[shard] = Splitter(replace(settings, **scaled), features, eg, eh)
+            self.own[shard] = Splitter(replace(settings, **scaled), inputs, eg, eh, unit)
 
     def nominees(self, shard, terms, indices, bounds):
         own = [term for term in terms if term.shard == shard]
