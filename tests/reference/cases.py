@@ -130,10 +130,10 @@ def categorical_cells(rng, count):
     return rng.choices(rng.sample(pool, min(size, len(pool))), k=count)
 
 
-def feature_columns(rng, count):
+def feature_columns(rng, count, most):
     """Columns of cells, and the indices of the categorical ones."""
     columns, categorical = [], set()
-    for index in range(rng.choice([1, 2, 3, 4, 5, 6, 10] if count < 100 else [1, 2, 3])):
+    for index in range(min(rng.choice([1, 2, 3, 4, 5, 6, 10] if count < 100 else [1, 2, 3]), most)):
         if columns and rng.random() < 0.15:  # A copy, whose every gain is a tie.
             original = rng.randrange(index)
             cells, is_categorical = columns[original], original in categorical
@@ -219,6 +219,17 @@ def random_settings(rng, objective, row_count, label_unit, weight_unit):
         seed=rng.choice([0, 1, 2**32, 2**63, 2**64 - 1, rng.getrandbits(64)]),
         grid_bits=usually(rng, 62, narrowest, narrowest + 2, 12, 16, 24, 31, 32, 53, 54, 61),
         base_score=usually(rng, None, *base_scores[objective]),
+        numerics=usually(rng, 2, 1, chance=0.8),
+        column_order=usually(rng, None, "content", "given", chance=0.7),
+        many_levels=usually(rng, None, 0, 1, 2, 4, 9),
+        keep_levels=usually(rng, None, "used", "all"),
+        min_level_rows=usually(rng, 2, 1, 1, 3, 5),
+        max_set_levels=usually(rng, 255, 2, 3, 6),
+        level_folds=usually(rng, 5, 1, 2),
+        level_penalty=usually(rng, 3.0, 0.0, 0.3),
+        split_shrinkage=usually(rng, None, "auto", 0.0, 0.7, 3.0, 1e3),
+        step_rule=usually(rng, None, "guarded", "newton"),
+        stop_on=usually(rng, None, "last", "any"),
     )
 
 
@@ -244,12 +255,12 @@ def is_text(rows, index):
     return set(map(number, cells)) == {None}
 
 
-def random_case(seed, count=None):
+def random_case(seed, count=None, most_features=10):
     """`count` is the number of rows, before some are repeated."""
     rng = random.Random(seed)
     objective = rng.choice(["regression", "binary", "multiclass"])
     count = count or usually(rng, rng.randint(12, 70), 2, 4, 8, 8, 16, 16, 32, 64, 330, chance=0.7)
-    columns, categorical = feature_columns(rng, count)
+    columns, categorical = feature_columns(rng, count, most_features)
     signal = signals(rng, columns)
 
     label_unit = 1.0

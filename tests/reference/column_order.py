@@ -1,4 +1,7 @@
-"""The order of the used features, by their contents. Features are known by their indices."""
+"""The order of the used features, by their contents. Features are known by their indices.
+
+Only `mix` reduces modulo 2^64, which is enough, as every sum ends up there.
+"""
 
 import hashlib
 import struct

@@ -19,7 +19,9 @@ def relabelled(rng, case, objective):
     }.get(objective, rng.choice([lambda x: x * unit, lambda x: float(round(x))]))
     rows = [row._replace(label=repr(label(x))) for row, x in zip(case.rows, signal, strict=True)]
     if objective == "ranking":
-        ids = rng.choice([["1", "1.0", "2", "-0", "7"], ["a", "b", "é", "3"], ["one"]])
+        ids = rng.choice(
+            [["1", "1.0", "2", "-0", "7"], ["a", "b", "é", "3"], ["one"], [*"127abé3o"]]
+        )
         weight = {name: rng.choice([1.0, 0.3]) if case.is_weighted else 1.0 for name in "12-7abé3o"}
         rows = [row._replace(group=rng.choice(ids)) for row in rows]
         rows = [row._replace(weight=row.weight and weight[row.group[0]]) for row in rows]
@@ -50,12 +52,12 @@ def with_base_margins(rng, case):
     return case._replace(rows=rows).changed(base_score=None)
 
 
-def extended_case(seed):
+def extended_case(seed, count=None, most_features=10):
     rng = random.Random(f"extended {seed}")
     objective = list(OBJECTIVES)[seed % len(OBJECTIVES)]
     has_classes = objective in ("binary", "multiclass")
     while True:  # The extreme scales are left to the objectives that take them.
-        case = random_case(rng.getrandbits(32), count=rng.randint(8, 60))
+        case = random_case(rng.getrandbits(32), count or rng.randint(8, 60), most_features)
         if case.settings.objective == (
             objective if has_classes or objective == "regression" else "binary"
         ) and (
@@ -76,7 +78,7 @@ def extended_case(seed):
     return case._replace(new_rows=new_rows, execution=execution).changed(
         scale_pos_weight=usually(rng, 1.0, 0.1, 7.0) if objective == "binary" else 1.0,
         tree_method=rng.choice(["hist", "approx", "exact"]),
-        max_depth=usually(rng, case.settings.max_depth, 0, chance=0.8),
+        max_depth=usually(rng, case.settings.max_depth, 0, "auto", None, chance=0.7),
         grid_bound=usually(rng, "signs", "largest"),
         max_leaves=usually(rng, 0, 1, 2, 3, 5, 9),
         grow_policy=rng.choice(["auto", "depthwise", "lossguide"]),

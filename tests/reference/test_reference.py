@@ -12,10 +12,12 @@ from .cases import plain_case, random_case, usually
 from .explanation import contributions, importances
 from .extended_cases import extended_case
 from .fingerprint import fingerprint
+from .level_cases import level_case
 from .rows import weighty
 from .sampling import philox4x32_10
 from .splits import Leaf
 from .stopping import Rules, stop_early
+from .tied_cases import tied_case
 
 METRICS = {
     "regression": ["rmse", "mae"],
@@ -75,11 +77,25 @@ def bits(table):
     return [[value.hex() for value in row] for row in table]
 
 
-def check_agreement(reprotree, case):
-    data = reprotree.write("train.csv", case.as_csv(case.rows))
-    model = case.reference_model()
-    assert reprotree.train(data, *case.options()) == fingerprint(model)
+def saved_model(reprotree):
+    return json.loads((reprotree.folder / "model.json").read_text())
 
+
+def check_training(reprotree, case, model, *options):
+    """The fingerprint has only the ranks that are split, so the others are compared apart."""
+    data = reprotree.write("train.csv", case.as_csv(case.rows))
+    assert reprotree.train(data, *case.options(), *options) == fingerprint(model)
+    if case.settings.resolved().column_order == "content":
+        assert saved_model(reprotree)["features"]["order"] == list(model.ranks)
+
+
+def check_agreement(reprotree, case):
+    model = case.reference_model()
+    check_training(reprotree, case, model)
+    check_predictions(reprotree, case, model)
+
+
+def check_predictions(reprotree, case, model):
     rows = case.rows + case.new_rows
     probes = reprotree.write("probes.csv", case.as_csv(rows))
     assert bits(reprotree.predict(probes, "--output-margin")) == bits(map(model.margins, rows))
@@ -101,17 +117,54 @@ def test_every_objective_and_way_of_growing_agrees(reprotree, seed):
     check_agreement(reprotree, extended_case(seed))
 
 
+@pytest.mark.seeds(40)
+def test_many_levelled_features_agree(reprotree, seed):
+    check_agreement(reprotree, level_case(seed))
+
+
+@pytest.mark.seeds(30)
+def test_columns_that_tie_take_the_same_order(reprotree, seed):
+    case = tied_case(seed)
+    check_training(reprotree, case, case.reference_model())
+
+
+@pytest.mark.seeds(20)
+def test_resuming_on_other_rows_agrees(reprotree, seed):
+    """Each part lacks some of the other's levels, and the first has a feature that is not used."""
+    rng, case = random.Random(seed), level_case(seed)
+    rows, blank = weighty(case.rows), rng.randrange(len(case.rows[0].features))
+    one_of_each_label = [*{row.label: row for row in rows}.values()][:5]
+
+    def part():
+        index = max(case.categorical)
+        levels = sorted({row.features[index] for row in rows})
+        absent = rng.sample(levels, len(levels) // 3)
+        kept = [row for row in rows if row.features[index] not in absent and rng.random() < 0.8]
+        return one_of_each_label + kept
+
+    def blanked(row):
+        return row._replace(features=[c if i != blank else "" for i, c in enumerate(row.features)])
+
+    case = case._replace(declared=case.categorical)
+    first = case._replace(rows=usually(rng, part(), [*map(blanked, part())])).changed(rounds=2)
+    model = first.reference_model()
+    check_training(reprotree, first, model)
+    second = case._replace(rows=part()).changed(rounds=4)
+    check_training(reprotree, second, second.reference_model(model), "--resume", "model.json")
+    check_predictions(reprotree, case, model)
+
+
 @pytest.mark.seeds(8)
 def test_voting_agrees(reprotree, ranks, seed):
-    """Further features give the vote something to leave out, and make the rows distinct."""
-    rng, case = random.Random(seed), extended_case(seed).changed(tree_learner="voting", top_k=1)
+    """Further features give the vote something to leave out. Shards share some equal rows."""
+    rng = random.Random(seed)
+    case = (level_case if seed % 2 else extended_case)(seed)
+    case = case.changed(tree_learner="voting", top_k=1, grid_bits=max(case.settings.grid_bits, 9))
     rows = [
-        row._replace(
-            features=[*row.features, *(str(rng.randrange(20)) for _ in range(5))],
-            shard=rng.randrange(3),
-        )
+        row._replace(features=[*row.features, *(str(rng.randrange(20)) for _ in range(3))])
         for row in case.rows
     ]
+    rows = [row._replace(shard=rng.randrange(3)) for row in rows + rows[:10]]
     case = case._replace(rows=rows)
     for rank in range(3):
         own = [row for row in rows if row.shard == rank]
@@ -121,7 +174,7 @@ def test_voting_agrees(reprotree, ranks, seed):
 
 @pytest.mark.seeds(20)
 def test_contributions_and_importances_agree(reprotree, seed):
-    case = extended_case(seed)
+    case = (level_case if seed % 3 == 0 else extended_case)(seed)
     model, rows = case.reference_model(), case.rows + case.new_rows
     reprotree.train(reprotree.write("train.csv", case.as_csv(case.rows)), *case.options())
     printed = reprotree.predict(reprotree.write("probes.csv", case.as_csv(rows)), "--contribs")
@@ -161,7 +214,7 @@ def test_early_stopping_agrees(reprotree, seed):
         options += ["--valid", reprotree.write(f"valid-{index}.csv", case.as_csv(held))]
     data = reprotree.write("train.csv", case.as_csv(case.rows))
     assert reprotree.train(data, *options) == fingerprint(training.model)
-    saved = json.loads((reprotree.folder / "model.json").read_text())
+    saved = saved_model(reprotree)
     stop = saved["stop"] or {}
     assert stop.get("check") == check
     if stop:
