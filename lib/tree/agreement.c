@@ -117,7 +117,10 @@ void rt_note_cuts(rt_model *model, const rt_inputs *inputs, const rt_cuts *cuts)
     rt_digest digest = rt_digest_begin();
     for (size_t s = 0; s < rt_cuts_segments(cuts); s++) {
         const rt_segment *segment = rt_cuts_segment(cuts, s);
-        const uint64_t rank = rt_feature_rank(model, inputs->columns[segment->feature].feature);
+        const rt_input *input = &inputs->columns[segment->feature];
+        if (input->scores) /* they follow the labels and the seed */
+            continue;
+        const uint64_t rank = rt_feature_rank(model, input->feature);
         rt_digest_integer(&digest, 2 * rank + segment->has_missing);
         for (size_t bin = 0; segment->thresholds && bin < segment->bins; bin++)
             rt_digest_real(&digest, segment->thresholds[bin]);

@@ -366,9 +366,7 @@ static rt_status break_symmetry(const graph *g)
     return RT_OK;
 }
 
-/* `alone` lists the columns that are not tied. They join the rows' hashes only once those are
- * needed.
- */
+/* `alone` lists the columns that are not tied, which join the rows' hashes only if need be. */
 static rt_status part_ties(graph *g, rt_arena *arena, column_list alone)
 {
     uint64_t *row_hashes = RT_NEW(arena, uint64_t, g->rows);

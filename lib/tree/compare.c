@@ -326,18 +326,17 @@ static rt_status rank_by_name(const uint32_t *ranks[2], rt_arena *arena, const r
     return RT_OK;
 }
 
-/* A fingerprint goes by ranks and not by names, so two of our models may match by either. */
+/* Features match as prediction would match them: by name, or else by position. But two of our
+ * models that do not share their names are also the same if they agree by rank, as fingerprints
+ * do. */
 static rt_status match_and_compare(rt_difference **difference, const rt_outline sides[2],
                                    bool with_codes)
 {
     RT_SCOPED rt_arena scratch = {0};
-    const comparison ranked = {
-        .sides = sides, .ranks = {sides[0].ranks, sides[1].ranks}, .with_codes = with_codes};
-    comparison named = {.sides = sides, .with_codes = with_codes};
-    RT_TRY(rank_by_name(named.ranks, &scratch, sides));
-    if (!named.ranks[0])
-        return compare(difference, ranked);
-    if (!sides[0].of_xgboost) {
+    comparison matched = {.sides = sides, .with_codes = with_codes};
+    RT_TRY(rank_by_name(matched.ranks, &scratch, sides));
+    if (!matched.ranks[0] && sides[0].ranks && sides[1].ranks) {
+        const comparison ranked = {.sides = sides, .ranks = {sides[0].ranks, sides[1].ranks}};
         rt_difference *found = NULL;
         RT_TRY(compare(&found, ranked));
         if (found->kind == RT_SAME) {
@@ -346,7 +345,7 @@ static rt_status match_and_compare(rt_difference **difference, const rt_outline 
         }
         rt_difference_free(found);
     }
-    return compare(difference, named);
+    return compare(difference, matched);
 }
 
 /* ---- Files ---- */

@@ -76,8 +76,7 @@ rt_status rt_state_split(rt_node *node, rt_model *model, const rt_inputs *inputs
 
 /* ---- Resuming ---- */
 
-/* The column of each score split, after the model's features; or 0 if it has none, as it is stale.
- */
+/* The column of each score split, after the model's features. A stale one has none, and gets 0. */
 static void find_columns(uint32_t *columns, const rt_model *model, const rt_inputs *inputs)
 {
     for (size_t c = 0; c < inputs->table.feature_count; c++)

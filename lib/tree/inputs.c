@@ -170,8 +170,7 @@ static rt_status append_scores(builder *b, uint32_t feature, size_t statistic, r
                               .stride = sizeof *scores.of_rows});
 }
 
-/* Levels whose labels are alike get no scores at all, since a split on one would name most of them.
- */
+/* Levels whose labels are alike get no count score either: a split on it would name most. */
 static rt_status append_feature(builder *b, uint32_t feature, const statistics *s)
 {
     const rt_model *model = b->from->model;

@@ -15,8 +15,7 @@ typedef struct rt_input {
     /* Of a column of scores. */
     const float *scores; /* of the feature's levels; NULL in any other column */
     uint32_t statistic;
-    uint32_t (
-        *splits)[RT_TOP_SCORE + 1]; /* the `score_split` by missing_left and threshold, or 0 */
+    uint32_t (*splits)[RT_TOP_SCORE + 1]; /* each `score_split` by missing_left and threshold */
 } rt_input;
 
 typedef struct rt_inputs {

@@ -162,9 +162,10 @@ rt_status rt_score_by_mean(rt_scores *scores, rt_arena *arena, const rt_context 
                            rt_coded_column column, const rt_pair *pairs, rt_folds folds)
 {
     RT_SCOPED rt_arena scratch = {0};
-    level_sums s = {.of_folds = RT_NEW(&scratch, rt_pair, column.levels * folds.count),
+    const size_t cells = column.levels * folds.count;
+    level_sums s = {.of_folds = RT_NEW(&scratch, rt_pair, cells),
                     .of_levels = RT_NEW(&scratch, rt_pair, column.levels)};
-    float *out_of_fold = RT_NEW(&scratch, float, column.levels *folds.count);
+    float *out_of_fold = RT_NEW(&scratch, float, cells);
     RT_TRY(rt_arena_status(&scratch));
     RT_TRY(add_rows(&s, context, column, pairs, folds));
     estimator e = {.prior = find_prior(&s, column.levels)};

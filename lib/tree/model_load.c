@@ -454,7 +454,7 @@ static bool read_settings(rt_settings *settings, json_t *json)
 }
 
 /* The member that is wrong, or NULL. */
-static const char *read_members(rt_model *model, json_t *document)
+static const char *read_members(rt_model *model, json_t *document, json_int_t version)
 {
     if (!read_settings(&model->settings, json_object_get(document, "settings")))
         return "settings";
@@ -467,23 +467,26 @@ static const char *read_members(rt_model *model, json_t *document)
     static const struct {
         const char *name;
         bool (*read)(rt_model *, const json_t *);
-    } members[] = {{"features", read_features},
-                   {"weight", read_weight},
-                   {"group", read_group},
-                   {"base_margin_columns", read_base_margin_columns},
-                   {"layout", read_layout},
-                   {"label", read_label},
-                   {"base_margins", read_base_margins},
-                   {"gradient_scales", read_gradient_scales},
-                   {"score_splits", read_score_splits},
-                   {"stale_score_splits", read_stale_score_splits},
-                   {"trees", read_trees},
-                   {"curves", read_curves},
-                   {"stop", read_stop},
-                   {"best_round", read_best_round}};
-    for (size_t i = 0; i < RT_COUNT_OF(members); i++)
-        if (!members[i].read(model, json_object_get(document, members[i].name)))
+        int since; /* the first version to have it */
+    } members[] = {{"features", read_features, 1},
+                   {"weight", read_weight, 1},
+                   {"group", read_group, 1},
+                   {"base_margin_columns", read_base_margin_columns, 1},
+                   {"layout", read_layout, 1},
+                   {"label", read_label, 1},
+                   {"base_margins", read_base_margins, 1},
+                   {"gradient_scales", read_gradient_scales, 2},
+                   {"score_splits", read_score_splits, 2},
+                   {"stale_score_splits", read_stale_score_splits, 2},
+                   {"trees", read_trees, 1},
+                   {"curves", read_curves, 1},
+                   {"stop", read_stop, 1},
+                   {"best_round", read_best_round, 1}};
+    for (size_t i = 0; i < RT_COUNT_OF(members); i++) {
+        const json_t *json = json_object_get(document, members[i].name);
+        if ((!json && version >= members[i].since) || !members[i].read(model, json))
             return members[i].name;
+    }
     return NULL;
 }
 
@@ -504,7 +507,7 @@ static rt_status read_model(rt_model *model, json_t *document, const char *path)
                        "%s has format version %lld, and this reprotree reads up to %d; upgrade it",
                        path, (long long)version, RT_MODEL_VERSION);
 
-    const char *wrong = version < 1 ? "version" : read_members(model, document);
+    const char *wrong = version < 1 ? "version" : read_members(model, document, version);
     RT_TRY(rt_arena_status(&model->arena));
     char hash[RT_FINGERPRINT_BYTES];
     if (!wrong) {

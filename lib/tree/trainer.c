@@ -160,6 +160,18 @@ static rt_status open_training_set(rt_trainer *t, const rt_table *source)
     return RT_OK;
 }
 
+static void note_identifiers(const rt_trainer *t)
+{
+    const rt_table *table = t->sets[0].source;
+    for (size_t f = 0; f < table->feature_count; f++) {
+        const rt_levels *levels = t->features[f].levels;
+        if (levels && !levels->count && levels->unnamed)
+            rt_say(t->context, RT_NOTE,
+                   "%s plays no part: each of its %zu categories has too few rows to learn from",
+                   rt_name_column(table, &table->features[f]).text, levels->unnamed);
+    }
+}
+
 static rt_status identify_rows(rt_trainer *t, rt_feature_list used)
 {
     const rt_table *table = &t->sets[0].table;
@@ -213,6 +225,7 @@ static rt_status prepare(rt_trainer *t, const rt_table *source, const rt_callbac
     RT_TRY(rt_agree_on_model(t->context, model));
     RT_TRY(rt_constraints_parse(&t->rules.constraints, &t->arena, model));
     RT_TRY(open_training_set(t, source));
+    note_identifiers(t);
     RT_TRY(create_gradients(t));
     RT_TRY(rt_tree_kernels_for(t->context).keep_labels(t->sets, t->context, model, t->gradients));
     RT_TRY(make_inputs(t));

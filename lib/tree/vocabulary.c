@@ -23,8 +23,7 @@ static void need(change *changes, const rt_model *model, size_t feature, const u
         changes[feature].needed[word] |= set[word];
 }
 
-/* A level that no split sets apart goes with the missing values everywhere, as an unknown one does.
- */
+/* A level that no split sets apart goes with the missing values, as an unknown one does. */
 static rt_status find_needed(change **found, rt_arena *scratch, const rt_model *model)
 {
     change *changes = *found = RT_NEW(scratch, change, model->schema.feature_count);

@@ -121,7 +121,7 @@ def test_generate_writes_one_table_as_text_or_as_an_array(reprotree):
 def test_info_reports_the_choices_that_it_was_given(reprotree):
     options = ("info", "--threads", 37, "--isa", "portable")
     facts = json.loads(reprotree.run(*options, "--json").stdout)
-    assert (facts["threads"], facts["isa"], facts["numerics"]) == (37, "portable", 1)
+    assert (facts["threads"], facts["isa"], facts["numerics"]) == (37, "portable", 2)
     assert [line.split()[0] for line in reprotree.run(*options).stdout.splitlines()] == list(facts)
     assert reprotree.run("--version").stdout == f"reprotree {facts['version']}\n"
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 STEP = "x,z,y\n1,1,0\n2,3,0\n3,2,8\n4,4,8\n"
+TRADED = STEP.replace("x,z", "z,x")  # it has the same fingerprint, and other predictions
 STUMP = ("--label", "y", "--objective", "regression", "--rounds", 1, "--max-depth", 1)
 
 
@@ -13,7 +14,8 @@ def differ(reprotree, first, second, *options):
     """The report on a stump of the first table, and one of the second with more options."""
     a = reprotree.train(reprotree.write("a.csv", first), *STUMP, model="a.json")
     b = reprotree.train(reprotree.write("b.csv", second), *STUMP, *options, model="b.json")
-    done = reprotree.run("diff", "a.json", "b.json", "--json", status=int(a != b))
+    differs = a != b or second == TRADED
+    done = reprotree.run("diff", "a.json", "b.json", "--json", status=int(differs))
     return json.loads(done.stdout)
 
 
@@ -23,7 +25,8 @@ def differ(reprotree, first, second, *options):
         ("same", STEP.replace("x,z", "p,q"), ("--gamma", 1)),
         ("objective", STEP, ("--objective", "binary")),
         ("base-score", STEP, ("--base-score", 1)),
-        ("split", "x,z,y\n1,1,0\n3,2,0\n2,3,8\n4,4,8\n", ()),
+        ("same", "q,p,y\n1,1,0\n3,2,0\n2,3,8\n4,4,8\n", ()),
+        ("split", TRADED, ()),
         ("split", STEP, ("--gamma", 1000)),
         ("cut", STEP.replace("3,2,8", "3.5,2,8"), ()),
         ("missing", STEP.replace("4,4,8", ",4,8"), ()),
@@ -58,10 +61,6 @@ def test_features_are_matched_by_name(reprotree):
     swapped = reprotree.write("b.csv", "z,x,y\n1,1,0\n3,2,0\n2,3,8\n4,4,8\n")
     reprotree.train(swapped, *STUMP, model="b.json")
     reprotree.run("diff", "a.json", "b.json")
-
-
-def test_equal_fingerprints_are_the_same_under_any_names(reprotree):
-    assert differ(reprotree, STEP, STEP.replace("x,z", "z,x"))["kind"] == "same"
 
 
 def test_levels_are_compared_by_name(reprotree):

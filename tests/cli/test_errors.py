@@ -123,7 +123,7 @@ def test_an_unknown_class_is_located(reprotree):
         (lambda text: text.replace('"base_margins": [1', '"base_margins": [2'), ["edited"]),
         (lambda text: text.replace('"x"', '"z"'), ["edited"]),
         (lambda text: text.replace('"seed":"0"', '"seed":"1"'), ["edited"]),
-        (lambda text: text.replace('"version": 1', '"version": 2'), ["version 2", "upgrade"]),
+        (lambda text: text.replace('"version": 2', '"version": 3'), ["version 3", "upgrade"]),
         (lambda text: '{"learner": {}}', ["not a reprotree model"]),
     ],
 )

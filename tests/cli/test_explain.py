@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-LEVELS = ["amber", "blue", "cyan", "dun", "ecru", "fawn"]
+LEVELS = ["amber", "blue", "cyan", "dun", "ecru", "fawn", "gold", "hazel", "ivory", "jade"]
 FEATURES = 5  # the last is a category
 
 
@@ -37,16 +37,30 @@ def fit(reprotree, seed):
     rows = write_rows(reprotree, seed, classes=(0, 2, 3)[seed % 3])
     options = ("--max-depth", 2 + seed % 7, "--min-child-weight", 0.1, "--subsample", 0.9)
     reprotree.train("rows.csv", "--label", "y", "--weight", "w", "--rounds", 3, *options)
-    return rows, json.loads((reprotree.folder / "model.json").read_text())
+    return rows, with_named_sets(json.loads((reprotree.folder / "model.json").read_text()))
+
+
+def with_named_sets(model):
+    """Each categorical split's value becomes the names of its levels apart."""
+    names = model["features"]["categorical"][0]["levels"]
+
+    def apart(value):
+        if isinstance(value, list):
+            return {names[code] for code in value}
+        bits = int(model["score_splits"][value]["apart"][::-1], 16)
+        return {name for code, name in enumerate(names) if bits >> code & 1}
+
+    for tree in model["trees"]:
+        pairs = zip(tree["feature"], tree["value"], strict=True)
+        tree["value"] = [apart(value) if f == FEATURES - 1 else value for f, value in pairs]
+    return model
 
 
 def child_taken(tree, node, row):
     cell, value = row[tree["feature"][node]], tree["value"][node]
     left = tree["missing_left"][node] == 1
     if cell is not None:
-        left = (
-            left != (LEVELS.index(cell) in value) if isinstance(cell, str) else cell <= float(value)
-        )
+        left = left != (cell in value) if isinstance(cell, str) else cell <= float(value)
     return tree["left"][node] + (not left)
 
 

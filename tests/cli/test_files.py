@@ -150,9 +150,9 @@ BAD_FILES = {
     "columns": (lambda: "1," * 2**22 + "1\n", "limit of 4194304 columns"),
     "cell length": (lambda: "c,price\n" + "a" * 2**21 + ",1\n", "limit of 1048576 bytes"),
     "libsvm index": (lambda: "1 2147483648:1\n", "past the limit of 4194303"),
-    "levels": (
-        lambda: "id,price\n" + "".join(f"p{i},1\n" for i in range(10**6)),
-        'column "id" has more than 65535 different texts; leave it out with --ignore',
+    "labels": (
+        lambda: "x,price\n" + "".join(f"1,p{i}\n" for i in range(10**6)),
+        'column "price" has more than 65535 different texts; check --label',
     ),
     "classes": (
         lambda: "x,price\n" + "".join(f"1,c{i}\n" for i in range(4097)),

@@ -9,26 +9,42 @@ import pytest
 from datasets import arguments_for
 from goldens import GOLDENS
 
+# The settings, and the fingerprints under numerics 1 and 2.
 PUBLIC = {
-    "higgs": ("", "44eb7b9734b16e9f2263f0a7e4cb623f13ee836590c6d547370f9f6168d10128"),
+    "higgs": (
+        "",
+        "44eb7b9734b16e9f2263f0a7e4cb623f13ee836590c6d547370f9f6168d10128",
+        "e1d520f0ba57ea96771edb613549a83f828ee6b0e7470056b1e22c7030d23e85",
+    ),
     "higgs, a quarter of the columns": (
         "--colsample-bytree 0.25",
         "5f5e7655a8e489bd252879588086b24d93b31dff50b87617efd1e34ac0e07898",
+        "4b98bc9f4e5f7760a5d802d7758a72756c39c2c3e426cd6adf268974c50bfc4f",
     ),
-    "penguins": ("", "27c40d8df10c160d1da82ac8017c87c130fb5e445e9c77c42b26808adfea32c1"),
+    "penguins": (
+        "",
+        "27c40d8df10c160d1da82ac8017c87c130fb5e445e9c77c42b26808adfea32c1",
+        "12d90ca91dbc4748ce23339556c32cd26348c4035ffc5242e3f3eca0e72677c1",
+    ),
     "housing": (
         "--subsample 0.8",
         "2d995487e8cc6c4010c0370dd43212b2acff3ace68fac5baa44c9540aca41316",
+        "c120aed0c81761161aae9ca5adee974685dcaaa18bc04504d51a1732fb401ec1",
     ),
     "bike, poisson": (
         "--rounds 20 --objective poisson",
         "0cecf20bae22c37e20d07a8d6120ae4da8dd132f402faaf370d643d2ec5ec0d2",
+        "4f1716c559aee98d7a70483ae663213a7d633ad5838bfa5ffe1e1405bf411ce0",
     ),
-    "bike": ("--rounds 20", "4f7d26847c1bdcc9a4c6422daafd088ab4e3271caa5e78b75b87d74e5c7ce1bf"),
+    "bike": (
+        "--rounds 20",
+        "4f7d26847c1bdcc9a4c6422daafd088ab4e3271caa5e78b75b87d74e5c7ce1bf",
+        "4e90c463e84291aefc701238c792de0acb6e4ab64c86cd076d8350f2ef7960d6",
+    ),
 }
 
 # The SHA-256 of a generated table, its model's file, and what predict and eval print.
-EVERY_BYTE = "96440aae204724fbf2dbe4d208f613bb83d8700317983dac647ba22f4f0d8370"
+EVERY_BYTE = "3e1d6ace5fa941ace8c1e8263a923628b639e9cc16d3ea620f9212446d2ddcfe"
 
 
 @pytest.mark.parametrize("golden", GOLDENS, ids=str)
@@ -38,11 +54,11 @@ def test_synthetic_tables(reprotree, golden):
     assert reprotree.train(*arguments, "--isa", "portable", "--threads", 3) == golden.fingerprint
 
 
+@pytest.mark.parametrize("numerics", [1, 2])
 @pytest.mark.parametrize("name", PUBLIC)
-def test_public_tables(reprotree, outside, name):
-    settings, expected = PUBLIC[name]
-    arguments = arguments_for(name.split(",")[0], outside)
-    assert reprotree.train(*arguments, *settings.split()) == expected
+def test_public_tables(reprotree, outside, name, numerics):
+    arguments = (*arguments_for(name.split(",")[0], outside), *PUBLIC[name][0].split())
+    assert reprotree.train(*arguments, "--numerics", numerics) == PUBLIC[name][numerics]
 
 
 def test_every_byte_of_output(reprotree):

@@ -24,7 +24,7 @@ def trees(reprotree):
 
 @pytest.mark.parametrize("kind", ["regression", "binary", "quantile", "ranking"])
 @pytest.mark.parametrize(
-    "growth", ["", "--max-leaves 20 --alpha 1", "--tree-method exact --subsample 0.5"]
+    "growth", ["", "--max-leaves 20 --reg-alpha 1", "--tree-method exact --subsample 0.5"]
 )
 def test_margins_are_monotone_on_a_dense_grid(reprotree, kind, growth):
     fit = generate(reprotree, kind, "--features", 4)
@@ -132,7 +132,8 @@ def test_leaf_wise_growth_spends_its_leaves_on_more_gain(reprotree):
 
 @pytest.mark.parametrize("kind", ["regression", "multiclass"])
 def test_hist_with_a_bin_for_each_value_predicts_as_exact(reprotree, kind):
-    fit = (*generate(reprotree, kind, "--mixed"), "--rounds", 8)
+    """Scores are left out: predictions go by other ones than those of the training rows."""
+    fit = (*generate(reprotree, kind, "--mixed"), "--rounds", 8, "--level-folds", 1)
     exact = reprotree.train(*fit, "--tree-method", "exact", model="exact.json")
     assert reprotree.train(*fit, "--max-bin", 65535) != exact
     assert reprotree.predict("rows.csv") == reprotree.predict("rows.csv", model="exact.json")
@@ -151,7 +152,10 @@ CHOICES = {
     "--max-bin": [7, 700],
     "--min-child-samples": [5, 30],
     "--max-delta-step": [0.1, 1],
-    "--alpha": [0.1],
+    "--reg-alpha": [0.1],
+    "--max-set-levels": [4],
+    "--level-folds": [1, 2],
+    "--min-level-rows": [25],
     "--subsample": [0.6],
     "--colsample-bytree": [0.8],
     "--colsample-bylevel": [0.7],
@@ -187,28 +191,6 @@ def test_any_mix_of_features_has_one_fingerprint_under_every_perturbation(reprot
     report = json.loads(reprotree.run("verify", *fit, *options, "--json").stdout)
     assert {run["fingerprint"] for run in report["runs"]} == {reprotree.train(*fit, *options)}
     assert any(len(tree["left"]) > 1 for tree in trees(reprotree))
-
-
-@pytest.mark.parametrize(
-    ("options", "words"),
-    [
-        ("--objective quantile --alpha 0.9", "calls alpha is quantile-alpha"),
-        ("--num-leaves 255", "only 64 leaves"),
-    ],
-)
-def test_the_habits_of_lightgbm_get_a_warning(reprotree, options, words):
-    fit = (
-        "train",
-        *generate(reprotree, "regression", rows=50),
-        *options.split(),
-        "-o",
-        "m.json",
-        "-q",
-    )
-    assert words in reprotree.run(*fit).stderr
-    assert not reprotree.run(
-        *fit, "--objective", "quantile", "--quantile-alpha", 0.5, "--max-depth", 6
-    ).stderr
 
 
 def test_repeated_constraints_add_up(reprotree):

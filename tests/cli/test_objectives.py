@@ -91,8 +91,10 @@ def test_a_quantile_has_its_share_of_rows_below_it(reprotree):
 
 
 def test_training_on_the_margins_of_a_model_continues_it(reprotree):
+    """Shrinking is off, as it goes by the noise of a model's own first round."""
     reprotree.run("generate", "poisson", "--rows", 500, "-o", "rows.csv")
-    fit = ("--label", "y", "--objective", "poisson")
+    fit = ("--label", "y", "--objective", "poisson", "--split-shrinkage", 0)
+    fit += ("--column-order", "given")  # the margins would be part of the columns' hashes
     reprotree.train("rows.csv", *fit, "--rounds", 3)
     offsets = ["offset", *(row[0] for row in reprotree.predict("rows.csv", "--output-margin"))]
     lines = (reprotree.folder / "rows.csv").read_text().splitlines()

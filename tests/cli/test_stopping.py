@@ -5,6 +5,7 @@ import json
 import pytest
 
 FIT = ("rows.csv", "--label", "y", "--learning-rate", 0.6, "--rounds", 200, "--subsample", 0.7)
+FIT += ("--split-shrinkage", 0)  # so that it soon overfits
 VALID = ("--valid", "valid.csv")
 
 
@@ -65,16 +66,18 @@ def test_a_metric_that_is_not_finite_stops_training(reprotree):
     assert "valid-mae is not finite" in done.stderr
 
 
-def test_any_chosen_curve_may_stop_training(reprotree):
+def test_the_last_curve_or_any_chosen_one_may_stop_training(reprotree):
     watch = (*VALID, "--valid", "other.csv", "--metric", "logloss,error")
     curves = report(reprotree, *watch)["curves"]
     bests = {name: best_round(curve, 5) for name, curve in curves.items()}
     assert len(set(bests.values())) > 1
 
     watch += ("--early-stopping-rounds", 5)
-    assert report(reprotree, *watch)["stop_curve"] == min(bests, key=bests.get)
-    got = report(reprotree, *watch, "--stop-set", 2, "--stop-metric", "error")
-    assert (got["stop_curve"], got["best_round"]) == ("valid2-error", bests["valid2-error"])
+    assert report(reprotree, *watch)["stop_curve"] == "valid2-error"
+    assert report(reprotree, *watch, "--metric", "error,logloss")["stop_curve"] == "valid2-logloss"
+    assert report(reprotree, *watch, "--stop-on", "any")["stop_curve"] == min(bests, key=bests.get)
+    got = report(reprotree, *watch, "--stop-set", 1, "--stop-metric", "logloss")
+    assert (got["stop_curve"], got["best_round"]) == ("valid-logloss", bests["valid-logloss"])
 
 
 def test_resuming_from_any_round_writes_the_unbroken_runs_bytes(reprotree):
@@ -117,7 +120,7 @@ def test_inspect_prints_the_curves(reprotree):
         ("--early-stopping-rounds 3", "add --valid"),
         ("--valid valid.csv --min-delta 1", "do nothing alone"),
         ("--valid valid.csv --early-stopping-rounds 3 --stop-set 2", "needs 2 validation sets"),
-        ("--valid valid.csv --metric error,logloss --stopping-threshold 1", "for one metric"),
+        ("--valid valid.csv --stop-metric error,logloss --stopping-threshold 1", "for one metric"),
         ("--valid valid.csv --stopping-threshold 1 --divergence-threshold 0", "are better"),
     ],
 )

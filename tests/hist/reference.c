@@ -15,13 +15,17 @@ reference_steps round_to_steps(const double *x, size_t count, int bits, rt_grid_
                                 .grid_bits = bits ? bits : RS_MAX_GRID_BITS,
                                 .threads = 1};
     assert_that(rs_grid_for(&r.grid, rs_doubles(x, count), &options) == RS_OK);
+    const int shift = 61 - 2 * r.grid.bits;
+    int64_t squares = 0;
     for (size_t i = 0; i < count; i++) {
         const double unrounded = ldexp(x[i], -r.grid.exponent);
         r.steps[i] = llrint(unrounded);
         r.steps[i] += keep_positive && x[i] > 0 && r.steps[i] == 0;
         r.total += r.steps[i];
         r.faint += x[i] != 0 && fabs(unrounded) < 1;
+        squares += llrint(ldexp(unrounded * unrounded, shift));
     }
+    r.squares = ldexp((double)squares, -shift);
     return r;
 }
 
@@ -212,6 +216,8 @@ void assert_same_summary(const rt_gradient_summary *got, const reference *expect
     assert_that(got->gradient_grid.bits == g->grid.bits && got->hessian_grid.bits == h->grid.bits);
     assert_same_cells(&got->total, as_sums(expected, &(rt_pair){g->total, h->total}, 1), 1);
     assert_that(got->faint_gradients == g->faint && got->faint_hessians == h->faint);
+    if (got->sums == RT_SUMS_EXACT)
+        assert_same_bits(got->noise, h->total ? g->squares / (double)h->total : 0);
 }
 
 void add_rows(rt_pair *cells, const reference *r, const bool *mask, const uint32_t *rows,

@@ -20,6 +20,7 @@ size_t cell_of_row(const plain_table *table, const rt_segment *segment, size_t r
 typedef struct reference_steps {
     rs_grid grid;
     int64_t *steps, total;
+    double squares; /* of the unrounded steps */
     size_t faint;
 } reference_steps;
 

@@ -98,7 +98,9 @@ def test_predictions_wait_in_tmpdir(ranks, parts, checkpoint):
     assert "set TMPDIR" in job.refuses("predict", "model.json", *parts, **SOON)
 
 
-def test_an_output_may_be_no_ranks_input(ranks, parts, checkpoint):
+def test_an_output_may_be_no_ranks_input(reprotree, ranks, parts, checkpoint):
+    """Even one that holds predictions, which could otherwise be replaced."""
+    reprotree.write(parts[2], reprotree.run("predict", "model.json", parts[0]).stdout)
     error = ranks(3).refuses("predict", "model.json", "part-{rank}.csv", "-o", parts[2], **SOON)
     assert "part-2.csv is an input" in error
 

@@ -80,7 +80,7 @@ def test_shards_that_would_each_be_read_otherwise(reprotree, ranks):
     """Alone, the first has numbers and two classes, and the last has no row."""
     parts = [["1,5,a\n", "01,6,b\n", "2,7,a\n"] * 3, ["x,,c\n", "y,8,c\n", "1,9,b\n"] * 3, []]
     names = write_shards(reprotree, ["code,size,y\n"], parts)
-    options = ("--label", "y", "--rounds", 3, "--min-child-weight", 0)
+    options = ("--label", "y", "--rounds", 3, "--min-child-weight", 0, "--keep-levels", "all")
     expected = trained_bytes(reprotree, *names, *options)
     assert json.loads(expected[1])["features"]["categorical"][0]["levels"] == [
         "01",
@@ -91,6 +91,22 @@ def test_shards_that_would_each_be_read_otherwise(reprotree, ranks):
     ]
     assert trained_bytes(ranks(4), *names, *options) == expected
     assert trained_bytes(ranks(3), "part-{rank}.csv", *options) == expected
+
+
+@pytest.mark.parametrize("spelling", ["shop-{}", "{}"])
+def test_levels_are_rare_or_not_by_the_rows_of_all_ranks(reprotree, ranks, spelling):
+    """Most levels have one row on any rank, and the identifiers outnumber 16-bit codes."""
+    rng = random.Random(spelling)
+    shops = [int(rng.paretovariate(0.2)) % 30000 for _ in range(70000)]
+    rows = [
+        f"{spelling.format(shop)},{spelling.format(i)},{shop % 7 + rng.random()}\n"
+        for i, shop in enumerate(shops)
+    ]
+    parts = write_shards(reprotree, ["shop,id,y\n"], cut_unevenly(rng, rows, 3))
+    options = (*parts, "--label", "y", "--categorical", "shop,id", "--rounds", 3)
+    expected = trained_bytes(reprotree, *options)
+    assert json.loads(expected[1])["score_splits"]
+    assert trained_bytes(ranks(3), *options) == expected
 
 
 def test_standard_input_goes_to_the_first_rank(reprotree, ranks):

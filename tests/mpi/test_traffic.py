@@ -6,7 +6,7 @@ import pytest
 
 FEATURES, BINS, DEPTH, ROUNDS, RANKS, TOP_K = 12, 32, 4, 3, 3, 2
 SEGMENT = 16 * (BINS + 1)
-GRIDS = 4576
+GRIDS = 4592
 
 
 def counted(reprotree, ranks, rows, *options):
@@ -46,7 +46,7 @@ def test_data_parallel(reprotree, ranks, rows):
     }
     levels = sum(1 + sum(map(bool, tree[:-1])) for tree in trees)
     assert traffic["reduce_scatter"]["calls"] == levels
-    assert traffic["all_reduce"]["calls"] == 3 * ROUNDS + 4 * levels
+    assert traffic["all_reduce"]["calls"] == 2 * ROUNDS + 4 * levels
 
 
 def test_voting(reprotree, ranks):

@@ -68,6 +68,16 @@ static rt_pair total_of(rt_sum_type type, const rt_cuts *cuts, const rt_pair *ce
     return total;
 }
 
+static const rt_charge *random_charges(const rt_cuts *cuts)
+{
+    rt_charge *charges = ARRAY(rt_charge, rt_cuts_segments(cuts));
+    for (size_t i = 0; i < rt_cuts_segments(cuts); i++) {
+        charges[i].per_split = (double)random_below(3) / 2;
+        charges[i].per_level = rt_cuts_segment(cuts, i)->categorical && one_in(2) ? 0.25 : 0;
+    }
+    return charges;
+}
+
 static batch make_batch(const problem *whole, rt_split_options options, size_t count, bool solved)
 {
     batch b = {.problem = whole,
@@ -85,8 +95,9 @@ static batch make_batch(const problem *whole, rt_split_options options, size_t c
 
     pipeline p = built_pipeline(&b, test_context((rt_execution){.threads = 1}));
     const rt_gradient_summary *summary = rt_gradients_summary(p.gradients);
+    b.options.charges = whole->sums == RT_SUMS_EXACT && one_in(3) ? random_charges(p.cuts) : NULL;
     const search s = {p.cuts, b.options, summary->gradient_grid.exponent,
-                      summary->hessian_grid.exponent};
+                      summary->hessian_grid.exponent, summary->noise};
     for (size_t n = 0; n < count; n++) {
         const rt_pair *cells = read_slot(&p, slots[n]);
         b.nodes[n] =

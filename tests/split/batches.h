@@ -23,7 +23,7 @@ typedef struct batch {
     double *steps;
 } batch;
 
-/* Nodes may have no rows, and all but the first may have a mask. */
+/* Nodes may have no rows, and all but the first may have a mask. Splits may be charged. */
 batch random_batch(const problem *whole, rt_split_options options, size_t count);
 
 /* The same, with the verdicts and steps of the brute-force search. */

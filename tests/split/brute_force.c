@@ -12,6 +12,11 @@ static double alpha_of(const search *s)
     return ldexp(s->options.alpha, -s->gradient_exponent);
 }
 
+static double gamma_of(const search *s)
+{
+    return ldexp(s->options.gamma, s->hessian_exponent - 2 * s->gradient_exponent);
+}
+
 static double shrink(const search *s, int64_t gradient)
 {
     return copysign(fmax(fabs((double)gradient) - alpha_of(s), 0), (double)gradient);
@@ -43,9 +48,17 @@ static double gain_if_allowed(const search *s, rt_pair total, rt_pair left)
         spread = spread + (clip(s, total.gradient) - clipped) * (l + r + t);
     const double gain = (spread - t * t * (lambda / (h + lambda))) * (1 / (h + 2 * lambda));
 
-    const double gamma = ldexp(s->options.gamma, s->hessian_exponent - 2 * s->gradient_exponent);
     const double least = fmax(ldexp(s->options.min_child_weight, -s->hessian_exponent), 0x1p-1022);
-    return fmin(hl, hr) >= least && isfinite(gain) && gain > gamma ? gain : 0;
+    return fmin(hl, hr) >= least && isfinite(gain) && gain > gamma_of(s) ? gain : 0;
+}
+
+static double gain_once_charged(const search *s, uint32_t segment, double gain, size_t levels)
+{
+    if (!s->options.charges)
+        return gain;
+    const rt_charge charge = s->options.charges[segment];
+    const double paid = charge.per_split * s->noise + charge.per_level * s->noise * (double)levels;
+    return gain - paid > gamma_of(s) ? gain - paid : 0;
 }
 
 static bool is_seen(rt_pair cell)
@@ -103,9 +116,12 @@ static void try_segment(verdict *best, const search *s, uint32_t index, const rt
     for (size_t i = 0; i < count; i++) {
         present = one_hot ? cells[list[i].bin] : plus(present, cells[list[i].bin]);
         const bool heavier = (double)present.hessian >= (double)(total.hessian - present.hessian);
+        const size_t on_left = one_hot ? 1 : i + 1, on_right = count - on_left;
+        const size_t levels = !segment->categorical ? 0 : on_left < on_right ? on_left : on_right;
         for (int missing_left = 1; missing_left >= 0; missing_left--) {
             const rt_pair left = missing_left ? plus(present, missing) : present;
-            const double gain = gain_if_allowed(s, total, left);
+            const double gain =
+                gain_once_charged(s, index, gain_if_allowed(s, total, left), levels);
             if (gain > best->split.gain && (is_seen(missing) || missing_left == heavier)) {
                 *best = (verdict){{gain, index, list[i].place, missing_left, left}, NULL};
                 winner = i;

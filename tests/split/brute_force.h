@@ -10,6 +10,7 @@ typedef struct search {
     const rt_cuts *cuts;
     rt_split_options options;
     int gradient_exponent, hessian_exponent;
+    double noise;
 } search;
 
 typedef struct verdict {

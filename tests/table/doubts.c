@@ -30,10 +30,10 @@ Test(doubts, dates)
     assert_no_warning();
 }
 
-Test(doubts, identifiers)
+Test(doubts, identifiers_are_none)
 {
     read_labelled(repeat("id,y\n", "p%zu,0\n", 30, ""));
-    assert_said("column \"id\" has 30 different texts in 30 rows");
+    assert_no_warning();
 }
 
 Test(doubts, a_line_of_totals)

@@ -47,22 +47,25 @@ Test(limits, levels)
     const char *more = repeat(most, "q,0\n", 1, "");
     const rt_schema *model = schema_of(most, OPTIONS(.label = "y"));
     assert_that(model->features[0].levels->count == RT_MAX_LEVELS);
-    assert_refused(
-        more, "a: column \"id\" has more than 65535 different texts; leave it out with --ignore",
-        .label = "y");
-    assert_refused(more, "check --label", .label = "id");
+    assert_ok(read_text(more, OPTIONS(.label = "y")));
+    assert_refused(more, "a: column \"id\" has more than 65535 different texts; check --label",
+                   .label = "id");
     assert_ok(read_text(more, OPTIONS(.schema = model)));
 }
 
-Test(limits, levels_that_are_numbers)
+Test(limits, levels_have_none_once_the_rare_ones_go)
 {
     const char *text = repeat("id,y\n", "%zu,0\n", RT_MAX_LEVELS + 1, "");
     assert_ok(read_text(text, OPTIONS(.label = "y", .categorical = "id")));
     RT_SCOPED rt_arena arena = {0};
     rt_schema schema;
-    assert_fails(rt_schema_infer(&schema, &arena, random_context(), last_table(), (rt_rarity){0}),
-                 RT_ERROR_DATA,
-                 "a: column \"id\" has more than 65535 categories; leave it out with --ignore");
+    assert_fails(
+        rt_schema_infer(&schema, &arena, random_context(), last_table(), (rt_rarity){0}),
+        RT_ERROR_DATA,
+        "a: column \"id\" has more than 65535 categories; leave it out, or set many-levels");
+    assert_ok(rt_schema_infer(&schema, &arena, random_context(), last_table(), (rt_rarity){9, 2}));
+    const rt_levels *levels = schema.features[0].levels;
+    assert_that(levels->count == 0 && levels->unnamed == RT_MAX_LEVELS + 1);
 }
 
 Test(limits, rows)

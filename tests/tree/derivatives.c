@@ -59,7 +59,7 @@ static point at(const rt_settings *s, double m, double y)
 static const rt_settings *settings_for(rt_objective objective)
 {
     return settings_of("objective=%s scale-pos-weight=3 tweedie-variance-power=1.3 huber-slope=0.7 "
-                       "quantile-alpha=0.2",
+                       "quantile-alpha=0.2 step-rule=newton",
                        rt_objective_name(objective));
 }
 

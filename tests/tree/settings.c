@@ -37,7 +37,7 @@ Test(settings, refuse_a_bad_value_and_keep_the_old_one)
         {"subsample", "0"},       {"subsample", "1.01"},    {"subsample", "0,5"},
         {"gamma", "nan"},         {"learning-rate", "inf"}, {"reg-lambda", "-1"},
         {"objective", "rank"},    {"metric", "rmse,"},      {"seed", "18446744073709551616"},
-        {"relax", "sums,sums32"}, {"numerics", "2"},        {"grid-bits", "63"}};
+        {"relax", "sums,sums32"}, {"numerics", "3"},        {"grid-bits", "63"}};
     rt_settings *settings = settings_of(" ");
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
         char buffer[RT_SETTING_TEXT_BYTES];
@@ -47,4 +47,12 @@ Test(settings, refuse_a_bad_value_and_keep_the_old_one)
     }
     assert_fails(rt_settings_set(settings, "depth", "3"), RT_ERROR_ARGUMENT,
                  "no setting \"depth\"");
+}
+
+Test(settings, numerics_1_is_defaults_that_yield_to_what_was_given)
+{
+    check_reads_as(settings_of("numerics=1"), "many-levels", "0");
+    check_reads_as(settings_of("numerics=1 numerics=2"), "many-levels", "9");
+    check_reads_as(settings_of("many-levels=5 numerics=1"), "many-levels", "5");
+    check_reads_as(settings_of("numerics=1 many-levels=5"), "many-levels", "5");
 }

@@ -1,4 +1,5 @@
 /* Shards that are empty, bad or unlike each other. */
+#include "hist/kernels.h"
 #include "training.h"
 
 #include <math.h>
@@ -127,9 +128,10 @@ static _Thread_local const rt_collective *sound;
 static rt_status faulty_all_reduce(void *self, void *values, size_t count, rt_reduction op)
 {
     const rt_status status = sound->all_reduce(self, values, count, op);
-    rt_pair *total = values;
-    if (sound->rank == 1 && op == RT_SUM_INT64 && count == 2 && total->hessian > INT64_C(1) << 50)
-        total->gradient += INT64_C(1) << 20;
+    rt_rounded *rounded = values;
+    if (sound->rank == 1 && op == RT_SUM_INT64 && count * sizeof(int64_t) == sizeof *rounded &&
+        rounded->total.hessian > INT64_C(1) << 50)
+        rounded->total.gradient += INT64_C(1) << 20;
     return status;
 }
 

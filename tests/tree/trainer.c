@@ -80,7 +80,7 @@ Test(trainer, refuses_a_model_that_another_has_changed)
     assert_ok(rt_trainer_create(&first, context, model, table));
     assert_ok(rt_trainer_create(&second, context, model, table));
     assert_ok(rt_trainer_step(first));
-    assert_fails(rt_trainer_step(second), RT_ERROR_ARGUMENT, "another has changed its model");
+    assert_fails(rt_trainer_step(second), RT_ERROR_ARGUMENT, "its model was changed");
     rt_trainer_free(first);
     rt_trainer_free(second);
 }

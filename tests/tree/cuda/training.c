@@ -21,12 +21,13 @@ static problem small_problem(const char *objective)
     synthesis.mixed = !one_in(4);
     synthesis.weight_spread = (double)random_below(3);
     const char *growth = PICK("max-depth=3", "max-depth=4 min-child-samples=7", "max-leaves=6",
-                              "max-depth=3 max-delta-step=0.2 alpha=0.5");
+                              "max-depth=3 max-delta-step=0.2 reg-alpha=0.5");
     const char *bins = PICK("max-bin=16", "max-bin=64", "max-bin=300",
                             "tree-method=approx max-bin=32", "tree-method=exact");
     const char *draws = PICK("", "subsample=0.6", "colsample-bytree=0.7 colsample-bynode=0.6");
-    return (problem){synthetic(synthesis),
-                     settings_of("objective=%s rounds=2 %s %s %s", objective, growth, bins, draws)};
+    const char *levels = PICK("", "max-set-levels=5 level-penalty=0.5", "many-levels=3");
+    return (problem){synthetic(synthesis), settings_of("objective=%s rounds=2 %s %s %s %s",
+                                                       objective, growth, bins, draws, levels)};
 }
 
 static void assert_predicts_as_the_cpu(const rt_model *model, const rt_table *table)
@@ -145,8 +146,8 @@ Test(cuda_training, allocates_nothing_in_a_round_and_launches_by_level)
     cr_log_info("depth 2: %zu launches, %zu waits; depth 7: %zu and %zu", shallow.launches,
                 shallow.waits, deep.launches, deep.waits);
     assert_that(shallow.allocations == 0 && deep.allocations == 0);
-    /* Seven for each level, and one more for ordering levels, and four for counting rows. */
-    assert_that(deep.launches - shallow.launches <= 5 * (7 + 1 + 4));
+    /* Seven for each depth, two more to count and order the levels, and four to count rows. */
+    assert_that(deep.launches - shallow.launches <= 5 * (7 + 2 + 4));
     assert_that(deep.waits - shallow.waits <= 5 * 3);
 }
 

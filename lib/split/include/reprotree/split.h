@@ -13,8 +13,8 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 /* What a segment's splits give up of their gain, in units of the summary's noise. A categorical
- * split pays for each level that the node has seen on the side with fewer. It will gain no members.
- */
+ * split pays for each level that the node has seen on the side with fewer. This struct will
+ * gain no members. */
 typedef struct rt_charge {
     double per_split, per_level;
 } rt_charge;

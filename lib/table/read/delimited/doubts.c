@@ -213,8 +213,7 @@ static rt_status review_levels(const rt_rows *rows, size_t slot, const rt_census
     return RT_OK;
 }
 
-/* A model counts the levels that it does not name, so only the texts beyond those are surely new.
- */
+/* A model only counts the levels that it does not name, so that many texts may not be new. */
 static void warn_of_unseen_levels(const rt_rows *rows, size_t slot, const rt_levels *known)
 {
     const rt_column *column = rt_slot(rows->reader->table, slot);
@@ -228,11 +227,16 @@ static void warn_of_unseen_levels(const rt_rows *rows, size_t slot, const rt_lev
     rt_listing theirs = {0};
     for (size_t level = 0; level < known->count; level++)
         rt_listing_add(&theirs, rt_quote(known->names[level]).text);
-    rt_say(rows->reader->context, RT_WARNING,
-           "%s is no category that the model names, and so a missing value (%zu such text%s in the "
-           "column, of which at least %zu %s new); it names %s",
-           cell.text, unseen, rt_plural(unseen), unseen - known->unnamed,
-           unseen - known->unnamed == 1 ? "is" : "are", rt_listing_phrase(&theirs).text);
+    if (known->unnamed)
+        rt_say(rows->reader->context, RT_WARNING,
+               "%s is one of %zu texts that the model does not name, and so missing values. At "
+               "least %zu of them never occurred in training; the model names %s",
+               cell.text, unseen, unseen - known->unnamed, rt_listing_phrase(&theirs).text);
+    else
+        rt_say(rows->reader->context, RT_WARNING,
+               "%s is new to the model, and so a missing value (%zu such text%s in the column); "
+               "the model's categories are %s",
+               cell.text, unseen, rt_plural(unseen), rt_listing_phrase(&theirs).text);
 }
 
 rt_status rt_warn_of_doubts(const rt_rows *rows, const rt_census *census)

@@ -1,0 +1,88 @@
+"""Inputs on which careless defaults give a wrong model."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+
+OBJECTIVES = ["regression", "poisson", "gamma", "tweedie", "pseudo-huber", "absolute-error"]
+OBJECTIVES += ["quantile"]
+
+
+def report(reprotree, *options):
+    return json.loads(reprotree.run("train", *options, "-o", "model.json", "--json").stdout)
+
+
+@pytest.mark.parametrize("objective", ["gamma", "poisson", "tweedie"])
+def test_a_log_link_does_not_overshoot(reprotree, objective):
+    rows = reprotree.write("rows.csv", "x,y\n" + "0,1\n1,1000\n" * 1000)
+    reprotree.train(rows, "--label", "y", "--objective", objective)
+    assert np.ravel(reprotree.predict(rows))[:2] == pytest.approx([1, 1000], rel=0.1)
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES)
+@pytest.mark.parametrize("noise", [0, 1, 10])
+def test_labels_may_span_ten_orders_of_magnitude(reprotree, objective, noise):
+    """The noise is in orders of magnitude too, and at 10 hides the feature."""
+    rng = random.Random(noise)
+    places = [rng.uniform(-5, 5) for _ in range(2000)]
+    lines = (f"{x},{10 ** ((x + 5 + noise * rng.random()) % 10 - 5)}\n" for x in places)
+    fit = (reprotree.write("rows.csv", "x,y\n" + "".join(lines)), "--label", "y")
+    fit += ("--objective", objective)
+    (constant,) = report(reprotree, *fit, "--rounds", 0)["metrics"].values()
+    (fitted,) = report(reprotree, *fit)["metrics"].values()
+    assert fitted < constant
+    assert np.isfinite(reprotree.predict("rows.csv")).all()
+
+
+def test_a_metric_that_is_only_watched_does_not_stop_training(reprotree, outside):
+    """With so few positives, the error stays that of a constant for the first rounds."""
+    rng = random.Random(0)
+    lines = [line for line in outside("data/adult.data").read_text().splitlines() if line]
+    rows = [line for line in lines if "<=50K" in line or rng.random() < 1 / 6]
+    reprotree.write("rows.csv", "\n".join(rows[::2]))
+    reprotree.write("valid.csv", "\n".join(rows[1::2]))
+    fit = ("rows.csv", "--label", 14, "--valid", "valid.csv", "--early-stopping-rounds", 10)
+    both = report(reprotree, *fit, "--metric", "error,logloss")
+    assert both["best_round"] > 30
+    assert both["fingerprint"] == report(reprotree, *fit, "--metric", "logloss")["fingerprint"]
+
+
+def test_a_number_of_leaves_lifts_the_default_depth(reprotree):
+    reprotree.run("generate", "regression", "--rows", 3000, "-o", "rows.csv")
+    fit = ("train", "rows.csv", "--label", "y", "--rounds", 1, "--num-leaves", 255, "-q")
+
+    def leaves_and_warnings(*options):
+        said = reprotree.run(*fit, *options, "-o", "model.json").stderr
+        (tree,) = json.loads((reprotree.folder / "model.json").read_text())["trees"]
+        return tree["left"].count(-1), said
+
+    assert leaves_and_warnings() == (255, "")
+    leaves, said = leaves_and_warnings("--max-depth", 4)
+    assert leaves == 16
+    assert "only 16 leaves" in said
+
+
+@pytest.mark.parametrize(
+    ("objective", "meant"), [("quantile", "quantile-alpha"), ("pseudo-huber", "huber-slope")]
+)
+def test_an_alpha_of_two_meanings_is_refused(reprotree, objective, meant):
+    reprotree.run("generate", "regression", "--rows", 50, "-o", "rows.csv")
+    fit = ("rows.csv", "--label", "y", "--objective", objective)
+    assert meant in reprotree.refuses("train", *fit, "--alpha", 0.9, "-o", "model.json")
+    assert reprotree.train(*fit, "--reg-alpha", 0.9) != reprotree.train(*fit, f"--{meant}", 0.9)
+
+
+def test_the_order_of_equal_columns_does_not_decide_a_prediction(reprotree):
+    asked = reprotree.write("asked.csv", "a,b\n0,1\n")
+    stump = ("--label", "y", "--objective", "regression", "--rounds", 1, "--max-depth", 1)
+    stump += ("--learning-rate", 1, "--reg-lambda", 0)
+
+    def prediction(header, *options):
+        rows = reprotree.write("rows.csv", f"{header}\n0,0,0\n0,0,0\n1,1,1\n1,1,1\n")
+        reprotree.train(rows, *stump, *options)
+        return reprotree.predict(asked)
+
+    assert prediction("a,b,y") == prediction("b,a,y") == [[0]]
+    assert prediction("b,a,y", "--column-order", "given") == [[1]]
