@@ -14,7 +14,7 @@ from experiments.studies import real_tables
 def test_no_table_is_in_both_lists_and_a_quick_run_leaves_the_held_out_alone():
     tables = {table.name: table for table in r_tables()}
     assert len(tables) == len(r_tables())
-    assert Counter(t.role for t in tables.values()) == {"tuned-on": 36, "held-out": 20}
+    assert Counter(t.role for t in tables.values()) == {"tuned-on": 56, "held-out": 20}
     assert {tables[name].role for name in real_tables.QUICK} == {"tuned-on"}
     assert not any(t.label in t.features.replace(":", "").split() for t in tables.values())
 
