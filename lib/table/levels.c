@@ -8,6 +8,7 @@
 #include "table/tally.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -152,6 +153,32 @@ rt_status rt_levels_of_feature(rt_levels **levels, rt_arena *arena, const rt_con
     RT_TRY(rt_tally_levels(levels, arena, &tally, context, least_rows));
     (*levels)->unnamed = (size_t)all.levels - (*levels)->count;
     return RT_OK;
+}
+
+bool rt_level_integer(int64_t *integer, const rt_levels *levels, size_t level)
+{
+    if (levels->values) {
+        const double value = levels->values[level];
+        const bool whole = value == floor(value) && fabs(value) < 0x1p63;
+        *integer = whole ? (int64_t)value : 0;
+        return whole;
+    }
+    char digits[24];
+    *integer = strtoll(levels->names[level], NULL, 10);
+    snprintf(digits, sizeof digits, "%" PRId64, *integer);
+    return *integer > INT64_MIN && !strcmp(digits, levels->names[level]);
+}
+
+bool rt_levels_are_integers(const rt_levels *levels)
+{
+    bool numbers = false;
+    for (size_t level = 0; level < levels->count; level++) {
+        int64_t integer = 0;
+        if (!rt_level_integer(&integer, levels, level))
+            return false;
+        numbers |= levels->values || fabs((double)integer) >= RT_EXACT_INTEGERS;
+    }
+    return numbers;
 }
 
 static float code_of_name(const rt_levels *levels, const char *name)

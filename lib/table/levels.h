@@ -71,6 +71,12 @@ RT_CHECKED rt_status rt_levels_of_feature(rt_levels **levels, rt_arena *arena,
                                           const rt_context *context, const rt_table *table,
                                           const rt_column *column, rt_rarity rarity);
 
+/* True if the level is an int64. */
+bool rt_level_integer(int64_t *integer, const rt_levels *levels, size_t level);
+
+/* True if there are levels, and all are int64. They are kept as text if no double holds one. */
+bool rt_levels_are_integers(const rt_levels *levels);
+
 /* The code of the level that `text` spells, or NaN. */
 float rt_levels_code(const rt_levels *levels, const char *text);
 

@@ -184,24 +184,27 @@ const char *rt_model_class(const rt_model *model, size_t index)
     return classes && index < classes->count ? classes->names[index] : NULL;
 }
 
+static const rt_levels *levels_of(const rt_model *model, size_t feature)
+{
+    return feature < model->schema.feature_count ? model->schema.features[feature].levels : NULL;
+}
+
 const char *rt_model_level(const rt_model *model, size_t feature, size_t index)
 {
-    const rt_levels *levels =
-        feature < model->schema.feature_count ? model->schema.features[feature].levels : NULL;
+    const rt_levels *levels = levels_of(model, feature);
     return levels && index < levels->count ? levels->names[index] : NULL;
 }
 
 size_t rt_model_unnamed_levels(const rt_model *model, size_t feature)
 {
-    return rt_model_feature_is_categorical(model, feature)
-               ? model->schema.features[feature].levels->unnamed
-               : 0;
+    const rt_levels *levels = levels_of(model, feature);
+    return levels ? levels->unnamed : 0;
 }
 
 bool rt_model_levels_are_numbers(const rt_model *model, size_t feature)
 {
-    return rt_model_feature_is_categorical(model, feature) &&
-           model->schema.features[feature].levels->kind == RT_NUMBERS;
+    const rt_levels *levels = levels_of(model, feature);
+    return levels && (levels->kind == RT_NUMBERS || rt_levels_are_integers(levels));
 }
 
 static int find_among(const rt_levels *levels, const char *text)
@@ -218,9 +221,7 @@ int rt_model_find_class(const rt_model *model, const char *text)
 
 int rt_model_find_level(const rt_model *model, size_t feature, const char *text)
 {
-    const rt_schema *schema = &model->schema;
-    return feature < schema->feature_count ? find_among(schema->features[feature].levels, text)
-                                           : -1;
+    return find_among(levels_of(model, feature), text);
 }
 
 const char *rt_model_output_class(const rt_model *model, size_t output)

@@ -41,7 +41,4 @@ typedef struct rt_xgboost_codes {
  * the `codes` of each categorical feature. */
 json_t *rt_xgboost_categories(rt_xgboost_codes *codes, const rt_schema *schema);
 
-/* True if there are levels, and XGBoost gets them as int64 and not as text. */
-bool rt_xgboost_has_integers(const rt_levels *levels);
-
 #endif

@@ -50,7 +50,7 @@ static bool is_ascii(const char *text)
 static rt_status check_levels(const rt_schema *schema, size_t feature)
 {
     const rt_levels *levels = schema->features[feature].levels;
-    if (levels->values && !rt_xgboost_has_integers(levels))
+    if (levels->values && !rt_levels_are_integers(levels))
         return RT_FAIL(RT_ERROR_DATA,
                        "the categories of %s are numbers but not int64, which XGBoost cannot take; "
                        "make them integers or words, or the feature a number, and train again",

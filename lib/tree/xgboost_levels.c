@@ -4,44 +4,13 @@
  * that it is equal. So just below each level, and above all, stands a guard: a category that
  * catches the unnamed ones there, and goes with missing values. */
 #include "runtime/loops.h"
-#include "table/number.h"
 #include "tree/xgboost.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #define HIGHEST_TEXT "\x7f\x7f"
 #define STAND_IN "-" /* for a feature with no levels, as a frame's column needs some category */
-
-/* ---- Integers or text ---- */
-
-static bool integer_of(int64_t *integer, const rt_levels *levels, size_t level)
-{
-    if (levels->values) {
-        const double value = levels->values[level];
-        const bool whole = value == floor(value) && fabs(value) < 0x1p63;
-        *integer = whole ? (int64_t)value : 0;
-        return whole;
-    }
-    char digits[24];
-    *integer = strtoll(levels->names[level], NULL, 10);
-    snprintf(digits, sizeof digits, "%" PRId64, *integer);
-    return *integer > INT64_MIN && !strcmp(digits, levels->names[level]);
-}
-
-/* Integers that no double holds are levels of text in a model, but int64 in a frame. */
-bool rt_xgboost_has_integers(const rt_levels *levels)
-{
-    bool numbers = false;
-    for (size_t level = 0; level < levels->count; level++) {
-        int64_t integer = 0;
-        if (!integer_of(&integer, levels, level))
-            return false;
-        numbers |= levels->values || fabs((double)integer) >= RT_EXACT_INTEGERS;
-    }
-    return numbers;
-}
 
 /* ---- One feature ---- */
 
@@ -105,11 +74,11 @@ static category *list_categories(rt_xgboost_codes *codes, rt_arena *arena, const
         return NULL;
     /* A boolean column reaches XGBoost as 0 and 1, even where the model does not name False. */
     *codes = (rt_xgboost_codes){levels->count == 1 && !strcasecmp(levels->names[0], "true"), 0};
-    const bool integers = rt_xgboost_has_integers(levels);
+    const bool integers = rt_levels_are_integers(levels);
     size_t count = 0;
     for (size_t level = 0; level < levels->count; level++) {
         category named = {.code = codes->first + level};
-        if (!integers || !integer_of(&named.integer, levels, level))
+        if (!integers || !rt_level_integer(&named.integer, levels, level))
             named = text_category(levels->names[level], named.code);
         all[count++] = named;
         all[count++] = guard_below(arena, named);

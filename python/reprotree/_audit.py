@@ -1,4 +1,4 @@
-"""Whether any estimator's predictions depend on more than its rows and parameters."""
+"""Whether any estimator's predictions depend on more than its table and parameters."""
 
 import html
 from collections.abc import Sequence
@@ -11,8 +11,10 @@ from sklearn.base import clone
 from sklearn.utils import _safe_indexing, indexable
 from threadpoolctl import threadpool_limits
 
+from ._calls import warn
 from ._native import lib
 from ._plots import axes_or_new
+from ._shuffling import CannotFollow, ColumnOrder, width
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +31,7 @@ class Trial:
 
 @dataclass(frozen=True, repr=False)
 class Audit:
-    """Each trial is against a fit on one thread, with the rows as given."""
+    """Each trial is against a fit on one thread, with the rows and columns as given."""
 
     estimator: str
     method: str
@@ -52,7 +54,7 @@ class Audit:
         ]
 
     def __repr__(self) -> str:
-        return "\n".join([self._title(), *(f"{a:14}{b:>9}{c:>16}" for a, b, c in self._rows())])
+        return "\n".join([self._title(), *(f"{a:16}{b:>9}{c:>16}" for a, b, c in self._rows())])
 
     def _repr_html_(self) -> str:
         rows = "".join(
@@ -105,6 +107,7 @@ def audit(
     X_test: Any = None,
     threads: int | Sequence[int] | None = None,
     shuffles: int = 2,
+    shuffle_columns: bool = True,
     seed: int = 0,
     **fit_parameters: Any,
 ) -> Audit:
@@ -114,6 +117,10 @@ def audit(
     `X_test` or else on `X`. `threads` defaults to 2 and to the number of cores. It is applied to
     OpenMP, to BLAS, and to parameters such as n_jobs. Other keywords go to `fit`, and one with a
     value for each row, such as `sample_weight`, is shuffled with the rows.
+
+    The rows are shuffled `shuffles` times, and then the columns. Constraints, lists of categorical
+    features, a ColumnTransformer's columns and validation sets follow the columns. If an estimator
+    picks columns by position in some other way, give `shuffle_columns=False`.
     """
     X, y = indexable(X, y)
     rows = _length(X)
@@ -121,16 +128,22 @@ def audit(
     method = next((name for name in methods if hasattr(estimator, name)), "predict")
     knobs = [key for key in estimator.get_params() if key.split("__")[-1] in _THREAD_PARAMETERS]
 
-    def predictions(count: int = 1, order: NDArray[np.intp] | None = None) -> NDArray[Any]:
+    def predictions(
+        count: int = 1, order: NDArray[np.intp] | None = None, columns: ColumnOrder | None = None
+    ) -> NDArray[Any]:
         def arranged(data: Any) -> Any:
             return data if order is None or _length(data) != rows else _safe_indexing(data, order)
 
         fresh = clone(estimator).set_params(**dict.fromkeys(knobs, count))
+        features, asked = arranged(X), X if X_test is None else X_test
+        keywords = {key: arranged(value) for key, value in fit_parameters.items()}
+        if columns:
+            fresh.set_params(**columns.parameters(fresh, fresh.get_params()))
+            keywords |= columns.parameters(fresh, keywords)
+            features, asked = columns.table(features), columns.table(asked)
         with threadpool_limits(count):
-            fresh.fit(
-                arranged(X), arranged(y), **{k: arranged(v) for k, v in fit_parameters.items()}
-            )
-            found = getattr(fresh, method)(X if X_test is None else X_test)
+            fresh.fit(features, arranged(y), **keywords)
+            found = getattr(fresh, method)(asked)
         return np.column_stack(found) if isinstance(found, list) else np.asarray(found)
 
     expected, random = predictions(), np.random.default_rng(seed)
@@ -141,4 +154,13 @@ def audit(
     for shuffle in range(1, shuffles + 1):
         shuffled = predictions(order=random.permutation(rows))
         trials.append(_compare(f"row order {shuffle}", expected, shuffled))
+    try:
+        for shuffle in range(1, shuffles + 1) if shuffle_columns and width(X) > 1 else ():
+            shuffled = predictions(columns=ColumnOrder(X, random))
+            trials.append(_compare(f"column order {shuffle}", expected, shuffled))
+    except CannotFollow as parameter:
+        warn(
+            f"the columns were not shuffled, since {parameter} could not follow them; refer to "
+            "columns by their names, or give shuffle_columns=False"
+        )
     return Audit(type(estimator).__name__, method, tuple(trials))

@@ -18,6 +18,9 @@ class Batch:
 
     The promise holds if what you give for a row depends on that row alone. Use reprotree.exp and
     reprotree.log, whose bits are the same on every machine.
+
+    An objective gets margins that go by each category's statistics on the other folds, so with a
+    many-levelled feature they are not the model's predictions. A metric gets the predictions.
     """
 
     labels: Floats  # a value, or the index of a class

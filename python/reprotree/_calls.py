@@ -7,7 +7,7 @@ import functools
 import inspect
 import threading
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -155,6 +155,20 @@ def c_text(content: str | bytes) -> CData:
     if b"\0" in encoded:
         raise ValueError(f"{content!r} holds a null character; remove it")
     return ffi.new("char[]", encoded)
+
+
+def c_texts(items: Sequence[str]) -> CData:
+    """An array of pointers, in one block with the texts, since there may be millions."""
+    characters = np.frombuffer("\0".join(["", *items, ""]).encode(), np.uint8)
+    starts = np.flatnonzero(characters == 0)[:-1] + 1
+    if len(starts) > len(items):
+        for item in items:
+            c_text(item)  # refuses the one that holds a null character
+    block = ffi.new("char *[]", len(items) + len(characters) // ffi.sizeof("char *") + 1)
+    after_pointers = block + len(items)
+    ffi.memmove(after_pointers, characters, len(characters))
+    view(block, len(items), np.uintp)[:] = starts + int(ffi.cast("uintptr_t", after_pointers))
+    return block
 
 
 def written_by(write: Callable[..., int], *arguments: object) -> bytes:

@@ -1,6 +1,5 @@
 """Columns of NumPy, pandas and SciPy data, as the C library takes them."""
 
-import math
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,11 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._calls import warn
 from ._terms import exceeds_float64
+from ._words import Words
 
 _NUMBERS = (Real, Decimal, np.bool_)
-_MOST_TEXTS, _MANY_NUMBERS = 5, 5
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,7 @@ class Column:
     categorical: bool = False
     levels: list[str] | None = None  # which the cells index; without, each number is a level
     entry_rows: NDArray[np.uint32] | None = None  # of a sparse column's cells
+    words: Words | None = None  # the levels that were text
 
 
 def is_pandas(data: object, kind: str) -> bool:
@@ -65,32 +64,23 @@ def occurring_levels(column: Column) -> list[str]:
 
 def spell_level(value: object) -> str:
     """So that the library reads a number back exactly. False and True are 0 and 1."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, Integral | np.bool_):
         return str(int(value))
     return repr(float(value)) if isinstance(value, Real) else str(value)
 
 
-def _coded(codes: NDArray[Any], values: Any, name: str | None) -> Column:
+def _coded(codes: NDArray[Any], values: Any, name: str | None, words: Words | None) -> Column:
     """The code -1 is a missing cell."""
     cells = codes.astype(np.float32 if len(values) <= 2**24 else np.float64)
     cells[codes < 0] = np.nan
+    return Column(cells, name, True, [spell_level(value) for value in values], words=words)
+
+
+def _words_among(values: Iterable[object], what: str, declared: bool) -> Words | None:
     words = [value for value in values if isinstance(value, str)]
-    if same := same_number(words):
-        remedy = "to part them, prefix all with a letter"
-        # 1 and 1.0 are surely one category, but 3.1 and 3.10 may be two versions.
-        if unsure := same_number([word for word in words if not float(word).is_integer()]):
-            raise ValueError(f"{unsure} are one number; spell them alike, or {remedy}")
-        warn(f"{same} are one number, and so one category; {remedy}")
-    return Column(cells, name, True, [spell_level(value) for value in values])
-
-
-def same_number(words: list[str]) -> str | None:
-    """Cites two that are one level, since the library takes numbers by value if all are numbers."""
-    first: dict[Decimal, str] = {}
-    for word in words if all(map(_is_number, words)) else ():
-        if (other := first.setdefault(Decimal(word), word)) != word:
-            return f"{str(other)!r} and {str(word)!r}"
-    return None
+    return Words(what, words, declared) if words else None
 
 
 def has_gaps(values: Any) -> bool:
@@ -125,20 +115,6 @@ def _check_cells(cells: Iterable[object], what: str) -> None:
             )
 
 
-def _is_number(level: str) -> bool:
-    try:
-        return math.isfinite(float(level)) and "_" not in level
-    except ValueError:
-        return False
-
-
-def _are_measurements(words: list[str], texts: list[str]) -> bool:
-    """Whether distinct words are numbers with a few stand-ins, as in a file, or else fractions."""
-    if texts:
-        return len(texts) <= _MOST_TEXTS and len(words) - len(texts) >= _MANY_NUMBERS * len(texts)
-    return sum(not float(word).is_integer() for word in words) >= _MANY_NUMBERS
-
-
 def _of_objects(cells: Any, name: str | None, what: str, categorical: bool) -> Column:
     """Text is a category, and numbers are numbers unless `categorical`."""
     try:
@@ -147,21 +123,15 @@ def _of_objects(cells: Any, name: str | None, what: str, categorical: bool) -> C
         _check_cells(cells, what)
         raise
     _check_cells(values, what)
-    words = [value for value in values if isinstance(value, str)]
-    if categorical:
-        return _coded(codes, values, name)
-    if not words:
-        return Column(np.array([*values, np.nan], np.float64)[codes], name)
-    remedy = "convert it to numbers, or declare it categorical"
-    if len(words) < len(values):
-        raise TypeError(f"{what} holds both numbers and text, such as {words[0]!r}; {remedy}")
-    texts = [word for word in words if not _is_number(word)]
-    if _are_measurements(words, texts):
-        example = f", and {texts[0]!r}" if texts else ""
-        raise ValueError(f"{what} is text that spells numbers{example}; {remedy}")
-    if 2 * len(texts) < len(words):
-        warn(f"{what} is text that mostly spells numbers, and is taken for categories; {remedy}")
-    return _coded(codes, values, name)
+    words = _words_among(values, what, categorical)
+    if categorical or (words and len(words.words) == len(values)):
+        return _coded(codes, values, name, words)
+    if words:
+        raise TypeError(
+            f"{what} holds both numbers and text, such as {words.words[0]!r}; convert it to "
+            "numbers, or declare it categorical"
+        )
+    return Column(np.array([*values, np.nan], np.float64)[codes], name)
 
 
 def _of_array(values: NDArray[Any], name: str | None, what: str, categorical: bool) -> Column:
@@ -169,7 +139,7 @@ def _of_array(values: NDArray[Any], name: str | None, what: str, categorical: bo
         return _of_objects(values, name, what, categorical)
     if categorical and values.dtype.kind in "iu" and exceeds_float64(values):
         distinct, codes = np.unique(values, return_inverse=True)
-        return _coded(codes, distinct, name)
+        return _coded(codes, distinct.tolist(), name, None)
     cells = _floats(values, what)
     return Column(cells if cells.strides[0] else cells.copy(), name, categorical)
 
@@ -177,7 +147,8 @@ def _of_array(values: NDArray[Any], name: str | None, what: str, categorical: bo
 def _of_series(series: Any, name: str | None, what: str, categorical: bool) -> Column:
     dtype = series.dtype
     if is_pandas(dtype, "CategoricalDtype"):
-        return _coded(series.cat.codes.to_numpy(), dtype.categories.to_numpy(object), name)
+        values = dtype.categories.to_numpy(object)
+        return _coded(series.cat.codes.to_numpy(), values, name, _words_among(values, what, True))
     if is_pandas(dtype, "SparseDtype") and dtype.kind in "biuf" and dtype.fill_value == 0:
         rows = series.array.sp_index.to_int_index().indices.astype(np.uint32)
         return Column(_floats(series.array.sp_values, what), name, categorical, entry_rows=rows)

@@ -15,13 +15,14 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from . import _sums
 from ._calls import Floats, c_text, check_type
-from ._columns import as_array, has_gaps, is_pandas, is_sparse, same_number, spell_level
+from ._columns import as_array, has_gaps, is_pandas, is_sparse, spell_level
 from ._context import Execution
 from ._model import Model, Path
 from ._native import lib
-from ._settings import Setting, advice, c_settings, find_setting, read_settings, settings
+from ._settings import advice, c_settings, defaults_under, find_setting, read_settings, settings
 from ._table import Table
 from ._train import Callback, train
+from ._words import same_number
 
 _USUAL_NAMES = {"rounds": "n_estimators", "seed": "random_state", "metric": "eval_metric"}
 
@@ -38,15 +39,26 @@ _OTHERS = {
     "verbose": (False, "Whether to show progress"),
 }
 
-_DEFAULTS = {name: setting.default for name, setting in _SETTINGS.items()} | {
-    name: default for name, (default, _) in _OTHERS.items()
+# These default to None, which leaves them to `numerics`.
+_IN_NUMERICS_1 = {
+    name: value
+    for name, value in defaults_under(1).items()
+    if name in _SETTINGS and name != "numerics" and value != _SETTINGS[name].default
 }
+
+_DEFAULTS = (
+    {name: setting.default for name, setting in _SETTINGS.items()}
+    | dict.fromkeys(_IN_NUMERICS_1)
+    | {name: default for name, (default, _) in _OTHERS.items()}
+)
 
 _CLASSIFYING = ("binary", "multiclass")
 
 
 def _describe_parameters() -> str:
     meanings = {name: f"{s.help}. It takes {s.accepts}" for name, s in _SETTINGS.items()}
+    for name, old in _IN_NUMERICS_1.items():
+        meanings[name] += f". None is {_SETTINGS[name].default}, or {old} with numerics=1"
     meanings |= {name: meaning for name, (_, meaning) in _OTHERS.items()}
     return "\n\nParameters\n----------\n" + "".join(
         f"{name} : default={_DEFAULTS[name]!r}\n{textwrap.indent(textwrap.fill(text), '    ')}.\n"
@@ -54,16 +66,24 @@ def _describe_parameters() -> str:
     )
 
 
+_PARAMETERS = _describe_parameters()
+
+
 def _unknown_parameter(name: str) -> TypeError:
     if not (setting := find_setting(name)):
         return TypeError(f"there is no parameter {name!r}{advice(name, _DEFAULTS)}")
     if setting.name in _LEFT_OUT:
         return TypeError(f"{name} is a setting of reprotree.train alone")
+    if name == "alpha":
+        return TypeError(
+            "alpha has several meanings; set quantile_alpha or huber_slope for the objective's, or "
+            "reg_alpha for the L1 penalty"
+        )
     return TypeError(f"{name} is called {_USUAL_NAMES.get(setting.name, setting.name)} here")
 
 
-def _is_default(value: object, setting: Setting) -> bool:
-    return isinstance(value, int | float | str) and value == setting.default
+def _is_default(name: str, value: object) -> bool:
+    return isinstance(value, int | float | str) and value == _DEFAULTS[name]
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
@@ -101,6 +121,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
                 break
         return sorted(names)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A parameter that is newer than the pickle has its default."""
+        super().__setstate__(_DEFAULTS | state)
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
@@ -113,7 +137,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         given = {name: getattr(self, name) for name in _SETTINGS}
         if isinstance(self.random_state, np.random.RandomState):
             given["random_state"] = self.random_state.randint(2**32, dtype=np.int64)
-        return {n: value for n, value in given.items() if not _is_default(value, _SETTINGS[n])}
+        return {name: value for name, value in given.items() if not _is_default(name, value)}
 
     def _execution(self) -> Execution:
         return {"threads": self.n_jobs, "device": self.device}
@@ -201,6 +225,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         estimator, kept = cls(), model.settings
         estimator._check_objective(kept["objective"])
         estimator.__dict__.update({name: kept[s.name] for name, s in _SETTINGS.items()})
+        usual = defaults_under(kept["numerics"])
+        estimator.__dict__.update({n: None for n in _IN_NUMERICS_1 if kept[n] == usual[n]})
         estimator.categorical_features = model.categorical_features or None
         estimator.n_features_in_ = model.n_features
         if model.feature_names:
@@ -264,7 +290,7 @@ def _parse_classes(model: Model, names: list[str]) -> NDArray[Any]:
 
 class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     __module__ = "reprotree"
-    __doc__ = "Boosted trees for numbers, the same for any order of rows." + _describe_parameters()
+    __doc__ = "Boosted trees for numbers, the same for any order of rows or columns." + _PARAMETERS
 
     def predict(self, X: Any) -> Floats:
         return self._predict(X)
@@ -272,7 +298,7 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
 class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     __module__ = "reprotree"
-    __doc__ = "Boosted trees for classes, the same for any order of rows." + _describe_parameters()
+    __doc__ = "Boosted trees for classes, the same for any order of rows or columns." + _PARAMETERS
 
     def _learn_label(self, y: Any) -> None:
         if has_gaps(y):

@@ -24,12 +24,12 @@ from ._calls import (
     warn,
     written_by,
 )
-from ._columns import occurring_levels
+from ._columns import Column, occurring_levels
 from ._context import Execution, open_context
 from ._interrupt import interruptibly
 from ._native import ffi, lib
 from ._settings import Value, read_settings
-from ._table import OpenTable, Table, as_table
+from ._table import OpenTable, Table, as_table, find_columns
 
 Path: TypeAlias = str | os.PathLike[str]
 
@@ -61,6 +61,11 @@ class Model:
         snapshot = self._create(lib.rt_model_snapshot, self._handle)
         snapshot._lender = self
         return snapshot
+
+    def _trim(self) -> Self:
+        """Forgets the levels that no tree needs. Its trainer can then take no more steps."""
+        check(lib.rt_model_trim(self._handle))
+        return self
 
     # ---- Files ----
 
@@ -121,6 +126,24 @@ class Model:
         is_one = lib.rt_model_feature_is_categorical
         return [index for index in range(self.n_features) if is_one(self._handle, index)]
 
+    def levels(self, feature: int | str) -> list[str] | list[int] | list[float]:
+        """The categories that the model names, in order. It takes any other for a missing value.
+
+        The feature is given by its name or its index. Numbers are returned as numbers.
+        """
+        names = self.feature_names
+        index = find_columns([feature], names)[0] if isinstance(feature, str) else feature
+        if index not in self.categorical_features:
+            raise ValueError(f"the model has no categorical feature {feature!r}")
+        trimmed = self._snapshot()._trim()  # a callback's model still has all that it may learn
+        levels = texts(lib.rt_model_level, trimmed._handle, index)
+        if not lib.rt_model_levels_are_numbers(trimmed._handle, index):
+            return levels
+        numbers = [float(level) for level in levels]
+        if not all(number.is_integer() for number in numbers):
+            return numbers
+        return [int(float(level) if "e" in level else level) for level in levels]
+
     @property
     def classes(self) -> list[str] | None:
         """In the order of the outputs. Of two classes, the one output is for the later."""
@@ -178,24 +201,38 @@ class Model:
 
     # ---- What it says of rows ----
 
-    def _open(self, data: Any) -> OpenTable:
-        """With the model's features. Many unseen categories suggest another spelling of them."""
-        names, categorical = self.feature_names, self.categorical_features
-        table = OpenTable(as_table(data, names, categorical), names)
-        for index in categorical if len(table.features) == self.n_features else ():
-            levels = occurring_levels(table.features[index])
-            unseen = [
-                level
-                for level in levels
-                if lib.rt_model_find_level(self._handle, index, c_text(level)) < 0
-            ]
-            if 2 * len(unseen) > len(levels):
-                warn(
-                    f"feature {names[index] if names else index!r}: the model has not seen "
-                    f"{len(unseen)} of these {len(levels)} categories, such as {unseen[0]!r}, and "
-                    "takes them for missing values"
-                )
+    def _bind(self, data: Any) -> OpenTable:
+        """With the model's features."""
+        names = self.feature_names
+        return OpenTable(as_table(data, names, self.categorical_features), names)
+
+    def _review(self, table: OpenTable) -> OpenTable:
+        for index in self.categorical_features if len(table.features) == self.n_features else ():
+            if lib.rt_model_level(self._handle, index, 0):  # or else the feature has no effect
+                self._warn_of_new_levels(index, table.features[index])
         return table
+
+    def _open(self, data: Any) -> OpenTable:
+        return self._review(self._bind(data))
+
+    def _warn_of_new_levels(self, index: int, column: Column) -> None:
+        """More new categories than named ones suggest another spelling of them.
+
+        The model only counts those that it saw and does not name, so just the excess is surely new.
+        """
+        levels = occurring_levels(column)
+        unnamed = lib.rt_model_unnamed_levels(self._handle, index)
+        if len(levels) <= unnamed:
+            return
+        find = lib.rt_model_find_level
+        others = [level for level in levels if find(self._handle, index, level.encode()) < 0]
+        if (new := len(others) - unnamed) > len(levels) - len(others):
+            names = self.feature_names
+            warn(
+                f"feature {names[index] if names else index!r}: the model has not seen "
+                f"{'at least ' if unnamed else ''}{new} of these {len(levels)} categories; it "
+                f"takes any that it does not name, such as {others[0]!r}, for a missing value"
+            )
 
     def _by_output(self, rows: int, *each: int) -> Floats:
         """Room for results, with an axis for the outputs if there are several."""

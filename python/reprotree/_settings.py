@@ -71,8 +71,21 @@ def _by_name() -> dict[str, Setting]:
     return {name: setting for setting in settings() for name in (setting.name, *setting.aliases)}
 
 
+@functools.cache
+def _lists() -> set[str]:
+    infos = map(lib.rt_setting_at, range(len(settings())))
+    return {_identifier(text(info.name)) for info in infos if text(info.placeholder) == "LIST"}
+
+
 def find_setting(name: str) -> Setting | None:
     return _by_name().get(_identifier(name))
+
+
+def own_name(name: str) -> str:
+    """That of the setting which `name` or an alias means."""
+    if not (setting := find_setting(name)):
+        raise ValueError(f"there is no setting {name!r}{advice(name, _by_name())}")
+    return setting.name
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
@@ -120,12 +133,11 @@ def spell_settings(given: Settings) -> dict[str, str]:
     spelled: dict[str, str] = {}
     by_own_name: dict[str, str] = {}
     for name, value in given.items():
-        if not (setting := find_setting(name)):
-            raise ValueError(f"there is no setting {name!r}{advice(name, _by_name())}")
+        setting = _by_name()[own_name(name)]
         if value is None:
             continue
         spelling = _spell(value)
-        if not spelling and setting.default in (None, "auto"):  # an empty list
+        if not spelling and setting.name in _lists():
             continue
         if by_own_name.setdefault(setting.name, spelling) != spelling:
             raise ValueError(f"{name} and another name for {setting.name} have different values")
@@ -146,3 +158,8 @@ def read_settings(handle: CData) -> dict[str, Value]:
         setting.name: _parse(text(lib.rt_settings_get(buffer, handle, c_text(setting.name))))
         for setting in settings()
     }
+
+
+def defaults_under(numerics: Value) -> dict[str, Value]:
+    """A version of the numerics is a set of defaults."""
+    return read_settings(c_settings({"numerics": numerics}))

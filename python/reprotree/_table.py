@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ._calls import CData, c_text, check, create, pointer, sized
+from ._calls import CData, c_text, c_texts, check, create, pointer, sized, warn
 from ._columns import (
     Column,
     as_array,
@@ -16,8 +16,9 @@ from ._columns import (
     matrix_columns,
     vector_column,
 )
-from ._native import ffi, lib
+from ._native import lib
 from ._settings import suggestion
+from ._words import Words
 
 
 def _as_matrix(data: Any) -> Any:
@@ -27,7 +28,7 @@ def _as_matrix(data: Any) -> Any:
     return matrix
 
 
-def _positions(wanted: Iterable[str], names: Sequence[str] | None) -> list[int]:
+def find_columns(wanted: Iterable[str], names: Sequence[str] | None) -> list[int]:
     position = {name: index for index, name in enumerate(names or ())}
     try:
         return [position[name] for name in wanted]
@@ -55,7 +56,7 @@ def _categorical_positions(listed: Iterable[int | str] | str, matrix: Any) -> se
         if not 0 <= index < matrix.shape[1]:
             raise ValueError(f"there is no feature {index} among {matrix.shape[1]}")
     named = (key for key in keys if isinstance(key, str))
-    return {*indices, *_positions(named, column_names(matrix))}
+    return {*indices, *find_columns(named, column_names(matrix))}
 
 
 def _only(frame: Any, names: Iterable[str]) -> Any:
@@ -94,7 +95,7 @@ class Table:
         sides += [(lib.RT_GROUP, "the group", group)]
         sides += [(lib.RT_BASE_MARGIN, "the base margin", m) for m in _each_margin(base_margin)]
         taken = [given for _, _, given in sides if isinstance(given, str)]
-        _positions(taken, names)
+        find_columns(taken, names)
         for role, what, given in sides:
             if given is not None:
                 values = matrix[given] if isinstance(given, str) else given
@@ -110,6 +111,15 @@ class Table:
             matrix = _only(matrix, (name for name in names if name not in taken))
         self.feature_names = column_names(matrix)
         self._features = list(matrix_columns(matrix, _categorical_positions(categorical, matrix)))
+        self._review()
+
+    def _words(self) -> list[Words]:
+        columns = [*(column for _, column in self._sides), *self._features]
+        return [column.words for column in columns if column.words]
+
+    def _review(self) -> None:
+        for words in self._words():
+            words.review(warn)
 
     def __repr__(self) -> str:
         return f"<Table of {self.n_rows} rows and {len(self._features)} features>"
@@ -136,7 +146,7 @@ def as_table(
     if is_pandas(matrix, "DataFrame") and not column_names(matrix):
         matrix = matrix.set_axis(range(matrix.shape[1]), axis=1)
     if names and (own := column_names(matrix)):
-        _positions(names, own)
+        find_columns(names, own)
         matrix = _only(matrix, names)
     return Table(matrix, categorical=[index for index in categorical if index < matrix.shape[1]])
 
@@ -155,7 +165,7 @@ class OpenTable:
     def __init__(self, table: Table, names: Sequence[str] | None = None) -> None:
         features = table._features
         if names and table.feature_names:
-            features = [features[index] for index in _positions(names, table.feature_names)]
+            features = [features[index] for index in find_columns(names, table.feature_names)]
         self.n_rows, self.features = table.n_rows, features
         self.handle = create("rt_table", lib.rt_table_create, table.n_rows)
         self._borrowed: list[object] = [table]
@@ -180,9 +190,8 @@ class OpenTable:
         if column.name is not None:
             struct.name = self._keep(c_text(column.name))
         if column.levels is not None:
-            levels = [self._keep(c_text(level)) for level in column.levels]
-            struct.levels = self._keep(ffi.new("char *[]", levels))
-            struct.level_count = len(levels)
+            struct.levels = self._keep(c_texts(column.levels))
+            struct.level_count = len(column.levels)
         if column.entry_rows is not None:
             struct.sparse, struct.entries = True, len(cells)
             struct.entry_rows = pointer(column.entry_rows)

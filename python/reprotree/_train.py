@@ -13,7 +13,7 @@ from ._context import Execution, open_context
 from ._model import Model
 from ._native import ffi, lib
 from ._progress import Progress
-from ._settings import Settings, c_settings, spell_settings
+from ._settings import Settings, c_settings, own_name, spell_settings
 from ._table import OpenTable, Table
 
 Callback: TypeAlias = Callable[[Model], object]
@@ -54,7 +54,7 @@ def train(
     progress: bool = False,
     **execution: Unpack[Execution],
 ) -> Model:
-    """Trains a model, which depends on nothing but the set of rows and the settings.
+    """Trains a model, which depends on the settings, and not on the order of rows or columns.
 
     Args:
         settings: By name, as in {"max_depth": 8}; reprotree.settings() lists them.
@@ -86,11 +86,14 @@ def list_tables(table: T, valid: T | Sequence[T] | None, kind: type[T]) -> list[
 
 
 def _with_metric(settings: Settings, metric: Metric | None) -> Settings:
+    """One's own metric comes last, and so decides when to stop, unless the settings place it."""
     spelled = spell_settings(settings)
-    named = [name for name in spelled.get("metric", "auto").split(",") if name != "auto"]
-    if metric and metric.name not in named:
-        spelled["metric"] = ",".join([*named, metric.name])
-    return spelled
+    keys = [key for key in spelled if own_name(key) == "metric"]
+    listed = [name.strip().lower() for name in spelled[keys[0]].split(",")] if keys else []
+    if metric is None or metric.name in listed:
+        return spelled
+    names = [*(name for name in listed if name != "auto"), metric.name]
+    return spelled | dict.fromkeys(keys or ["metric"], ",".join(names))
 
 
 def _starting_model(
@@ -113,7 +116,7 @@ def train_in(
     metric, resume = request.metric, request.resume
     opened = [OpenTable(tables[0], resume.feature_names if resume else None)]
     model = _starting_model(context, opened[0], _with_metric(request.settings, metric), resume)
-    opened += [model._open(table) for table in tables[1:]]
+    opened += [model._bind(table) for table in tables[1:]]
     if lib.rt_model_stops_early(model._handle) and len(tables) == 1:
         raise ValueError("early stopping needs a validation set, as `valid` or `eval_set`")
 
@@ -123,6 +126,7 @@ def train_in(
     try:
         with create("rt_trainer", lib.rt_trainer_create_with, *arguments) as trainer:
             for table in opened[1:]:
+                model._review(table)  # now that a resumed model has the new rows' levels
                 check(lib.rt_trainer_watch(trainer, table.handle))
             while not lib.rt_model_finished(model._handle):
                 check(lib.rt_trainer_step(trainer))
@@ -130,6 +134,6 @@ def train_in(
                 if any(answer is True or answer is np.True_ for answer in answers):
                     break
     except KeyboardInterrupt as interrupt:
-        vars(interrupt)["model"] = model
+        vars(interrupt)["model"] = model._trim()
         raise
-    return model
+    return model._trim()

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._calls import CData, Floats, check, choose, create, pointer, sized, text, view
 from ._context import Execution, open_context
 from ._native import ffi, lib
-from ._settings import c_settings, read_settings, spell_settings
+from ._settings import c_settings, own_name, read_settings
 from ._sums import Grid, grid_from_c
 from ._table import OpenTable, as_table
 from ._terms import as_terms
@@ -101,7 +101,7 @@ class Split:
     threshold: float | None  # a number goes left if it is at most this
     left_levels: list[str] | None  # or else these levels do
     missing_left: bool
-    left_value: float  # the Newton step of each child, before the learning rate
+    left_value: float  # the Newton step of each child, before shrinkage and the learning rate
     right_value: float
     left_cover: float  # its sum of hessians
     right_cover: float
@@ -145,8 +145,11 @@ class Histogram:
         return self.cells[self.gradients.bins.cuts[feature].cells]
 
     def best_split(self, **settings: float) -> Split | None:
-        """Under reg_lambda, reg_alpha, gamma, min_child_weight and max_cat_to_onehot."""
-        if others := spell_settings(settings).keys() - _SPLIT_SETTINGS:
+        """Under reg_lambda, reg_alpha, gamma, min_child_weight and max_cat_to_onehot.
+
+        The first feature wins a tie, and a feature with many levels is split like any other.
+        """
+        if others := {name for name in settings if own_name(name) not in _SPLIT_SETTINGS}:
             raise TypeError(f"a split takes {', '.join(_SPLIT_SETTINGS)}, but not {min(others)}")
         if not (cuts := self.gradients.bins.cuts):
             return None

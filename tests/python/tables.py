@@ -31,6 +31,21 @@ def mixed(rows=600, seed=1):
     return frame
 
 
+def shops(rows=900, seed=1):
+    """Many-levelled columns: shops and items that have effects of their own, and identifiers."""
+    random = np.random.default_rng(seed)
+    shop, item, x = random.integers(0, 30, rows), random.zipf(1.4, rows), random.normal(size=rows)
+    return pd.DataFrame(
+        {
+            "shop": [f"shop<{number}>" for number in shop],
+            "item": [f"item<{number}>" for number in item],
+            "id": [f"id<{seed}.{row}>" for row in range(rows)],
+            "x": x,
+            "y": np.sin(shop) + np.cos(item) + x / 2 + random.normal(size=rows) / 3,
+        }
+    )
+
+
 def same_bits(a, b):
     a, b = np.asarray(a), np.asarray(b)
     return a.dtype == b.dtype and a.shape == b.shape and a.tobytes() == b.tobytes()

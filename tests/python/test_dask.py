@@ -17,7 +17,7 @@ from scipy import sparse
 import reprotree as rt
 import reprotree.dask as rd
 from python import tables
-from python.tables import mixed, numbers, same_bits
+from python.tables import mixed, numbers, same_bits, shops
 from scale import FULL, long_case
 
 pytestmark = pytest.mark.xdist_group("dask")  # so that one cluster serves
@@ -97,6 +97,35 @@ def test_a_frame_whose_partitions_lack_levels_and_classes(client, workers):
     )
     assert model.to_bytes() == expected.to_bytes()
     assert same_bits(rd.predict(model, rows).compute(), expected.predict(frame))
+
+
+def test_many_levelled_columns_in_any_order_and_partitions(client):
+    """Sorted by shop, the workers share few shops, and many an item has one row on each."""
+    frame = shops()
+    expected = rt.train(rt.Table(frame, "y"), SAMPLING)
+    other = frame.sort_values("shop").iloc[:, ::-1]
+    rows = spread(client, cut(other, [0, 1, 300, 500]))
+    model = rd.train(rd.Table(rows, "y"), SAMPLING)
+    assert model.fingerprint == expected.fingerprint
+    assert model.levels("item") == expected.levels("item") != []
+    assert same_bits(model.importances(), expected.importances()[::-1])
+    assert same_bits(rd.predict(model, rows).compute(), expected.predict(other))
+
+
+def test_text_that_spells_numbers_is_judged_over_all_workers(client):
+    def train(*pieces, **options):
+        frames = [pd.DataFrame({"a": words * 9, "y": [*range(len(words))] * 9}) for words in pieces]
+        model = rd.train(rd.Table(spread(client, frames), "y", **options), {"rounds": 1})
+        assert model.fingerprint == (
+            rt.train(rt.Table(pd.concat(frames), "y", **options), {"rounds": 1}).fingerprint
+        )
+
+    train([*"12345", "x"], [*"abcde"])
+    train(["3.1", "3.10"], ["x"], categorical="a")
+    with pytest.raises(ValueError, match=r"'3\.1' and '3\.10' are one number"):
+        train(["3.1"], ["3.10"], categorical="a")
+    with pytest.raises(ValueError, match="is text that spells numbers, and 'x'"):
+        train([*"12", "x"], [*"345", "x"])
 
 
 @long_case

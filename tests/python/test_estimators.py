@@ -16,7 +16,7 @@ from sklearn.utils.estimator_checks import (
 )
 
 import reprotree as rt
-from python.tables import mixed, numbers, same_bits
+from python.tables import mixed, numbers, same_bits, shops
 
 X, Y = numbers()
 THREE = np.digitize(Y, [0.3, 1])
@@ -92,6 +92,20 @@ def test_a_subclass_keeps_the_keywords_that_it_passes_on():
     assert (copy.threshold, copy.n_estimators) == (0.9, 3)
 
 
+def test_numerics_decides_the_defaults_that_were_not_given():
+    x, y = shops().drop(columns="y"), shops().y
+    for given in ({}, {"column_order": "content", "max_depth": "auto"}):
+        settings = {"n_estimators": 2, "numerics": 1, **given}
+        fitted = rt.Regressor(**settings).fit(x, y)
+        assert fitted.model_.to_bytes() == rt.train(rt.Table(x, y), settings).to_bytes()
+        assert rt.Regressor.from_model(fitted.model_).fit(x, y).fingerprint_ == fitted.fingerprint_
+    assert fitted.model_.settings["column_order"] == "content"
+
+    loaded = rt.Regressor.from_model(rt.train(rt.Table(x, y), {"rounds": 2}))
+    old = rt.train(rt.Table(x, y), {"rounds": 2, "numerics": 1})
+    assert loaded.set_params(numerics=1).fit(x, y).fingerprint_ == old.fingerprint
+
+
 def test_a_pickle_names_no_private_module():
     saved = pickle.dumps([rt.Classifier(n_estimators=1).fit(X, THREE), rt.ExactSum()])
     assert b"reprotree." not in saved
@@ -123,6 +137,7 @@ def test_early_stopping_and_importances():
     ("call", "kind", "cause"),
     [
         (lambda: rt.Regressor(num_leaves=3), TypeError, "is called max_leaves"),
+        (lambda: rt.Regressor(alpha=0.9), TypeError, "set quantile_alpha"),
         (lambda: rt.Regressor(seed=3), TypeError, "is called random_state"),
         (lambda: rt.Regressor(max_dept=3), TypeError, "did you mean 'max_depth'"),
         (lambda: rt.Regressor(subsample=2).fit(X, Y), ValueError, "subsample must be"),

@@ -31,7 +31,7 @@ def test_a_histogram_is_the_sum_of_the_rounded_terms(seed):
 def test_the_best_split_is_a_stumps(columns):
     frame = mixed()
     settings = {"reg_lambda": 3, "min_child_weight": 20}
-    stump = {"rounds": 1, "max_depth": 1, "eta": 1, "base_score": 0}
+    stump = {"rounds": 1, "max_depth": 1, "eta": 1, "base_score": 0, "split_shrinkage": 0}
     model = rt.train(rt.Table(frame[columns], frame.y), settings | stump)
     tree = json.loads(model.to_bytes())["trees"][0]
     gradients = Gradients(Bins(frame[columns]), -frame.y, np.ones(len(frame)))
@@ -42,6 +42,7 @@ def test_the_best_split_is_a_stumps(columns):
     left = cells.isin(split.left_levels) if split.left_levels else cells <= split.threshold
     left = np.where(cells.isna(), split.missing_left, left)
     assert same_bits(np.where(left, split.left_value, split.right_value), model.predict(frame))
+    assert Histogram(gradients).best_split(**{"lambda": 3, "min_child_weight": 20}) == split
     assert Histogram(gradients).best_split(gamma=1e9) is None
     assert Histogram(gradients, []).best_split() is None
 

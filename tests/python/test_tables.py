@@ -9,7 +9,7 @@ import pytest
 from scipy import sparse
 
 import reprotree as rt
-from python.tables import SAMPLING, flags, mixed, numbers, same_bits
+from python.tables import SAMPLING, flags, mixed, numbers, same_bits, shops
 
 
 def fingerprint(*arguments, **options):
@@ -111,6 +111,28 @@ def test_columns_are_found_by_name():
         model.predict(frame.assign(a="x"))
 
 
+def test_columns_in_any_order_give_one_model():
+    frame = shops().drop(columns="y").assign(twin=lambda rows: rows.x, flag=np.arange(900) == 7)
+    y, order = shops().y, [3, 5, 0, 4, 2, 1]
+    settings = SAMPLING | {"colsample_bytree": 0.8, "monotone_constraints": {"x": 1}}
+    ours, moved = (rt.train(rt.Table(f, y), settings) for f in (frame, frame.iloc[:, order]))
+    assert moved.fingerprint == ours.fingerprint
+    assert moved.feature_names == list(frame.columns[order])
+    assert same_bits(moved.importances(), ours.importances()[order])
+    assert same_bits(moved.shap_values(frame), ours.shap_values(frame)[:, [*order, 6]])
+    assert len(set(ours.importances())) > 3
+
+    cells = frame.to_numpy()[:, order]
+    signs = [int(name == "x") for name in frame.columns[order]]
+    unnamed = rt.train(rt.Table(cells, y), settings | {"monotone_constraints": signs})
+    assert unnamed.fingerprint == ours.fingerprint
+    with pytest.raises(ValueError, match="feature 2 is a category"):
+        rt.train(rt.Table(cells, y), {"monotone_constraints": {2: 1}})
+
+    x, y = numbers()
+    assert fingerprint(sparse.csr_array(x[:, order]), y) == fingerprint(x, y)
+
+
 def test_long_identifiers_stay_apart():
     ids = np.tile([2**60, 2**60 + 1], 20)
     model = rt.train(rt.Table(ids[:, None], ids % 2, categorical=[0]), {"rounds": 3})
@@ -121,7 +143,7 @@ def test_long_identifiers_stay_apart():
 def test_codes_in_place_of_numbered_categories_get_a_warning():
     frame = pd.DataFrame({"a": pd.Categorical([10, 20, 30] * 9)})
     model = rt.train(rt.Table(frame, np.arange(27) % 3), {"rounds": 1})
-    with pytest.warns(rt.DataWarning, match="not seen 3 of these 3"):
+    with pytest.warns(rt.DataWarning, match="not seen at least 2 of these 3"):
         model.predict(frame.assign(a=frame.a.cat.codes))
 
 
@@ -130,6 +152,8 @@ def test_categories_that_are_one_number():
         rt.Table(pd.DataFrame({"a": pd.Categorical(["3", "3.0", "3.9"])}))
     with pytest.raises(ValueError, match=r"'3\.1' and '3\.10' are one number"):
         rt.Table(pd.DataFrame({"a": pd.Categorical(["3.1", "3.10", "3.9"])}))
+    with pytest.raises(ValueError, match="column 'a': '07' and '7' are one number"):
+        rt.Table(pd.DataFrame({"a": ["07", "7", "8"]}), categorical="a")
     rt.Table(pd.DataFrame({"a": pd.Categorical(["3.1", "3.10", "x"])}))
 
 

@@ -58,6 +58,25 @@ def test_early_stopping_and_its_history():
     assert pickle.loads(pickle.dumps(model)).to_bytes() == model.to_bytes()
 
 
+@pytest.mark.parametrize("key", ["metric", "eval_metric"])
+@pytest.mark.parametrize("last", ["mae", "rmse", "custom-loss"])
+def test_the_last_metric_on_the_last_set_decides(key, last):
+    own = rt.Metric(lambda batch: np.maximum(batch.margins - batch.labels, 0))
+    listed = ["rmse", "mae"] if last == "custom-loss" else ["custom-loss", "rmse", "mae", last]
+    settings = {"eta": 0.3, "early_stopping_rounds": 8, key: listed}
+    model = rt.train(TABLE, settings, valid=[TABLE, HELD_OUT], metric=own)
+    assert len(model.history) == 6
+    assert (model.settings["stop_metric"], model.settings["stop_set"]) == (last, 2)
+    assert model.used_rounds == model.history[f"valid2-{last}"].argmin() + 1
+    assert model.rounds == model.used_rounds + 8
+
+
+def test_lightgbms_name_for_the_leaves_gives_that_many():
+    x = np.arange(2000.0)[:, None]
+    model = rt.train(rt.Table(x, x[:, 0]), {"num_leaves": 255, "rounds": 1, "lambda": 0})
+    assert len(np.unique(model.leaves(x))) == 255
+
+
 def test_a_callback_stops_and_a_resume_finishes():
     short = rt.train(TABLE, SAMPLING, callbacks=[lambda model: model.rounds == 2])
     assert rt.train(TABLE, resume=short).to_bytes() == rt.train(TABLE, SAMPLING).to_bytes()
@@ -157,6 +176,7 @@ def fail(*_):
         ({"settings": Y}, TypeError, "must be a dictionary"),
         ({"settings": {"num_class": 3}}, ValueError, "found from the label"),
         ({"settings": {"max_depth": []}}, ValueError, "a whole number"),
+        ({"settings": {"objective": "quantile", "alpha": 0.9}}, ValueError, "two meanings"),
         ({"objective": "poisson"}, TypeError, "in the settings"),
         ({"metric": fail}, TypeError, "must be a reprotree.Metric"),
         ({"resume": "model.json"}, TypeError, "must be a reprotree.Model"),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import pickle
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,15 +17,15 @@ from distributed import (
     secede,
 )
 
-from .. import _table
 from .._callbacks import Metric, Objective
 from .._calls import warn
-from .._collective import c_collective, gather
+from .._collective import c_collective
 from .._context import Execution, check_execution, open_context
 from .._model import Model
 from .._native import ffi
 from .._settings import Settings
 from .._train import Request, list_tables, train_in
+from ._agreement import own_table
 from ._mail import Cancelled, Mail, close_inbox, open_inbox
 from ._partitions import Part, Table, join_parts
 from ._placement import place, wait_for
@@ -49,18 +48,6 @@ class _Job:
 # ---- On a worker ----
 
 
-def _own_table(mail: Mail, rows: Part, options: dict[str, Any]) -> _table.Table:
-    """A column is categorical on every rank if it is on any: one with no text here cannot tell."""
-    table = _table.Table(**rows, **options)
-    own = _table.categorical_columns(table)
-    features, classes = zip(*map(pickle.loads, gather(mail, pickle.dumps(own))), strict=True)
-    agreed = set().union(*features), any(classes)
-    if agreed == own:
-        return table
-    options = options | {"categorical": agreed[0], "classes": agreed[1]}
-    return _table.Table(**rows, **options)
-
-
 @contextlib.contextmanager
 def _naming_worker(address: str) -> Iterator[None]:
     try:
@@ -77,7 +64,7 @@ def _run_rank(job: _Job, rank: int, parts: list[list[Part]]) -> tuple[Model, lis
     with contextlib.suppress(Cancelled), _naming_worker(job.addresses[rank]):
         mail = Mail(job.name, rank, job.addresses, job.timeout)
         tables = [
-            _own_table(mail, join_parts(own, empty), options)
+            own_table(mail, join_parts(own, empty), options, warnings.append)
             for own, (empty, options) in zip(parts, job.tables, strict=True)
         ]
         transport, listener = ffi.new_handle(mail), ffi.new_handle(warnings.append)
