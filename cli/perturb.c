@@ -2,6 +2,7 @@
 
 #include "report.h"
 #include "runtime/loops.h"
+#include "tree/constraints.h"
 #include "tree/random_rule.h"
 
 #include <errno.h>
@@ -19,44 +20,58 @@ extern char **environ;
 typedef struct trial {
     const subject *subject;
     const perturbation *perturbation;
+    const rt_settings *settings;
+    uint32_t *columns;    /* the features in their new order; or NULL */
     uint32_t **rows;      /* each set's, in their new order; or NULL */
     fingerprint *results; /* one for each shard */
     size_t rounds;
 } trial;
 
-/* ---- Row order ---- */
+/* ---- The order of rows and columns ---- */
 
-typedef struct keyed_row {
+typedef struct keyed_index {
     double key;
-    uint32_t row;
-} keyed_row;
+    uint32_t index;
+} keyed_index;
 
 static int by_key(const void *a_, const void *b_)
 {
-    const keyed_row *a = a_, *b = b_;
+    const keyed_index *a = a_, *b = b_;
     if (a->key != b->key)
         return a->key < b->key ? -1 : 1;
-    return a->row < b->row ? -1 : 1;
+    return a->index < b->index ? -1 : 1;
 }
 
-static rt_status order_rows(uint32_t *rows, const rt_table *table, row_order order)
+static rt_status arrange(uint32_t **indices, rt_arena *arena, size_t count, ordering order,
+                         const rt_column *label)
 {
-    const size_t count = rt_table_rows(table);
     RT_SCOPED rt_arena scratch = {0};
-    keyed_row *keyed = RT_NEW(&scratch, keyed_row, count);
+    keyed_index *keyed = RT_NEW(&scratch, keyed_index, count);
+    *indices = RT_NEW(arena, uint32_t, count);
     RT_TRY(rt_arena_status(&scratch));
-    for (uint32_t row = 0; row < count; row++) {
-        keyed[row].row = row;
-        if (order == ROWS_SHUFFLED)
-            keyed[row].key = (double)rt_philox(0, row, 0);
-        else if (order == ROWS_REVERSED)
-            keyed[row].key = -(double)row;
-        else if (order == ROWS_BY_LABEL)
-            rt_column_read(&keyed[row].key, rt_table_label(table), row, 1);
+    RT_TRY(rt_arena_status(arena));
+    for (uint32_t i = 0; i < count; i++) {
+        keyed[i].index = i;
+        if (order == SHUFFLED)
+            keyed[i].key = (double)rt_philox(0, i, 0);
+        else if (order == REVERSED)
+            keyed[i].key = -(double)i;
+        else if (order == BY_LABEL)
+            rt_column_read(&keyed[i].key, label, i, 1);
     }
     qsort(keyed, count, sizeof *keyed, by_key);
     for (size_t i = 0; i < count; i++)
-        rows[i] = keyed[i].row;
+        (*indices)[i] = keyed[i].index;
+    return RT_OK;
+}
+
+static rt_status move_columns(rt_table *copy, const uint32_t *order)
+{
+    rt_column *moved = NULL;
+    RT_TRY(RT_RESERVE(&copy->arena, moved, copy->feature_count));
+    for (size_t i = 0; i < copy->feature_count; i++)
+        moved[i] = copy->features[order[i]];
+    copy->features = moved;
     return RT_OK;
 }
 
@@ -185,10 +200,12 @@ static rt_status train_shard(const rt_context *context, void *user)
         RT_TRY(rt_table_take(&copies.tables[set], context, s->sets->tables[set],
                              t->rows[set] + first,
                              rows_before(rows, rank + 1, (size_t)ranks->ranks) - first));
+        if (t->columns)
+            RT_TRY(move_columns(copies.tables[set], t->columns));
     }
     const table_list *sets = t->rows ? &copies : s->sets;
     OWNED(rt_model) model = NULL;
-    RT_TRY(rt_model_create(&model, context, sets->tables[0], s->settings));
+    RT_TRY(rt_model_create(&model, context, sets->tables[0], t->settings));
     if (t->perturbation->resumed) {
         RT_TRY(train_up_to(rt_ceil_div(s->rounds, 2), model, context, sets));
         RT_TRY(save_and_load(&model));
@@ -222,14 +239,20 @@ rt_status train_perturbed(fingerprint result, subject *s, const perturbation *p)
 
     RT_SCOPED rt_arena scratch = {0};
     const size_t shards = rt_max((size_t)p->shards, 1);
-    const bool copied = p->order != ROWS_AS_READ || shards > 1;
-    uint32_t **rows = copied ? RT_NEW(&scratch, uint32_t *, s->sets->count) : NULL;
-    trial t = {s, p, rows, RT_NEW(&scratch, fingerprint, shards), 0};
+    const bool copied = p->rows != AS_READ || p->columns != AS_READ || shards > 1;
+    OWNED(rt_settings) settings = NULL;
+    RT_TRY(rt_settings_create(&settings, s->settings));
+    trial t = {s, p, settings, .rows = copied ? RT_NEW(&scratch, uint32_t *, s->sets->count) : NULL,
+               .results = RT_NEW(&scratch, fingerprint, shards)};
     RT_TRY(rt_arena_status(&scratch));
     for (size_t set = 0; copied && set < s->sets->count; set++) {
-        rows[set] = RT_NEW(&scratch, uint32_t, rt_table_rows(s->sets->tables[set]));
-        RT_TRY(rt_arena_status(&scratch));
-        RT_TRY(order_rows(rows[set], s->sets->tables[set], p->order));
+        const rt_table *table = s->sets->tables[set];
+        RT_TRY(
+            arrange(&t.rows[set], &scratch, rt_table_rows(table), p->rows, rt_table_label(table)));
+    }
+    if (p->columns != AS_READ) {
+        RT_TRY(arrange(&t.columns, &scratch, rt_model_features(s->blank), p->columns, NULL));
+        RT_TRY(rt_reorder_constraints(settings, s->blank, t.columns));
     }
 
     const rt_execution execution = overlay(s->request->execution, p);

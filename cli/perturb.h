@@ -4,13 +4,14 @@
 
 #include "sets.h"
 
-typedef enum row_order { ROWS_AS_READ, ROWS_SHUFFLED, ROWS_REVERSED, ROWS_BY_LABEL } row_order;
+/* Only rows can go by label. */
+typedef enum ordering { AS_READ, SHUFFLED, REVERSED, BY_LABEL } ordering;
 
 /* A member left at zero changes nothing. */
 typedef struct perturbation {
     char name[40];
     rt_execution execution;
-    row_order order;
+    ordering rows, columns;
     int shards;          /* of unequal sizes */
     bool on_cpu;         /* which `execution` cannot ask for */
     bool resumed;        /* halfway, from a file */
@@ -21,6 +22,7 @@ typedef struct perturbation {
 typedef struct subject {
     const request *request;
     const table_list *sets;
+    const rt_model *blank; /* of no rounds, for the columns as read */
     const rt_settings *settings;
     const char *relax; /* in `settings`, but not on the command line; or NULL */
     size_t rounds;     /* that the last run reached, so that the next can resume halfway to it */

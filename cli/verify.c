@@ -7,24 +7,27 @@
 #include <string.h>
 
 #define NO_FMA "new process, libm without FMA"
+#define BY_COLUMN_ORDER "--column-order given, the default of --numerics 1, depends on their order"
 
 static const perturbation usual_perturbations[] = {
-    {"repeat", .order = ROWS_AS_READ},
+    {"repeat", .rows = AS_READ},
     {"1 thread", .execution = {.threads = 1}},
     {"2 threads", .execution = {.threads = 2}},
     {"3 threads", .execution = {.threads = 3}},
     {"7 threads", .execution = {.threads = 7}},
     {"3 threads, static schedule", .execution = {.threads = 3, .schedule = RT_SCHEDULE_STATIC}},
     {"3 threads, guided schedule", .execution = {.threads = 3, .schedule = RT_SCHEDULE_GUIDED}},
-    {"rows shuffled", .order = ROWS_SHUFFLED},
-    {"rows reversed", .order = ROWS_REVERSED},
-    {"rows sorted by label", .order = ROWS_BY_LABEL},
+    {"rows shuffled", .rows = SHUFFLED},
+    {"rows reversed", .rows = REVERSED},
+    {"rows sorted by label", .rows = BY_LABEL},
+    {"columns shuffled", .columns = SHUFFLED},
+    {"columns reversed", .columns = REVERSED},
     {"device-wide evaluator", .execution = {.evaluator = RT_EVALUATOR_DEVICE_WIDE}},
     {"per-segment evaluator", .execution = {.evaluator = RT_EVALUATOR_PER_SEGMENT}},
     {"trees grown depth-first", .execution = {.histogram_bytes = 1}},
     {"2 shards", .shards = 2},
-    {"3 shards, sorted by label", .shards = 3, .order = ROWS_BY_LABEL},
-    {"5 shards, shuffled", .shards = 5, .order = ROWS_SHUFFLED},
+    {"3 shards, sorted by label", .shards = 3, .rows = BY_LABEL},
+    {"5 shards, shuffled", .shards = 5, .rows = SHUFFLED},
     {"resumed halfway from a file", .resumed = true},
     {"caller rounds upwards", .rounding_up = true},
 };
@@ -40,16 +43,20 @@ static const perturbation without_fma = {NO_FMA, .in_new_process = true};
 
 /* Each guarantee, and a perturbation that tends to show its loss. */
 typedef struct control {
-    const char *relax;
+    const char *guarantee;
+    const char *setting, *value; /* that give it up */
     perturbation exposure;
 } control;
 
+#define RELAX(guarantee) guarantee, "relax", guarantee
+
 static const control controls[] = {
-    {"sums", {"rows shuffled", .order = ROWS_SHUFFLED}},
-    {"sums32", {"rows shuffled", .order = ROWS_SHUFFLED}},
-    {"bins", {"3 shards, sorted by label", .shards = 3, .order = ROWS_BY_LABEL}},
-    {"sampling", {"rows shuffled", .order = ROWS_SHUFFLED}},
-    {"libm", {NO_FMA, .in_new_process = true}},
+    {RELAX("sums"), {"rows shuffled", .rows = SHUFFLED}},
+    {RELAX("sums32"), {"rows shuffled", .rows = SHUFFLED}},
+    {RELAX("bins"), {"3 shards, sorted by label", .shards = 3, .rows = BY_LABEL}},
+    {RELAX("sampling"), {"rows shuffled", .rows = SHUFFLED}},
+    {RELAX("libm"), {NO_FMA, .in_new_process = true}},
+    {"column-order", "column-order", "given", {"columns reversed", .columns = REVERSED}},
 };
 
 typedef struct verification {
@@ -104,14 +111,25 @@ static rt_status try_devices(verification *v)
     return RT_OK;
 }
 
-static rt_status try_perturbations(verification *v, const rt_model *blank)
+/* Why the settings excuse the model from a perturbation, or NULL. */
+static const char *excuse_from(const perturbation *p, const rt_model *blank)
+{
+    if (p->shards && rt_model_depends_on_shards(blank))
+        return "a vote depends on the shards";
+    if (p->columns != AS_READ && rt_model_depends_on_column_order(blank))
+        return BY_COLUMN_ORDER;
+    return NULL;
+}
+
+static rt_status try_perturbations(verification *v)
 {
     const request *r = v->subject.request;
     RT_TRY(try_perturbation(
         v, &(perturbation){"as given", .execution.on_message = r->execution.on_message}));
     for (size_t i = 0; i < RT_COUNT_OF(usual_perturbations); i++) {
-        if (usual_perturbations[i].shards && rt_model_depends_on_shards(blank))
-            skip_perturbation(v, &usual_perturbations[i], "a vote depends on the shards");
+        const char *excuse = excuse_from(&usual_perturbations[i], v->subject.blank);
+        if (excuse)
+            skip_perturbation(v, &usual_perturbations[i], excuse);
         else
             RT_TRY(try_perturbation(v, &usual_perturbations[i]));
     }
@@ -135,19 +153,24 @@ static bool is_set_to(const rt_settings *settings, const char *name, const char 
 /* Why a control cannot show anything here, or NULL. */
 static const char *obstacle_to(const control *c, const request *r, const rt_model *blank)
 {
-    if (!strcmp(c->relax, "sampling") && is_set_to(r->settings, "subsample", "1"))
+    if (!strcmp(c->guarantee, "sampling") && is_set_to(r->settings, "subsample", "1"))
         return "no rows are sampled; set --subsample below 1";
     if (c->exposure.in_new_process && !rt_calls_exp(rt_objective_of(blank)))
         return "this objective calls neither exp nor log";
     if (c->exposure.in_new_process && !can_hide_fma(r))
         return "it needs regular files, and glibc on a processor with FMA";
+    if (c->exposure.columns != AS_READ && rt_model_depends_on_column_order(blank))
+        return "it is given up already";
+    if (c->exposure.columns != AS_READ && rt_model_features(blank) == 1)
+        return "there is only one feature";
     return NULL;
 }
 
 static void skip_control(verification *v, const control *c, const char *title, const char *why)
 {
     print_line(v, "", title, "not run:", why);
-    json_array_append_new(v->control_list, json_pack("{ss ss}", "relax", c->relax, "skipped", why));
+    json_array_append_new(v->control_list,
+                          json_pack("{ss ss}", "relax", c->guarantee, "skipped", why));
 }
 
 static rt_status train_pair(fingerprint first, fingerprint second, const subject *s,
@@ -155,8 +178,10 @@ static rt_status train_pair(fingerprint first, fingerprint second, const subject
 {
     OWNED(rt_settings) settings = NULL;
     RT_TRY(rt_settings_create(&settings, s->settings));
-    RT_TRY(rt_settings_set(settings, "relax", c->relax));
-    subject relaxed = {s->request, s->sets, settings, c->relax, s->rounds};
+    RT_TRY(rt_settings_set(settings, c->setting, c->value));
+    subject relaxed = *s;
+    relaxed.settings = settings;
+    relaxed.relax = !strcmp(c->setting, "relax") ? c->value : NULL;
     RT_TRY(train_perturbed(first, &relaxed, &(perturbation){0}));
     return train_perturbed(second, &relaxed, &c->exposure);
 }
@@ -165,7 +190,7 @@ static rt_status train_pair(fingerprint first, fingerprint second, const subject
 static void try_control(verification *v, const control *c, const char *obstacle)
 {
     char title[sizeof c->exposure.name];
-    snprintf(title, sizeof title, "--relax %s", c->relax);
+    snprintf(title, sizeof title, "--%s %s", c->setting, c->value);
     fingerprint first, second;
     if (obstacle || train_pair(first, second, &v->subject, c) != RT_OK) {
         skip_control(v, c, title, obstacle ? obstacle : rt_error_message());
@@ -177,17 +202,17 @@ static void try_control(verification *v, const control *c, const char *obstacle)
     v->controls_run++;
     v->controls_differing += !same;
     json_array_append_new(v->control_list,
-                          json_pack("{ss ss s[ss] sb}", "relax", c->relax, "perturbation",
+                          json_pack("{ss ss s[ss] sb}", "relax", c->guarantee, "perturbation",
                                     c->exposure.name, "fingerprints", first, second, "same", same));
 }
 
-static void try_controls(verification *v, const rt_model *blank)
+static void try_controls(verification *v)
 {
     const request *r = v->subject.request;
     if (!r->json)
         puts("\nControls. Each gives up one guarantee, so its two runs may differ:");
     for (const control *c = controls; c < controls + RT_COUNT_OF(controls); c++)
-        try_control(v, c, obstacle_to(c, r, blank));
+        try_control(v, c, obstacle_to(c, r, v->subject.blank));
 }
 
 static rt_status verify(request *r, const rt_context *context)
@@ -204,10 +229,10 @@ static rt_status verify(request *r, const rt_context *context)
     json_auto_t *runs = json_array();
     json_auto_t *control_list = json_array();
     verification v = {
-        {r, &sets, r->settings, NULL, 0}, .run_list = runs, .control_list = control_list};
-    RT_TRY(try_perturbations(&v, blank));
+        {r, &sets, blank, r->settings, NULL, 0}, .run_list = runs, .control_list = control_list};
+    RT_TRY(try_perturbations(&v));
     if (is_set_to(r->settings, "relax", "none"))
-        try_controls(&v, blank);
+        try_controls(&v);
 
     r->found_difference = v.differing > 0;
     if (r->json)
@@ -217,6 +242,8 @@ static rt_status verify(request *r, const rt_context *context)
         printf("\nNOT reproducible: %zu of %zu runs differ from the first.", v.differing, v.runs);
     else
         printf("\nReproducible: all %zu runs gave one fingerprint.", v.runs);
+    if (rt_model_depends_on_column_order(blank))
+        fputs(" The columns kept their order, as the settings ask.", stdout);
     if (v.controls_run)
         printf(" %zu of %zu controls differed.", v.controls_differing, v.controls_run);
     putchar('\n');
@@ -228,9 +255,10 @@ const command verify_command = {
     .operands = "DATA... --label COL",
     .summary = "Retrain under every perturbation at hand, and compare the fingerprints",
     .details =
-        "It trains about 30 times: with other threads, schedules, row orders, instruction sets, "
-        "devices, evaluators and shards, and by resuming. The exit status is 1 if any of those "
-        "differs. "
+        "It trains about 30 times: with other threads, schedules, orders of rows and of columns, "
+        "instruction sets, devices, evaluators and shards, and by resuming. Constraints move with "
+        "their columns, and under --column-order given the columns stay. The exit status is 1 if "
+        "any run differs. "
         "Then each control gives up one guarantee, to show that the comparison can fail; on "
         "some tables, a control happens not to. With --relax, that setting itself is checked.",
     .least_operands = 1,

@@ -1,8 +1,10 @@
 #include "tree/constraints.h"
 
 #include "runtime/error.h"
+#include "runtime/packet.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -171,6 +173,57 @@ rt_status rt_check_constraints(const rt_model *model)
     RT_SCOPED rt_arena scratch = {0};
     rt_constraints constraints;
     return rt_constraints_parse(&constraints, &scratch, model);
+}
+
+static void put(rt_packet *text, const char *more)
+{
+    rt_packet_put(text, more, strlen(more));
+}
+
+static rt_status set_to(rt_settings *settings, const char *name, rt_packet *text)
+{
+    rt_packet_put_text(text, "");
+    RT_TRY(rt_arena_status(&text->arena));
+    return rt_settings_set(settings, name, rt_packet_take_text(text));
+}
+
+/* A name goes before an index, so this has more leading zeros than any name has. */
+static void put_index(rt_packet *text, size_t index, size_t zeros)
+{
+    char digits[24];
+    snprintf(digits, sizeof digits, "%zu", index);
+    while (zeros--)
+        put(text, "0");
+    put(text, digits);
+}
+
+rt_status rt_reorder_constraints(rt_settings *settings, const rt_model *model,
+                                 const uint32_t *order)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    rt_constraints c;
+    RT_TRY(rt_constraints_parse(&c, &scratch, model));
+    size_t *places = RT_NEW(&scratch, size_t, model->schema.feature_count), zeros = 0;
+    RT_TRY(rt_arena_status(&scratch));
+    RT_SCOPED_PACKET signs = {0}, sets = {0};
+    for (size_t i = 0; i < model->schema.feature_count; i++) {
+        const char *name = model->schema.features[i].name;
+        if (name && strspn(name, "0") >= zeros)
+            zeros = strspn(name, "0") + 1;
+        places[order[i]] = i;
+        if (c.directions)
+            put(&signs, (const char *[]){"-1,", "0,", "1,"}[c.directions[order[i]] + 1]);
+    }
+    for (const rt_feature_set *set = c.sets; set && set < c.sets + c.set_count; set++) {
+        for (size_t i = 0; i < set->count; i++) {
+            put(&sets, i ? "," : "[");
+            put_index(&sets, places[set->features[i]], zeros);
+        }
+        put(&sets, "],");
+    }
+    if (c.directions)
+        RT_TRY(set_to(settings, "monotone-constraints", &signs));
+    return c.set_count ? set_to(settings, "interaction-constraints", &sets) : RT_OK;
 }
 
 void rt_flag_partners(bool *allowed, const rt_constraints *c, const size_t *path, size_t length)

@@ -20,6 +20,10 @@ RT_CHECKED rt_status rt_constraints_parse(rt_constraints *constraints, rt_arena 
                                           const rt_model *model);
 RT_CHECKED rt_status rt_check_constraints(const rt_model *model);
 
+/* Gives `settings` the model's constraints, for a table whose feature i is the model's order[i]. */
+RT_CHECKED rt_status rt_reorder_constraints(rt_settings *settings, const rt_model *model,
+                                            const uint32_t *order);
+
 /* Sets the flags of the features that may be split below the splits on `path`, which has some. */
 void rt_flag_partners(bool *allowed, const rt_constraints *constraints, const size_t *path,
                       size_t length);
