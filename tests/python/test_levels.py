@@ -98,7 +98,9 @@ def test_only_levels_that_are_surely_new_get_a_warning():
 
 def test_a_resumed_model_learns_the_levels_of_new_rows():
     other = rt.Table(X.assign(shop=X.shop.str.upper()), Y)
-    resumed = rt.train(other, {"rounds": 6}, valid=other, resume=rt.train(TABLE, SMALL))
+    with pytest.warns(rt.DataWarning, match="no unbroken run would give this model") as caught:
+        resumed = rt.train(other, {"rounds": 6}, valid=other, resume=rt.train(TABLE, SMALL))
+    assert len(caught) == 1
     assert {level.isupper() for level in resumed.levels("shop")} == {False, True}
 
 
