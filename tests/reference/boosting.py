@@ -88,7 +88,7 @@ class Training:
         features = [self.feature(index, index in categorical) for index in range(len(names))]
         order = column_order.in_order(features, names, rows, self.targets, settings)
         model.features = dict(enumerate(features))
-        model.ranks = column_order.ranks(order, model.ranks, settings)
+        model.ranks = column_order.ranks(order, model.ranks if model.rounds else {}, settings)
         self.used = {model.ranks[index]: index for index in sorted(order, key=model.ranks.get)}
         columns = {rank: features[index].column for rank, index in self.used.items()}
         self.identities = sampling.identities(rows, columns, self.targets)

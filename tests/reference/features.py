@@ -22,24 +22,34 @@ def common_levels(counts, least):
     return {level for level, count in counts.items() if count >= least}
 
 
+def spelling(value):
+    spellings = [f"{value:.{digits}g}" for digits in (15, 16, 17)]
+    return next(text for text in spellings if float(text) == value)
+
+
 class Categorical:
     """Its values are levels, and its `column` holds the training rows' codes."""
 
     def __init__(self, cells, settings, earlier=None, apart=frozenset()):
         """On resuming, `earlier` is the model's feature, and its splits set the levels `apart`."""
-        self.levels = Levels(cells)
-        if earlier:
-            self.levels.are_numbers = earlier.levels.are_numbers
-        counts = Counter(map(self.value, cells))
-        del counts[None]
-        is_many = len(counts) >= settings.many_levels > 0
-        named = apart | (common_levels(counts, settings.min_level_rows) if is_many else set(counts))
         if earlier and settings.keep_levels == "all":
-            named = earlier.levels.values
-        self.levels.name(named)
-        self.is_many_levelled = is_many or len(named) >= settings.many_levels > 0
+            self.levels, self.is_many_levelled = earlier.levels, earlier.is_many_levelled
+        else:
+            self.name_levels(cells, settings, earlier, apart)
         self.column = [*map(self.levels.code, cells)]
-        self.is_used = len(named) + (None in self.column) >= 2
+        self.is_used = len(self.levels.values) + (None in self.column) >= 2
+
+    def name_levels(self, cells, settings, earlier, apart):
+        if earlier and earlier.levels.are_numbers:
+            cells = [cell for cell in cells if earlier.value(cell) is not None]
+        self.levels = Levels(cells)
+        counts = Counter(self.value(cell) for cell in cells if cell != "")
+        is_many = len(counts) >= settings.many_levels > 0
+        named = common_levels(counts, settings.min_level_rows) if is_many else set(counts)
+        if apart and self.levels.are_numbers and not earlier.levels.are_numbers:
+            self.levels.are_numbers, named = False, set(map(spelling, named))
+        self.levels.name(named | apart)
+        self.is_many_levelled = is_many or len(self.levels.values) >= settings.many_levels > 0
 
     def value(self, cell):
         return self.levels.level(cell)

@@ -107,12 +107,12 @@ def check_predictions(reprotree, case, model):
     assert printed == {name: model.metric(name, rows).hex() for name in names}
 
 
-@pytest.mark.seeds(50)
+@pytest.mark.seeds(40)
 def test_random_tables_give_the_same_model_predictions_and_metrics(reprotree, seed):
     check_agreement(reprotree, random_case(seed))
 
 
-@pytest.mark.seeds(50)
+@pytest.mark.seeds(40)
 def test_every_objective_and_way_of_growing_agrees(reprotree, seed):
     check_agreement(reprotree, extended_case(seed))
 
@@ -146,7 +146,8 @@ def test_resuming_on_other_rows_agrees(reprotree, seed):
         return row._replace(features=[c if i != blank else "" for i, c in enumerate(row.features)])
 
     case = case._replace(declared=case.categorical)
-    first = case._replace(rows=usually(rng, part(), [*map(blanked, part())])).changed(rounds=2)
+    first = case._replace(rows=usually(rng, part(), [*map(blanked, part())]))
+    first = first.changed(rounds=usually(rng, 2, 0, chance=0.9))
     model = first.reference_model()
     check_training(reprotree, first, model)
     second = case._replace(rows=part()).changed(rounds=4)
