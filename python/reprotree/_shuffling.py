@@ -94,6 +94,8 @@ class ColumnOrder:
     def _labelled_sets(self, sets: Any) -> Any:
         if isinstance(sets, tuple):
             return self.table(sets[0]), *sets[1:]
+        if not isinstance(sets, list) or not all(isinstance(s, list | tuple) for s in sets):
+            raise CannotFollow  # a learner's own kind of table
         return [self._labelled_sets(tuple(labelled)) for labelled in sets]
 
     def _tables(self, tables: Any) -> Any:
