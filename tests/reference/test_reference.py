@@ -12,12 +12,12 @@ from .cases import plain_case, random_case, usually
 from .explanation import contributions, importances
 from .extended_cases import extended_case
 from .fingerprint import fingerprint
-from .level_cases import level_case
+from .level_cases import hundred_levels, level_case, levelled
 from .rows import weighty
 from .sampling import philox4x32_10
-from .splits import Leaf
+from .splits import Leaf, nodes_by_depth
 from .stopping import Rules, stop_early
-from .tied_cases import tied_case
+from .tied_cases import long_chain, tied_case
 
 METRICS = {
     "regression": ["rmse", "mae"],
@@ -33,6 +33,7 @@ METRICS = {
 }
 
 # Rules that random tables seldom reach. 5e-324 is a weight under which a hessian underflows to 0.
+CHAIN = " ".join(f"{x}:{5**x}" for x in range(10))  # Each split parts one row from the rest.
 CORNERS = {
     "terms that fill their grid exactly": plain_case("0:1 1:2 2:4 3:9 " * 32, grid_bits=8),
     "a tie between the sides of missing values": plain_case("0:-1 1:1 :0", base_score=0.0),
@@ -60,6 +61,29 @@ CORNERS = {
     "a gain that overflows": plain_case("0:1 1:2 2:4", reg_lambda=1e130),
     "labels that are all -0": plain_case("0:-0 1:-0"),
     "a base score of -0": plain_case("0:0 1:0", base_score=-0.0),
+    "just half of the cells alone in their levels": levelled("a:0 a:0 b:1 b:1 c:2 d:3 e:4 f:5"),
+    "identifiers where one row names a level": levelled("a:0 b:1 c:2 d:4", min_level_rows=1),
+    "scores of rows with no hessian": levelled(
+        "a:0 b:1 c:1 " * 5 + "a:1:5e-324 d:0:5e-324 d:1:5e-324", objective="binary", base_score=0.5
+    ),
+    "more levels than scores": hundred_levels(),
+    "a chain of columns too long to order": long_chain(),
+    "a leaf of counts that are all 0": plain_case("0:0 1:3 2:5", objective="poisson"),
+    "Newton's steps under pseudo-huber": plain_case(
+        "0:0 0:1 1:3 2:9", objective="pseudo-huber", step_rule="newton"
+    ),
+    "a limit on leaves and none on depth": plain_case(CHAIN, max_depth=None, max_leaves=9),
+    "a limit on leaves in version 1": plain_case(CHAIN, max_depth=None, max_leaves=9, numerics=1),
+}
+
+# The first rows, and those to resume on.
+RESUMPTIONS = {
+    "many levels only with the model's": ("a:0 a:0 b:4 b:4", "c:0 c:1 d:5 d:4 d:6", {}),
+    "one level besides the model's": ("a:0 a:0 b:4 b:4", "c:0 c:1 c:5 c:4", {"subsample": 0.5}),
+    "few levels kept of many": ("a:0 a:1 b:4 b:5 c:2", "a:0 a:2 b:5 b:7", {"keep_levels": "all"}),
+    "numbers after texts": ("a:0 a:0 b:4 b:4", "9:0 9:1 10:5 10:4 0.1:2 0.1:9", {}),
+    "numbers after texts that are not split": ("a:1 a:1 b:1 b:1", "9:0 9:1 10:5 10:4", {}),
+    "texts after numbers": ("1:0 1:0 2:4 2:4", "a:0 a:1 2:5 2.0:4", {}),
 }
 
 REFUSALS = {
@@ -82,11 +106,22 @@ def saved_model(reprotree):
 
 
 def check_training(reprotree, case, model, *options):
-    """The fingerprint has only the ranks that are split, so the others are compared apart."""
+    """The fingerprint leaves out gains and the ranks that are not split, so the file gives them."""
     data = reprotree.write("train.csv", case.as_csv(case.rows))
     assert reprotree.train(data, *case.options(), *options) == fingerprint(model)
+    saved = saved_model(reprotree)
     if case.settings.resolved().column_order == "content":
-        assert saved_model(reprotree)["features"]["order"] == list(model.ranks)
+        assert saved["features"]["order"] == list(model.ranks)
+    trees = [nodes_by_depth(tree) for trees in model.rounds for tree in trees]
+    gains = [[0.0 if isinstance(node, Leaf) else node.gain for node in tree] for tree in trees]
+    assert bits(map(float, tree["gain"]) for tree in saved["trees"]) == bits(gains)
+
+
+def check_resuming(reprotree, first, second):
+    model = first.reference_model()
+    check_training(reprotree, first, model)
+    check_training(reprotree, second, second.reference_model(model), "--resume", "model.json")
+    check_predictions(reprotree, second._replace(rows=first.rows + second.rows), model)
 
 
 def check_agreement(reprotree, case):
@@ -122,13 +157,13 @@ def test_many_levelled_features_agree(reprotree, seed):
     check_agreement(reprotree, level_case(seed))
 
 
-@pytest.mark.seeds(30)
+@pytest.mark.seeds(24)
 def test_columns_that_tie_take_the_same_order(reprotree, seed):
     case = tied_case(seed)
     check_training(reprotree, case, case.reference_model())
 
 
-@pytest.mark.seeds(20)
+@pytest.mark.seeds(12)
 def test_resuming_on_other_rows_agrees(reprotree, seed):
     """Each part lacks some of the other's levels, and the first has a feature that is not used."""
     rng, case = random.Random(seed), level_case(seed)
@@ -147,12 +182,14 @@ def test_resuming_on_other_rows_agrees(reprotree, seed):
 
     case = case._replace(declared=case.categorical)
     first = case._replace(rows=usually(rng, part(), [*map(blanked, part())]))
-    first = first.changed(rounds=usually(rng, 2, 0, chance=0.9))
-    model = first.reference_model()
-    check_training(reprotree, first, model)
-    second = case._replace(rows=part()).changed(rounds=4)
-    check_training(reprotree, second, second.reference_model(model), "--resume", "model.json")
-    check_predictions(reprotree, case, model)
+    second = case._replace(rows=part()).changed(rounds=3)
+    check_resuming(reprotree, first.changed(rounds=2 if seed % 5 else 0), second)
+
+
+@pytest.mark.parametrize("name", RESUMPTIONS)
+def test_corners_of_resuming_agree(reprotree, name):
+    first, second, changes = RESUMPTIONS[name]
+    check_resuming(reprotree, levelled(first, **changes), levelled(second, rounds=4, **changes))
 
 
 @pytest.mark.seeds(8)
@@ -161,11 +198,12 @@ def test_voting_agrees(reprotree, ranks, seed):
     rng = random.Random(seed)
     case = (level_case if seed % 2 else extended_case)(seed)
     case = case.changed(tree_learner="voting", top_k=1, grid_bits=max(case.settings.grid_bits, 9))
+    case = case.changed(subsample=usually(rng, 0.6, 1.0))
     rows = [
         row._replace(features=[*row.features, *(str(rng.randrange(20)) for _ in range(3))])
         for row in case.rows
     ]
-    rows = [row._replace(shard=rng.randrange(3)) for row in rows + rows[:10]]
+    rows = [row._replace(shard=rng.randrange(3)) for row in rows + rows[:30]]
     case = case._replace(rows=rows)
     for rank in range(3):
         own = [row for row in rows if row.shard == rank]
@@ -191,6 +229,7 @@ def test_contributions_and_importances_agree(reprotree, seed):
 def test_early_stopping_agrees(reprotree, seed):
     """The validation sets are parts of the training rows, with the features of other rows."""
     rng, case = random.Random(seed), extended_case(seed).changed(rounds=6)
+    case = case.changed(numerics=1 + seed % 2)
     rows = weighty(case.rows)
     sets = [
         [row._replace(features=rng.choice([row, *rows[:1]]).features) for row in rows[start::2]]

@@ -3,6 +3,7 @@
 import random
 
 from .cases import PLAIN_SETTINGS, Case, usually
+from .extended_cases import with_base_margins
 from .rows import Row
 
 
@@ -47,8 +48,20 @@ def tied_case(seed):
     directions = {i: rng.choice([-1, 0, 0, 1]) for i in features if i not in categorical}
     sets = [rng.sample(features, 3) for _ in range(2)]
     case = Case(rows, [], categorical, categorical, True, PLAIN_SETTINGS, [])
+    if rng.random() < 0.2:
+        case = with_base_margins(rng, case.changed(objective="multiclass"))
     return case.changed(
         colsample_bytree=0.7,
         monotone_constraints=usually(rng, None, directions),
         interaction_constraints=usually(rng, None, sets),
     )
+
+
+def long_chain():
+    """Refinement parts two of its 132 columns at a time, and so never gets to the last four.
+
+    Those are two indicators and a copy of each.
+    """
+    marks = [[a, a + 1] for a in range(131)] + [[132, 133], [134, 135]]
+    rows = [Row([str(int(index in marked)) for index in range(136)], "1") for marked in marks]
+    return Case(rows, [], set(), set(), False, PLAIN_SETTINGS, []).changed(rounds=0)
