@@ -12,12 +12,14 @@ def levelled(table, **changes):
     return plain_case(table, [0], **{"many_levels": 3, "level_penalty": 0.1, **changes})
 
 
-def hundred_levels():
-    """Their effects are skewed, often equal, and higher where they have more rows."""
+def hundred_levels(rate):
+    """Their effects are exponential at this rate, often equal, and higher from 9 rows on."""
     rng = random.Random(1)
     counts = [rng.choice([2, 2, 2, 2, 3, 3, 8, 9, 10]) for _ in range(100)]
-    effects = [int(rng.expovariate(0.3)) + 3 * (count > 8) for count in counts]
-    rows = [f"{k}:{effects[k] + rng.randrange(3)}" for k in range(100) for _ in range(counts[k])]
+    effects = [int(rng.expovariate(rate)) + 3 * (count > 8) for count in counts]
+    rows = [
+        f"{k}:{0.7 * (effects[k] + rng.randrange(3))}" for k in range(100) for _ in range(counts[k])
+    ]
     return levelled(" ".join(rows), rounds=1, max_depth=6, max_set_levels=2)
 
 
@@ -64,7 +66,7 @@ def level_case(seed):
         declared=case.declared | added,
     ).changed(
         rounds=rng.randint(2, 3),
-        grid_bits=usually(rng, max(case.settings.grid_bits, 9), 9, chance=0.8),
+        grid_bits=max(case.settings.grid_bits, 9),
         many_levels=usually(rng, 3, 9, 5, 8),
         level_folds=usually(rng, 5, 1, 2, 3, 3, 64),
         level_penalty=usually(rng, 0.3, 0.0, 1.1, 3.0, chance=0.4),

@@ -66,7 +66,12 @@ CORNERS = {
     "scores of rows with no hessian": levelled(
         "a:0 b:1 c:1 " * 5 + "a:1:5e-324 d:0:5e-324 d:1:5e-324", objective="binary", base_score=0.5
     ),
-    "more levels than scores": hundred_levels(),
+    "more levels than scores": hundred_levels(0.3),
+    "scores that are finer than the trees' grid": hundred_levels(0.3).changed(grid_bits=11),
+    "levels that differ mostly by their counts": hundred_levels(9),
+    "sets that pay much of their gain": hundred_levels(0.3).changed(
+        level_folds=1, max_set_levels=40, level_penalty=3.1, max_depth=2, rounds=6
+    ),
     "a chain of columns too long to order": long_chain(),
     "a leaf of counts that are all 0": plain_case("0:0 1:3 2:5", objective="poisson"),
     "Newton's steps under pseudo-huber": plain_case(
@@ -83,6 +88,7 @@ RESUMPTIONS = {
     "few levels kept of many": ("a:0 a:1 b:4 b:5 c:2", "a:0 a:2 b:5 b:7", {"keep_levels": "all"}),
     "numbers after texts": ("a:0 a:0 b:4 b:4", "9:0 9:1 10:5 10:4 0.1:2 0.1:9", {}),
     "numbers after texts that are not split": ("a:1 a:1 b:1 b:1", "9:0 9:1 10:5 10:4", {}),
+    "new levels in version 1": ("a:0 a:0 b:4 b:4", "a:0 a:1 c:5 c:4", {"numerics": 1}),
     "texts after numbers": ("1:0 1:0 2:4 2:4", "a:0 a:1 2:5 2.0:4", {}),
 }
 
@@ -183,13 +189,19 @@ def test_resuming_on_other_rows_agrees(reprotree, seed):
     case = case._replace(declared=case.categorical)
     first = case._replace(rows=usually(rng, part(), [*map(blanked, part())]))
     second = case._replace(rows=part()).changed(rounds=3)
-    check_resuming(reprotree, first.changed(rounds=2 if seed % 5 else 0), second)
+    check_resuming(reprotree, first.changed(rounds=2), second)
 
 
 @pytest.mark.parametrize("name", RESUMPTIONS)
 def test_corners_of_resuming_agree(reprotree, name):
     first, second, changes = RESUMPTIONS[name]
     check_resuming(reprotree, levelled(first, **changes), levelled(second, rounds=4, **changes))
+
+
+def test_a_model_with_no_rounds_keeps_no_ranks(reprotree):
+    case = tied_case(1)
+    relabelled = [row._replace(label="0" if row.label == "1" else "1") for row in case.rows]
+    check_resuming(reprotree, case.changed(rounds=0), case._replace(rows=relabelled))
 
 
 @pytest.mark.seeds(8)
@@ -229,7 +241,7 @@ def test_contributions_and_importances_agree(reprotree, seed):
 def test_early_stopping_agrees(reprotree, seed):
     """The validation sets are parts of the training rows, with the features of other rows."""
     rng, case = random.Random(seed), extended_case(seed).changed(rounds=6)
-    case = case.changed(numerics=1 + seed % 2)
+    case = case.changed(numerics=usually(rng, 2, 1))
     rows = weighty(case.rows)
     sets = [
         [row._replace(features=rng.choice([row, *rows[:1]]).features) for row in rows[start::2]]
@@ -238,9 +250,14 @@ def test_early_stopping_agrees(reprotree, seed):
     names = METRICS[case.settings.objective]
     first = case.changed(rounds=rng.randint(1, 3)).reference_model().metric(names[0], sets[0])
     threshold = rng.choice([None, None, "stopping_threshold", "divergence_threshold"])
+    metrics = usually(rng, rng.sample(names, len(names)), [], chance=0.8)
+    deciding = usually(rng, [], rng.sample(names, len(names)))
+    if threshold:  # It is of the first metric, which must decide alone.
+        metrics = names[::-1]
+        deciding = names[:1] if case.settings.resolved().stop_on == "any" else []
     rules = Rules(
-        metric=usually(rng, rng.sample(names, len(names)), [], chance=0.8),
-        stop_metric=names[:1] if threshold else usually(rng, [], rng.sample(names, len(names))),
+        metric=metrics,
+        stop_metric=deciding,
         early_stopping_rounds=rng.choice([0, 3] if threshold else [1, 2, 9]),
         min_delta=rng.choice([0.0, abs(first) / 100]),
         stop_set=usually(rng, 0, 1, len(sets)),
