@@ -30,14 +30,20 @@ def in_turn(terms):
     return reduce(add, terms, 0.0)
 
 
+def units(x):
+    """A finite double is a whole number of 2^-1074. Those add faster than fractions do."""
+    numerator, denominator = x.as_integer_ratio()
+    return numerator << 1075 - denominator.bit_length()
+
+
 def exact_sum(terms):
     if not all(map(math.isfinite, terms)):
         return sum(x for x in terms if not math.isfinite(x))
     if all(x == 0 for x in terms):
         return sum(terms, -0.0)
-    total = sum(map(Fraction, terms))
+    total = sum(map(units, terms))
     try:
-        return float(total)
+        return total / (1 << 1074)
     except OverflowError:
         return math.inf if total > 0 else -math.inf
 
@@ -53,15 +59,15 @@ def on_grid(terms, bits, *, keep_positive=False, bound="signs"):
         raise Refused("a term is not finite")
     if len(terms) > 2 ** (bits - 1):
         raise Refused("the grid is too narrow for so many terms")
-    terms = [Fraction(x) for x in terms]
-    reach = max(sum(x for x in terms if x > 0), sum(-x for x in terms if x < 0))
+    exact = [*map(units, terms)]
+    reach = max(sum(x for x in exact if x > 0), sum(-x for x in exact if x < 0))
     if bound == "largest":
-        reach = len(terms) * max(map(abs, terms))
-    least_step = Fraction(reach, 2**bits - len(terms))
+        reach = len(terms) * max(map(abs, exact))
+    least_step = math.ceil(Fraction(reach, 2**bits - len(terms)))
     # 2^k is at least a whole number N from k = the bit length of N - 1 onwards.
-    exponent = max(math.ceil(least_step * 2**1074) - 1, 0).bit_length() - 1074
-    step = Fraction(2) ** exponent
-    return exponent, [round(x / step) or int(keep_positive and x > 0) for x in terms]
+    exponent = max(least_step - 1, 0).bit_length() - 1074
+    # Scaling is exact unless it underflows, and such a term rounds to 0 either way.
+    return exponent, [round(scale(x, -exponent)) or int(keep_positive and x > 0) for x in terms]
 
 
 def integer_weights(weights):

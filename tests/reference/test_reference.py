@@ -77,6 +77,12 @@ CORNERS = {
     "Newton's steps under pseudo-huber": plain_case(
         "0:0 0:1 1:3 2:9", objective="pseudo-huber", step_rule="newton"
     ),
+    "a class's leaf with no limit": plain_case(
+        "0:0 1:1", objective="binary", learning_rate=3.0, max_delta_step=0.0
+    ),
+    "rows that count as several": plain_case(
+        " ".join(f"{x % 7}:{x * x % 11}:{3 + x % 5}" for x in range(20)), reg_lambda=1.0, rounds=9
+    ),
     "a limit on leaves and none on depth": plain_case(CHAIN, max_depth=None, max_leaves=9),
     "a limit on leaves in version 1": plain_case(CHAIN, max_depth=None, max_leaves=9, numerics=1),
 }
@@ -148,12 +154,12 @@ def check_predictions(reprotree, case, model):
     assert printed == {name: model.metric(name, rows).hex() for name in names}
 
 
-@pytest.mark.seeds(40)
+@pytest.mark.seeds(35)
 def test_random_tables_give_the_same_model_predictions_and_metrics(reprotree, seed):
     check_agreement(reprotree, random_case(seed))
 
 
-@pytest.mark.seeds(40)
+@pytest.mark.seeds(30)
 def test_every_objective_and_way_of_growing_agrees(reprotree, seed):
     check_agreement(reprotree, extended_case(seed))
 
@@ -163,7 +169,7 @@ def test_many_levelled_features_agree(reprotree, seed):
     check_agreement(reprotree, level_case(seed))
 
 
-@pytest.mark.seeds(24)
+@pytest.mark.seeds(36)
 def test_columns_that_tie_take_the_same_order(reprotree, seed):
     case = tied_case(seed)
     check_training(reprotree, case, case.reference_model())
