@@ -8,6 +8,7 @@
 #include "runtime/isa.h"
 #include "table/groups.h"
 #include "tree/cell_hash.h"
+#include "tree/colouring.h"
 #include "tree/dataset.h"
 #include "tree/digest.h"
 #include "tree/objective_rule.h"
@@ -110,6 +111,26 @@ rt_status rt_hash_encoded_rows(char hash[RT_FINGERPRINT_BYTES], const rt_context
     return RT_OK;
 }
 
+/* Gives both new arrays of features, in an order that this table's cells decide. */
+static rt_status sort_features(rt_model *reader, rt_dataset *data, const rt_context *context)
+{
+    const size_t count = data->table.feature_count;
+    rt_feature_list order = {RT_NEW(&data->arena, uint32_t, count), count};
+    rt_column *columns = RT_NEW(&data->arena, rt_column, count);
+    rt_field *fields = RT_NEW(&data->arena, rt_field, count);
+    RT_TRY(rt_arena_status(&data->arena));
+    for (uint32_t f = 0; f < count; f++)
+        order.at[f] = f;
+    RT_TRY(rt_sort_by_content(&order, reader, context, &data->table, &(rt_constraints){0}));
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = data->table.features[order.at[i]];
+        fields[i] = reader->schema.features[order.at[i]];
+    }
+    data->table.features = columns;
+    reader->schema.features = fields;
+    return RT_OK;
+}
+
 static rt_status hash_rows(char *hash, const rt_context *context, const rt_model *model,
                            const rt_table *table)
 {
@@ -120,6 +141,8 @@ static rt_status hash_rows(char *hash, const rt_context *context, const rt_model
         RT_TRY(rt_collect_features(&reader.schema, &data.arena, context, &data.table,
                                    (rt_rarity){RT_MAX_LEVELS, 1}));
     RT_TRY(rt_dataset_encode(&data, &reader.schema));
+    if (!rt_model_depends_on_column_order(model))
+        RT_TRY(sort_features(&reader, &data, context));
     return rt_hash_encoded_rows(hash, context, &reader, &data.table);
 }
 

@@ -191,3 +191,14 @@ def test_a_resumed_run_is_recorded_only_if_it_will_replay(reprotree):
     assert "data options again" in reprotree.refuses("train", *resume, "-o", "more.json")
     reprotree.train(*resume, "--ignore", "x0")
     assert replay(reprotree, "run.json", status=0) == {}
+
+
+def test_a_record_replays_on_columns_in_another_order(reprotree):
+    lines = reprotree.run("generate", "binary", "--rows", 300, "--mixed").stdout.splitlines()
+    reprotree.write("rows.csv", "\n".join(lines))
+    reprotree.write("other.csv", "\n".join(",".join(line.split(",")[::-1]) for line in lines))
+    fit = ("rows.csv", "--label", "y", "--rounds", 3, "--record", "run.json")
+    reprotree.train(*fit)
+    reprotree.run("replay", "run.json", "other.csv")
+    reprotree.train(*fit, "--column-order", "given")
+    reprotree.run("replay", "run.json", "other.csv", status=1)

@@ -255,7 +255,8 @@ RT_CHECKED rt_status rt_evaluate(double *values, const rt_context *context, cons
                                  const rt_table *table, const char *const *metrics, size_t count);
 
 /* A hash of the rows of all ranks, as a model reads them. Like a fingerprint, it does not depend on
- * their order, their sharding, their storage, the columns' names or rows of weight 0. */
+ * their order, their sharding, their storage, the columns' names or rows of weight 0; nor on the
+ * columns' order, unless the model does. */
 RT_CHECKED rt_status rt_hash_rows(char hash[RT_FINGERPRINT_BYTES], const rt_context *context,
                                   const rt_model *model, const rt_table *table);
 
