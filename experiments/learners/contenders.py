@@ -23,9 +23,14 @@ class Entry:
     threads: int = 2
     isa: str = "auto"
     relax: str = "none"
+    column_order: str = "content"
     cores: int = 0  # that it may use; 0 for all
     busy_cores: int = 0  # of those, how many another process keeps busy
     copies: int = 1  # of the fit, that run at once in processes of their own
+
+    @property
+    def keeps_promise(self) -> bool:
+        return self.learner not in PEERS and (self.relax, self.column_order) == ("none", "content")
 
 
 class Contender(Protocol):
@@ -71,7 +76,10 @@ def table_arguments(x: Any) -> list[object]:
 class Reprotree(Contender):
     def __init__(self, task: Task, entry: Entry) -> None:
         self.library, self.task = Library(entry), task
-        self.settings = task.for_reprotree() | {"relax": entry.relax}
+        self.settings = task.for_reprotree() | {
+            "relax": entry.relax,
+            "column-order": entry.column_order,
+        }
 
     def bin(self, rows: Rows) -> None:
         words = [str(word).encode() for pair in self.settings.items() for word in pair]

@@ -24,7 +24,7 @@ from ..harness.datasets import Floats, Rows
 from ..harness.failures import Broken
 from ..harness.processes import in_new_process
 from ..harness.results import Result
-from .contenders import CONTENDERS, PEERS, Entry
+from .contenders import CONTENDERS, Entry
 from .tasks import Task
 from .workloads import Workload
 
@@ -123,7 +123,7 @@ def race(work: Workload, entries: Mapping[str, Entry], turns: int) -> Result:
                 calls = [partial(fit, entry, task, stored)] * entry.copies
                 fits[name] += starter.map(in_new_process, calls)
 
-    promised = [n for n, e in entries.items() if e.learner not in PEERS and e.relax == "none"]
+    promised = [name for name, entry in entries.items() if entry.keeps_promise]
     digest, *others = {one.predictions_hash for name in promised for one in fits[name]}
     if others:
         raise Broken(f"reprotree's predictions differ between fits of {work.name}")

@@ -18,14 +18,16 @@ TURNS = {"tiny": 21, "sparse": 3}  # or else 9: a small difference needs many
 
 def trials(plan: Plan) -> Iterator[Trial]:
     ours = Entry(threads=plan.threads)
-    entries = {"relaxed": replace(ours, relax="sums,bins,sampling,libm"), "default": ours}
+    given = replace(ours, column_order="given")
+    pair = {"relaxed": replace(given, relax="sums,bins,sampling,libm"), "default": ours}
     for work in workloads(plan, *plan.size(HEADLINE, ("tiny",))):
+        entries = pair | {"given": given} if work.name == "tall" else pair
         yield Trial(work.name, partial(race, work, entries, plan.size(TURNS.get(work.name, 9), 1)))
 
 
-def prices(r: Result) -> list[float]:
+def prices(r: Result, other: str = "relaxed") -> list[float]:
     """Each turn is compared with its own neighbour."""
-    return [a / b for a, b in zip(r.seconds["default"], r.seconds["relaxed"], strict=True)]
+    return [a / b for a, b in zip(r.seconds["default"], r.seconds[other], strict=True)]
 
 
 def exhibits(results: Results) -> Iterator[Exhibit]:
@@ -35,6 +37,10 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     ]
     yield Table("price", ("Workload", "Default, s", "Relaxed, s", "Default over relaxed"), rows)
     yield Number("price.range", span((median(prices(r)) for r in results), ".2f"))
+    for r in results.where(workload="tall"):
+        times = r.seconds["default"], r.seconds["given"], prices(r, "given")
+        header = ("Workload", "Default, s", "Given order, s", "Default over given")
+        yield Table("price-of-column-order", header, [(Code("tall"), *map(spread, times))])
 
 
 EXPERIMENT = Experiment("price", "What does the promise cost in time?", trials, exhibits, SEEDS)
