@@ -114,7 +114,7 @@ rt_status rt_levels_collect(rt_levels **levels, rt_arena *arena, const rt_contex
 {
     RT_SCOPED_TALLY tally = {0};
     rt_tally_total all;
-    RT_TRY(rt_tally_column(&tally, context, column, table->rows, limit));
+    RT_TRY(rt_tally_column(&tally, context, column, table->rows, limit, NULL));
     RT_TRY(rt_tally_total_from(&all, &tally, context, 1));
     *levels = NULL;
     return (size_t)all.levels > limit ? RT_OK : rt_tally_levels(levels, arena, &tally, context, 1);
@@ -136,12 +136,13 @@ static rt_status find_least_rows(int64_t *least, const rt_tally *tally, const rt
 }
 
 rt_status rt_levels_of_feature(rt_levels **levels, rt_arena *arena, const rt_context *context,
-                               const rt_table *table, const rt_column *column, rt_rarity rarity)
+                               const rt_table *table, const rt_column *column, rt_rarity rarity,
+                               const rt_levels *earlier)
 {
     RT_SCOPED_TALLY tally = {0};
     rt_tally_total all;
     RT_TRY(rt_tally_column(&tally, context, column, table->rows,
-                           rarity.many_levels ? SIZE_MAX : RT_MAX_LEVELS));
+                           rarity.many_levels ? SIZE_MAX : RT_MAX_LEVELS, earlier));
     RT_TRY(rt_tally_total_from(&all, &tally, context, 1));
     int64_t least_rows = 1;
     if (rt_are_many((size_t)all.levels, rarity))

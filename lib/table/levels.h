@@ -21,6 +21,11 @@ typedef struct rt_levels {
     size_t unnamed;     /* how many more the column had, which count as missing */
 } rt_levels;
 
+static inline bool rt_had_levels(const rt_levels *levels)
+{
+    return levels->count || levels->unnamed;
+}
+
 /* Which levels are too rare to be named. All zeros names every one. */
 typedef struct rt_rarity {
     size_t many_levels; /* the fewest of a column that it applies to, or 0 for no column */
@@ -66,10 +71,13 @@ RT_CHECKED rt_status rt_levels_collect(rt_levels **levels, rt_arena *arena,
                                        const rt_context *context, const rt_table *table,
                                        const rt_column *column, size_t limit);
 
-/* Those of a feature that are not rare. Fails past RT_MAX_LEVELS if the rarity does not apply. */
+/* Those of a feature that are not rare. Fails past RT_MAX_LEVELS if the rarity does not apply.
+ * If the feature had `earlier` levels, texts stay texts and numbers stay numbers, among which a
+ * text is missing. `earlier` may be NULL. */
 RT_CHECKED rt_status rt_levels_of_feature(rt_levels **levels, rt_arena *arena,
                                           const rt_context *context, const rt_table *table,
-                                          const rt_column *column, rt_rarity rarity);
+                                          const rt_column *column, rt_rarity rarity,
+                                          const rt_levels *earlier);
 
 /* True if the level is an int64. */
 bool rt_level_integer(int64_t *integer, const rt_levels *levels, size_t level);

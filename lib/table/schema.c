@@ -45,7 +45,7 @@ rt_status rt_schema_infer(rt_schema *schema, rt_arena *arena, const rt_context *
         if (!column->categorical)
             continue;
         rt_levels *levels = NULL;
-        RT_TRY(rt_levels_of_feature(&levels, arena, context, table, column, rarity));
+        RT_TRY(rt_levels_of_feature(&levels, arena, context, table, column, rarity, NULL));
         schema->features[f].levels = levels;
     }
     return rt_arena_status(arena);
@@ -103,7 +103,8 @@ rt_status rt_collect_features(rt_schema *schema, rt_arena *arena, const rt_conte
         rt_levels *levels = NULL;
         RT_TRY(check_not_codes(&schema->features[f], table, column));
         if (schema->features[f].levels)
-            RT_TRY(rt_levels_of_feature(&levels, arena, context, table, column, rarity));
+            RT_TRY(rt_levels_of_feature(&levels, arena, context, table, column, rarity,
+                                        schema->features[f].levels));
         fields[f] = (rt_field){schema->features[f].name, levels};
     }
     schema->features = fields;

@@ -90,9 +90,14 @@ static rt_status count_cells(rt_tally *cells, const rt_column *column, size_t ro
 }
 
 static rt_status find_kind(rt_tally *t, const rt_context *context, const rt_tally *cells,
-                           const rt_column *column)
+                           const rt_column *column, const rt_levels *earlier)
 {
-    rt_kind_census census = {.has_number = !column->levels && cells->count};
+    const bool settled = earlier && rt_had_levels(earlier);
+    if (settled && earlier->kind != RT_WORDS) {
+        t->kind = earlier->kind;
+        return RT_OK;
+    }
+    rt_kind_census census = {.has_number = !column->levels && cells->count, .has_text = settled};
     for (size_t i = 0; column->levels && i < cells->count; i++)
         rt_count_kind(&census, column->levels[(size_t)cells->at[i].value]);
     RT_TRY(rt_all_add(context, &census, sizeof census));
@@ -108,8 +113,8 @@ static rt_status count_levels(rt_tally *t, const rt_tally *cells, const rt_colum
         if (t->kind != RT_NUMBERS)
             level.name =
                 name ? name : rt_arena_string(&t->arena, rt_spell_number(level.value).text);
-        else if (name)
-            rt_level_value(&level.value, name);
+        else if (name && !rt_level_value(&level.value, name))
+            continue;
         RT_TRY(rt_arena_status(&t->arena));
         RT_TRY(add(t, level));
     }
@@ -170,11 +175,11 @@ static rt_status send_to_owners(rt_tally *t, const rt_context *context)
 }
 
 rt_status rt_tally_column(rt_tally *tally, const rt_context *context, const rt_column *column,
-                          size_t rows, size_t limit)
+                          size_t rows, size_t limit, const rt_levels *earlier)
 {
     RT_SCOPED_TALLY cells = {.kind = RT_NUMBERS};
     RT_TRY(count_cells(&cells, column, rows, limit));
-    RT_TRY(find_kind(tally, context, &cells, column));
+    RT_TRY(find_kind(tally, context, &cells, column, earlier));
     RT_TRY(count_levels(tally, &cells, column));
     return rt_ranks(context) > 1 ? send_to_owners(tally, context) : RT_OK;
 }

@@ -25,9 +25,11 @@ typedef struct rt_tally {
 #define RT_SCOPED_TALLY __attribute__((cleanup(rt_tally_release))) rt_tally
 void rt_tally_release(rt_tally *tally);
 
-/* A rank may stop counting once it has met more than `limit` levels. */
+/* A rank may stop counting once it has met more than `limit` levels. `earlier` is as for
+ * rt_levels_of_feature. */
 RT_CHECKED rt_status rt_tally_column(rt_tally *tally, const rt_context *context,
-                                     const rt_column *column, size_t rows, size_t limit);
+                                     const rt_column *column, size_t rows, size_t limit,
+                                     const rt_levels *earlier);
 
 /* The levels of at least so many rows, and the rows that they have together. */
 typedef struct rt_tally_total {

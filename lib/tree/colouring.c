@@ -81,7 +81,7 @@ static size_t component_of(column_list tied, size_t place)
 }
 
 /* A component goes by its first column. True if they were apart. */
-static bool connect(column_list tied, size_t a, size_t b)
+static bool join(column_list tied, size_t a, size_t b)
 {
     a = component_of(tied, a);
     b = component_of(tied, b);
@@ -108,7 +108,7 @@ RT_INLINE void act(const pass *p, const run *r)
         for (size_t i = 0; i < r->count; i++) {
             size_t *other = &g->tied_in_row[row_of(r, i)];
             if (r->values[i] != 0 && *other)
-                connect(p->columns, r->place, *other - 1);
+                join(p->columns, r->place, *other - 1);
             *other = r->values[i] != 0 ? r->place + 1 : *other;
         }
     }
@@ -343,7 +343,7 @@ static rt_status find_components(const graph *g)
         RT_TRY(rt_all_reduce(g->context, firsts, tied.count, RT_MIN_INT64));
         joined = false;
         for (size_t c = 0; c < tied.count; c++)
-            joined |= connect(tied, c, (size_t)firsts[c]);
+            joined |= join(tied, c, (size_t)firsts[c]);
         RT_TRY(rt_any(g->context, &joined));
     }
     return RT_OK;

@@ -13,6 +13,10 @@ enum { PARTS = 64, EDGES = 2 * (PARTS - 1) };
 /* By how many of its standard deviations the variance among levels must exceed that within. */
 #define SIGNIFICANCE 3.0
 
+/* A level that outweighs the prior so many times is scored without folds. Its rows' own labels
+ * hardly move its mean, whereas a deep tree could read a fold's labels from the others' score. */
+#define SETTLED 32.0
+
 rt_status rt_count_level_rows(rt_coded_column *coded, rt_arena *arena, const rt_context *context,
                               const rt_column *column, size_t rows)
 {
@@ -178,9 +182,12 @@ rt_status rt_score_by_mean(rt_scores *scores, rt_arena *arena, const rt_context 
     RT_TRY(allocate(scores, arena, column));
     for (size_t level = 0; level < column.levels; level++) {
         scores->of_levels[level] = score_of_mean(&e, s.of_levels[level]);
-        for (size_t cell = level * folds.count; cell < (level + 1) * folds.count; cell++)
-            out_of_fold[cell] = score_of_mean(
-                &e, rt_pair_subtract(RT_SUMS_EXACT, s.of_levels[level], s.of_folds[cell]));
+        const bool settled = (double)s.of_levels[level].hessian >= SETTLED * e.prior;
+        for (size_t cell = level * folds.count; cell < (level + 1) * folds.count; cell++) {
+            const rt_pair others =
+                rt_pair_subtract(RT_SUMS_EXACT, s.of_levels[level], s.of_folds[cell]);
+            out_of_fold[cell] = settled ? scores->of_levels[level] : score_of_mean(&e, others);
+        }
     }
     for (size_t row = 0; row < column.rows; row++)
         scores->of_rows[row] =

@@ -17,7 +17,7 @@ RT_CHECKED rt_status rt_count_level_rows(rt_coded_column *coded, rt_arena *arena
                                          size_t rows);
 
 /* Whole numbers up to RT_TOP_SCORE, or NaN where nothing is known. Predictions go by the level's
- * score, and training by the row's, which its own label has no part in. */
+ * score, and training by the row's, which its own label has next to no part in. */
 typedef struct rt_scores {
     float *of_levels, *of_rows;
 } rt_scores;

@@ -3,7 +3,6 @@
 #include "runtime/error.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
-#include "tree/digest.h"
 
 /* What becomes of one categorical feature's levels. */
 typedef struct change {
@@ -27,7 +26,8 @@ static void need(change *changes, const rt_model *model, size_t feature, const u
 static rt_status find_needed(change **found, rt_arena *scratch, const rt_model *model)
 {
     change *changes = *found = RT_NEW(scratch, change, model->schema.feature_count);
-    for (size_t f = 0; changes && f < model->schema.feature_count; f++)
+    RT_TRY(rt_arena_status(scratch));
+    for (size_t f = 0; f < model->schema.feature_count; f++)
         if (model->schema.features[f].levels)
             changes[f].needed =
                 RT_NEW(scratch, uint64_t, rt_level_set_words(level_count(model, f)));
@@ -69,9 +69,7 @@ static rt_status plan(change *c, rt_arena *arena, rt_arena *scratch, const rt_le
         return RT_OK;
 
     const rt_levels *source = added ? added : old;
-    const bool mixes = source->kind != old->kind && count > source->count;
-    const rt_level_kind kind = !mixes ? source->kind : source->count ? RT_MIXED : old->kind;
-    RT_TRY(rt_levels_of_kind(&c->levels, arena, kind, names, count));
+    RT_TRY(rt_levels_of_kind(&c->levels, arena, source->kind, names, count));
     if (c->levels->count > RT_MAX_NAMED_LEVELS)
         return RT_FAIL(RT_ERROR_DATA, "the model would name over %d levels of one feature",
                        RT_MAX_NAMED_LEVELS);
@@ -141,11 +139,6 @@ static rt_status apply(rt_model *model, const change *changes)
     }
     RT_TRY(rt_arena_status(&model->arena));
 
-    for (size_t s = 0; s < model->score_split_count; s++) {
-        const size_t f = splits[s].feature;
-        if (fields[f].levels->kind != model->schema.features[f].levels->kind)
-            rt_hash_score_split(&splits[s], &(rt_schema){.features = fields});
-    }
     model->schema.features = fields;
     model->score_splits = splits;
     model->trees = trees;

@@ -205,3 +205,25 @@ def test_xgboost_reaches_the_same_leaves_by_an_export(reprotree, objective):
     booster = xgboost.Booster(model_file=reprotree.folder / "export.json")
     theirs = booster.predict(xgboost.DMatrix(new, enable_categorical=True), pred_leaf=True)
     assert theirs.tolist() == leaves
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [("l{}", "1{}.0"), ("", "l{}"), ("", "1{}.0"), ("{}", "1{}.0")]
+)
+def test_resuming_learns_levels_that_are_spelled_in_another_way(reprotree, before, after):
+    for name, spelling in (("rows.csv", before), ("new.csv", after)):
+        lines = (f"{i % 4 * 9},{spelling.format(i % 4)},{i % 3}\n" for i in range(80))
+        reprotree.write(name, "y,c,x\n" + "".join(lines))
+    reprotree.train(*FIT, "--categorical", "c", "--rounds", 1)
+    reprotree.train("new.csv", "--resume", "model.json", "--rounds", 100)
+    assert loss(reprotree, "new.csv") < 0.01
+
+
+def test_a_level_whose_mean_is_beyond_doubt_is_scored_without_folds(reprotree):
+    """With folds, a deep tree would tell them apart, and predictions would take one's leaf."""
+    rng = np.random.default_rng(0)
+    state = np.arange(1000) % 40
+    write(reprotree, pd.DataFrame({"state": state, "y": state**2 + rng.normal(size=1000) * 20}))
+    fit = (*FIT, "--categorical", "state", "--max-depth", 10)
+    assert reprotree.train(*fit, "--seed", 1) == reprotree.train(*fit)
+    assert saved(reprotree)["score_splits"]

@@ -22,11 +22,6 @@ def common_levels(counts, least):
     return {level for level, count in counts.items() if count >= least}
 
 
-def spelling(value):
-    spellings = [f"{value:.{digits}g}" for digits in (15, 16, 17)]
-    return next(text for text in spellings if float(text) == value)
-
-
 class Categorical:
     """Its values are levels, and its `column` holds the training rows' codes."""
 
@@ -40,14 +35,16 @@ class Categorical:
         self.is_used = len(self.levels.values) + (None in self.column) >= 2
 
     def name_levels(self, cells, settings, earlier, apart):
-        if earlier and earlier.levels.are_numbers:
+        keeps_kind = earlier and earlier.had_levels
+        if keeps_kind and earlier.levels.are_numbers:
             cells = [cell for cell in cells if earlier.value(cell) is not None]
         self.levels = Levels(cells)
+        if keeps_kind:
+            self.levels.are_numbers = earlier.levels.are_numbers
         counts = Counter(self.value(cell) for cell in cells if cell != "")
         is_many = len(counts) >= settings.many_levels > 0
         named = common_levels(counts, settings.min_level_rows) if is_many else set(counts)
-        if apart and self.levels.are_numbers and not earlier.levels.are_numbers:
-            self.levels.are_numbers, named = False, set(map(spelling, named))
+        self.had_levels = bool(counts or apart)
         self.levels.name(named | apart)
         self.is_many_levelled = is_many or len(self.levels.values) >= settings.many_levels > 0
 

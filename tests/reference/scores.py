@@ -68,13 +68,13 @@ def mean_scores(codes, samples):
     def score(some):
         return float(bisect_left(edges, effect(some))) if some else None
 
-    return Scores(
-        {code: score(level) for code, level in levels.items()},
-        [
-            score([other for other in levels.get(code, []) if other.fold != sample.fold])
-            for code, sample in zip(codes, samples, strict=True)
-        ],
-    )
+    def score_of_row(code, sample):
+        level = levels.get(code, [])
+        is_settled = sums(level)[1] >= 32 * prior
+        return score([other for other in level if is_settled or other.fold != sample.fold])
+
+    of_levels = {code: score(level) for code, level in levels.items()}
+    return Scores(of_levels, [*map(score_of_row, codes, samples)])
 
 
 def count_scores(codes):

@@ -120,7 +120,9 @@ static rt_status judge_by_schema(bool *is_text, column c, const rt_field *field,
     const bool has_text = count_of(c, TEXT) > 0;
     if (!field->levels)
         return has_text ? refuse_text(c, "which the model needs here", "") : RT_OK;
-    *is_text = !field->levels->values || (is_label && has_text);
+    const bool is_open = reader->options.resuming && reader->options.schema->learns_levels &&
+                         !rt_had_levels(field->levels);
+    *is_text = !field->levels->values || (has_text && (is_label || is_open));
     if (has_text && !*is_text && may_warn(c, TEXT))
         rt_say(reader->context, RT_WARNING,
                "%s is none of the model's categories, which are numbers, and so is a missing value",
