@@ -76,6 +76,7 @@ struct rt_table {
     size_t base_margin_count;
 
     rt_layout layout;   /* `columns` is 0 unless read from files */
+    bool orders_differ; /* the files' headers have the columns in more than one order */
     rt_origin *origins; /* ascending by first_row */
     size_t origin_count;
     const char *title;    /* for rt_name_table, if several ranks have read it */

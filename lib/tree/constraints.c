@@ -14,6 +14,7 @@ typedef struct parser {
     char *word; /* the latest; as long as the whole text */
     const rt_schema *schema;
     rt_arena *arena;
+    bool by_position;
 } parser;
 
 static bool take(parser *p, char mark)
@@ -59,10 +60,11 @@ static size_t count_named(size_t *feature, const parser *p,
 }
 
 /* By its name, in any case if that is unambiguous, or else as 3 or f3. */
-static rt_status find_feature(size_t *feature, const parser *p)
+static rt_status find_feature(size_t *feature, parser *p)
 {
     if (count_named(feature, p, strcmp) == 1 || count_named(feature, p, strcasecmp) == 1)
         return RT_OK;
+    p->by_position = true;
     const char *digits = p->word + (*p->word == 'f');
     char *end = NULL;
     *feature = strtoul(digits, &end, 10);
@@ -101,6 +103,7 @@ static rt_status parse_directions(rt_constraints *c, parser *p)
     size_t count = 0;
     while (!take(p, *closer)) {
         size_t feature = count++;
+        p->by_position |= !named;
         if (named && !(take_word(p, ",:") && take(p, ':')))
             return malformed(p);
         if (named)
@@ -159,20 +162,28 @@ rt_status rt_constraints_parse(rt_constraints *constraints, rt_arena *arena, con
     const char *monotone = model->settings.monotone_constraints,
                *sets = model->settings.interaction_constraints;
     parser first = {"monotone-constraints",           "age:1,debt:-1", monotone,
-                    rt_arena_string(arena, monotone), &model->schema,  arena};
+                    rt_arena_string(arena, monotone), &model->schema,  .arena = arena};
     parser second = {"interaction-constraints",    "[[age,debt],[2,3]]", sets,
-                     rt_arena_string(arena, sets), &model->schema,       arena};
+                     rt_arena_string(arena, sets), &model->schema,       .arena = arena};
     RT_TRY(rt_arena_status(arena));
     if (monotone)
         RT_TRY(parse_directions(constraints, &first));
-    return sets ? parse_sets(constraints, &second) : RT_OK;
+    if (sets)
+        RT_TRY(parse_sets(constraints, &second));
+    constraints->by_position = first.by_position || second.by_position;
+    return RT_OK;
 }
 
-rt_status rt_check_constraints(const rt_model *model)
+rt_status rt_check_constraints(const rt_model *model, const rt_table *table)
 {
     RT_SCOPED rt_arena scratch = {0};
     rt_constraints constraints;
-    return rt_constraints_parse(&constraints, &scratch, model);
+    RT_TRY(rt_constraints_parse(&constraints, &scratch, model));
+    if (constraints.by_position && table->orders_differ)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "the files have their columns in different orders, so a constraint must "
+                       "name its features");
+    return RT_OK;
 }
 
 static void put(rt_packet *text, const char *more)

@@ -14,11 +14,12 @@ typedef struct rt_constraints {
     int8_t *directions; /* for each feature, or NULL */
     rt_feature_set *sets;
     size_t set_count;
+    bool by_position; /* some feature is not given by its name */
 } rt_constraints;
 
 RT_CHECKED rt_status rt_constraints_parse(rt_constraints *constraints, rt_arena *arena,
                                           const rt_model *model);
-RT_CHECKED rt_status rt_check_constraints(const rt_model *model);
+RT_CHECKED rt_status rt_check_constraints(const rt_model *model, const rt_table *table);
 
 /* Gives `settings` the model's constraints, for a table whose feature i is the model's order[i]. */
 RT_CHECKED rt_status rt_reorder_constraints(rt_settings *settings, const rt_model *model,

@@ -120,6 +120,9 @@ rt_status rt_retrace_rounds(rt_dataset *data, const rt_context *context, const r
     memcpy(wide.table.features, data->table.features, own * sizeof(rt_column));
     memcpy(wide.table.features + own, inputs->table.features, (all - own) * sizeof(rt_column));
     memcpy(numeric.schema.features, model->schema.features, own * sizeof(rt_field));
+    for (const rt_input *input = inputs->columns; input < inputs->columns + (all - own); input++)
+        if (input->shown)
+            wide.table.features[input->feature].cells = input->shown;
 
     find_columns(columns, model, inputs);
     for (size_t t = 0; t < model->rounds * model->outputs; t++) {

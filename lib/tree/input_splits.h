@@ -10,7 +10,7 @@
 RT_CHECKED rt_status rt_state_split(rt_node *node, rt_model *model, const rt_inputs *inputs);
 
 /* Adds the model's rounds to the margins of the table that the inputs came from, as training did:
- * by the rows' own scores. */
+ * by the rows' own scores, and without the levels that they hide. */
 RT_CHECKED rt_status rt_retrace_rounds(rt_dataset *data, const rt_context *context,
                                        const rt_model *model, const rt_inputs *inputs);
 

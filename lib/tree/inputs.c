@@ -1,11 +1,18 @@
 #include "tree/inputs.h"
 
 #include "table/groups.h"
+#include "tree/counted.h"
 
 #include <stdlib.h>
 
 /* What a split pays for its many candidates, as a number of levels. */
 enum { LEVELS_PER_SET = 1, LEVELS_PER_SCORE = 2 };
+
+/* In rows. A small level is hidden from some of its rows, and a large one is worth a place in sets.
+ */
+enum { SMALL_LEVEL = 32, LARGE_LEVEL = 40 };
+
+enum { FEWEST_SET_LEVELS = 255, MOST_SET_LEVELS = 4095 }; /* by default */
 
 /* What a many-levelled feature adds to the inputs. */
 typedef struct statistics {
@@ -19,6 +26,7 @@ typedef struct builder {
     const rt_context *context;
     const rt_input_sources *from;
     statistics *statistics; /* for each used feature; all zeros unless it is many-levelled */
+    bool counted;           /* then there are no scores and no charges */
 } builder;
 
 static bool is_many_levelled(const rt_model *model, size_t feature)
@@ -77,14 +85,18 @@ static rt_status gather_statistics(builder *b)
     const rt_input_sources *from = b->from;
     b->statistics = RT_NEW(&b->scratch, statistics, from->used.count);
     RT_TRY(rt_arena_status(&b->scratch));
+    bool any = false;
     for (size_t u = 0; u < from->used.count; u++) {
         if (!is_many_levelled(from->model, from->used.at[u]))
             continue;
+        any = true;
         b->statistics[u].means = RT_NEW(&b->scratch, rt_scores, from->model->outputs);
         RT_TRY(rt_count_level_rows(&b->statistics[u].column, &b->scratch, b->context,
                                    &from->table->features[from->used.at[u]], from->table->rows));
     }
-    if (!rt_may_have_scores(from->model, from->used))
+    if (any)
+        RT_TRY(rt_is_counted(&b->counted, b->context, from->model, from->table));
+    if (b->counted || !rt_may_have_scores(from->model, from->used))
         return RT_OK;
 
     rt_folds folds;
@@ -120,6 +132,16 @@ static int commonest_first(const void *a_, const void *b_)
     return a->rows != b->rows ? (a->rows > b->rows ? -1 : 1) : a->code < b->code ? -1 : 1;
 }
 
+static size_t set_levels_of(rt_coded_column column, const rt_settings *settings)
+{
+    if (settings->max_set_levels != RT_OPEN_INTEGER)
+        return settings->max_set_levels;
+    size_t large = 0;
+    for (size_t level = 0; level < column.levels; level++)
+        large += column.level_rows[level] >= LARGE_LEVEL;
+    return rt_min(rt_max(large, FEWEST_SET_LEVELS), MOST_SET_LEVELS);
+}
+
 /* Recodes a column to so many of its commonest levels, in their order. The others are missing. */
 static rt_status keep_commonest(rt_input *input, rt_column *column, builder *b, rt_coded_column all,
                                 size_t count)
@@ -153,10 +175,31 @@ static rt_status keep_commonest(rt_input *input, rt_column *column, builder *b, 
     return RT_OK;
 }
 
-static rt_status append_scores(builder *b, uint32_t feature, size_t statistic, rt_scores scores)
+/* Where levels are small, new ones will come, even if none is rare: the rows may be copies, or
+ * visits of one patient. So a few rows hide their level, and teach the trees to do without. */
+static rt_status hide_levels(rt_coded_column *column, builder *b)
 {
+    const uint64_t key = rt_round_key(b->from->model->settings.seed, 0, RT_DRAW_HIDDEN);
+    float *shown = RT_NEW(b->arena, float, column->rows);
+    RT_TRY(rt_arena_status(b->arena));
+    for (size_t row = 0; row < column->rows; row++) {
+        const float code = column->codes[row];
+        const int64_t rows = isnan(code) ? INT64_MAX : column->level_rows[(size_t)code];
+        const bool hides =
+            rows <= SMALL_LEVEL && rt_hides_level(key, b->from->identities[row], (uint64_t)rows);
+        shown[row] = hides ? NAN : code;
+    }
+    column->codes = shown;
+    return RT_OK;
+}
+
+static rt_status append_scores(builder *b, rt_input own, size_t statistic, rt_scores scores)
+{
+    for (size_t row = 0; row < b->from->table->rows; row++)
+        if (isnan(own.shown[row]))
+            scores.of_rows[row] = NAN;
     const double penalty = b->from->model->settings.level_penalty;
-    const rt_input input = {.feature = feature,
+    const rt_input input = {.feature = own.feature,
                             .charge = {.per_split = LEVELS_PER_SCORE * penalty},
                             .scores = scores.of_levels,
                             .statistic = (uint32_t)statistic,
@@ -178,22 +221,29 @@ static rt_status append_feature(builder *b, uint32_t feature, const statistics *
     rt_column column = b->from->table->features[feature];
     if (!s->means)
         return append(b, input, column);
-    const double penalty = model->settings.level_penalty;
+    const double penalty = b->counted ? 0 : model->settings.level_penalty;
     input.charge = (rt_charge){LEVELS_PER_SET * penalty, penalty};
-    if (s->column.levels > model->settings.max_set_levels)
-        RT_TRY(keep_commonest(&input, &column, b, s->column, model->settings.max_set_levels));
-    RT_TRY(append(b, input, column));
-
-    rt_scores counts = {0};
-    for (size_t k = 0; k < model->outputs; k++) {
-        if (!s->means[k].of_levels)
-            continue;
-        if (!counts.of_levels) {
-            RT_TRY(rt_score_by_count(&counts, b->arena, s->column));
-            RT_TRY(append_scores(b, feature, RT_COUNT_STATISTIC, counts));
-        }
-        RT_TRY(append_scores(b, feature, RT_FIRST_MEAN_STATISTIC + k, s->means[k]));
+    bool scored = false;
+    for (size_t k = 0; k < model->outputs; k++)
+        scored |= s->means[k].of_levels != NULL;
+    rt_coded_column shown = s->column;
+    if (scored) {
+        RT_TRY(hide_levels(&shown, b));
+        column.cells = input.shown = shown.codes;
     }
+    const size_t most = set_levels_of(shown, &model->settings);
+    if (shown.levels > most)
+        RT_TRY(keep_commonest(&input, &column, b, shown, most));
+    RT_TRY(append(b, input, column));
+    if (!scored)
+        return RT_OK;
+
+    rt_scores counts;
+    RT_TRY(rt_score_by_count(&counts, b->arena, s->column));
+    RT_TRY(append_scores(b, input, RT_COUNT_STATISTIC, counts));
+    for (size_t k = 0; k < model->outputs; k++)
+        if (s->means[k].of_levels)
+            RT_TRY(append_scores(b, input, RT_FIRST_MEAN_STATISTIC + k, s->means[k]));
     return RT_OK;
 }
 

@@ -11,6 +11,7 @@ typedef struct rt_input {
     uint32_t feature;
     rt_charge charge;
     const uint32_t *levels; /* if it has only the commonest: the feature's code for each */
+    const float *shown;     /* if some rows hide their level: the feature's codes without those */
 
     /* Of a column of scores. */
     const float *scores; /* of the feature's levels; NULL in any other column */

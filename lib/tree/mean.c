@@ -60,3 +60,10 @@ rt_status rt_weighted_mean(double *mean, const rt_context *context, const rt_tab
     *mean = rs_exact_value(&partials->terms, RS_DOUBLE, RS_NEAREST) / weight + 0.0;
     return RT_OK;
 }
+
+rt_status rt_mean_weight(double *mean, const rt_context *context, const rt_table *table)
+{
+    const rt_table weights = {.rows = table->rows, .label = table->weight};
+    *mean = 1;
+    return rt_table_weight(table) ? rt_weighted_mean(mean, context, &weights, NULL, NULL) : RT_OK;
+}

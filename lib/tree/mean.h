@@ -14,4 +14,7 @@ RT_CHECKED rt_status rt_weighted_mean(double *mean, const rt_context *context,
                                       const rt_table *table, rt_terms_of *terms_of,
                                       const void *job);
 
+/* 1 if the rows have no weights. */
+RT_CHECKED rt_status rt_mean_weight(double *mean, const rt_context *context, const rt_table *table);
+
 #endif

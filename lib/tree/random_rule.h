@@ -17,7 +17,8 @@ typedef enum rt_purpose {
     RT_DRAW_FOR_TREE,
     RT_DRAW_FOR_DEPTH,
     RT_DRAW_FOR_NODE,
-    RT_DRAW_FOLDS
+    RT_DRAW_FOLDS,
+    RT_DRAW_HIDDEN
 } rt_purpose;
 
 /* The first two words of Philox4x32-10. */
@@ -55,6 +56,12 @@ RS_INLINE bool rt_row_is_drawn(rt_row_draw draw, rt_identity row)
 RS_INLINE uint64_t rt_fold_of(uint64_t seed, rt_identity row, uint64_t folds)
 {
     return (rt_philox(rt_round_key(seed, 0, RT_DRAW_FOLDS), row.high, 0) + row.low) % folds;
+}
+
+/* One in r * r of the rows of a level that has r. */
+RS_INLINE bool rt_hides_level(uint64_t key, rt_identity row, uint64_t level_rows)
+{
+    return rt_philox(key, row.low, row.high) % (level_rows * level_rows) == 0;
 }
 
 /* A tree, a depth or a node, by its name, draws the features with the lowest tickets. */

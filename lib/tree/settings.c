@@ -314,6 +314,10 @@ rt_status rt_settings_amend(rt_settings *settings, const rt_settings *changes)
         wanted.stop_metrics = settings->stop_metrics;
     if (!wanted.stop_set && settings->stop_on == RT_STOP_ON_LAST)
         wanted.stop_set = settings->stop_set;
+    if (isnan(wanted.reg_lambda))
+        wanted.reg_lambda = settings->reg_lambda;
+    if (isnan(wanted.min_child_weight))
+        wanted.min_child_weight = settings->min_child_weight;
     if (rt_depth_limit(&wanted) == rt_depth_limit(settings))
         wanted.max_depth = settings->max_depth;
     for (size_t i = 0; i < rt_setting_count; i++) {

@@ -6,7 +6,11 @@
  * learning rate makes up for that until the leaf is near this. */
 #define LARGEST_CLASS_LEAF 4.0
 
-#define LEAST_RATIO 0x1p-40
+/* Where labels may be 0, a few such rows would otherwise take their leaf to minus infinity. */
+static double least_ratio(const rt_settings *s)
+{
+    return s->objective == RT_OBJECTIVE_GAMMA ? 0x1p-40 : 0.5;
+}
 
 double rt_largest_step(const rt_settings *s)
 {
@@ -20,7 +24,7 @@ double rt_largest_step(const rt_settings *s)
 static double through_link(double step, const rt_settings *s)
 {
     const bool exact = rt_guards_steps(s) && rt_has_log_link((rt_objective)s->objective);
-    return exact ? rs_log_rule(fmax(1 + step, LEAST_RATIO)) : step;
+    return exact ? rs_log_rule(fmax(1 + step, least_ratio(s))) : step;
 }
 
 void rt_temper_steps(rt_growing_node *nodes, size_t count, const rt_settings *s, double doubt)

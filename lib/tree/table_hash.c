@@ -72,12 +72,10 @@ static bool depends_on_groups(const rt_settings *s)
     return depends;
 }
 
-rt_status rt_hash_encoded_rows(char hash[RT_FINGERPRINT_BYTES], const rt_context *context,
-                               const rt_model *model, const rt_table *table)
+rt_status rt_hash_each_row(uint64_t *sums, const rt_context *context, const rt_table *table)
 {
     RT_SCOPED rt_arena scratch = {0};
-    hash_job job = {table, RT_NEW(&scratch, uint64_t, table->rows),
-                    RT_NEW(&scratch, size_t, rt_slot_count(table)), 0};
+    hash_job job = {table, sums, RT_NEW(&scratch, size_t, rt_slot_count(table)), 0};
     RT_TRY(rt_arena_status(&scratch));
     for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
         const rt_column *column = rt_slot(table, slot);
@@ -90,12 +88,22 @@ rt_status rt_hash_encoded_rows(char hash[RT_FINGERPRINT_BYTES], const rt_context
     }
     rt_parallel_for(context, rt_ceil_div(table->rows, RT_BLOCK_ROWS),
                     add_dense_for[context->execution.isa], &job);
+    return RT_OK;
+}
+
+rt_status rt_hash_encoded_rows(char hash[RT_FINGERPRINT_BYTES], const rt_context *context,
+                               const rt_model *model, const rt_table *table)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    uint64_t *rows = RT_NEW(&scratch, uint64_t, table->rows);
+    RT_TRY(rt_arena_status(&scratch));
+    RT_TRY(rt_hash_each_row(rows, context, table));
     if (rt_table_group(table) && depends_on_groups(&model->settings))
-        RT_TRY(add_groups(job.rows, &scratch, table));
+        RT_TRY(add_groups(rows, &scratch, table));
 
     uint64_t sum = 0;
     for (size_t row = 0; row < table->rows; row++)
-        sum += rt_mix(job.rows[row]);
+        sum += rt_mix(rows[row]);
     struct {
         int64_t rows, low, high; /* halves, whose sums over the ranks cannot overflow */
     } all = {(int64_t)table->rows, (uint32_t)sum, (uint32_t)(sum >> 32)};

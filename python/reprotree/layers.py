@@ -154,6 +154,7 @@ class Histogram:
         if not (cuts := self.gradients.bins.cuts):
             return None
         values = read_settings(c_settings(settings))
+        values |= {name: 1.0 for name in _SPLIT_SETTINGS if values[name] == "auto"}
         options = sized("rt_split_options", **{c: values[n] for n, c in _SPLIT_SETTINGS.items()})
         splitter = create("rt_splitter", lib.rt_splitter_create, self._pool, options)
 

@@ -222,8 +222,41 @@ def test_resuming_learns_levels_that_are_spelled_in_another_way(reprotree, befor
 def test_a_level_whose_mean_is_beyond_doubt_is_scored_without_folds(reprotree):
     """With folds, a deep tree would tell them apart, and predictions would take one's leaf."""
     rng = np.random.default_rng(0)
-    state = np.arange(1000) % 40
-    write(reprotree, pd.DataFrame({"state": state, "y": state**2 + rng.normal(size=1000) * 20}))
+    state = np.arange(1600) % 40
+    write(reprotree, pd.DataFrame({"state": state, "y": state**2 + rng.normal(size=1600) * 20}))
     fit = (*FIT, "--categorical", "state", "--max-depth", 10)
     assert reprotree.train(*fit, "--seed", 1) == reprotree.train(*fit)
     assert saved(reprotree)["score_splits"]
+
+
+def test_a_new_patient_is_predicted_though_every_old_one_had_one_outcome(reprotree):
+    for seed, name in enumerate(("rows.csv", "test.csv")):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=2000)
+        people = {"id": [f"{name}{i}" for i in range(2000)], "y": rng.logistic(size=2000) < 2 * x}
+        visits = pd.concat([pd.DataFrame(people | {"x": x})] * 3)
+        write(reprotree, visits.assign(x=visits["x"] + rng.normal(size=6000) / 5), name)
+    reprotree.train(*FIT, "--ignore", "id")
+    without = loss(reprotree, "test.csv")
+    reprotree.train(*FIT)
+    assert loss(reprotree, "test.csv") < 1.15 * without
+
+
+def test_rows_with_counts_teach_as_much_as_their_copies(reprotree):
+    rng = np.random.default_rng(0)
+    job = rng.integers(16, size=20000)
+    rows = pd.DataFrame({"job": [f"j{j}" for j in job], "y": rng.random(20000) < job / 16})
+    reprotree.train(write(reprotree, rows, "copies.csv"), "--label", "y")
+    of_copies = loss(reprotree, "copies.csv")
+    write(reprotree, rows.value_counts().reset_index())
+    reprotree.train(*FIT, "--weight", "count")
+    assert loss(reprotree, "copies.csv") < 1.01 * of_copies
+
+
+def test_hundreds_of_large_levels_may_interact_with_another_feature(reprotree):
+    rng = np.random.default_rng(0)
+    level, x = np.arange(30000) % 500, rng.choice([-1, 1], 30000)
+    y = x * (2 + rng.choice([-1, 1], 500)[level]) + rng.normal(size=30000) / 4
+    write(reprotree, pd.DataFrame({"level": level, "x": x, "y": y}))
+    reprotree.train(*FIT, "--categorical", "level")
+    assert loss(reprotree, "rows.csv") < 0.27

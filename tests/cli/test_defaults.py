@@ -86,3 +86,27 @@ def test_the_order_of_equal_columns_does_not_decide_a_prediction(reprotree):
 
     assert prediction("a,b,y") == prediction("b,a,y") == [[0]]
     assert prediction("b,a,y", "--column-order", "given") == [[1]]
+
+
+def test_weights_may_add_up_to_one(reprotree):
+    lines = reprotree.run("generate", "binary", "--rows", 1024, "--mixed").stdout.splitlines()
+    reprotree.write("rows.csv", "\n".join([f"w,{lines[0]}", *(f"{2**-10},{x}" for x in lines[1:])]))
+    reprotree.train("rows.csv", "--label", "y", "--ignore", "w")
+    plain = np.ravel(reprotree.predict("rows.csv"))
+    reprotree.train("rows.csv", "--label", "y", "--weight", "w")
+    assert np.abs(np.ravel(reprotree.predict("rows.csv")) - plain).mean() < 0.05 < plain.std()
+
+
+def test_a_constraint_by_position_needs_one_order_of_the_columns(reprotree):
+    files = reprotree.write("1.csv", "b,a,y\n1,2,3\n"), reprotree.write("2.csv", "a,b,y\n4,5,7\n")
+    fit = (*files, "--label", "y")
+    for option, text in [("monotone", "(1,-1)"), ("monotone", "0:1"), ("interaction", "[[0]]")]:
+        refusal = reprotree.refuses("train", *fit, f"--{option}-constraints", text, "-o", "m.json")
+        assert "must name its features" in refusal
+    reprotree.train(*fit, "--monotone-constraints", "b:1", "--interaction-constraints", "[[a]]")
+
+
+def test_a_leaf_of_zeros_falls_by_a_bounded_step(reprotree):
+    rows = reprotree.write("rows.csv", "x,y\n" + "0,0\n1,2000\n" * 50)
+    reprotree.train(rows, "--label", "y", "--objective", "tweedie", "--rounds", 10)
+    assert reprotree.predict(rows)[0][0] == pytest.approx(1000 / 2, rel=0.05)

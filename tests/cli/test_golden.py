@@ -34,7 +34,7 @@ PUBLIC = {
     "bike, poisson": (
         "--rounds 20 --objective poisson",
         "0cecf20bae22c37e20d07a8d6120ae4da8dd132f402faaf370d643d2ec5ec0d2",
-        "4f1716c559aee98d7a70483ae663213a7d633ad5838bfa5ffe1e1405bf411ce0",
+        "f7d353ae95b353d3ee73c67b1df54306d9f8d88a87cb8d001032c26efda089b2",
     ),
     "bike": (
         "--rounds 20",
@@ -44,7 +44,7 @@ PUBLIC = {
 }
 
 # The SHA-256 of a generated table, its model's file, and what predict and eval print.
-EVERY_BYTE = "3e1d6ace5fa941ace8c1e8263a923628b639e9cc16d3ea620f9212446d2ddcfe"
+EVERY_BYTE = "1d1961f68c0f6ced180aa21be0f242a5e28296d04018f3fb668dbc40eb26af8c"
 
 
 @pytest.mark.parametrize("golden", GOLDENS, ids=str)

@@ -1,14 +1,14 @@
 """Training, and the model that it gives."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from . import column_order, noise, ranking, sampling
 from .arithmetic import Refused, exact_sum, in_turn, integer_weights, on_grid
 from .features import Categorical, Numeric
 from .growth import Grower
-from .inputs import inputs_of, stored_tree
+from .inputs import LevelInput, inputs_of, is_counted, stored_tree
 from .leaves import Finisher
 from .metrics import metric
 from .objectives import OBJECTIVES
@@ -22,6 +22,7 @@ from .voting import VotingSplitter
 class Model:
     objective: object
     base_margins: list
+    mean_weight: float = 1.0  # Of its first rows.
     features: dict = field(default_factory=dict)  # This and the next are by the features' indices.
     ranks: dict = field(default_factory=dict)
     first_noise: dict = field(default_factory=dict)  # By output.
@@ -33,8 +34,8 @@ class Model:
     def starting_margins(self, row):
         return [margin + 0.0 for margin in row.base_margins or self.base_margins]
 
-    def margins(self, row):
-        values, margins = self.values(row), self.starting_margins(row)
+    def margins(self, row, values=None):
+        values, margins = values or self.values(row), self.starting_margins(row)
         for trees in self.rounds:
             margins = add_leaves(margins, trees, values)
         return margins
@@ -73,12 +74,14 @@ class Training:
 
     def __init__(self, rows, names, categorical, settings, model=None):
         self.rows = rows = weighty(rows)
-        self.settings = settings = settings.resolved()
         self.weights = [row.weight for row in rows]
         if math.isinf(exact_sum(self.weights)):
             raise Refused("the sum of the weights is infinite")
+        mean_weight = model.mean_weight if model else exact_sum(self.weights) / len(rows)
+        self.settings = settings = settings.resolved(mean_weight)
         self.integer_weights = integer_weights(self.weights)
         self.model = model = model or empty_model(rows, settings)
+        model.mean_weight = mean_weight
         self.targets = [model.objective.target(row.label) for row in rows]
         self.gradient_weights = [
             w * settings.scale_pos_weight if y == 1 else w
@@ -93,15 +96,24 @@ class Training:
         columns = {rank: features[index].column for rank, index in self.used.items()}
         self.identities = sampling.identities(rows, columns, self.targets)
 
+        if is_counted(settings, self.weights, columns.values()):
+            self.settings = settings = replace(settings, level_folds=1, level_penalty=0.0)
         samples = cache(self.samples)
         self.inputs = [
             input_
             for index in self.used.values()
-            for input_ in inputs_of(index, features[index], settings, samples)
+            for input_ in inputs_of(index, features[index], settings, samples, self.identities)
         ]
         self.values = [[input_.column[row] for input_ in self.inputs] for row in range(len(rows))]
         self.cut(self.integer_weights)
-        self.margins = [*map(model.margins, rows)]
+        self.margins = [*map(self.earlier_margins, range(len(rows)))]
+
+    def earlier_margins(self, row):
+        values = self.model.values(self.rows[row])
+        for input_ in self.inputs:
+            if isinstance(input_, LevelInput):
+                values[input_.feature] = input_.shown[row]
+        return self.model.margins(self.rows[row], values)
 
     def feature(self, index, is_categorical):
         cells = [row.features[index] for row in self.rows]

@@ -224,7 +224,7 @@ def random_settings(rng, objective, row_count, label_unit, weight_unit):
         many_levels=usually(rng, None, 0, 1, 2, 4, 9),
         keep_levels=usually(rng, None, "used", "all"),
         min_level_rows=usually(rng, 2, 1, 1, 3, 5),
-        max_set_levels=usually(rng, 255, 2, 3, 6),
+        max_set_levels=usually(rng, "auto", 2, 3, 6),
         level_folds=usually(rng, 5, 1, 2),
         level_penalty=usually(rng, 3.0, 0.0, 0.3),
         split_shrinkage=usually(rng, None, "auto", 0.0, 0.7, 3.0, 1e3),

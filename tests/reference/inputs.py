@@ -6,8 +6,10 @@ A split that has just been found is of an input. `stored` makes it a split of th
 from bisect import bisect_left
 from collections import Counter
 
+from .arithmetic import exact_sum
 from .cuts import threshold, thresholds
 from .features import Categorical
+from .sampling import shown_codes
 from .scores import count_scores, mean_scores
 from .splits import Branch, Split
 
@@ -42,8 +44,9 @@ class NumericInput:
 
 
 class ScoreInput(NumericInput):
-    def __init__(self, feature, levels, scores, output=None):
-        super().__init__(feature, scores.of_rows)
+    def __init__(self, feature, levels, scores, shown, output):
+        rows = zip(scores.of_rows, shown, strict=True)
+        super().__init__(feature, [None if code is None else score for score, code in rows])
         self.scores = {levels[code]: score for code, score in scores.of_levels.items()}
         self.output = output
 
@@ -65,14 +68,17 @@ class LevelInput:
     is_numeric = False
     output = None
 
-    def __init__(self, feature, source, max_set_levels):
+    def __init__(self, feature, source, shown, max_set_levels):
         self.feature, self.levels = feature, source.levels.values
         self.is_charged = source.is_many_levelled
         codes, rows = range(len(self.levels)), Counter(source.column)
+        if max_set_levels == "auto":
+            max_set_levels = min(max(sum(rows[code] >= 40 for code in codes), 255), 4095)
         if source.is_many_levelled:
             codes = sorted(codes, key=lambda code: -rows[code])[:max_set_levels]
         self.level_count = len(codes)
-        self.column = [code if code in codes else None for code in source.column]
+        self.column = [code if code in codes else None for code in shown]
+        self.shown = [None if code is None else self.levels[code] for code in shown]
 
     def bin(self, value):
         return value
@@ -85,26 +91,31 @@ class LevelInput:
         return split._replace(index=self.feature, apart=apart)
 
 
-def score_inputs(index, feature, samples):
-    levels = feature.levels.values
-    inputs = [
-        ScoreInput(index, levels, scores, output)
-        for output, own in enumerate(samples)
-        if (scores := mean_scores(feature.column, own))
-    ]
-    if inputs:
-        inputs.insert(0, ScoreInput(index, levels, count_scores(feature.column)))
-    return [score for score in inputs if len(set(score.column)) >= 2]
+def is_counted(settings, weights, columns):
+    mean = exact_sum(weights) / len(weights)
+    are_counts = mean >= 8 and min(weights) < mean / 2 and all(w % 1 == 0 for w in weights)
+    twins = sum(rows for rows in Counter(zip(*columns, strict=True)).values() if rows > 1)
+    has_classes = settings.objective in ("binary", "multiclass")
+    return has_classes and are_counts and 4 * twins >= len(weights)
 
 
-def inputs_of(index, feature, settings, samples):
+def scores_of(feature, samples):
+    """By output, with None for the count's. Empty if there is no mean score."""
+    means = {output: mean_scores(feature.column, own) for output, own in enumerate(samples)}
+    means = {output: scores for output, scores in means.items() if scores}
+    return {None: count_scores(feature.column)} | means if means else {}
+
+
+def inputs_of(index, feature, settings, samples, identities):
     """Those of one used feature. `samples()` gives the rows' samples for each output."""
     if not isinstance(feature, Categorical):
         return [NumericInput(index, feature.column)]
-    inputs = [LevelInput(index, feature, settings.max_set_levels)]
-    if feature.is_many_levelled and settings.level_folds > 1:
-        inputs += score_inputs(index, feature, samples())
-    return inputs
+    may_score = feature.is_many_levelled and settings.level_folds > 1
+    scores = scores_of(feature, samples()) if may_score else {}
+    shown = shown_codes(settings, feature.column, identities) if scores else feature.column
+    scored = [ScoreInput(index, feature.levels.values, own, shown, k) for k, own in scores.items()]
+    varying = [score for score in scored if len(set(score.column)) >= 2]
+    return [LevelInput(index, feature, shown, settings.max_set_levels), *varying]
 
 
 def stored_tree(node, inputs):

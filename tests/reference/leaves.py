@@ -30,7 +30,7 @@ class Finisher:
             return refitted_step(node.terms, self.alpha, self.settings)
         step = self.splitter.step(node.terms)
         if self.settings.is_guarded and self.settings.objective in ("poisson", "gamma", "tweedie"):
-            return log(max(1 + step, 2.0**-40))
+            return log(max(1 + step, 2.0**-40 if self.settings.objective == "gamma" else 0.5))
         return step
 
     def withheld(self, parent, parents_withheld, child):

@@ -81,6 +81,15 @@ def folds(settings, rows, identities):
     return [(philox(key, high, 0) + low) % 2**64 % settings.level_folds for low, high in identities]
 
 
+def shown_codes(settings, codes, identities):
+    """A feature's column, in which the rows that hide their level have None."""
+    key, rows = philox(settings.seed, 0, 5), Counter(codes)
+    return [
+        None if rows[code] <= 32 and philox(key, *identity) % rows[code] ** 2 == 0 else code
+        for code, identity in zip(codes, identities, strict=True)
+    ]
+
+
 def draw_rows(settings, round_, identities):
     """The positions of the drawn rows."""
     if settings.subsample == 1:

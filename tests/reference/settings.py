@@ -8,6 +8,8 @@ DEFAULTS = {  # In version 1, and in version 2.
     "keep_levels": ("all", "used"),
     "split_shrinkage": (0.0, "auto"),
     "step_rule": ("newton", "guarded"),
+    "reg_lambda": (1.0, "auto"),
+    "min_child_weight": (1.0, "auto"),
     "max_depth": (6, "auto"),
     "stop_on": ("any", "last"),
 }
@@ -24,10 +26,10 @@ class Settings:
     rounds: int
     learning_rate: float
     max_bin: int
-    reg_lambda: float
+    reg_lambda: float | str | None
     reg_alpha: float
     gamma: float
-    min_child_weight: float
+    min_child_weight: float | str | None
     max_cat_to_onehot: int
     subsample: float
     colsample_bytree: float
@@ -57,21 +59,24 @@ class Settings:
     many_levels: int | None = None
     keep_levels: str | None = None
     min_level_rows: int = 2
-    max_set_levels: int = 255
+    max_set_levels: int | str = "auto"
     level_folds: int = 5
     level_penalty: float = 3.0
     split_shrinkage: float | str | None = None
     step_rule: str | None = None
     stop_on: str | None = None
 
-    def resolved(self):
-        """With the version's defaults, and then a number for the `auto` of two settings."""
+    def resolved(self, mean_weight=1.0):
+        """With the version's defaults, and then a number for the `auto` of four settings."""
         absent = [name for name in DEFAULTS if getattr(self, name) is None]
         settings = replace(self, **{name: DEFAULTS[name][self.numerics - 1] for name in absent})
         if settings.max_depth == "auto":
             settings.max_depth = 0 if self.max_leaves else 6
+        for name in ("reg_lambda", "min_child_weight"):
+            if getattr(settings, name) == "auto":
+                setattr(settings, name, min(mean_weight, 1.0))
         if settings.split_shrinkage == "auto":
-            settings.split_shrinkage = 10.0 if self.reg_lambda else 0.0
+            settings.split_shrinkage = 10.0 if settings.reg_lambda else 0.0
         return settings
 
     @property

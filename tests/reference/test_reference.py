@@ -66,6 +66,18 @@ CORNERS = {
     "scores of rows with no hessian": levelled(
         "a:0 b:1 c:1 " * 5 + "a:1:5e-324 d:0:5e-324 d:1:5e-324", objective="binary", base_score=0.5
     ),
+    "a table of counts": levelled(
+        " ".join(f"l{i}:0:{3 + 7 * i} l{i}:1:{90 - 7 * i}" for i in range(12)), objective="binary"
+    ),
+    "defaults that follow small weights": plain_case(
+        "0:0:.01 1:1:.02 2:5:.04 3:4:.01", reg_lambda=None, min_child_weight=None
+    ),
+    "many large levels": levelled(
+        " ".join(f"l{i}:{i * i % 7}" for i in range(258) for _ in range(40 - (i == 3))),
+        level_folds=1,
+        max_depth=1,
+        rounds=1,
+    ),
     "more levels than scores": hundred_levels(0.3),
     "scores that are finer than the trees' grid": hundred_levels(0.3).changed(grid_bits=11),
     "levels that differ mostly by their counts": hundred_levels(9),

@@ -59,6 +59,25 @@ Test(invariance, of_stopping_and_resuming)
     }
 }
 
+Test(invariance, of_a_table_of_counts_whose_twins_are_on_other_shards)
+{
+    enum { LEVELS = 20, ROWS = 2 * LEVELS };
+    double codes[ROWS], y[ROWS], counts[ROWS];
+    for (size_t row = 0; row < ROWS; row++) {
+        codes[row] = (double)(row % LEVELS);
+        y[row] = row >= LEVELS;
+        counts[row] = (double)(1 + row * row % 97);
+    }
+    rt_table *table = table_of(ROWS, 0, NULL, y, counts);
+    const rt_column column = {
+        .size = sizeof column, .cells = codes, .stride = sizeof *codes, .categorical = true};
+    assert_ok(rt_table_add(table, RT_FEATURE, &column));
+    rt_table *parts[] = {stretch_of(table, 0, LEVELS), stretch_of(table, LEVELS, LEVELS)};
+    assert_same_print(print_of_shards(random_context(), parts, 2, settings_of("rounds=3")),
+                      print_of(trained(plainest(), table,
+                                       settings_of("rounds=3 level-folds=1 level-penalty=0"))));
+}
+
 Test(invariance, of_storage)
 {
     enum { ROWS = 500, FEATURES = 3 };

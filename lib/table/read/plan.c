@@ -159,6 +159,7 @@ static rt_status accept_other_order(rt_reader *reader, const rt_file *file, cons
                            "%s has no header, and %s and %s have their columns in different "
                            "orders; give it a header",
                            bare->source.path, leader->source.path, file->source.path);
+    reader->table->orders_differ = true;
     if (rt_may_remark(reader))
         rt_say(reader->context, RT_WARNING,
                "%s has its columns in another order than %s, whose order the model takes",

@@ -338,7 +338,7 @@ static bool has_numbers_with_stand_ins(column c)
 }
 
 #define AS_CATEGORIES                                                                              \
-    "%s is not a number, so the column is read as categories, though %zu of its %zu cells are "    \
+    "%s is not a number, which makes its column categories, though %zu of its %zu cells are "      \
     "numbers; correct it or list it in --missing, or confirm with --categorical"
 
 rt_status rt_judge_mixed_columns(const bool *is_mixed, const rt_rows *rows, const rt_census *census)
