@@ -120,7 +120,7 @@ const rt_setting rt_setting_table[] = {
      .type = RT_REAL, .high = INFINITY, .above_low = true},
     {SETTING(max_depth, "max-depth", NO_ALIAS, "Trees", "N", "auto",
              "The most splits from a root to a leaf; 0 is the most that a model can hold. With "
-             "auto, 6, or 0 if max-leaves is set"),
+             "auto, 7, or 0 if max-leaves is set"),
      .type = RT_INTEGER, .most = RT_MAX_DEPTH, .unset = "auto", .in_numerics_1 = "6"},
     {SETTING(max_leaves, "max-leaves", ALIASES("num-leaves"), "Trees", "N", "0",
              "The most leaves of a tree, or 0 for any number"),

@@ -113,7 +113,7 @@ static inline bool rt_relaxes(const rt_settings *settings, rt_relaxation what)
 
 static inline size_t rt_depth_limit(const rt_settings *settings)
 {
-    enum { USUAL_DEPTH = 6 };
+    enum { USUAL_DEPTH = 7 };
     if (settings->max_depth == RT_OPEN_INTEGER)
         return settings->max_leaves ? RT_MAX_DEPTH : USUAL_DEPTH;
     return settings->max_depth ? settings->max_depth : RT_MAX_DEPTH;

@@ -14,12 +14,12 @@ PUBLIC = {
     "higgs": (
         "",
         "44eb7b9734b16e9f2263f0a7e4cb623f13ee836590c6d547370f9f6168d10128",
-        "e1d520f0ba57ea96771edb613549a83f828ee6b0e7470056b1e22c7030d23e85",
+        "5f339e886de1e53d3fa9d87d33ecfade177bdcd60d027e549dc17cb4cd024550",
     ),
     "higgs, a quarter of the columns": (
         "--colsample-bytree 0.25",
         "5f5e7655a8e489bd252879588086b24d93b31dff50b87617efd1e34ac0e07898",
-        "4b98bc9f4e5f7760a5d802d7758a72756c39c2c3e426cd6adf268974c50bfc4f",
+        "d11a43226757d316a5fe2248ee1b52c2945dd401d8a6425a4612c97b6690a570",
     ),
     "penguins": (
         "",
@@ -29,22 +29,22 @@ PUBLIC = {
     "housing": (
         "--subsample 0.8",
         "2d995487e8cc6c4010c0370dd43212b2acff3ace68fac5baa44c9540aca41316",
-        "c120aed0c81761161aae9ca5adee974685dcaaa18bc04504d51a1732fb401ec1",
+        "815583617282080a23befbf0f12337e39e25c2a99558b2762bd5776a7327653d",
     ),
     "bike, poisson": (
         "--rounds 20 --objective poisson",
         "0cecf20bae22c37e20d07a8d6120ae4da8dd132f402faaf370d643d2ec5ec0d2",
-        "f7d353ae95b353d3ee73c67b1df54306d9f8d88a87cb8d001032c26efda089b2",
+        "89ad245998b4f774dff0219b3a53e5f5c26bce2f5db80a943ca5985c607c3eda",
     ),
     "bike": (
         "--rounds 20",
         "4f7d26847c1bdcc9a4c6422daafd088ab4e3271caa5e78b75b87d74e5c7ce1bf",
-        "4e90c463e84291aefc701238c792de0acb6e4ab64c86cd076d8350f2ef7960d6",
+        "c8808dadbe029ef84187151b7ea62cc6af9817ef3e67686e08b4fe2dbd041b17",
     ),
 }
 
 # The SHA-256 of a generated table, its model's file, and what predict and eval print.
-EVERY_BYTE = "1d1961f68c0f6ced180aa21be0f242a5e28296d04018f3fb668dbc40eb26af8c"
+EVERY_BYTE = "6333c8af63c94f0f83d0ef468339ce9f8976867c3913adf2ababa115a50143a7"
 
 
 @pytest.mark.parametrize("golden", GOLDENS, ids=str)

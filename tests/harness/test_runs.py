@@ -156,3 +156,14 @@ def test_a_bad_request_names_its_cause(run, tmp_path, words, cause):
     write(tmp_path / "short.csv", [["x", "y"], *numbers(20, 2).tolist()])
     assert cause in run(*words.split(), status=2).stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_the_defaults_learn_from_the_tail_numbers_of_flights():
+    """A constant has a log loss of 0.55 there."""
+    script = (
+        "from experiments.learners.at_defaults import our_fit\n"
+        "from experiments.learners.r_tables import r_tables\n"
+        "(flights,) = (table for table in r_tables() if table.name == 'nycflights13/flights')\n"
+        "print(our_fit(flights.load())['loss'])"
+    )
+    assert float(subprocess.check_output([PYTHON, "-c", script], env=ENVIRONMENT)) <= 0.48

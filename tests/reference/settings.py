@@ -71,7 +71,7 @@ class Settings:
         absent = [name for name in DEFAULTS if getattr(self, name) is None]
         settings = replace(self, **{name: DEFAULTS[name][self.numerics - 1] for name in absent})
         if settings.max_depth == "auto":
-            settings.max_depth = 0 if self.max_leaves else 6
+            settings.max_depth = 0 if self.max_leaves else 7
         for name in ("reg_lambda", "min_child_weight"):
             if getattr(settings, name) == "auto":
                 setattr(settings, name, min(mean_weight, 1.0))
