@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from statistics import median
 
-from ..harness.exhibits import Code, Exhibit, Number, Table, span, spread
+from ..harness.exhibits import Code, Exhibit, Number, Table, span, spread, three
 from ..harness.experiment import Experiment, Plan, Trial
 from ..harness.results import Result, Results
 from ..learners.contenders import Entry
@@ -38,9 +38,13 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     yield Table("price", ("Workload", "Default, s", "Relaxed, s", "Default over relaxed"), rows)
     yield Number("price.range", span((median(prices(r)) for r in results), ".2f"))
     for r in results.where(workload="tall"):
-        times = r.seconds["default"], r.seconds["given"], prices(r, "given")
-        header = ("Workload", "Default, s", "Given order, s", "Default over given")
-        yield Table("price-of-column-order", header, [(Code("tall"), *map(spread, times))])
+        ours, given = (r[name]["bin_seconds"] for name in ("default", "given"))
+        share = f"{(ours - given) / median(r.seconds['default']):.1%}"
+        yield Table(
+            "price-of-column-order",
+            ("Workload", "Bin, s", "In given order", "Share of the fit", "Whole fit over given"),
+            [(Code("tall"), three(ours), three(given), share, spread(prices(r, "given")))],
+        )
 
 
 EXPERIMENT = Experiment("price", "What does the promise cost in time?", trials, exhibits, SEEDS)
