@@ -126,7 +126,7 @@ Test(kinds, numbers_with_a_few_stand_ins_are_refused)
 {
     const char *gaps = repeat("x,y\n", "%zu,0\n", 19, "-,1\n");
     assert_refused(gaps,
-                   "a, line 21, column \"x\": \"-\" is not a number, so the column is read as "
+                   "a, line 21, column \"x\": \"-\" is not a number, which makes its column "
                    "categories, though 19 of its 20 cells are numbers",
                    .label = "y");
     assert_refused(gaps, "list it in --missing, or confirm with --categorical", .label = "x");
