@@ -74,7 +74,8 @@ def test_the_first_difference_is_that_of_the_files(reprotree, seed):
     reprotree.run("generate", "multiclass", "--rows", 400, "--mixed", "--seed", seed, "-o", "r.csv")
     nodes = []
     for name, gamma in ("a.json", 0), ("b.json", 0.5):
-        reprotree.train("r.csv", "--label", "y", "--rounds", 9, "--gamma", gamma, model=name)
+        options = ("--gamma", gamma, "--keep-levels", "all")  # so that the codes agree
+        reprotree.train("r.csv", "--label", "y", "--rounds", 9, *options, model=name)
         trees = json.loads((reprotree.folder / name).read_text())["trees"]
         nodes.append(
             [
