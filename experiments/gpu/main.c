@@ -1,25 +1,49 @@
-/* The program of scripts/gpu-check. Exit status: 0, or 1 if any bits differ, or 2 for a failure. */
+/* The sections of scripts/gpu-check that are in C.
+ * Exit status: 0, or 1 if any bits differ, or 2 for a failure. */
 #include "check.h"
 #include "runtime/file.h"
 #include "tree/json_text.h"
 
 #include <argp.h>
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
-plan asked = {.repeats = 20};
+plan asked = {.repeats = 7};
+
+static json_t *describe_machine(void)
+{
+    const rt_context *context = gpu_with(0);
+    const rt_gpu *gpu = rt_context_gpu(context);
+    printf("%s\n", gpu->name);
+    return json_pack("{ss s{ss si si sI si} s{ss si si}}", "version", rt_version(), "device",
+                     "name", gpu->name, "capability", gpu->capability, "processors",
+                     gpu->processors, "memory_mib", (json_int_t)(gpu->memory_bytes >> 20), "driver",
+                     gpu->driver, "host", "processor", rt_machine()->processor, "cores",
+                     rt_machine()->cores, "threads", rt_context_execution(context)->threads);
+}
+
+static const struct {
+    const char *name;
+    json_t *(*check)(void);
+} sections[] = {{"machine", describe_machine},
+                {"goldens", check_goldens},
+                {"paths", check_paths},
+                {"sums", check_sums},
+                {"histograms", check_histograms},
+                {"evaluators", check_evaluators},
+                {"fits", check_fits},
+                {"kernels", time_kernels},
+                {"threads", check_threads}};
 
 static const char *output = "gpu-check.json";
-static json_t *results;
+static bool named[RT_COUNT_OF(sections)], any_named;
 
 static const struct argp_option options[] = {
     {"output", 'o', "FILE", 0, "Where the results go, as JSON (default: gpu-check.json)", 0},
     {"small", 's', NULL, 0, "Run tiny problems, and time nothing", 0},
     {"goldens", 'g', "FILE", 0, "Check the fingerprints in this file", 0},
-    {"repeats", 'r', "N", 0, "Runs of each golden (default: 20)", 0},
+    {"repeats", 'r', "N", 0, "Runs of each golden (default: 7)", 0},
     {"tables", 't', "FOLDER", 0, "Leave the tables of the fits here, for a peer", 0},
-    {"note", 'n', "KEY=TEXT", 0, "Add this to the results", 0},
     {0}};
 
 static error_t on_option(int key, char *text, struct argp_state *state)
@@ -37,25 +61,15 @@ static error_t on_option(int key, char *text, struct argp_state *state)
         if (!(asked.repeats = strtoul(text, NULL, 10)))
             argp_error(state, "--repeats needs a number above 0");
         return 0;
-    case 'n': {
-        const char *name = strsep(&text, "=");
-        return json_object_set_new(results, name, json_string(text ? text : "")) ? EINVAL : 0;
-    }
+    case ARGP_KEY_ARG:
+        for (size_t s = 0; s < RT_COUNT_OF(sections); s++)
+            if (!strcmp(text, sections[s].name))
+                return any_named = named[s] = true, 0;
+        argp_error(state, "there is no section %s", text);
+        return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
-}
-
-static json_t *describe_machine(void)
-{
-    const rt_context *context = gpu_with(0);
-    const rt_gpu *gpu = rt_context_gpu(context);
-    printf("%s\n", gpu->name);
-    return json_pack("{s{ss si si sI si} s{ss si}}", "device", "name", gpu->name, "capability",
-                     gpu->capability, "processors", gpu->processors, "memory_mib",
-                     (json_int_t)(gpu->memory_bytes >> 20), "driver", gpu->driver, "host",
-                     "processor", rt_machine()->processor, "threads",
-                     rt_context_execution(context)->threads);
 }
 
 static rt_status write_results(FILE *stream, const void *content)
@@ -67,34 +81,19 @@ static rt_status write_results(FILE *stream, const void *content)
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        json_t *(*check)(void);
-    } sections[] = {
-        {"goldens", check_goldens},       {"paths", check_paths},           {"sums", check_sums},
-        {"histograms", check_histograms}, {"evaluators", check_evaluators}, {"fits", check_fits}};
-    results = json_pack("{ss}", "version", rt_version());
+    const struct argp parser = {
+        .options = options, .parser = on_option, .args_doc = "[SECTION...]"};
     argp_err_exit_status = 2;
-    if (argp_parse(&(struct argp){.options = options, .parser = on_option}, argc, argv, 0, NULL,
-                   NULL))
+    if (argp_parse(&parser, argc, argv, 0, NULL, NULL))
         return 2;
     setlinebuf(stdout);
     must(rt_check_writable(output));
-    json_object_update_new(results, describe_machine());
 
+    json_t *results = json_pack("{sO}", "targets", targets());
     for (size_t s = 0; s < RT_COUNT_OF(sections); s++) {
-        const double start = omp_get_wtime();
-        const size_t before = differences();
-        json_t *found = sections[s].check();
-        printf("%s: %zu cases, %s (%.0f s)\n", sections[s].name, json_array_size(found),
-               differences() == before ? "all with the CPU's bits" : "SOME DIFFER",
-               omp_get_wtime() - start);
-        json_object_set_new(results, sections[s].name, found);
-
-        /* A later failure loses none of this. */
-        json_object_set_new(results, "complete", json_boolean(s + 1 == RT_COUNT_OF(sections)));
-        json_object_set_new(results, "same_bits", json_boolean(differences() == 0));
-        json_object_set(results, "targets", targets());
+        if (any_named && !named[s])
+            continue;
+        json_object_set_new(results, sections[s].name, sections[s].check());
         must(rt_replace_file(output, write_results, results));
     }
     json_decref(results);

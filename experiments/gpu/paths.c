@@ -10,19 +10,22 @@ enum { ROWS = 600, FEATURES = 6, THINNED = 3, KEPT_ONE_IN = 9 };
 typedef struct path {
     const char *objective, *settings;
     rt_evaluator evaluator;
-    int shards;
+    int shards, block_threads;
 } path;
 
-/* Blocks have 32 threads, so that a feature with a bin for each value spans several tiles. */
+/* With blocks of 32, a feature with a bin for each value spans several tiles. The usual and the
+ * largest blocks take all the shared memory that they can. */
 static const path paths[] = {
-    {"multiclass", "subsample=0.8 grid-bound=largest", RT_EVALUATOR_PER_SEGMENT, 1},
-    {"binary", "min-child-samples=3 max-bin=32", RT_EVALUATOR_PER_SEGMENT, 2},
-    {"binary", "tree-learner=voting top-k=1 max-bin=32", RT_EVALUATOR_DEVICE_WIDE, 2},
-    {"regression", "tree-method=exact", RT_EVALUATOR_DEVICE_WIDE, 1},
-    {"regression", "tree-method=exact min-child-samples=3", RT_EVALUATOR_DEVICE_WIDE, 1},
+    {"multiclass", "subsample=0.8 grid-bound=largest", RT_EVALUATOR_PER_SEGMENT, 1, 32},
+    {"binary", "min-child-samples=3 max-bin=32", RT_EVALUATOR_PER_SEGMENT, 2, 32},
+    {"binary", "tree-learner=voting top-k=1 max-bin=32", RT_EVALUATOR_DEVICE_WIDE, 2, 32},
+    {"regression", "tree-method=exact", RT_EVALUATOR_DEVICE_WIDE, 1, 32},
+    {"regression", "tree-method=exact min-child-samples=3", RT_EVALUATOR_DEVICE_WIDE, 1, 32},
     /* Plain atomics are exact here, as the first round's gradients are halves. */
-    {"binary", "relax=sums base-score=0.5 max-bin=32", RT_EVALUATOR_AUTO, 1},
-    {"binary", "relax=sums32 base-score=0.5 max-bin=32", RT_EVALUATOR_AUTO, 1},
+    {"binary", "relax=sums base-score=0.5 max-bin=32", RT_EVALUATOR_AUTO, 1, 32},
+    {"binary", "relax=sums32 base-score=0.5 max-bin=32", RT_EVALUATOR_AUTO, 1, 32},
+    {"binary", "many-levels=3 subsample=0.8", RT_EVALUATOR_PER_SEGMENT, 1, 256},
+    {"poisson", "colsample-bynode=0.7", RT_EVALUATOR_DEVICE_WIDE, 1, 1024},
 };
 
 /* Categories, missing cells, and sparse copies of the first features. */
@@ -90,7 +93,7 @@ static json_t *check_path(const path *p)
     outcome *outcomes = host_array(2, sizeof *outcomes);
     for (rt_device device = RT_DEVICE_CPU; device <= RT_DEVICE_CUDA; device++) {
         const rt_execution execution = {
-            .device = device, .evaluator = p->evaluator, .block_threads = 32};
+            .device = device, .evaluator = p->evaluator, .block_threads = p->block_threads};
         must(rt_run_shards(context_of(execution), p->shards, run_shard,
                            &(trial){table, settings, &outcomes[device]}));
     }

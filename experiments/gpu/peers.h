@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 /* CUB does not compile for the emulator, whose races go without it. */
-#ifdef WITHOUT_CUB
+#ifdef EMULATED
 enum { CUB_CONTENDERS = 0 };
 #define PEER __attribute__((weak))
 #else

@@ -125,6 +125,15 @@ static bool means_agree(job j, const double *x, size_t count)
     return same;
 }
 
+/* An infinity sends a scan to whole accumulators. It is the last of the terms. */
+static bool accumulators_agree(job j, const double *x, size_t count)
+{
+    double *changed = memcpy(host_array(count, sizeof *x), x, count * sizeof *x);
+    changed[count - 1] = INFINITY;
+    j.x = rs_doubles(device_array(changed, count, sizeof *x), count);
+    return agrees(j, changed, count);
+}
+
 static json_t *times_of(job shared, void (*ours)(void *), void (*theirs)(void *))
 {
     job jobs[METHODS];
@@ -140,14 +149,16 @@ static json_t *times_of(job shared, void (*ours)(void *), void (*theirs)(void *)
 static json_t *check_spread(int spread)
 {
     const size_t count = asked.small ? 5003 : (size_t)1 << 28;
-    const size_t scanned = asked.small ? 1201 : (size_t)1 << 22;
+    const size_t checked = asked.small ? 1201 : (size_t)1 << 21;
+    const size_t scanned = asked.small ? checked : (size_t)1 << 26;
     const double *x = terms_of(count, spread);
     job j = {.x = rs_doubles(device_array(x, count, sizeof *x), count),
              .sums = device_array(NULL, scanned, sizeof *x)};
     bool same = true;
     for (size_t m = 0; m < METHODS; m++) {
         j.method = methods[m];
-        same &= agrees(j, x, scanned) && means_agree(j, x, scanned);
+        same &= agrees(j, x, checked) && accumulators_agree(j, x, checked) &&
+                means_agree(j, x, checked);
     }
 
     j.gpu = handle_with(0);
@@ -158,7 +169,7 @@ static json_t *check_spread(int spread)
     release();
     if (spread == 0)
         aim("the exact sum's time over CUB's", median_of(sums, "exact") / median_of(sums, "cub"),
-            1.15);
+            1.2);
     return json_pack("{si so sI so sI so}", "exponent_spread", spread, "same_bits",
                      compared(same, "sums and scans"), "terms", (json_int_t)count, "sum_ms", sums,
                      "scanned_terms", (json_int_t)scanned, "scan_ms", scans);

@@ -1,12 +1,11 @@
-"""usage: xgboost_fits.py RESULTS TABLES
+"""Times XGBoost's `hist` on the tables that the section `fits` left: on the GPU, and by threads."""
 
-Times XGBoost's GPU `hist` on the tables that gpu_check left, and adds that to its results.
-"""
-
+import argparse
 import json
 import statistics
-import sys
 import time
+from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,16 @@ import numpy as np
 import xgboost
 
 TURNS = 3
-OBJECTIVES = {"binary": "binary:logistic", "regression": "reg:squarederror"}
+LEAD = 2  # how many times faster we aim to be
+AIMED_AT = ("tall", "medium", "tall-x10")
+OBJECTIVES = {
+    "binary": "binary:logistic",
+    "regression": "reg:squarederror",
+    "multiclass": "multi:softprob",
+}
+
+Times = dict[str, dict[str, float]]
+Ingest = Callable[[Any, Any], xgboost.DMatrix]
 
 
 def summary(ms: list[float]) -> dict[str, float]:
@@ -22,45 +30,87 @@ def summary(ms: list[float]) -> dict[str, float]:
     return {name: float(f"{figure:.4g}") for name, figure in figures.items()}
 
 
-def time_fit(fit: dict[str, Any], tables: Path) -> dict[str, dict[str, float]] | None:
-    """None if XGBoost fell back to the CPU."""
-    rows = np.fromfile(tables / f"{fit['workload']}.f64").reshape(fit["rows"], -1)
-    x, y = rows[:, :-1].astype(np.float32), rows[:, -1]
-    settings = {"device": "cuda", "tree_method": "hist", "max_depth": fit["depth"], "eta": 0.1}
+def table_of(fit: dict[str, Any], tables: Path) -> tuple[Any, Any]:
+    columns = np.fromfile(tables / f"{fit['workload']}.f32", np.float32).reshape(-1, fit["rows"])
+    return np.ascontiguousarray(columns[:-1].T), columns[-1]
+
+
+def time_fit(fit: dict[str, Any], x: Any, y: Any, ingest: Ingest, **where: Any) -> Times:
+    settings = {"tree_method": "hist", "max_depth": fit["depth"], "eta": 0.1, **where}
     settings["objective"] = OBJECTIVES[fit["objective"]]
+    if fit["objective"] == "multiclass":
+        settings["num_class"] = int(y.max()) + 1
     phases: dict[str, list[float]] = {"set_up": [], "round": [], "whole_fit": []}
-    for _ in range(1 + TURNS):  # the first loads its kernels
+    for _ in range(TURNS):  # the median passes over a first turn that loads kernels
         start = time.perf_counter()
-        booster = xgboost.Booster(settings, [matrix := xgboost.DMatrix(x, y)])
-        booster.update(matrix, 0)  # which cuts and bins on the device
+        booster = xgboost.Booster(settings, [matrix := ingest(x, y)])
+        booster.update(matrix, 0)  # which cuts and bins, if that is still to do
         ready = time.perf_counter()
         for done in range(1, fit["rounds"]):
             booster.update(matrix, done)
-        end = time.perf_counter()
-        if json.loads(booster.save_config())["learner"]["generic_param"]["device"] == "cpu":
-            return None
-        each = (end - ready) / (fit["rounds"] - 1)
-        for times, taken in zip(
-            phases.values(), (ready - start - each, each, end - start), strict=True
-        ):
-            times.append(1e3 * taken)
-    return {phase: summary(times[1:]) for phase, times in phases.items()}
+        boosted = time.perf_counter()
+        device = json.loads(booster.save_config())["learner"]["generic_param"]["device"]
+        if not device.startswith(where["device"]):
+            raise SystemExit("XGBoost cannot use the GPU")
+        del booster, matrix
+        each = (boosted - ready) / (fit["rounds"] - 1)
+        taken = (ready - start - each, each, time.perf_counter() - start)
+        for times, seconds in zip(phases.values(), taken, strict=True):
+            times.append(1e3 * seconds)
+    return {phase: summary(times) for phase, times in phases.items()}
 
 
-def main(path: Path, tables: Path) -> None:
-    results = json.loads(path.read_text())
-    results["xgboost"] = xgboost.__version__
-    fresh = path.with_suffix(".new")
-    for fit in results["fits"]:
-        if times := time_fit(fit, tables):
-            fit["ms"]["xgboost cuda"] = times
-        else:
-            results["xgboost"] += ", which cannot use the GPU"
-        fresh.write_text(json.dumps(results, indent=1) + "\n")
-        fresh.replace(path)
-        if not times:
-            break
+def through_cupy(x: Any, y: Any) -> xgboost.DMatrix:
+    """The way that its manual recommends. The copy to the device is part of the time."""
+    import cupy
+
+    return xgboost.QuantileDMatrix(cupy.asarray(x), cupy.asarray(y))
+
+
+def aims(fit: dict[str, Any], theirs: list[Times]) -> list[dict[str, Any]]:
+    found = []
+    for phase in ("round", "whole_fit"):
+        ratio = fit["ms"]["cuda"][phase]["median"] / min(t[phase]["median"] for t in theirs)
+        what = f"{phase} of {fit['workload']}, over XGBoost's"
+        met = ratio <= 1 / LEAD
+        print(f"{'met' if met else 'MISSED':6} {what}: {ratio:.3g}, for at most {1 / LEAD}")
+        found.append({"what": what, "measured": round(ratio, 4), "most": 1 / LEAD, "met": met})
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("results", "tables", "--output"):
+        parser.add_argument(name, type=Path)
+    asked = parser.parse_args()
+    ours = json.loads(asked.results.read_text())
+    ways: dict[str, Ingest] = {"DMatrix": xgboost.DMatrix}
+    if find_spec("cupy"):
+        ways["QuantileDMatrix of CuPy arrays"] = through_cupy
+    found: dict[str, Any] = {"version": xgboost.__version__, "fits": {}, "threads": {}}
+    targets: list[dict[str, Any]] = []
+
+    def save() -> None:
+        fresh = asked.output.with_suffix(".new")
+        fresh.write_text(json.dumps({"xgboost": found, "targets": targets}))
+        fresh.replace(asked.output)
+
+    for fit in ours["fits"]:
+        x, y = table_of(fit, asked.tables)
+        times = {name: time_fit(fit, x, y, way, device="cuda") for name, way in ways.items()}
+        found["fits"][fit["workload"]] = times
+        if fit["workload"] in AIMED_AT:
+            targets += aims(fit, list(times.values()))
+        save()
+    if fit := ours.get("threads"):
+        x, y = table_of(fit, asked.tables)
+        for threads in (run["threads"] for run in fit["runs"]):
+            with xgboost.config_context(nthread=threads):
+                found["threads"][threads] = time_fit(
+                    fit, x, y, xgboost.QuantileDMatrix, device="cpu", nthread=threads
+                )
+            save()
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main()

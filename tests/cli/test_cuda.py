@@ -136,10 +136,10 @@ def test_block_sizes_are_whole_warps(reprotree):
 
 def test_gpu_check_passes_small_and_can_fail(built):
     check = built("tests/gpu_check_emulated")
-    check.run("--small", "--note", "kernels=abc", "-o", "results.json")
+    check.run("--small", "-o", "results.json")
     results = json.loads((check.folder / "results.json").read_text())
-    assert results["same_bits"] and results["kernels"] == "abc"
-    assert all(results[name] for name in ("paths", "sums", "histograms", "evaluators", "fits"))
+    for name in ("paths", "sums", "histograms", "evaluators", "fits"):
+        assert results[name] and all(case["same_bits"] for case in results[name])
     assert not any(results["histograms"][0]["repeats_itself"].values())
     assert "median" not in json.dumps(results) and not results["targets"]
 
