@@ -6,7 +6,7 @@
 #include <omp.h>
 #include <pthread.h>
 
-enum { LEAST_SHARED_STEPS = 40000 };
+enum { LEAST_SHARED_STEPS = 40000, ITEM_BLOCKS = 16 };
 
 static pthread_key_t own_crew;
 static bool has_key;
@@ -80,6 +80,27 @@ void rt_parallel_for_steps(const rt_context *context, size_t items, size_t steps
 void rt_parallel_for(const rt_context *context, size_t items, rt_task *task, void *job)
 {
     rt_parallel_for_steps(context, items, SIZE_MAX, task, job);
+}
+
+typedef struct blocked {
+    size_t rows, length;
+    rt_block_task *task;
+    void *job;
+} blocked;
+
+static void run_blocks(void *loop_, size_t item, size_t thread)
+{
+    const blocked *loop = loop_;
+    const rt_range blocks = rt_block_of(rt_ceil_div(loop->rows, loop->length), ITEM_BLOCKS, item);
+    for (size_t b = blocks.first; b < blocks.first + blocks.count; b++)
+        loop->task(loop->job, rt_block_of(loop->rows, loop->length, b), thread);
+}
+
+void rt_parallel_for_blocks(const rt_context *context, size_t rows, size_t length,
+                            rt_block_task *task, void *job)
+{
+    rt_parallel_for_steps(context, rt_ceil_div(rows, ITEM_BLOCKS * length), rows, run_blocks,
+                          &(blocked){rows, length, task, job});
 }
 
 typedef struct cancellable {

@@ -27,4 +27,9 @@ bool rt_worth_sharing(const rt_context *context, size_t steps);
 void rt_parallel_for_steps(const rt_context *context, size_t items, size_t steps, rt_task *task,
                            void *job);
 
+/* The same for a pass of about a step for each row, which is given blocks of `length` rows. */
+typedef void rt_block_task(void *job, rt_range block, size_t thread);
+void rt_parallel_for_blocks(const rt_context *context, size_t rows, size_t length,
+                            rt_block_task *task, void *job);
+
 #endif

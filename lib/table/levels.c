@@ -3,6 +3,7 @@
 #include "runtime/error.h"
 #include "runtime/loops.h"
 #include "runtime/packet.h"
+#include "runtime/parallel.h"
 #include "runtime/sorting.h"
 #include "table/number.h"
 #include "table/tally.h"
@@ -206,23 +207,35 @@ float rt_levels_code(const rt_levels *levels, const char *text)
     return rt_level_value(&value, text) ? code_of_value(levels, value) : NAN;
 }
 
-rt_status rt_levels_encode(rt_column *codes, rt_arena *arena, const rt_levels *levels,
-                           const rt_column *column, size_t rows)
+typedef struct encoding {
+    float *codes;
+    const rt_levels *levels;
+    const rt_column *column;
+    const float *recode; /* of each of the column's own levels */
+} encoding;
+
+static void encode_block(void *encoding_, rt_range block, size_t thread)
+{
+    (void)thread;
+    const encoding *e = encoding_;
+    double cells[BLOCK_ROWS];
+    rt_column_read(cells, e->column, block.first, block.count);
+    for (size_t i = 0; i < block.count; i++)
+        e->codes[block.first + i] = e->column->levels && !isnan(cells[i])
+                                        ? e->recode[(size_t)cells[i]]
+                                        : code_of_value(e->levels, cells[i]);
+}
+
+rt_status rt_levels_encode(rt_column *codes, rt_arena *arena, const rt_context *context,
+                           const rt_levels *levels, const rt_column *column, size_t rows)
 {
     float *cells = RT_NEW(arena, float, rows);
     float *recode = RT_NEW(arena, float, column->level_count);
     RT_TRY(rt_arena_status(arena));
     for (size_t i = 0; column->levels && i < column->level_count; i++)
         recode[i] = rt_levels_code(levels, column->levels[i]);
-
-    for (size_t first = 0; first < rows; first += BLOCK_ROWS) {
-        double block[BLOCK_ROWS];
-        const size_t length = rt_min(BLOCK_ROWS, rows - first);
-        rt_column_read(block, column, first, length);
-        for (size_t i = 0; i < length; i++)
-            cells[first + i] = column->levels && !isnan(block[i]) ? recode[(size_t)block[i]]
-                                                                  : code_of_value(levels, block[i]);
-    }
+    rt_parallel_for_blocks(context, rows, BLOCK_ROWS, encode_block,
+                           &(encoding){cells, levels, column, recode});
     *codes = (rt_column){.size = sizeof *codes,
                          .name = column->name,
                          .type = RT_FLOAT32,

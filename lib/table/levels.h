@@ -90,7 +90,8 @@ float rt_levels_code(const rt_levels *levels, const char *text);
 
 /* A column of the codes of `column`'s cells, in which a cell that is none of the levels is
  * missing. It lives in `arena`, and borrows the levels' names. */
-RT_CHECKED rt_status rt_levels_encode(rt_column *codes, rt_arena *arena, const rt_levels *levels,
-                                      const rt_column *column, size_t rows);
+RT_CHECKED rt_status rt_levels_encode(rt_column *codes, rt_arena *arena, const rt_context *context,
+                                      const rt_levels *levels, const rt_column *column,
+                                      size_t rows);
 
 #endif

@@ -51,11 +51,12 @@ rt_status rt_schema_infer(rt_schema *schema, rt_arena *arena, const rt_context *
     return rt_arena_status(arena);
 }
 
-static rt_status encode_column(rt_column *encoded, rt_arena *arena, const rt_field *field,
-                               const rt_table *table, const rt_column *column)
+static rt_status encode_column(rt_column *encoded, rt_arena *arena, const rt_context *context,
+                               const rt_field *field, const rt_table *table,
+                               const rt_column *column)
 {
     if (field->levels)
-        return rt_levels_encode(encoded, arena, field->levels, column, table->rows);
+        return rt_levels_encode(encoded, arena, context, field->levels, column, table->rows);
     if (column->levels)
         return RT_FAIL(RT_ERROR_DATA,
                        "%s: %s holds text or categories, where the model needs numbers",
@@ -111,8 +112,8 @@ rt_status rt_collect_features(rt_schema *schema, rt_arena *arena, const rt_conte
     return RT_OK;
 }
 
-rt_status rt_schema_encode(rt_table *view, rt_arena *arena, const rt_schema *schema,
-                           const rt_table *table)
+rt_status rt_schema_encode(rt_table *view, rt_arena *arena, const rt_context *context,
+                           const rt_schema *schema, const rt_table *table)
 {
     RT_TRY(check_width(schema, table));
     *view = *table;
@@ -125,10 +126,11 @@ rt_status rt_schema_encode(rt_table *view, rt_arena *arena, const rt_schema *sch
     for (size_t f = 0; f < table->feature_count; f++) {
         const rt_column *column = &table->features[f];
         RT_TRY(check_not_codes(&schema->features[f], table, column));
-        RT_TRY(encode_column(&view->features[f], arena, &schema->features[f], table, column));
+        RT_TRY(
+            encode_column(&view->features[f], arena, context, &schema->features[f], table, column));
     }
     if (rt_table_label(table))
-        RT_TRY(encode_column(&view->label, arena, &schema->label, table, &table->label));
+        RT_TRY(encode_column(&view->label, arena, context, &schema->label, table, &table->label));
     return RT_OK;
 }
 
@@ -144,7 +146,7 @@ rt_status rt_table_canonical(rt_table **table, const rt_context *context, const 
     rt_table *view = RT_NEW(&arena, rt_table, 1);
     RT_TRY(rt_abort_on_failure(context,
                                rt_schema_infer(&schema, &arena, context, &plain, (rt_rarity){0})));
-    RT_TRY(rt_abort_on_failure(context, rt_schema_encode(view, &arena, &schema, &plain)));
+    RT_TRY(rt_abort_on_failure(context, rt_schema_encode(view, &arena, context, &schema, &plain)));
     view->arena = rt_arena_take(&arena);
     *table = view;
     return RT_OK;

@@ -52,7 +52,7 @@ RT_CHECKED rt_status rt_collect_features(rt_schema *schema, rt_arena *arena,
 /* A view of `table` in which each categorical feature, and a label with classes, holds the
  * schema's codes. The table has the schema's features in order. The view lives in `arena`,
  * borrows from `table` and `schema`, and is not passed to rt_table_free. */
-RT_CHECKED rt_status rt_schema_encode(rt_table *view, rt_arena *arena, const rt_schema *schema,
-                                      const rt_table *table);
+RT_CHECKED rt_status rt_schema_encode(rt_table *view, rt_arena *arena, const rt_context *context,
+                                      const rt_schema *schema, const rt_table *table);
 
 #endif

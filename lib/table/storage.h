@@ -128,4 +128,8 @@ rt_phrase rt_name_cell(const rt_table *table, const rt_column *column, size_t ro
 rt_phrase rt_name_files(const char *first, size_t more);
 rt_phrase rt_name_table(const rt_table *table);
 
+/* All of a column's values, in a new array. */
+RT_CHECKED rt_status rt_column_unpack(double **values, rt_arena *arena, const rt_context *context,
+                                      const rt_column *column, size_t rows);
+
 #endif

@@ -3,6 +3,7 @@
 #include "runtime/error.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
+#include "runtime/parallel.h"
 
 #include <math.h>
 #include <string.h>
@@ -78,6 +79,28 @@ void rt_column_read(double *values, const rt_column *column, size_t first, size_
     for (size_t e = first_entry_from(&c, first); e < c.entries && c.entry_rows[e] < first + count;
          e++)
         values[c.entry_rows[e] - first] = cell(&c, e);
+}
+
+typedef struct unpacking {
+    double *values;
+    const rt_column *column;
+} unpacking;
+
+static void unpack_block(void *unpacking_, rt_range block, size_t thread)
+{
+    (void)thread;
+    const unpacking *u = unpacking_;
+    rt_column_read(u->values + block.first, u->column, block.first, block.count);
+}
+
+rt_status rt_column_unpack(double **values, rt_arena *arena, const rt_context *context,
+                           const rt_column *column, size_t rows)
+{
+    enum { BLOCK_ROWS = 2048 };
+    *values = RT_NEW(arena, double, rows);
+    RT_TRY(rt_arena_status(arena));
+    rt_parallel_for_blocks(context, rows, BLOCK_ROWS, unpack_block, &(unpacking){*values, column});
+    return RT_OK;
 }
 
 /* ---- Columns ---- */

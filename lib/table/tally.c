@@ -4,6 +4,7 @@
 
 #include "runtime/loops.h"
 #include "runtime/packet.h"
+#include "runtime/parallel.h"
 #include "table/number.h"
 
 #include <math.h>
@@ -12,7 +13,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { BLOCK_ROWS = 1024, FIRST_BUCKETS = 64 };
+enum { BLOCK_ROWS = 1024, FIRST_BUCKETS = 64, LEAST_PART_ROWS = 1 << 15, FEW_LEVELS = 1 << 10 };
 
 void rt_tally_release(rt_tally *tally)
 {
@@ -67,14 +68,14 @@ static rt_status add(rt_tally *t, rt_tallied level)
 /* ---- One rank's rows ---- */
 
 /* By the cells themselves, which are the levels or their indices. */
-static rt_status count_cells(rt_tally *cells, const rt_column *column, size_t rows, size_t limit)
+static rt_status count_cells(rt_tally *cells, const rt_column *column, rt_range rows, size_t limit)
 {
     int64_t *of_index = RT_NEW(&cells->arena, int64_t, column->level_count);
     RT_TRY(rt_arena_status(&cells->arena));
-    for (size_t first = 0; first < rows && cells->count <= limit; first += BLOCK_ROWS) {
+    for (size_t first = 0; first < rows.count && cells->count <= limit; first += BLOCK_ROWS) {
         double block[BLOCK_ROWS];
-        const size_t length = rt_min(BLOCK_ROWS, rows - first);
-        rt_column_read(block, column, first, length);
+        const size_t length = rt_min(BLOCK_ROWS, rows.count - first);
+        rt_column_read(block, column, rows.first + first, length);
         for (size_t i = 0; i < length; i++) {
             if (!isnan(block[i]) && column->levels)
                 of_index[(size_t)block[i]]++;
@@ -87,6 +88,44 @@ static rt_status count_cells(rt_tally *cells, const rt_column *column, size_t ro
         if (of_index[i])
             cells->at[cells->count++] = (rt_tallied){.value = (double)i, .rows = of_index[i]};
     return RT_OK;
+}
+
+typedef struct counting {
+    rt_tally *parts;
+    size_t part_count;
+    const rt_column *column;
+    size_t rows, limit;
+} counting;
+
+static void count_part(void *counting_, size_t part, size_t thread)
+{
+    (void)thread;
+    const counting *c = counting_;
+    const rt_status status =
+        count_cells(&c->parts[part], c->column, rt_part_of(c->rows, c->part_count, part), c->limit);
+    (void)status; /* which stays in the part's arena */
+}
+
+/* Threads divide a long column if it has few levels, so that merging their tallies costs little. */
+static rt_status count_cells_in_parts(rt_tally *cells, const rt_context *context,
+                                      const rt_column *column, size_t rows, size_t limit)
+{
+    const size_t part_count = rt_min(rt_threads(context), rows / LEAST_PART_ROWS);
+    if (part_count < 2 || (column->levels ? column->level_count : limit) > FEW_LEVELS)
+        return count_cells(cells, column, (rt_range){0, rows}, limit);
+    rt_tally *parts = RT_NEW(&cells->arena, rt_tally, part_count);
+    rt_status status = rt_arena_status(&cells->arena);
+    RT_TRY(status);
+    for (size_t p = 0; p < part_count; p++)
+        parts[p].kind = cells->kind;
+    rt_parallel_for(context, part_count, count_part,
+                    &(counting){parts, part_count, column, rows, limit});
+    for (rt_tally *part = parts; part < parts + part_count; rt_tally_release(part++)) {
+        status = status == RT_OK ? rt_arena_status(&part->arena) : status;
+        for (size_t i = 0; status == RT_OK && i < part->count; i++)
+            status = add(cells, part->at[i]);
+    }
+    return status;
 }
 
 static rt_status find_kind(rt_tally *t, const rt_context *context, const rt_tally *cells,
@@ -178,7 +217,7 @@ rt_status rt_tally_column(rt_tally *tally, const rt_context *context, const rt_c
                           size_t rows, size_t limit, const rt_levels *earlier)
 {
     RT_SCOPED_TALLY cells = {.kind = RT_NUMBERS};
-    RT_TRY(count_cells(&cells, column, rows, limit));
+    RT_TRY(count_cells_in_parts(&cells, context, column, rows, limit));
     RT_TRY(find_kind(tally, context, &cells, column, earlier));
     RT_TRY(count_levels(tally, &cells, column));
     return rt_ranks(context) > 1 ? send_to_owners(tally, context) : RT_OK;

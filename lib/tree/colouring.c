@@ -228,6 +228,33 @@ static size_t keep_tied(column_list *tied, column_list *alone)
 
 /* ---- Step 1 ---- */
 
+typedef struct sides {
+    const graph *graph;
+    const rt_table *table;
+    uint64_t (*groups)[2]; /* or NULL */
+} sides;
+
+static void hash_block_of_sides(void *sides_, rt_range block, size_t thread)
+{
+    (void)thread;
+    const sides *s = sides_;
+    uint64_t *keys = s->graph->keys + block.first, *copies = s->graph->copies;
+    double x[RT_BLOCK_ROWS];
+    rt_column_read(x, &s->table->label, block.first, block.count);
+    for (size_t i = 0; i < block.count; i++)
+        keys[i] = rt_mix((s->groups ? s->groups[block.first + i][0] : 0) ^ rt_cell_bits(x[i]));
+    for (size_t k = 0; k < s->table->base_margin_count; k++) {
+        rt_column_read(x, &s->table->base_margins[k], block.first, block.count);
+        for (size_t i = 0; i < block.count; i++)
+            keys[i] += rt_hash_cell(rt_mix(keys[i] + k), x[i], 0);
+    }
+    /* A whole weight counts as so many rows, which it must give the same model as. */
+    rt_read_weights(x, s->table, block.first, block.count);
+    for (size_t i = 0; copies && i < block.count; i++)
+        copies[block.first + i] =
+            x[i] < 0x1p32 && x[i] == floor(x[i]) ? (uint64_t)x[i] : rt_mix(rs_bits_of(x[i]));
+}
+
 static rt_status hash_sides(graph *g, rt_arena *arena, const rt_model *model, const rt_table *table)
 {
     g->keys = RT_NEW(arena, uint64_t, g->rows);
@@ -237,24 +264,8 @@ static rt_status hash_sides(graph *g, rt_arena *arena, const rt_model *model, co
     RT_TRY(rt_arena_status(arena));
     if (groups)
         RT_TRY(rt_group_keys(groups, table));
-    for (size_t first = 0; first < g->rows; first += RT_BLOCK_ROWS) {
-        const size_t count = rt_min(RT_BLOCK_ROWS, g->rows - first);
-        uint64_t *keys = g->keys + first;
-        double x[RT_BLOCK_ROWS];
-        rt_column_read(x, &table->label, first, count);
-        for (size_t i = 0; i < count; i++)
-            keys[i] = rt_mix((groups ? groups[first + i][0] : 0) ^ rt_cell_bits(x[i]));
-        for (size_t k = 0; k < table->base_margin_count; k++) {
-            rt_column_read(x, &table->base_margins[k], first, count);
-            for (size_t i = 0; i < count; i++)
-                keys[i] += rt_hash_cell(rt_mix(keys[i] + k), x[i], 0);
-        }
-        /* A whole weight counts as so many rows, which it must give the same model as. */
-        rt_read_weights(x, table, first, count);
-        for (size_t i = 0; g->copies && i < count; i++)
-            g->copies[first + i] =
-                x[i] < 0x1p32 && x[i] == floor(x[i]) ? (uint64_t)x[i] : rt_mix(rs_bits_of(x[i]));
-    }
+    rt_parallel_for_blocks(g->context, g->rows, RT_BLOCK_ROWS, hash_block_of_sides,
+                           &(sides){g, table, groups});
     return RT_OK;
 }
 

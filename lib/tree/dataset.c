@@ -7,7 +7,7 @@
 #include "tree/kernels.h"
 #include "tree/ranking_rule.h"
 
-enum { FILLED_ROWS = 32768 };
+enum { FILLED_ROWS = 2048 };
 
 void rt_read_weights(double *weights, const rt_table *table, size_t first, size_t count)
 {
@@ -34,10 +34,30 @@ static rt_status check_row(const rt_table *table, size_t row, double label, doub
     return RT_OK;
 }
 
-/* Counts the rows of positive weight, and lists them unless `rows` is NULL. */
-static rt_status find_weighted_rows(uint32_t *rows, size_t *count, const rt_table *table)
+typedef struct screening {
+    const rt_table *table;
+    bool all_count;
+} screening;
+
+static void screen_block(void *screening_, rt_range block, size_t thread)
 {
-    size_t found = 0;
+    (void)thread;
+    screening *s = screening_;
+    double labels[RT_BLOCK_ROWS], weights[RT_BLOCK_ROWS];
+    rt_column_read(labels, &s->table->label, block.first, block.count);
+    rt_read_weights(weights, s->table, block.first, block.count);
+    for (size_t i = 0; i < block.count; i++)
+        if (!(weights[i] > 0 && isfinite(weights[i]) && isfinite(labels[i])))
+            __atomic_store_n(&s->all_count, false, __ATOMIC_RELAXED);
+}
+
+/* Or fails at the first row that is wrong. */
+static rt_status drop_weightless_rows(rt_dataset *data, const rt_context *context)
+{
+    const rt_table *table = data->source;
+    uint32_t *rows = RT_NEW(&data->arena, uint32_t, table->rows);
+    RT_TRY(rt_arena_status(&data->arena));
+    size_t count = 0;
     for (size_t first = 0; first < table->rows; first += RT_BLOCK_ROWS) {
         const size_t length = rt_min(RT_BLOCK_ROWS, table->rows - first);
         double labels[RT_BLOCK_ROWS], weights[RT_BLOCK_ROWS];
@@ -45,12 +65,13 @@ static rt_status find_weighted_rows(uint32_t *rows, size_t *count, const rt_tabl
         rt_read_weights(weights, table, first, length);
         for (size_t i = 0; i < length; i++) {
             RT_TRY(check_row(table, first + i, labels[i], weights[i]));
-            if (rows)
-                rows[found] = (uint32_t)(first + i);
-            found += weights[i] > 0;
+            rows[count] = (uint32_t)(first + i);
+            count += weights[i] > 0;
         }
     }
-    *count = found;
+    RT_TRY(rt_table_take(&data->copy, context, table, rows, count));
+    data->source_rows = rows;
+    data->table = *data->copy;
     return RT_OK;
 }
 
@@ -62,16 +83,11 @@ rt_status rt_dataset_open(rt_dataset *data, const rt_context *context, const rt_
     data->source = table;
     data->table = *table;
 
-    size_t count = 0;
-    RT_TRY(find_weighted_rows(NULL, &count, table));
-    if (count < table->rows) {
-        uint32_t *rows = RT_NEW(&data->arena, uint32_t, count + 1);
-        RT_TRY(rt_arena_status(&data->arena));
-        RT_TRY(find_weighted_rows(rows, &count, table));
-        RT_TRY(rt_table_take(&data->copy, context, table, rows, count));
-        data->source_rows = rows;
-        data->table = *data->copy;
-    }
+    screening screened = {table, true};
+    rt_parallel_for_blocks(context, table->rows, RT_BLOCK_ROWS, screen_block, &screened);
+    if (!screened.all_count)
+        RT_TRY(drop_weightless_rows(data, context));
+    size_t count = data->table.rows;
     RT_TRY(rt_all_reduce_size(context, &count, RT_SUM_INT64));
     if (count == 0)
         return RT_FAIL(RT_ERROR_DATA, "%s has no rows%s", rt_name_table(table).text,
@@ -137,10 +153,10 @@ void rt_margins_by_row(double *margins, const rt_dataset *data, size_t outputs)
             margins[row * outputs + k] = data->margins.host[k * rows + row];
 }
 
-rt_status rt_dataset_encode(rt_dataset *data, const rt_schema *schema)
+rt_status rt_dataset_encode(rt_dataset *data, const rt_context *context, const rt_schema *schema)
 {
     const rt_table plain = data->table;
-    RT_TRY(rt_schema_encode(&data->table, &data->arena, schema, &plain));
+    RT_TRY(rt_schema_encode(&data->table, &data->arena, context, schema, &plain));
     for (size_t first = 0; schema->label.levels && first < plain.rows; first += RT_BLOCK_ROWS) {
         const size_t length = rt_min(RT_BLOCK_ROWS, plain.rows - first);
         double codes[RT_BLOCK_ROWS];
@@ -152,26 +168,25 @@ rt_status rt_dataset_encode(rt_dataset *data, const rt_schema *schema)
     return RT_OK;
 }
 
-rt_status rt_dataset_open_features(rt_dataset *data, const rt_model *model, const rt_table *table)
+rt_status rt_dataset_open_features(rt_dataset *data, const rt_context *context,
+                                   const rt_model *model, const rt_table *table)
 {
     data->source = table;
     rt_table features = *table;
     features.label = features.weight = features.group = (rt_column){0};
-    return rt_schema_encode(&data->table, &data->arena, &model->schema, &features);
+    return rt_schema_encode(&data->table, &data->arena, context, &model->schema, &features);
 }
 
 typedef struct filling {
     double *margins;
-    size_t rows;
     double value;
 } filling;
 
 /* In parallel, as memory is placed near the thread that first touches it. */
-static void fill_block(void *filling_, size_t item, size_t thread)
+static void fill_block(void *filling_, rt_range block, size_t thread)
 {
     (void)thread;
     const filling f = *(const filling *)filling_;
-    const rt_range block = rt_block_of(f.rows, FILLED_ROWS, item);
     for (size_t row = block.first; row < block.first + block.count; row++)
         f.margins[row] = f.value;
 }
@@ -189,8 +204,8 @@ static rt_status start_margins(rt_dataset *data, const rt_context *context, cons
     for (size_t k = 0; k < model->outputs; k++) {
         double *margins = data->margins.host + k * rows;
         if (!given) {
-            rt_parallel_for(context, rt_ceil_div(rows, FILLED_ROWS), fill_block,
-                            &(filling){margins, rows, model->base_margins[k]});
+            rt_parallel_for_blocks(context, rows, FILLED_ROWS, fill_block,
+                                   &(filling){margins, model->base_margins[k]});
             continue;
         }
         rt_column_read(margins, rt_table_base_margin(&data->table, k), 0, rows);
@@ -227,7 +242,7 @@ rt_status rt_dataset_load(rt_dataset *data, const rt_context *context, const rt_
                           const rt_table *table, size_t rounds)
 {
     RT_TRY(rt_dataset_open(data, context, table));
-    RT_TRY(rt_dataset_encode(data, &model->schema));
+    RT_TRY(rt_dataset_encode(data, context, &model->schema));
     RT_TRY(rt_check_labels(data, rt_objective_of(model)));
     return rt_dataset_predict(data, context, model, rounds);
 }

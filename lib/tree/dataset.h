@@ -31,7 +31,8 @@ RT_CHECKED rt_status rt_dataset_open(rt_dataset *data, const rt_context *context
                                      const rt_table *table);
 void rt_dataset_close(rt_dataset *data);
 
-RT_CHECKED rt_status rt_dataset_encode(rt_dataset *data, const rt_schema *schema);
+RT_CHECKED rt_status rt_dataset_encode(rt_dataset *data, const rt_context *context,
+                                       const rt_schema *schema);
 
 /* Fails at the first label that an objective cannot take. */
 RT_CHECKED rt_status rt_check_labels(const rt_dataset *data, rt_objective objective);
@@ -45,8 +46,8 @@ static inline size_t rt_source_row(const rt_dataset *data, size_t row)
 rt_phrase rt_name_label(const rt_dataset *data, size_t row);
 
 /* For prediction: every row, encoded, without label or weight. */
-RT_CHECKED rt_status rt_dataset_open_features(rt_dataset *data, const rt_model *model,
-                                              const rt_table *table);
+RT_CHECKED rt_status rt_dataset_open_features(rt_dataset *data, const rt_context *context,
+                                              const rt_model *model, const rt_table *table);
 
 static inline rt_margins rt_margins_of_output(const rt_dataset *data, size_t output)
 {

@@ -38,7 +38,7 @@ rt_status rt_predict_leaves(uint32_t *leaves, const rt_context *context, const r
 {
     RT_STANDARD_STATE();
     RT_SCOPED_DATASET rt_dataset data = {0};
-    RT_TRY(rt_dataset_open_features(&data, model, table));
+    RT_TRY(rt_dataset_open_features(&data, context, model, table));
     return rt_tree_kernels_for(context).find_leaves(leaves, context, model, &data.table);
 }
 
@@ -61,7 +61,7 @@ rt_status rt_predict_contributions(double *contributions, const rt_context *cont
 {
     RT_STANDARD_STATE();
     RT_SCOPED_DATASET rt_dataset data = {0};
-    RT_TRY(rt_dataset_open_features(&data, model, table));
+    RT_TRY(rt_dataset_open_features(&data, context, model, table));
     const size_t features = model->schema.feature_count, outputs = model->outputs;
     double *biases = RT_NEW(&data.arena, double, outputs);
     RT_TRY(rt_arena_status(&data.arena));

@@ -42,7 +42,7 @@ static rt_status fit(rt_model *model, const rt_context *context, const rt_table 
 
     rt_schema label_only = {.label = model->schema.label};
     data.table.feature_count = 0;
-    RT_TRY(rt_dataset_encode(&data, &label_only));
+    RT_TRY(rt_dataset_encode(&data, context, &label_only));
     RT_TRY(rt_check_labels(&data, rt_objective_of(model)));
     return rt_fit_base_margins(model, context, &data.table);
 }

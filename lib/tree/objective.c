@@ -183,9 +183,8 @@ static rt_status find_label_quantile(double *score, const rt_context *context,
                                      const rt_table *table, double alpha)
 {
     RT_SCOPED rt_arena scratch = {0};
-    double *labels = RT_NEW(&scratch, double, table->rows);
-    RT_TRY(rt_arena_status(&scratch));
-    rt_column_read(labels, &table->label, 0, table->rows);
+    double *labels = NULL;
+    RT_TRY(rt_column_unpack(&labels, &scratch, context, &table->label, table->rows));
     rt_row_sets all = {.labels = labels, .stretches = &(rt_range){0, table->rows}, .count = 1};
     RT_TRY(rt_weights_in_steps(&all.steps, &scratch, context, table));
     return rt_quantiles_of(score, context, &all, alpha);

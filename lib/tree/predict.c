@@ -38,7 +38,7 @@ rt_status rt_predict(double *predictions, const rt_context *context, const rt_mo
     if ((unsigned)kind > RT_PREDICT_MARGIN)
         return RT_FAIL(RT_ERROR_ARGUMENT, "unknown kind of prediction %d", (int)kind);
     RT_SCOPED_DATASET rt_dataset data = {0};
-    RT_TRY(rt_dataset_open_features(&data, model, table));
+    RT_TRY(rt_dataset_open_features(&data, context, model, table));
     RT_TRY(rt_dataset_predict(&data, context, model, model->used_rounds));
     RT_TRY(RT_FETCH(context, data.margins));
 

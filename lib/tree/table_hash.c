@@ -148,7 +148,7 @@ static rt_status hash_rows(char *hash, const rt_context *context, const rt_model
     if (model->schema.learns_levels) /* so that the hash does not depend on what the trees need */
         RT_TRY(rt_collect_features(&reader.schema, &data.arena, context, &data.table,
                                    (rt_rarity){RT_MAX_LEVELS, 1}));
-    RT_TRY(rt_dataset_encode(&data, &reader.schema));
+    RT_TRY(rt_dataset_encode(&data, context, &reader.schema));
     if (!rt_model_depends_on_column_order(model))
         RT_TRY(sort_features(&reader, &data, context));
     return rt_hash_encoded_rows(hash, context, &reader, &data.table);

@@ -115,9 +115,8 @@ static rt_status keep_residuals(rt_trainer *t)
     const rt_table *table = &t->sets[0].table;
     if (rt_refitted_quantile(&t->model->settings) == 0)
         return RT_OK;
-    double *labels = RT_NEW(&t->arena, double, table->rows);
-    RT_TRY(rt_arena_status(&t->arena));
-    rt_column_read(labels, &table->label, 0, table->rows);
+    double *labels = NULL;
+    RT_TRY(rt_column_unpack(&labels, &t->arena, t->context, &table->label, table->rows));
     t->rules.residuals.labels = labels;
     return rt_weights_in_steps(&t->rules.residuals.steps, &t->arena, t->context, table);
 }
@@ -151,7 +150,7 @@ static rt_status open_training_set(rt_trainer *t, const rt_table *source)
     data->callbacks = &t->callbacks;
     RT_TRY(rt_dataset_open(data, t->context, source));
     RT_TRY(rt_renew_levels(t->model, t->context, &data->table));
-    RT_TRY(rt_dataset_encode(data, &t->model->schema));
+    RT_TRY(rt_dataset_encode(data, t->context, &t->model->schema));
     RT_TRY(rt_check_labels(data, rt_objective_of(t->model)));
     RT_TRY(rt_dataset_predict(data, t->context, t->model, 0));
     RT_TRY(rt_note_training_rows(t->model, t->context, &data->table));

@@ -118,7 +118,7 @@ static void read_for_model(reading r, const rt_schema *schema, rt_arena *arena)
 {
     r.options.schema = schema;
     rt_table *table = read_table(&r, arena), view;
-    if (table && succeeds(rt_schema_encode(&view, arena, schema, table))) {
+    if (table && succeeds(rt_schema_encode(&view, arena, fuzz_context(), schema, table))) {
         REQUIRE(table->base_margin_count >= schema->base_margin_count || r.options.base_margin);
         check_table(&view);
     }
@@ -134,8 +134,8 @@ static void check_resuming(reading r, const rt_schema *schema, const rt_table *t
     rt_table *again = read_table(&r, arena), views[2];
     if (!again)
         return;
-    REQUIRE(rt_schema_encode(&views[0], arena, schema, table) == RT_OK &&
-            rt_schema_encode(&views[1], arena, schema, again) == RT_OK);
+    REQUIRE(rt_schema_encode(&views[0], arena, fuzz_context(), schema, table) == RT_OK &&
+            rt_schema_encode(&views[1], arena, fuzz_context(), schema, again) == RT_OK);
     REQUIRE(again->rows == table->rows && rt_slot_count(again) == rt_slot_count(table));
     for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
         const rt_column *a = rt_slot(&views[0], slot), *b = rt_slot(&views[1], slot);

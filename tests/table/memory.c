@@ -60,7 +60,7 @@ Test(memory, a_group_and_base_margins_follow_their_rows)
     assert_ok(rt_schema_infer(&schema, &arena, random_context(), copy, (rt_rarity){0}));
     assert_text(schema.group.name, "c");
     assert_that(schema.base_margin_count == 2 && !schema.base_margins[1].name);
-    assert_ok(rt_schema_encode(&view, &arena, &schema, copy));
+    assert_ok(rt_schema_encode(&view, &arena, random_context(), &schema, copy));
     assert_text(spell_table(&view),
                 "x=2,1 s=0,7 c~red,blue -> =20,30 @ c~red,blue + s=0,7 + =20,10");
     assert_text(rt_name_cell(&view, rt_table_base_margin(&view, 1), 0).text,
@@ -144,12 +144,13 @@ Test(levels, a_schema_has_those_that_occur_and_makes_others_missing)
 
     assert_ok(read_text("x,s,c\n1,2,red\n3,4,green\n",
                         OPTIONS(.schema = &schema, .features_only = true)));
-    assert_ok(rt_schema_encode(&view, &arena, &schema, last_table()));
+    assert_ok(rt_schema_encode(&view, &arena, random_context(), &schema, last_table()));
     assert_text(spell_table(&view), "x=1,3 s=2,4 c~red,?");
     assert_that(view.features[2].levels == schema.features[2].levels->names);
 
     assert_ok(read_text("x,s,c,y\na,2,red,0\n", OPTIONS(.label = "y")));
-    assert_fails(rt_schema_encode(&view, &arena, &schema, last_table()), RT_ERROR_DATA,
+    assert_fails(rt_schema_encode(&view, &arena, random_context(), &schema, last_table()),
+                 RT_ERROR_DATA,
                  "a: column \"x\" holds text or categories, where the model needs numbers");
 }
 

@@ -74,7 +74,7 @@ Test(sparse, a_wide_table_is_read_encoded_and_taken_as_its_entries)
     assert_ok(read_text(text, OPTIONS(.schema = model)));
     RT_SCOPED rt_arena arena = {0};
     rt_table view, *copy;
-    assert_ok(rt_schema_encode(&view, &arena, model, last_table()));
+    assert_ok(rt_schema_encode(&view, &arena, random_context(), model, last_table()));
 
     uint32_t *rows = ARRAY(uint32_t, ROWS);
     for (size_t i = 0; i < ROWS; i++)

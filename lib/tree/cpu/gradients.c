@@ -14,14 +14,14 @@ typedef struct gradient_job {
 } gradient_job;
 
 /* A column may lie strided across a far larger array. */
-static rt_status pack_column(rt_column *column, rt_arena *arena, size_t rows)
+static rt_status pack_column(rt_column *column, rt_arena *arena, const rt_context *context,
+                             size_t rows)
 {
     if (!column->size ||
         (!column->sparse && column->stride > 0 && column->stride <= (ptrdiff_t)sizeof(double)))
         return RT_OK;
-    double *cells = RT_NEW(arena, double, rows);
-    RT_TRY(rt_arena_status(arena));
-    rt_column_read(cells, column, 0, rows);
+    double *cells = NULL;
+    RT_TRY(rt_column_unpack(&cells, arena, context, column, rows));
     column->type = RT_FLOAT64;
     column->cells = cells;
     column->stride = sizeof *cells;
@@ -32,9 +32,9 @@ static rt_status pack_column(rt_column *column, rt_arena *arena, size_t rows)
 rt_status rt_cpu_keep_labels(rt_dataset *data, const rt_context *context, const rt_model *model,
                              rt_gradients *const *gradients)
 {
-    (void)context, (void)model, (void)gradients;
-    RT_TRY(pack_column(&data->table.label, &data->arena, data->table.rows));
-    return pack_column(&data->table.weight, &data->arena, data->table.rows);
+    (void)model, (void)gradients;
+    RT_TRY(pack_column(&data->table.label, &data->arena, context, data->table.rows));
+    return pack_column(&data->table.weight, &data->arena, context, data->table.rows);
 }
 
 RT_INLINE void differentiate_rows(void *job_, size_t item, size_t thread)

@@ -42,9 +42,7 @@ simt::shape shape_for(const rt_context *context, size_t rows)
 rt_status send_column(double **cells, rt_arena *arena, const rt_context *context,
                       const rt_column *column, size_t rows)
 {
-    *cells = RT_NEW(arena, double, rows);
-    RT_TRY(rt_arena_status(arena));
-    rt_column_read(*cells, column, 0, rows);
+    RT_TRY(rt_column_unpack(cells, arena, context, column, rows));
     return rt_move_to_device(cells, arena, context, rows * sizeof **cells);
 }
 
