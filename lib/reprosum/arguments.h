@@ -75,19 +75,22 @@ RS_INLINE double rs_narrow(rs_type type, double x)
 }
 
 /* Widening a subnormal float needs the default environment. */
+#ifdef __CUDA_ARCH__ /* where terms are aligned, or else would be read a byte at a time */
+#define RS_TERM_AT(address, type) __builtin_assume_aligned(address, sizeof(type))
+#else
+#define RS_TERM_AT(address, type) (address)
+#endif
+
 RS_INLINE double rs_element(const rs_array *x, size_t index)
 {
     const char *at = (const char *)x->data + (ptrdiff_t)index * x->stride;
-#ifdef __CUDA_ARCH__ /* where other arrays are refused, and would be read a byte at a time */
-    at = (const char *)__builtin_assume_aligned(at, sizeof(float));
-#endif
     if (x->type == RS_FLOAT) {
         float narrow;
-        memcpy(&narrow, at, sizeof narrow);
+        memcpy(&narrow, RS_TERM_AT(at, float), sizeof narrow);
         return narrow;
     }
     double wide;
-    memcpy(&wide, at, sizeof wide);
+    memcpy(&wide, RS_TERM_AT(at, double), sizeof wide);
     return wide;
 }
 

@@ -98,7 +98,9 @@ RS_INLINE rs_intake rs_intake_of(int positive_step, int negative_step, double li
 
 RS_INLINE double rs_as_taken(double term, const rs_intake *intake)
 {
-    const double shifters[] = {intake->positive, intake->negative}, shifter = shifters[term < 0];
+    const uint64_t negative = 0 - (rs_bits_of(term) >> 63); /* a mask, as signs defeat a branch */
+    const double shifter = rs_from_bits((rs_bits_of(intake->negative) & negative) |
+                                        (rs_bits_of(intake->positive) & ~negative));
     const double magnitude = fabs(term);
     return magnitude < shifter ? copysign(magnitude + shifter - shifter, term) : term;
 }

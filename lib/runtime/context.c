@@ -52,12 +52,16 @@ static void fill_defaults(rt_execution *execution)
         execution->threads = rt_default_threads(rt_machine()->cores);
     if (execution->isa == RT_ISA_AUTO)
         execution->isa = rt_isa_best();
-    if (!execution->histogram_bytes)
-        execution->histogram_bytes = (size_t)64 << 20;
     if (!execution->block_threads)
         execution->block_threads = RS_USUAL_BLOCK_THREADS;
     if (!execution->collective)
         execution->collective = &rt_single_process;
+}
+
+/* A GPU pays for each batch of nodes, and has the memory for whole levels. */
+static size_t usual_histogram_bytes(const rt_gpu *gpu)
+{
+    return rt_min(rt_max(gpu->memory_bytes / 32, (size_t)64 << 20), (size_t)1 << 30);
 }
 
 rt_status rt_context_create(rt_context **context, const rt_execution *execution)
@@ -68,6 +72,8 @@ rt_status rt_context_create(rt_context **context, const rt_execution *execution)
     fill_defaults(&made.execution);
     if (rt_on_gpu(&made) && rt_find_gpu(&made.gpu) != RT_OK)
         return RT_FAIL(RT_ERROR_UNAVAILABLE, "cannot use the cuda device: %s", rt_error_message());
+    if (!made.execution.histogram_bytes)
+        made.execution.histogram_bytes = usual_histogram_bytes(&made.gpu);
     RT_TRY(rt_copy_sized(&made.collective, sizeof made.collective, made.execution.collective,
                          "rt_collective"));
     const rt_collective *c = &made.collective;

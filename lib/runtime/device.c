@@ -64,7 +64,7 @@ rt_status rt_move_to_device(void *pointer, rt_arena *arena, const rt_context *co
 rt_status rt_send(void *device, const rt_context *context, const void *host, size_t bytes)
 {
     if (rt_on_gpu(context))
-        return rt_cuda_calls.send(device, host, bytes);
+        return rt_cuda_calls.send(device, context, host, bytes);
     if (device != host && bytes)
         memcpy(device, host, bytes);
     return RT_OK;
@@ -72,7 +72,7 @@ rt_status rt_send(void *device, const rt_context *context, const void *host, siz
 
 rt_status rt_fetch(void *host, const rt_context *context, const void *device, size_t bytes)
 {
-    return rt_on_gpu(context) ? rt_cuda_calls.fetch(host, device, bytes)
+    return rt_on_gpu(context) ? rt_cuda_calls.fetch(host, context, device, bytes)
                               : rt_send(host, context, device, bytes);
 }
 

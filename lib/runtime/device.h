@@ -21,8 +21,8 @@ typedef struct rt_device_calls {
     rt_status (*select)(int ordinal);
     rt_status (*allocate)(void **memory, size_t bytes);
     void (*release)(void *memory);
-    rt_status (*send)(void *device, const void *host, size_t bytes);
-    rt_status (*fetch)(void *host, const void *device, size_t bytes);
+    rt_status (*send)(void *device, const rt_context *context, const void *host, size_t bytes);
+    rt_status (*fetch)(void *host, const rt_context *context, const void *device, size_t bytes);
     rt_status (*finish)(void);
 } rt_device_calls;
 

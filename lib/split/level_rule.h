@@ -7,7 +7,7 @@
 typedef struct rt_ranked_level {
     double key;
     uint32_t level;
-    bool seen; /* by the node */
+    uint32_t seen; /* by the node; as a bool it would leave unset padding */
 } rt_ranked_level;
 
 RS_INLINE rt_ranked_level rt_rank_level(rt_sum_type type, rt_penalties p, rt_pair cell,

@@ -269,6 +269,11 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const vo
     return gpu.status();
 }
 
+cudaError_t cudaHostRegister(void * /* memory */, size_t /* bytes */, unsigned /* flags */)
+{
+    return device().status();
+}
+
 /* As CUDA's does, it first waits for the device. */
 cudaError_t cudaFree(void *memory)
 {
@@ -297,18 +302,6 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpy
     if (!gpu.counts_copy(to, from, bytes, kind))
         return cudaErrorInvalidValue;
     return gpu.enqueue(cudaErrorInvalidValue, [=] { return memcpy(to, from, bytes), ""; });
-}
-
-/* To the device only. */
-cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind kind)
-{
-    const device gpu;
-    if (kind != cudaMemcpyHostToDevice || !gpu.counts_copy(to, from, bytes, kind))
-        return cudaErrorInvalidValue;
-    const auto *first = static_cast<const char *>(from);
-    return gpu.enqueue(cudaErrorInvalidValue, [to, staged = std::vector(first, first + bytes)] {
-        return memcpy(to, staged.data(), staged.size()), "";
-    });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t /* stream */)

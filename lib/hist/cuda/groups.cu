@@ -6,23 +6,24 @@ namespace rt
 namespace
 {
 
-constexpr size_t quad = 4;
-constexpr size_t most_quads = RS_WARP;  /* so that the smallest block has a thread for each */
 constexpr size_t reserved_bytes = 1024; /* of shared memory, which the driver keeps in each block */
+constexpr size_t skew = quad; /* cells after a plane, so that the next starts in other banks */
+
+/* Of a row, where a quad costs 1. A sparse row costs at least a warp's worth of entries. */
+constexpr size_t column_cost = 2, entry_cost = 2;
 
 class planner
 {
   public:
     /* A block's share of a processor's memory follows its share of 1,024 threads. */
-    explicit planner(const rt_histograms *h)
-        : matrix(h->matrix), work(workspace_of(h)),
-          most_cells(h->context->gpu.shared_bytes / sizeof(rt_pair))
+    explicit planner(const rt_histograms *h) : matrix(h->matrix), work(workspace_of(h))
     {
         const size_t share = (h->context->gpu.shared_bytes + reserved_bytes) *
-                             block_threads(h->context) / RS_MOST_BLOCK_THREADS;
-        wanted_cells = (share - rt_min(share, reserved_bytes)) / sizeof(rt_pair);
+                             builder_threads(h->context) / RS_MOST_BLOCK_THREADS;
+        room = (share - rt_min(share, reserved_bytes)) / sizeof(rt_pair);
     }
 
+    /* A group of too few quads for the width has several copies, which take rows in turn. */
     void add_quads()
     {
         for (size_t s = 0; s < matrix->cuts->segment_count; s++)
@@ -31,15 +32,16 @@ class planner
         while (member_count % quad != 0)
             work->members.host[member_count++] = {};
 
-        for (size_t first = 0, end = 0; first < member_count; first = end) {
-            size_t cells = cells_of(first, quad);
-            for (end = first + quad; end < member_count && end - first < most_quads * quad &&
-                                     cells + cells_of(end, quad) <= wanted_cells;
-                 end += quad)
-                cells += cells_of(end, quad);
-            group *g = add_group(group_kind::quads, first, end - first);
-            g->bins = matrix->by_row + first;
-            g->row_bytes = matrix->row_bytes;
+        work->width = RS_WARP / quad;
+        while (work->width > 1 && cells_of(0, member_count, quad * work->width) > room)
+            work->width /= 2;
+        const size_t columns = size_t{quad} * work->width;
+        for (size_t first = 0; first < member_count; first += columns) {
+            const size_t count = rt_min(columns, member_count - first), copies = columns / count;
+            group *g = add_group(group_kind::quads, {first, count},
+                                 rt_ceil_div(work->width, copies), cells_of(first, count, columns));
+            g->first_quad = first / quad;
+            g->copies = (uint32_t)copies;
         }
     }
 
@@ -50,7 +52,8 @@ class planner
             if (column->sparse || rt_has_lane(column))
                 continue;
             add_member(s);
-            group *g = add_group(group_kind::column, member_count - 1, 1);
+            group *g = add_group(group_kind::column, {member_count - 1, 1}, column_cost,
+                                 cells_of(member_count - 1, 1, 1));
             g->bins = column->bins;
             g->log_width = column->log_width;
         }
@@ -63,7 +66,8 @@ class planner
             const rt_panel *panel = &matrix->panels[p];
             if (!panel->sparse)
                 continue;
-            group *g = add_group(group_kind::sparse, 0, 0);
+            const size_t entries = rt_max(panel->updates / rt_max(matrix->rows, 1), RS_WARP);
+            group *g = add_group(group_kind::sparse, {}, entries * entry_cost, 0);
             g->row_starts = panel->row_starts;
             g->entry_cells = panel->entry_cells;
             g->first_cell = panel->cells.first;
@@ -79,39 +83,37 @@ class planner
     {
         const rt_segment *segment = &matrix->cuts->segments[s];
         work->members.host[member_count++] = {segment->first_cell, (uint32_t)s,
-                                              (uint32_t)segment->bins + 1, 0,
+                                              (uint32_t)segment->bins + 1,
                                               matrix->columns[s].zero_bin};
     }
 
-    size_t cells_of(size_t first, size_t count) const
+    /* In shared memory, with so many columns as tall as the tallest of these members. */
+    size_t cells_of(size_t first, size_t count, size_t columns) const
     {
-        size_t cells = 0;
+        size_t tallest = 0;
         for (size_t m = first; m < first + count; m++)
-            cells += work->members.host[m].cells;
-        return cells;
+            tallest = rt_max(tallest, work->members.host[m].cells);
+        return tallest * columns + skew;
     }
 
-    /* A quad may pass its share, as it cannot be divided. A wide column that did would cost every
-     * other group its room. */
-    group *add_group(group_kind kind, size_t first, size_t count)
+    group *add_group(group_kind kind, rt_range members, size_t cost, size_t cells)
     {
         group *g = &work->groups.host[work->group_count++];
         g->kind = kind;
-        g->members = work->members.device + first;
-        g->member_count = (uint32_t)count;
-        if (cells_of(first, count) > (kind == group_kind::quads ? most_cells : wanted_cells))
-            return g;
-        for (size_t m = first; m < first + count; m++) {
-            work->members.host[m].first_shared = g->shared_cells;
-            g->shared_cells += work->members.host[m].cells;
-        }
+        g->members = work->members.device + members.first;
+        g->member_count = (uint32_t)members.count;
+        g->shared_cells = cells <= room ? (uint32_t)cells : 0;
+        g->copies = 1;
+        g->cost = (uint32_t)cost;
+        g->cost_before = work->cost;
+        work->cost += cost;
         work->shared_cells = rt_max(work->shared_cells, g->shared_cells);
         return g;
     }
 
     const rt_matrix *matrix;
     hist_workspace *work;
-    size_t most_cells, wanted_cells, member_count = 0;
+    size_t room, member_count = 0;
 };
 
 } // namespace

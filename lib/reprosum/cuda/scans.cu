@@ -1,10 +1,11 @@
-/* Scans and segments. Every result is rounded from its own exact total, as on the CPU, so what is
- * scanned are whole accumulators. Each thread takes one piece of the terms. It reduces, then scans:
+/* Scans and segments. Every result is rounded from its own exact total, as on the CPU. Where
+ * running sums (running.cu) cannot prove them all, what is scanned are whole accumulators. Each
+ * thread takes one piece of the terms. It reduces, then scans:
  *
  *  1. Each piece adds the terms of the segment that it leaves open.
  *  2. A segmented scan over those accumulators, up and down a tree, gives each piece its carry.
  *  3. Each piece goes through its terms from its carry, by the CPU's rules. */
-#include "reprosum/cuda/gpu.cuh"
+#include "reprosum/cuda/scans.cuh"
 #include "reprosum/cuda/slicer.cuh"
 #include "reprosum/environment.h"
 
@@ -14,6 +15,7 @@ namespace
 {
 
 constexpr size_t least_piece = 16, pieces_per_processor = 256, fan_in = 16;
+constexpr rs_intake unrounded = {0, 0, INFINITY};
 
 /* ---- Accumulators that take one term at a time ---- */
 
@@ -44,7 +46,7 @@ struct exact_method {
 
     RS_DEVICE static rs_intake intake(const state * /* unused */)
     {
-        return {0, 0, INFINITY};
+        return unrounded;
     }
 };
 
@@ -124,32 +126,6 @@ struct grid_method {
 };
 
 /* ---- Kernels ---- */
-
-struct problem {
-    double *sums;
-    bool scans;
-    rs_array x;
-    const size_t *offsets; /* NULL for one segment */
-    size_t segments;
-    rs_type precision;
-    rs_rounding rounding;
-    size_t piece_terms, pieces;
-
-    RS_DEVICE size_t start_of(size_t segment) const
-    {
-        return offsets ? offsets[segment] : segment * x.count;
-    }
-
-    RS_DEVICE size_t segment_of(size_t term) const
-    {
-        return simt::last_at_most(term, segments, [this](size_t s) { return start_of(s); });
-    }
-
-    RS_DEVICE size_t end_of_piece(size_t piece) const
-    {
-        return piece + 1 < pieces ? (piece + 1) * piece_terms : x.count;
-    }
-};
 
 template <class Method> using summary = simt::open_segment<typename Method::state>;
 
@@ -291,11 +267,6 @@ struct fault_adder {
 
 /* ---- Launches ---- */
 
-size_t divided_up(size_t count, size_t by)
-{
-    return (count + by - 1) / by;
-}
-
 template <class... Parameters, class... Arguments>
 rs_status launch_threads(void (*kernel)(Parameters...), const rs_cuda *gpu, size_t threads,
                          const Arguments &...arguments)
@@ -318,18 +289,6 @@ rs_status find_carries(summary<Method> *level, size_t count, const rs_cuda *gpu,
     return launch_threads(sweep_down<Method>, gpu, parent_count, level, parents, count, method);
 }
 
-rs_status reserve_scratch(rs_cuda *gpu, size_t bytes)
-{
-    if (bytes <= gpu->scratch_bytes)
-        return RS_OK;
-    void *larger = nullptr;
-    RS_TRY(checked(cudaMalloc(&larger, bytes)));
-    cudaFree(gpu->scratch);
-    gpu->scratch = larger;
-    gpu->scratch_bytes = bytes;
-    return RS_OK;
-}
-
 template <class Method> rs_status solve(problem p, rs_cuda *gpu, Method method)
 {
     const pass_setting &on = gpu->setting;
@@ -343,8 +302,6 @@ template <class Method> rs_status solve(problem p, rs_cuda *gpu, Method method)
     RS_TRY(reserve_scratch(gpu, summaries * sizeof(summary<Method>)));
     auto *const open = static_cast<summary<Method> *>(gpu->scratch);
 
-    if (!p.scans && p.segments) /* no piece writes the sum of an empty segment, which is +0 */
-        RS_TRY(checked(cudaMemsetAsync(p.sums, 0, p.segments * sizeof *p.sums, on.stream)));
     RS_TRY(launch_threads(sum_pieces<Method>, gpu, p.pieces, open, method, p));
     RS_TRY(find_carries(open, p.pieces, gpu, method));
     RS_TRY(launch_threads(finish_pieces<Method>, gpu, p.pieces, open, method, p));
@@ -376,13 +333,39 @@ rs_status run(double *sums, bool scans, rs_cuda *gpu, rs_array x, const size_t *
     RS_DEFAULT_ENVIRONMENT();
     RS_TRY(prepare_job(&job, gpu));
 
+    if (!p.scans && p.segments) /* no piece writes the sum of an empty segment, which is +0 */
+        RS_TRY(
+            checked(cudaMemsetAsync(p.sums, 0, p.segments * sizeof *p.sums, gpu->setting.stream)));
+
+    /* The binned method's intake changes as it goes. */
     const rs_method method = job.options.method;
+    const bool classic = method == RS_GRID_CLASSIC;
+    bool proved = false;
+    if (method != RS_BINNED)
+        RS_TRY(try_running_sums(&proved, p, gpu,
+                                method == RS_EXACT ? unrounded
+                                                   : rs_gridded_intake(job.grid, classic)));
+    if (proved)
+        return RS_OK;
     return method == RS_EXACT    ? solve(p, gpu, exact_method{})
            : method == RS_BINNED ? solve(p, gpu, binned_method{job.options.folds})
-                                 : solve(p, gpu, grid_method{job.grid, method == RS_GRID_CLASSIC});
+                                 : solve(p, gpu, grid_method{job.grid, classic});
 }
 
 } // namespace
+
+rs_status reserve_scratch(rs_cuda *gpu, size_t bytes)
+{
+    if (bytes <= gpu->scratch_bytes)
+        return RS_OK;
+    void *larger = nullptr;
+    RS_TRY(checked(cudaMalloc(&larger, bytes)));
+    cudaFree(gpu->scratch);
+    gpu->scratch = larger;
+    gpu->scratch_bytes = bytes;
+    return RS_OK;
+}
+
 } // namespace rs
 
 rs_status rs_cuda_scan(double *sums, rs_cuda *gpu, rs_array x, const rs_options *options)

@@ -18,6 +18,8 @@
 
 /* The bound keeps every kernel's registers few enough for the largest block. */
 #define RS_KERNEL __global__ void __launch_bounds__(RS_MOST_BLOCK_THREADS)
+/* For a kernel that needs more of them, and so takes blocks of at most the usual size. */
+#define RS_NARROW_KERNEL __global__ void __launch_bounds__(RS_USUAL_BLOCK_THREADS)
 #define RS_DEVICE __device__ __forceinline__
 
 extern __shared__ uint64_t rs_shared_words[];
@@ -99,6 +101,15 @@ template <class T> RS_DEVICE T *shared()
     return reinterpret_cast<T *>(rs_shared_words);
 }
 
+/* From device memory and in one instruction, so the address must be a multiple of the size. */
+template <class T> RS_DEVICE T load(const T *value)
+{
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(value));
+#endif
+    return *static_cast<const T *>(__builtin_assume_aligned(value, sizeof(T)));
+}
+
 /* The last index below `count` whose key is at most `value`. Keys ascend from one that is. */
 template <class Key> RS_DEVICE size_t last_at_most(size_t value, size_t count, Key key_of)
 {
@@ -124,12 +135,12 @@ RS_DEVICE void add_atomically(int64_t *total, int64_t term)
 }
 
 /* In shared memory a 64-bit add is a loop of compare-and-swap, and two 32-bit adds are not. Whoever
- * wraps the low half adds the carry, so the halves are right once all have finished. */
-RS_DEVICE void add_in_halves(uint32_t *low, uint32_t *high, int64_t term)
+ * wraps the low half adds the carry, so the halves are right once all have finished. This adds the
+ * low half, and returns what the high one is owed. */
+RS_DEVICE uint32_t add_low_half(uint32_t *low, int64_t term)
 {
-    const auto part = (uint32_t)term;
-    const uint32_t carry = atomicAdd(low, part) > ~part ? 1 : 0;
-    atomicAdd(high, (uint32_t)((uint64_t)term >> 32) + carry);
+    const uint64_t before = atomicAdd(low, (uint32_t)term);
+    return (uint32_t)(((uint64_t)term + before) >> 32);
 }
 
 RS_DEVICE int64_t join_halves(uint32_t low, uint32_t high)
@@ -157,6 +168,31 @@ template <class T> RS_DEVICE T from_lane(T value, unsigned source)
         memcpy(&value, words, sizeof value);
         return value;
     }
+}
+
+/* A bit for each lane that says yes. */
+RS_DEVICE unsigned ballot(bool yes)
+{
+    return __ballot_sync(all_lanes, yes ? 1 : 0);
+}
+
+RS_DEVICE unsigned count_of(unsigned lanes)
+{
+    return (unsigned)__popc(lanes);
+}
+
+/* last_at_most, for one value and by all lanes, which wait for a fifth as many keys in turn. */
+template <class Key> RS_DEVICE size_t warp_last_at_most(size_t value, size_t count, Key key_of)
+{
+    size_t low = 0;
+    while (count > 1) {
+        const size_t step = (count + RS_WARP - 1) / RS_WARP, own = lane() * step;
+        const size_t passed =
+            (count_of(ballot(own < count && key_of(low + own) <= value)) - 1) * step;
+        low += passed;
+        count = count - passed < step ? count - passed : step;
+    }
+    return low;
 }
 
 /* Every lane gets the result, so `combine` must commute. */

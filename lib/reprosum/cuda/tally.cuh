@@ -29,7 +29,7 @@ struct block_tally {
     RS_DEVICE void add_part(unsigned digit, int64_t part)
     {
         if (part != 0)
-            simt::add_in_halves(&low[digit], &high[digit], part);
+            atomicAdd(&high[digit], simt::add_low_half(&low[digit], part));
     }
 
     /* The rest are called by all lanes, and take each one's value. */
@@ -105,13 +105,16 @@ class expansion
     /* By all lanes. */
     RS_DEVICE void end(block_tally *tally)
     {
+        if (simt::ballot(high != 0 || middle != 0 || low != 0) == 0)
+            return;
 #pragma unroll 1
         for (unsigned distance = RS_WARP / 2; distance > 0; distance /= 2) {
             const expansion other = simt::from_lane(*this, simt::lane() ^ distance);
             if (simt::lane() < distance) {
                 add(tally, other.high);
                 add(tally, other.middle);
-                add(tally, other.low);
+                if (other.low != 0)
+                    add(tally, other.low);
             }
         }
         if (simt::lane() == 0) {
@@ -158,8 +161,10 @@ struct bound_adder {
 
     RS_DEVICE void add(block_tally *tallies, double x)
     {
-        positive.add(&tallies[0], x < 0 ? 0 : x);
-        negative.add(&tallies[1], x < 0 ? -x : 0);
+        if (x < 0)
+            negative.add(&tallies[1], -x);
+        else
+            positive.add(&tallies[0], x);
         negatives += x < 0 ? 1 : 0;
     }
 
@@ -229,7 +234,7 @@ template <class Adder, class Terms>
 cudaError_t run_pass(tally *result, const pass_setting &on, Adder adder, Terms terms, size_t count)
 {
     /* A thread gets enough terms to repay its ending, and too few to overflow anything. */
-    constexpr size_t least_terms = 16, most_terms = size_t{1} << 20;
+    constexpr size_t least_terms = 4, most_terms = size_t{1} << 20;
     const auto kernel = tally_terms<Adder, Terms>;
     simt::shape s = {on.blocks, on.threads, Adder::TALLIES * sizeof(block_tally), on.stream};
     if (!s.blocks)

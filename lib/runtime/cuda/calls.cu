@@ -1,6 +1,6 @@
 /* The CUDA runtime behind runtime/device.h. */
 #include "reprosum/cuda/gpu.cuh"
-#include "runtime/cuda/launch.cuh"
+#include "runtime/cuda/copies.cuh"
 
 #include <cstdio>
 
@@ -63,22 +63,6 @@ rt_status allocate(void **memory, size_t bytes)
 void release(void *memory)
 {
     cudaFree(memory);
-}
-
-/* Only this form promises to have read the host's bytes when it returns. */
-rt_status send(void *device, const void *host, size_t bytes)
-{
-    return bytes ? checked(cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice)) : RT_OK;
-}
-
-rt_status finish()
-{
-    return checked(cudaStreamSynchronize(nullptr));
-}
-
-rt_status fetch(void *host, const void *device, size_t bytes)
-{
-    return bytes ? checked(simt::fetch(host, device, bytes, nullptr)) : finish();
 }
 
 } // namespace

@@ -28,11 +28,12 @@ template <class Job> struct chunked {
     Job *jobs; /* on the device */
     size_t job_count, chunks;
 
+    /* By all lanes. */
     RS_DEVICE chunk<Job> operator[](size_t index) const
     {
         Job *const all = jobs;
-        Job *job = all + simt::last_at_most(index, job_count,
-                                            [all](size_t j) { return all[j].rows.first_chunk; });
+        Job *job = all + simt::warp_last_at_most(
+                             index, job_count, [all](size_t j) { return all[j].rows.first_chunk; });
         const stretch rows = job->rows;
         const rt_range part = rt_part_of(rows.count, rows.chunks, index - rows.first_chunk);
         return {job, rows.first + (uint32_t)part.first, (uint32_t)part.count};

@@ -43,6 +43,13 @@ inline simt::shape warps(const rt_context *context, size_t count)
     return threads(context, count * RS_WARP);
 }
 
+/* Likewise, for an RS_NARROW_KERNEL. */
+inline simt::shape narrow_threads(const rt_context *context, size_t count, size_t shared_bytes = 0)
+{
+    const auto each = (unsigned)rt_min(block_threads(context), RS_USUAL_BLOCK_THREADS);
+    return {rt_ceil_div(count, each), each, shared_bytes, nullptr};
+}
+
 template <class... Parameters, class... Arguments>
 RT_CHECKED rt_status launch(void (*kernel)(Parameters...), simt::shape shape,
                             const Arguments &...arguments)

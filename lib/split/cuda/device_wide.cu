@@ -40,14 +40,14 @@ RS_DEVICE position locate(const batch_view &batch, const offers &layout, size_t 
 }
 
 /* Calls visit(scan, place) for each cell of a strip. That of missing values ends a segment. */
-template <class Sum, class Visit>
+template <class Scan, class Visit>
 RS_DEVICE void walk_strip(const batch_view &batch, position at, Visit visit)
 {
-    segment_scan<Sum> scan(batch, at.node, at.segment);
+    Scan scan(batch, at.node, at.segment);
 #pragma unroll 1
     for (size_t left = rt_min(strip_cells, batch.cells - at.cell); left > 0; left--, at.place++) {
         if (at.place > scan.segment.bins) {
-            scan = segment_scan<Sum>(batch, at.node, ++at.segment);
+            scan = Scan(batch, at.node, ++at.segment);
             at.place = 0;
         }
         visit(scan, at.place);
@@ -89,7 +89,7 @@ template <class Sum> RS_KERNEL scan_tiles(open_sum<Sum> *carries, batch_view bat
 }
 
 template <class Sum>
-RS_KERNEL score_tiles(offers offered, const open_sum<Sum> *carries, batch_view batch)
+RS_NARROW_KERNEL score_tiles(offers offered, const open_sum<Sum> *carries, batch_view batch)
 {
     auto *const space = simt::shared<tile_space<Sum>>();
     const size_t strip = simt::grid_thread();
@@ -100,7 +100,7 @@ RS_KERNEL score_tiles(offers offered, const open_sum<Sum> *carries, batch_view b
 
     open_sum<Sum> own = {};
     if (has_strip)
-        walk_strip<Sum>(batch, at, [&](const segment_scan<Sum> &scan, size_t place) {
+        walk_strip<segment_scan<Sum>>(batch, at, [&](const auto &scan, size_t place) {
             own = add_open(own, {scan.at(place), place == 0});
         });
     const open_sum<Sum> before = simt::block_scan(&space->sums, own, add_open).before;
@@ -108,10 +108,10 @@ RS_KERNEL score_tiles(offers offered, const open_sum<Sum> *carries, batch_view b
     Sum through = add_open(carries[blockIdx.x], before).value;
     open_best best = {{}, at.cell == 0};
     if (has_strip)
-        walk_strip<Sum>(batch, at, [&](const segment_scan<Sum> &scan, size_t place) {
+        walk_strip<segment_scorer<Sum>>(batch, at, [&](const auto &scan, size_t place) {
             const Sum cell = scan.at(place);
             through = place == 0 ? cell : add(through, cell);
-            scan.offer(&best.value, batch, place, cell, through);
+            scan.offer(&best.value, batch, (uint32_t)place, cell, through);
         });
 
     const simt::by_segment<better_split> better = {};
@@ -120,20 +120,25 @@ RS_KERNEL score_tiles(offers offered, const open_sum<Sum> *carries, batch_view b
         offered.at[offered.place_of(strip)] = best.value;
 }
 
+simt::shape tiles_for(const rt_context *context, size_t strips)
+{
+    return narrow_threads(context, strips, sizeof(tile_space<any_sum>));
+}
+
 template <class Sum> rt_status scan_as(const rt_splitter *s, const batch_view &batch)
 {
     const rt_context *context = s->histograms->context;
     const split_workspace *work = workspace_of(s);
     const offers &layout = work->offered;
     auto *const carries = static_cast<open_sum<Sum> *>(work->carries);
-    const size_t tiles = threads(context, batch.node_count * layout.per_node).blocks;
+    const simt::shape shape = tiles_for(context, batch.node_count * layout.per_node);
+    const size_t tiles = shape.blocks;
 
     RT_TRY(launch(sum_open_segments<Sum>, warps(context, tiles), carries, batch, layout, tiles));
     if (s->most_bins > layout.per_offer * strip_cells) /* or else those sums are the carries */
         RT_TRY(launch(scan_tiles<Sum>, blocks(context, 1, sizeof(tile_space<Sum>)), carries, batch,
                       tiles));
-    return launch(score_tiles<Sum>, blocks(context, tiles, sizeof(tile_space<Sum>)), layout,
-                  carries, batch);
+    return launch(score_tiles<Sum>, shape, layout, carries, batch);
 }
 
 } // namespace
@@ -142,8 +147,10 @@ rt_status reserve_device_wide(rt_splitter *s, size_t nodes)
 {
     const rt_context *context = s->histograms->context;
     split_workspace *work = workspace_of(s);
-    work->offered = {nullptr, rt_ceil_div(s->cuts->cells, strip_cells), block_threads(context)};
-    const size_t tiles = threads(context, nodes * work->offered.per_node).blocks;
+    const size_t strips = rt_ceil_div(s->cuts->cells, strip_cells);
+    const simt::shape shape = tiles_for(context, nodes * strips);
+    const size_t tiles = shape.blocks;
+    work->offered = {nullptr, strips, shape.threads};
     RT_TRY(RT_NEW_ON_DEVICE(work->offered.at, &s->arena, context, tiles + nodes));
     return rt_device_array(&work->carries, &s->arena, context, tiles, sizeof(open_sum<any_sum>));
 }

@@ -85,7 +85,7 @@ RS_DEVICE uint32_t next_seen_bin(const segment_scan<plain_sum> &scan, uint32_t b
 {
     for (size_t first = bin + 1; first < scan.places; first += RS_WARP) {
         const bool seen = !rt_pair_is_empty(scan.at(first + simt::lane()).pair);
-        const unsigned lanes = __ballot_sync(simt::all_lanes, seen ? 1 : 0);
+        const unsigned lanes = simt::ballot(seen);
         if (lanes != 0)
             return (uint32_t)first + (uint32_t)__ffs((int)lanes) - 1;
     }

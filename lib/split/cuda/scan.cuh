@@ -79,13 +79,48 @@ template <class Sum> class segment_scan
         return order ? order[place].level : place;
     }
 
+    const node_view *node;
+    uint32_t index;
+    segment_view segment;
+    const rt_ranked_level *order;
+    uint32_t places;
+
+  protected:
+    RS_DEVICE Sum cell(size_t bin) const
+    {
+        Sum sum = {};
+        sum.pair = simt::load(node->cells + segment.first_cell + bin);
+        if constexpr (!Sum::is_plain)
+            sum.rows = node->counts ? node->counts[segment.first_cell + bin].hessian : 0;
+        return sum;
+    }
+};
+
+/* The same, with all that scoring its places takes. */
+template <class Sum> class segment_scorer : public segment_scan<Sum>
+{
+    using scan = segment_scan<Sum>;
+
+  public:
+    using scan::index, scan::node, scan::segment;
+
+    RS_DEVICE segment_scorer(const batch_view &batch, size_t node_index, size_t segment_index)
+        : scan(batch, node_index, segment_index),
+          missing(scan::places > 0 ? scan::cell(segment.bins) : Sum{}),
+          charge(rt_charge_in_steps(segment.charge, batch.noise)),
+          seen(scan::places > 0 && charge.per_level > 0
+                   ? batch.seen[node_index * batch.segment_count + segment_index]
+                   : 0),
+          held(node->bounded || segment.direction != 0)
+    {
+    }
+
     /* Offers `best` the splits at a place, given its cell and the sum up to and including it. */
-    RS_DEVICE void offer(rt_split *best, const batch_view &batch, size_t place, Sum own,
+    RS_DEVICE void offer(rt_split *best, const batch_view &batch, uint32_t place, Sum own,
                          Sum through) const
     {
         if (rt_pair_is_empty(own.pair))
             return;
-        const Sum missing = cell(segment.bins);
         const bool saw_missing = !rt_pair_is_empty(missing.pair);
         Sum left = segment.one_hot ? own : through;
 #pragma unroll 1
@@ -93,8 +128,11 @@ template <class Sum> class segment_scan
             if (missing_left != 0)
                 left = sum_adder<Sum>(batch)(left, missing);
             rt_split split = score(batch, left);
-            split.gain = charged(batch, split.gain, (uint32_t)place);
-            split.bin = (uint32_t)place;
+            if (!rt_is_free(charge))
+                split.gain =
+                    rt_charged_gain(batch.penalties, split.gain,
+                                    rt_charge_for(charge, segment.one_hot ? 1 : place + 1, seen));
+            split.bin = place;
             if (saw_missing)
                 split.missing_left = missing_left != 0;
             if (split.gain > 0 && rt_split_beats(&split, best))
@@ -102,32 +140,11 @@ template <class Sum> class segment_scan
         }
     }
 
-    const node_view *node;
-    uint32_t index;
-    segment_view segment;
-    const rt_ranked_level *order;
-    uint32_t places;
-
   private:
-    RS_DEVICE Sum cell(size_t bin) const
-    {
-        Sum sum = {};
-        sum.pair = node->cells[segment.first_cell + bin];
-        if constexpr (!Sum::is_plain)
-            sum.rows = node->counts ? node->counts[segment.first_cell + bin].hessian : 0;
-        return sum;
-    }
-
-    RS_DEVICE double charged(const batch_view &batch, double gain, uint32_t place) const
-    {
-        const rt_charge charge = rt_charge_in_steps(batch.segments[index].charge, batch.noise);
-        if (rt_is_free(charge))
-            return gain;
-        const size_t item = (size_t)(node - batch.nodes) * batch.segment_count + index;
-        const uint32_t seen = charge.per_level > 0 ? batch.seen[item] : 0;
-        return rt_charged_gain(batch.penalties, gain,
-                               rt_charge_for(charge, segment.one_hot ? 1 : place + 1, seen));
-    }
+    Sum missing;
+    rt_charge charge;
+    uint32_t seen; /* levels */
+    bool held;
 
     RS_DEVICE rt_split score(const batch_view &batch, Sum left) const
     {
@@ -138,10 +155,9 @@ template <class Sum> class segment_scan
                      gr = rt_sum_value(type, right.gradient);
         const double hl = rt_sum_value(type, left.pair.hessian),
                      hr = rt_sum_value(type, right.hessian);
-        double gain = node->bounded || segment.direction != 0
-                          ? rt_held_gain(p, node->parent, node->bounds, segment.direction,
-                                         node->own, gl, hl, gr, hr)
-                          : rt_gain(p, p.alpha > 0, node->parent, gl, hl, gr, hr);
+        double gain = held ? rt_held_gain(p, node->parent, node->bounds, segment.direction,
+                                          node->own, gl, hl, gr, hr)
+                           : rt_gain(p, p.alpha > 0, node->parent, gl, hl, gr, hr);
         if constexpr (!Sum::is_plain)
             if (batch.counted &&
                 !rt_sides_have_rows(left.rows, (int64_t)node->rows, batch.least_rows))

@@ -2,7 +2,8 @@
  *
  * The partition is stable, and takes two launches for a whole batch. The first copies each chunk to
  * the spare list, with every row marked by its side, and counts those that go left. From the counts
- * of its stretch's chunks, each block of the second knows where its two sides belong. */
+ * of its stretch's chunks, and of its chunk's warps, each warp of the second knows where its two
+ * sides belong. */
 #include "runtime/cuda/chunks.cuh"
 #include "tree/cuda/cuda.cuh"
 
@@ -15,6 +16,7 @@ constexpr uint32_t goes_left = UINT32_C(1) << 31;
 static_assert(RT_MAX_ROWS < goes_left, "a row has a bit to spare");
 
 constexpr size_t leaves_at_once = 4096;
+constexpr uint32_t in_flight = 4; /* rows that a thread loads before it uses any */
 
 struct split_job {
     stretch rows;
@@ -26,11 +28,16 @@ struct leaf_job {
     double value;
 };
 
+/* The rows that go left in each chunk, and in each warp's part of it. */
+struct left_tallies {
+    uint32_t *of_chunks, *of_warps;
+};
+
 struct list_workspace {
     parcel<split_job> splits;
     parcel<uint64_t> level_sets;
     parcel<uint32_t> left_counts; /* of each split */
-    uint32_t *chunk_lefts;
+    left_tallies lefts;
     parcel<leaf_job> leaves;
 };
 
@@ -68,21 +75,68 @@ struct add {
     }
 };
 
-RS_KERNEL mark_sides(uint32_t *spare, uint32_t *chunk_lefts, const uint32_t *rows,
+/* The places from `first` to `end` in the list. */
+struct warp_part {
+    uint32_t first, end;
+
+    RS_DEVICE explicit warp_part(chunk<split_job> own)
+    {
+        const uint32_t length = (own.count + blockDim.x - 1) / blockDim.x * RS_WARP;
+        first = own.first + simt::warp() * length;
+        end = (uint32_t)rt_min(first + length, own.first + own.count);
+    }
+
+    /* This lane's next rows from `done` on, and 0 past the end. */
+    RS_DEVICE void load(uint32_t *rows, const uint32_t *list, uint32_t done) const
+    {
+#pragma unroll
+        for (uint32_t k = 0; k < in_flight; k++)
+            rows[k] = place(done, k) < end ? list[place(done, k)] : 0;
+    }
+
+    RS_DEVICE static uint32_t place(uint32_t done, uint32_t k)
+    {
+        return done + k * RS_WARP + simt::lane();
+    }
+};
+
+template <class BinOf>
+RS_DEVICE uint32_t mark_part(uint32_t *spare, const uint32_t *list, warp_part part,
+                             const rt_route &route, BinOf bin_of)
+{
+    uint32_t lefts = 0;
+    for (uint32_t done = part.first; done < part.end; done += in_flight * RS_WARP) {
+        uint32_t rows[in_flight], bins[in_flight];
+        part.load(rows, list, done);
+#pragma unroll
+        for (uint32_t k = 0; k < in_flight; k++)
+            bins[k] = bin_of(rows[k]);
+#pragma unroll
+        for (uint32_t k = 0; k < in_flight && warp_part::place(done, k) < part.end; k++) {
+            const bool left = rt_bin_goes_left(&route, bins[k]);
+            spare[warp_part::place(done, k)] = left ? rows[k] | goes_left : rows[k];
+            lefts += left ? 1 : 0;
+        }
+    }
+    return lefts;
+}
+
+RS_KERNEL mark_sides(uint32_t *spare, left_tallies tallies, const uint32_t *list,
                      chunked<split_job> splits)
 {
     const chunk<split_job> own = splits[blockIdx.x];
+    const warp_part part(own);
     const rt_route route = own.job->route;
-    uint32_t lefts = 0;
-    for (uint32_t i = own.first + threadIdx.x; i < own.first + own.count; i += blockDim.x) {
-        const uint32_t row = rows[i];
-        const bool left = rt_bin_goes_left(&route, bin_of(route, row));
-        spare[i] = left ? row | goes_left : row;
-        lefts += left ? 1 : 0;
-    }
-    lefts = simt::block_reduce(simt::shared<simt::per_warp<uint32_t>>(), lefts, add{});
+    const auto in_bytes = [&](uint32_t row) { return rt_bin_at(route.bins, 0, row); };
+    const auto in_any = [&](uint32_t row) { return bin_of(route, row); };
+    uint32_t lefts = rt_route_is_plain(&route) ? mark_part(spare, list, part, route, in_bytes)
+                                               : mark_part(spare, list, part, route, in_any);
+    auto *const warps = simt::shared<simt::per_warp<uint32_t>>();
+    lefts = simt::block_reduce(warps, lefts, add{});
+    if (simt::lane() == 0)
+        tallies.of_warps[simt::grid_warp()] = warps->of[simt::warp()];
     if (threadIdx.x == 0)
-        chunk_lefts[blockIdx.x] = lefts;
+        tallies.of_chunks[blockIdx.x] = lefts;
 }
 
 struct left_rows {
@@ -94,36 +148,38 @@ struct left_rows {
     }
 };
 
-struct place_space {
-    simt::per_warp<left_rows> chunks;
-    simt::per_warp<uint32_t> rows[2]; /* used in turns, which saves a barrier */
-};
-
-RS_KERNEL place_sides(uint32_t *rows, uint32_t *left_counts, const uint32_t *spare,
-                      const uint32_t *chunk_lefts, chunked<split_job> splits)
+RS_KERNEL place_sides(uint32_t *list, uint32_t *left_counts, const uint32_t *spare,
+                      left_tallies tallies, chunked<split_job> splits)
 {
-    auto *const space = simt::shared<place_space>();
     const chunk<split_job> own = splits[blockIdx.x];
     const stretch whole = own.job->rows;
+    const uint32_t *const warps = tallies.of_warps + (simt::grid_warp() - simt::warp());
+    const uint32_t in_chunk = simt::warp_sum(simt::lane() < simt::warp() ? warps[simt::lane()] : 0);
     left_rows lefts = {};
     for (uint32_t c = whole.first_chunk + threadIdx.x; c < whole.first_chunk + whole.chunks;
          c += blockDim.x)
-        lefts = lefts + left_rows{c < blockIdx.x ? chunk_lefts[c] : 0, chunk_lefts[c]};
-    lefts = simt::block_reduce(&space->chunks, lefts, add{});
+        lefts = lefts + left_rows{c < blockIdx.x ? tallies.of_chunks[c] : 0, tallies.of_chunks[c]};
+    lefts = simt::block_reduce(simt::shared<simt::per_warp<left_rows>>(), lefts, add{});
     if (blockIdx.x == whole.first_chunk && threadIdx.x == 0)
         left_counts[own.job - splits.jobs] = lefts.all;
 
-    for (uint32_t done = 0, turn = 0; done < own.count; done += blockDim.x, turn ^= 1) {
-        const uint32_t place = own.first + done + threadIdx.x;
-        const bool has_row = done + threadIdx.x < own.count;
-        const uint32_t marked = has_row ? spare[place] : 0, left = marked / goes_left;
-        const auto counted = simt::block_scan(&space->rows[turn], left, add{});
-        const uint32_t earlier = lefts.before + counted.before;
-        /* A row that goes right moves up by as many later ones as go left. */
-        if (has_row)
-            rows[left != 0 ? whole.first + earlier : place + (lefts.all - earlier)] =
-                marked % goes_left;
-        lefts.before += counted.all;
+    const warp_part part(own);
+    uint32_t passed = lefts.before + in_chunk;
+    for (uint32_t done = part.first; done < part.end; done += in_flight * RS_WARP) {
+        uint32_t marked[in_flight];
+        part.load(marked, spare, done);
+#pragma unroll
+        for (uint32_t k = 0; k < in_flight; k++) {
+            const bool left = marked[k] >= goes_left;
+            const unsigned lanes = simt::ballot(left);
+            const uint32_t place = warp_part::place(done, k),
+                           earlier = passed + simt::count_of(lanes & ((1U << simt::lane()) - 1));
+            /* A row that goes right moves up by as many later ones as go left. */
+            if (place < part.end)
+                list[left ? whole.first + earlier : place + (lefts.all - earlier)] =
+                    marked[k] % goes_left;
+            passed += simt::count_of(lanes);
+        }
     }
 }
 
@@ -173,8 +229,10 @@ rt_status prepare_list(rt_row_list *list, const rt_context *context, size_t most
     RT_TRY(work->level_sets.reserve(arena, context, most_splits * rt_level_set_words(most_levels)));
     RT_TRY(work->left_counts.reserve(arena, context, most_splits));
     RT_TRY(work->leaves.reserve(arena, context, leaves_at_once));
-    return RT_NEW_ON_DEVICE(work->chunk_lefts, arena, context,
-                            most_splits + device_blocks(context));
+    const size_t chunks = most_splits + device_blocks(context);
+    RT_TRY(RT_NEW_ON_DEVICE(work->lefts.of_chunks, arena, context, chunks));
+    return RT_NEW_ON_DEVICE(work->lefts.of_warps, arena, context,
+                            chunks * block_threads(context) / RS_WARP);
 }
 
 rt_status list_rows(rt_row_list *list, const rt_context *context)
@@ -190,11 +248,11 @@ rt_status partition(rt_row_list *list, const rt_context *context, rt_row_split *
     RT_TRY(work->level_sets.send(context, pack_splits(&jobs, work, splits, count)));
     chunked<split_job> cut = {};
     RT_TRY(send_in_chunks(&cut, context, work->splits, jobs, device_blocks(context),
-                          block_threads(context)));
-    const simt::shape shape = blocks(context, cut.chunks, sizeof(place_space));
-    RT_TRY(launch(mark_sides, shape, list->spare, work->chunk_lefts, list->rows.device, cut));
+                          size_t{in_flight} * block_threads(context)));
+    const simt::shape shape = blocks(context, cut.chunks, sizeof(simt::per_warp<left_rows>));
+    RT_TRY(launch(mark_sides, shape, list->spare, work->lefts, list->rows.device, cut));
     RT_TRY(launch(place_sides, shape, list->rows.device, work->left_counts.device, list->spare,
-                  work->chunk_lefts, cut));
+                  work->lefts, cut));
     RT_TRY(work->left_counts.fetch(context, jobs));
     for (size_t s = 0, job = 0; s < count; s++)
         splits[s].left_count = splits[s].stretch.count ? work->left_counts.host[job++] : 0;

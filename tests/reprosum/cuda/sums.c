@@ -4,6 +4,7 @@
 #include "support/float_modes.h"
 #include "support/gpu.h"
 
+#include <math.h>
 #include <reprosum_cuda.h>
 #include <string.h>
 
@@ -175,6 +176,45 @@ Test(cuda_scans, have_the_bits_of_the_cpu)
         assert_same_sums(&r, sums, expected, count);
         close_rig(&r);
     }
+}
+
+/* The launches of a scan in three blocks, each of several tiles, or 0 if one fails. */
+static size_t launches_to_scan(const double *x, size_t count, const char *removed_barrier)
+{
+    rig r = {.context = gpu_context((emulation){random_bits(), .removed_barrier = removed_barrier},
+                                    (rt_execution){0})};
+    const rs_cuda_options options = {.size = sizeof options, .block_threads = 64, .blocks = 3};
+    assert_done(rs_cuda_create(&r.gpu, &options));
+    double *expected = ARRAY(double, count), *sums = NULL;
+    assert_ok(RT_NEW_ON_DEVICE(sums, &r.arena, r.context, count));
+    assert_done(rs_scan(expected, rs_doubles(x, count), NULL));
+    const rs_array there = rs_doubles(sent(&r, x, count * sizeof *x), count);
+    const bool done = rs_cuda_scan(sums, r.gpu, there, NULL) == RS_OK;
+    if (done)
+        assert_same_sums(&r, sums, expected, count);
+    else
+        assert_that(strstr(rs_cuda_error_text(), "in a race"));
+    close_rig(&r);
+    return done ? emulator_counted().launches : 0;
+}
+
+Test(cuda_scans, need_accumulators_only_where_running_sums_prove_nothing)
+{
+    enum { TERMS = 7000 };
+    double *x = ARRAY(double, TERMS);
+    for (size_t i = 0; i < TERMS; i++)
+        x[i] = ldexp(random_normal(), (int)random_below(20));
+    assert_that(launches_to_scan(x, TERMS, NULL) == 2);
+    size_t removed = 0;
+    for (size_t i = 0; emulator_sees_races() && emulator_barrier(i); i++)
+        if (strstr(emulator_barrier(i), "running.cu") && ++removed)
+            assert_that(launches_to_scan(x, TERMS, emulator_barrier(i)) == 0);
+    assert_that(removed > 0 || !emulator_sees_races());
+
+    const double cancelling[] = {0x1p600, 0x1p300, -0x1p600, -0x1p300};
+    for (size_t i = 0; i < RT_COUNT_OF(cancelling); i++)
+        x[1000 + 1500 * i] = cancelling[i];
+    assert_that(launches_to_scan(x, TERMS, NULL) > 2);
 }
 
 Test(cuda_sums, refuse_what_a_kernel_cannot_take_and_write_nothing)

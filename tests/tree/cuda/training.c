@@ -202,31 +202,38 @@ Test(cuda_training, fails_under_the_emulator_without_any_one_barrier)
 {
     if (!emulator_sees_races())
         cr_skip_test("AddressSanitizer has taken the place of the race detector");
-    /* Its longest segment spans tiles, and the root's segments more than a block of them. */
+    /* Its longest segment spans tiles, and the root's segments more than a block of them. Its
+     * first two groups are in shared memory, and one block has a piece of both. */
     enum { ROWS = 9000 };
     double *x = ARRAY(double, ROWS), *codes = ARRAY(double, ROWS), *y = ARRAY(double, ROWS);
+    double *coarse = ARRAY(double, ROWS);
     for (size_t row = 0; row < ROWS; row++) {
         x[row] = random_normal();
+        coarse[row] = (double)random_below(300);
         codes[row] = (double)random_below(100);
         y[row] = x[row] + random_normal();
     }
     rt_table *table = NULL;
     const rt_column numbers = {.size = sizeof numbers, .cells = x, .stride = sizeof *x};
-    rt_column levels = numbers, label = numbers;
+    rt_column levels = numbers, label = numbers, few = numbers;
+    few.cells = coarse;
     levels.cells = codes;
     levels.categorical = true;
     label.cells = y;
     assert_ok(rt_table_create(&table, ROWS));
+    assert_ok(rt_table_add(table, RT_FEATURE, &few));
     for (size_t copy = 0; copy < 2; copy++)
         assert_ok(rt_table_add(table, RT_FEATURE, &numbers));
     assert_ok(rt_table_add(table, RT_FEATURE, &levels));
     assert_ok(rt_table_add(table, RT_LABEL, &label));
-    const rt_settings *settings = settings_of("max-depth=1 tree-method=exact");
+    const rt_settings *settings = settings_of("max-depth=1 tree-method=exact column-order=given");
     const rt_context *gpu = gpu_context((emulation){0}, (rt_execution){.block_threads = 64});
     assert_ok(train_and_predict(gpu, table, settings));
 
     size_t sites = 0;
     for (const char *site; (site = emulator_barrier(sites)); sites++) {
+        if (strstr(site, "reprosum/cuda/running.cu")) /* which has a test of its own */
+            continue;
         emulate((emulation){.seed = random_bits(), .removed_barrier = site});
         cr_assert_eq(train_and_predict(gpu, table, settings), RT_ERROR_DEVICE, "without %s", site);
         cr_assert(strstr(rt_error_message(), "in a race"), "without %s: %s", site,
