@@ -179,6 +179,11 @@ static rt_status keep_commonest(rt_input *input, rt_column *column, builder *b, 
  * visits of one patient. So a few rows hide their level, and teach the trees to do without. */
 static rt_status hide_levels(rt_coded_column *column, builder *b)
 {
+    bool any_small = false;
+    for (size_t level = 0; level < column->levels; level++)
+        any_small |= column->level_rows[level] <= SMALL_LEVEL;
+    if (!any_small)
+        return RT_OK;
     const uint64_t key = rt_round_key(b->from->model->settings.seed, 0, RT_DRAW_HIDDEN);
     float *shown = RT_NEW(b->arena, float, column->rows);
     RT_TRY(rt_arena_status(b->arena));

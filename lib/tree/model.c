@@ -3,23 +3,10 @@
 #include "runtime/loops.h"
 #include "tree/agreement.h"
 #include "tree/constraints.h"
-#include "tree/mean.h"
 #include "tree/metric.h"
 #include "tree/objective.h"
 #include "tree/stop_vote.h"
 #include "tree/stopping.h"
-
-/* Two settings default to the weight of one row. If that stayed 1, weights that add up to 1 would
- * allow no split. */
-static rt_status resolve_row_weight(rt_settings *s, const rt_context *context,
-                                    const rt_table *table)
-{
-    double mean = 1;
-    RT_TRY(rt_mean_weight(&mean, context, table));
-    s->reg_lambda = isnan(s->reg_lambda) ? fmin(mean, 1) : s->reg_lambda;
-    s->min_child_weight = isnan(s->min_child_weight) ? fmin(mean, 1) : s->min_child_weight;
-    return RT_OK;
-}
 
 static rt_status fit(rt_model *model, const rt_context *context, const rt_table *table)
 {
@@ -33,7 +20,6 @@ static rt_status fit(rt_model *model, const rt_context *context, const rt_table 
     RT_TRY(rt_schema_infer(&model->schema, &model->arena, context, &data.table,
                            rt_rarity_of(&model->settings)));
     model->schema.learns_levels = model->settings.keep_levels == RT_KEEP_USED;
-    RT_TRY(resolve_row_weight(&model->settings, context, &data.table));
     RT_TRY(rt_choose_objective(model, context, &data.table));
     RT_TRY(rt_check_task(model));
     rt_warn_of_idle_settings(context, &model->settings);
@@ -44,6 +30,7 @@ static rt_status fit(rt_model *model, const rt_context *context, const rt_table 
     data.table.feature_count = 0;
     RT_TRY(rt_dataset_encode(&data, context, &label_only));
     RT_TRY(rt_check_labels(&data, rt_objective_of(model)));
+    RT_TRY(rt_resolve_row_hessian(model, context, &data.table));
     return rt_fit_base_margins(model, context, &data.table);
 }
 

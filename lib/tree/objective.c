@@ -209,6 +209,42 @@ static rt_status fit_score(double *score, const rt_model *model, const rt_contex
     }
 }
 
+static void flag_positive(double *labels, const void *job, rt_range block, size_t thread)
+{
+    (void)job, (void)thread;
+    for (size_t i = 0; i < block.count; i++)
+        labels[i] = labels[i] > 0;
+}
+
+/* Under poisson and tweedie a hessian grows with the labels. This is that of a row which is
+ * predicted at the mean of those above 0, or 1 if that is less, as it is for counts. */
+static rt_status find_hessian_of_labels(double *hessian, const rt_settings *s,
+                                        const rt_context *context, const rt_table *table)
+{
+    *hessian = 1;
+    if (s->objective != RT_OBJECTIVE_POISSON && s->objective != RT_OBJECTIVE_TWEEDIE)
+        return RT_OK;
+    double mean = 0, share = 0;
+    RT_TRY(rt_weighted_mean(&mean, context, table, NULL, NULL));
+    RT_TRY(rt_weighted_mean(&share, context, table, flag_positive, NULL));
+    const double power = s->objective == RT_OBJECTIVE_TWEEDIE ? s->tweedie_power : 1;
+    if (mean > 0 && mean < share)
+        *hessian = rs_exp_rule((2 - power) * rs_log_rule(mean / share));
+    return RT_OK;
+}
+
+rt_status rt_resolve_row_hessian(rt_model *model, const rt_context *context, const rt_table *table)
+{
+    rt_settings *s = &model->settings;
+    double weight = 1, hessian = 1;
+    RT_TRY(rt_mean_weight(&weight, context, table));
+    RT_TRY(find_hessian_of_labels(&hessian, s, context, table));
+    const double usual = fmin(weight, 1) * hessian;
+    s->reg_lambda = isnan(s->reg_lambda) ? usual : s->reg_lambda;
+    s->min_child_weight = isnan(s->min_child_weight) ? usual : s->min_child_weight;
+    return RT_OK;
+}
+
 rt_status rt_fit_base_margins(rt_model *model, const rt_context *context, const rt_table *table)
 {
     const double given = model->settings.base_score;

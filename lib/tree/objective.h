@@ -18,4 +18,9 @@ void rt_warn_of_idle_settings(const rt_context *context, const rt_settings *sett
 RT_CHECKED rt_status rt_fit_base_margins(rt_model *model, const rt_context *context,
                                          const rt_table *table);
 
+/* Settles the `auto` of reg-lambda and min-child-weight, which is about one row's hessian. If it
+ * were always 1, small weights or labels would allow no split. The labels are encoded. */
+RT_CHECKED rt_status rt_resolve_row_hessian(rt_model *model, const rt_context *context,
+                                            const rt_table *table);
+
 #endif

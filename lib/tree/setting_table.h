@@ -33,6 +33,7 @@ typedef struct rt_setting {
     const char *form;           /* of a text, for people */
     const char *unset;          /* the word for a value that is left open or empty */
     const char *in_numerics_1;  /* its default under numerics 1, where that is another */
+    bool resolved;              /* a model replaces its `auto` by what that stood for */
     bool amendable;             /* it changes no tree */
 } rt_setting;
 

@@ -308,16 +308,8 @@ bool rt_settings_were_aliased(const rt_settings *settings, const char *name)
 rt_status rt_settings_amend(rt_settings *settings, const rt_settings *changes)
 {
     rt_settings wanted = *changes;
-    if (wanted.objective == RT_OBJECTIVE_AUTO)
-        wanted.objective = settings->objective;
-    if (!wanted.stop_metrics.count)
-        wanted.stop_metrics = settings->stop_metrics;
     if (!wanted.stop_set && settings->stop_on == RT_STOP_ON_LAST)
         wanted.stop_set = settings->stop_set;
-    if (isnan(wanted.reg_lambda))
-        wanted.reg_lambda = settings->reg_lambda;
-    if (isnan(wanted.min_child_weight))
-        wanted.min_child_weight = settings->min_child_weight;
     if (rt_depth_limit(&wanted) == rt_depth_limit(settings))
         wanted.max_depth = settings->max_depth;
     for (size_t i = 0; i < rt_setting_count; i++) {
@@ -328,7 +320,7 @@ rt_status rt_settings_amend(rt_settings *settings, const rt_settings *changes)
         const char *kept = spell(buffers[0], settings, s), *asked = spell(buffers[1], &wanted, s);
         if (s->amendable)
             memcpy(member_of(settings, s), member_of(&wanted, s), s->bytes);
-        else if (strcmp(kept, asked) != 0)
+        else if (strcmp(kept, asked) != 0 && !(s->resolved && !strcmp(asked, "auto")))
             return RT_FAIL(
                 RT_ERROR_ARGUMENT,
                 "the model was trained with %s %.300s, and cannot resume with %.300s; leave "

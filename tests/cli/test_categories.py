@@ -8,11 +8,10 @@ import pandas as pd
 import pytest
 import xgboost
 
+from models import OBJECTIVES, codes_apart
 from scale import FULL
 
 FIT = ("rows.csv", "--label", "y")
-OBJECTIVES = ["regression", "binary", "multiclass", "poisson", "gamma", "tweedie", "pseudo-huber"]
-OBJECTIVES += ["absolute-error", "quantile", "ranking"]
 
 
 def shops(seed, rows=6000, count=1500):
@@ -112,10 +111,7 @@ def test_every_named_level_is_needed_and_has_several_rows(reprotree, options):
     apart = set()
     for tree in model["trees"]:
         for value in (v for f, v in zip(tree["feature"], tree["value"], strict=True) if f == 0):
-            if isinstance(value, int):
-                bits = int(model["score_splits"][value]["apart"][::-1], 16)
-                value = [code for code in range(len(levels)) if bits >> code & 1]
-            apart.update(value)
+            apart.update(codes_apart(model, value))
     assert apart == set(range(len(levels)))
 
 

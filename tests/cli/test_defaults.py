@@ -6,8 +6,7 @@ import random
 import numpy as np
 import pytest
 
-OBJECTIVES = ["regression", "poisson", "gamma", "tweedie", "pseudo-huber", "absolute-error"]
-OBJECTIVES += ["quantile"]
+from models import NUMERIC_OBJECTIVES
 
 
 def report(reprotree, *options):
@@ -21,7 +20,7 @@ def test_a_log_link_does_not_overshoot(reprotree, objective):
     assert np.ravel(reprotree.predict(rows))[:2] == pytest.approx([1, 1000], rel=0.1)
 
 
-@pytest.mark.parametrize("objective", OBJECTIVES)
+@pytest.mark.parametrize("objective", NUMERIC_OBJECTIVES)
 @pytest.mark.parametrize("noise", [0, 1, 10])
 def test_labels_may_span_ten_orders_of_magnitude(reprotree, objective, noise):
     """The noise is in orders of magnitude too, and at 10 hides the feature."""
@@ -34,6 +33,21 @@ def test_labels_may_span_ten_orders_of_magnitude(reprotree, objective, noise):
     (fitted,) = report(reprotree, *fit)["metrics"].values()
     assert fitted < constant
     assert np.isfinite(reprotree.predict("rows.csv")).all()
+
+
+@pytest.mark.parametrize("objective", ["gamma", "poisson", "tweedie"])
+@pytest.mark.parametrize("unit", [1e-12, 1e-5, 0.01])
+def test_rates_may_have_any_unit(reprotree, objective, unit):
+    rows = reprotree.write("rows.csv", "x,y\n" + f"0,{unit}\n1,{5 * unit}\n" * 200)
+    reprotree.train(rows, "--label", "y", "--objective", objective)
+    assert np.ravel(reprotree.predict(rows))[:2] / unit == pytest.approx([1, 5], rel=0.02)
+
+
+def test_rare_counts_keep_the_usual_penalties(reprotree):
+    rows = reprotree.write("rows.csv", "x,y\n" + ("0,0\n1,0\n" * 50 + "1,1\n") * 10)
+    fit = (rows, "--label", "y", "--objective", "poisson")
+    usual = ("--reg-lambda", 1, "--min-child-weight", 1)
+    assert reprotree.train(*fit) == reprotree.train(*fit, *usual)
 
 
 def test_a_metric_that_is_only_watched_does_not_stop_training(reprotree, outside):

@@ -14,6 +14,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from models import codes_apart
+
 LEVELS = ["amber", "blue", "cyan", "dun", "ecru", "fawn", "gold", "hazel", "ivory", "jade"]
 FEATURES = 5  # the last is a category
 
@@ -45,10 +47,7 @@ def with_named_sets(model):
     names = model["features"]["categorical"][0]["levels"]
 
     def apart(value):
-        if isinstance(value, list):
-            return {names[code] for code in value}
-        bits = int(model["score_splits"][value]["apart"][::-1], 16)
-        return {name for code, name in enumerate(names) if bits >> code & 1}
+        return {names[code] for code in codes_apart(model, value)}
 
     for tree in model["trees"]:
         pairs = zip(tree["feature"], tree["value"], strict=True)

@@ -7,9 +7,9 @@ import random
 import numpy as np
 import pytest
 
+from models import OBJECTIVES
+
 FIT = ("rows.csv", "--label", "y")
-KINDS = ["regression", "binary", "multiclass", "poisson", "gamma", "tweedie", "pseudo-huber"]
-KINDS += ["absolute-error", "quantile", "ranking"]
 
 
 def generate(reprotree, kind, *options, rows=1500, name="rows.csv"):
@@ -170,7 +170,7 @@ METRICS = {"binary": "auc,error", "multiclass": "auc,merror", "ranking": "ndcg@5
 
 @pytest.mark.seeds(8)
 def test_any_mix_of_features_has_one_fingerprint_under_every_perturbation(reprotree, seed):
-    rng, kind = random.Random(seed), KINDS[seed % len(KINDS)]
+    rng, kind = random.Random(seed), OBJECTIVES[seed % len(OBJECTIVES)]
     table = ["--mixed", "--features", 8] + ["--weight-spread", 2] * (rng.random() < 0.5)
     fit = generate(reprotree, kind, *table, "--seed", seed, rows=rng.randint(100, 700))
     options = ["--rounds", 5, "--max-depth", rng.randint(2, 6), "--min-child-weight", 0.01]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from datasets import DATASETS, arguments_for
 
+from models import OBJECTIVES
 from scale import FULL, long_case
 
 SAMPLING = ("--subsample", 0.7, "--colsample-bytree", 0.7)
@@ -52,10 +53,6 @@ def many_levelled(objective, rows=900):
     grade = np.digitize(signal, [-0.7, 0.7])
     labels = {"binary": grade // 2, "multiclass": grade, "ranking": grade, "poisson": grade}
     return frame.assign(y=labels.get(objective, np.exp(signal).round(3)))
-
-
-OBJECTIVES = ["regression", "binary", "multiclass", "poisson", "gamma", "tweedie"]
-OBJECTIVES += ["pseudo-huber", "absolute-error", "quantile", "ranking"]
 
 
 def test_no_objective_is_left_out(reprotree):

@@ -8,10 +8,9 @@ import numpy as np
 import pytest
 from shards import RANKS, cut_unevenly, lines_of, write_shards
 
+from models import OBJECTIVES
 from scale import FULL
 
-OBJECTIVES = ["regression", "binary", "multiclass", "poisson", "gamma", "tweedie", "pseudo-huber"]
-OBJECTIVES += ["absolute-error", "quantile", "ranking"]
 MATRIX = list(product(OBJECTIVES, ["hist", "approx"], ["dense", "sparse"], RANKS))
 SAMPLE = [
     (objective, ["hist", "approx"][i % 2], ["dense", "sparse"][i // 2 % 2], RANKS[(i + 1) % 5])

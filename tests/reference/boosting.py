@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from . import column_order, noise, ranking, sampling
-from .arithmetic import Refused, exact_sum, in_turn, integer_weights, on_grid
+from .arithmetic import Refused, exact_sum, exp, in_turn, integer_weights, log, mean, on_grid
 from .features import Categorical, Numeric
 from .growth import Grower
 from .inputs import LevelInput, inputs_of, is_counted, stored_tree
 from .leaves import Finisher
 from .metrics import metric
 from .objectives import OBJECTIVES
-from .rows import weighty
+from .rows import number, weighty
 from .scores import Sample
 from .splits import Splitter, Term, branches
 from .voting import VotingSplitter
@@ -22,7 +22,7 @@ from .voting import VotingSplitter
 class Model:
     objective: object
     base_margins: list
-    mean_weight: float = 1.0  # Of its first rows.
+    row_hessian: float = 1.0  # Of its first rows.
     features: dict = field(default_factory=dict)  # This and the next are by the features' indices.
     ranks: dict = field(default_factory=dict)
     first_noise: dict = field(default_factory=dict)  # By output.
@@ -66,6 +66,17 @@ def empty_model(rows, settings):
     return Model(objective, objective.base_margins(targets, weights, settings.base_score))
 
 
+def row_hessian(rows, weights, settings):
+    """The `auto` of reg-lambda and min-child-weight."""
+    c = 1.0
+    if settings.objective in ("poisson", "tweedie"):
+        labels = [number(row.label) for row in rows]
+        m, s = mean(labels, weights), mean([float(y > 0) for y in labels], weights)
+        P = settings.tweedie_variance_power if settings.objective == "tweedie" else 1
+        c = exp((2 - P) * log(m / s)) if 0 < m < s else 1.0
+    return min(exact_sum(weights) / len(rows), 1.0) * c
+
+
 class Training:
     """`categorical` holds the indices of the categorical features. May raise Refused.
 
@@ -77,11 +88,11 @@ class Training:
         self.weights = [row.weight for row in rows]
         if math.isinf(exact_sum(self.weights)):
             raise Refused("the sum of the weights is infinite")
-        mean_weight = model.mean_weight if model else exact_sum(self.weights) / len(rows)
-        self.settings = settings = settings.resolved(mean_weight)
+        hessian = model.row_hessian if model else row_hessian(rows, self.weights, settings)
+        self.settings = settings = settings.resolved(hessian)
         self.integer_weights = integer_weights(self.weights)
         self.model = model = model or empty_model(rows, settings)
-        model.mean_weight = mean_weight
+        model.row_hessian = hessian
         self.targets = [model.objective.target(row.label) for row in rows]
         self.gradient_weights = [
             w * settings.scale_pos_weight if y == 1 else w

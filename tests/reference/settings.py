@@ -66,7 +66,7 @@ class Settings:
     step_rule: str | None = None
     stop_on: str | None = None
 
-    def resolved(self, mean_weight=1.0):
+    def resolved(self, row_hessian=1.0):
         """With the version's defaults, and then a number for the `auto` of four settings."""
         absent = [name for name in DEFAULTS if getattr(self, name) is None]
         settings = replace(self, **{name: DEFAULTS[name][self.numerics - 1] for name in absent})
@@ -74,7 +74,7 @@ class Settings:
             settings.max_depth = 0 if self.max_leaves else 7
         for name in ("reg_lambda", "min_child_weight"):
             if getattr(settings, name) == "auto":
-                setattr(settings, name, min(mean_weight, 1.0))
+                setattr(settings, name, row_hessian)
         if settings.split_shrinkage == "auto":
             settings.split_shrinkage = 10.0 if settings.reg_lambda else 0.0
         return settings
