@@ -468,7 +468,7 @@ rt_status rt_grow_tree(rt_tree *tree, rt_margins margins, rt_grower *g,
     if (rt_refitted_quantile(g->settings) > 0)
         RT_TRY(refit_leaves(g, margins));
     else
-        rt_temper_steps(g->nodes, g->node_count, g->settings, noise.doubt);
+        rt_temper_steps(g->nodes, g->node_count, g->settings, g->summary.sums, noise);
     rt_redraw_bounds(g->nodes, g->node_count, g->directions);
     return finish_tree(tree, margins.device, g);
 }

@@ -1,16 +1,15 @@
 #include "tree/inputs.h"
 
 #include "table/groups.h"
-#include "tree/counted.h"
 
 #include <stdlib.h>
 
 /* What a split pays for its many candidates, as a number of levels. */
 enum { LEVELS_PER_SET = 1, LEVELS_PER_SCORE = 2 };
 
-/* In rows. A small level is hidden from some of its rows, and a large one is worth a place in sets.
- */
-enum { SMALL_LEVEL = 32, LARGE_LEVEL = 40 };
+enum { COUNTED_RELIEF = 3 }; /* the sets of a counted table pay less, as they stand in for scores */
+
+enum { LARGE_LEVEL = 40 }; /* the rows of a level that is worth a place in sets */
 
 enum { FEWEST_SET_LEVELS = 255, MOST_SET_LEVELS = 4095 }; /* by default */
 
@@ -26,7 +25,6 @@ typedef struct builder {
     const rt_context *context;
     const rt_input_sources *from;
     statistics *statistics; /* for each used feature; all zeros unless it is many-levelled */
-    bool counted;           /* then there are no scores and no charges */
 } builder;
 
 static bool is_many_levelled(const rt_model *model, size_t feature)
@@ -35,9 +33,9 @@ static bool is_many_levelled(const rt_model *model, size_t feature)
     return levels && rt_are_many(levels->count + levels->unnamed, rt_rarity_of(&model->settings));
 }
 
-bool rt_may_have_scores(const rt_model *model, rt_feature_list used)
+bool rt_any_is_many_levelled(const rt_model *model, rt_feature_list used)
 {
-    for (size_t u = 0; u < used.count && model->settings.level_folds > 1; u++)
+    for (size_t u = 0; u < used.count; u++)
         if (is_many_levelled(model, used.at[u]))
             return true;
     return false;
@@ -85,18 +83,14 @@ static rt_status gather_statistics(builder *b)
     const rt_input_sources *from = b->from;
     b->statistics = RT_NEW(&b->scratch, statistics, from->used.count);
     RT_TRY(rt_arena_status(&b->scratch));
-    bool any = false;
     for (size_t u = 0; u < from->used.count; u++) {
         if (!is_many_levelled(from->model, from->used.at[u]))
             continue;
-        any = true;
         b->statistics[u].means = RT_NEW(&b->scratch, rt_scores, from->model->outputs);
         RT_TRY(rt_count_level_rows(&b->statistics[u].column, &b->scratch, b->context,
                                    &from->table->features[from->used.at[u]], from->table->rows));
     }
-    if (any)
-        RT_TRY(rt_is_counted(&b->counted, b->context, from->model, from->table));
-    if (b->counted || !rt_may_have_scores(from->model, from->used))
+    if (!from->scored)
         return RT_OK;
 
     rt_folds folds;
@@ -132,10 +126,13 @@ static int commonest_first(const void *a_, const void *b_)
     return a->rows != b->rows ? (a->rows > b->rows ? -1 : 1) : a->code < b->code ? -1 : 1;
 }
 
-static size_t set_levels_of(rt_coded_column column, const rt_settings *settings)
+static size_t set_levels_of(rt_coded_column column, const rt_input_sources *from)
 {
+    const rt_settings *settings = &from->model->settings;
     if (settings->max_set_levels != RT_OPEN_INTEGER)
         return settings->max_set_levels;
+    if (from->counted)
+        return MOST_SET_LEVELS;
     size_t large = 0;
     for (size_t level = 0; level < column.levels; level++)
         large += column.level_rows[level] >= LARGE_LEVEL;
@@ -175,23 +172,18 @@ static rt_status keep_commonest(rt_input *input, rt_column *column, builder *b, 
     return RT_OK;
 }
 
-/* Where levels are small, new ones will come, even if none is rare: the rows may be copies, or
- * visits of one patient. So a few rows hide their level, and teach the trees to do without. */
+/* New levels may come even if none is rare: the rows may be copies, or visits of one patient. So a
+ * few rows hide their level, and teach the trees to do without. */
 static rt_status hide_levels(rt_coded_column *column, builder *b)
 {
-    bool any_small = false;
-    for (size_t level = 0; level < column->levels; level++)
-        any_small |= column->level_rows[level] <= SMALL_LEVEL;
-    if (!any_small)
-        return RT_OK;
     const uint64_t key = rt_round_key(b->from->model->settings.seed, 0, RT_DRAW_HIDDEN);
     float *shown = RT_NEW(b->arena, float, column->rows);
     RT_TRY(rt_arena_status(b->arena));
     for (size_t row = 0; row < column->rows; row++) {
         const float code = column->codes[row];
-        const int64_t rows = isnan(code) ? INT64_MAX : column->level_rows[(size_t)code];
         const bool hides =
-            rows <= SMALL_LEVEL && rt_hides_level(key, b->from->identities[row], (uint64_t)rows);
+            !isnan(code) && rt_hides_level(key, b->from->identities[row],
+                                           (uint64_t)column->level_rows[(size_t)code]);
         shown[row] = hides ? NAN : code;
     }
     column->codes = shown;
@@ -226,7 +218,7 @@ static rt_status append_feature(builder *b, uint32_t feature, const statistics *
     rt_column column = b->from->table->features[feature];
     if (!s->means)
         return append(b, input, column);
-    const double penalty = b->counted ? 0 : model->settings.level_penalty;
+    const double penalty = model->settings.level_penalty / (b->from->counted ? COUNTED_RELIEF : 1);
     input.charge = (rt_charge){LEVELS_PER_SET * penalty, penalty};
     bool scored = false;
     for (size_t k = 0; k < model->outputs; k++)
@@ -236,7 +228,7 @@ static rt_status append_feature(builder *b, uint32_t feature, const statistics *
         RT_TRY(hide_levels(&shown, b));
         column.cells = input.shown = shown.codes;
     }
-    const size_t most = set_levels_of(shown, &model->settings);
+    const size_t most = set_levels_of(shown, b->from);
     if (shown.levels > most)
         RT_TRY(keep_commonest(&input, &column, b, shown, most));
     RT_TRY(append(b, input, column));

@@ -32,13 +32,14 @@ static inline bool rt_serves_output(const rt_input *input, size_t output)
            input->statistic == RT_FIRST_MEAN_STATISTIC + output;
 }
 
-/* Whether rt_inputs_create will need identities and gradients. */
-bool rt_may_have_scores(const rt_model *model, rt_feature_list used);
+bool rt_any_is_many_levelled(const rt_model *model, rt_feature_list used);
 
 typedef struct rt_input_sources {
     const rt_model *model;
     const rt_table *table; /* encoded */
     rt_feature_list used;
+    bool counted; /* see counted.h */
+    bool scored;  /* whether features may get scores, which the rest is for */
     const rt_identity *identities;
     rt_gradients *const *gradients; /* of each output: unrounded, on the host, before any tree */
 } rt_input_sources;

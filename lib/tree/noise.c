@@ -58,10 +58,11 @@ static double shrinkage_of(const rt_settings *s)
 }
 
 /* A classifier's gradients vanish as it learns its rows by heart, which is no sign that there was
- * more to learn. This undoes that, by the splits so far for each row. */
+ * more to learn. So do those of labels that are 0. This undoes that, by the splits so far for each
+ * row. */
 static double optimism_of(rt_noise_meter *meter, const rt_model *model, size_t output, double rows)
 {
-    if (!rt_has_classes(rt_objective_of(model)))
+    if (!rt_has_classes(rt_objective_of(model)) && !rt_takes_counts(rt_objective_of(model)))
         return 1;
     for (; meter->trees < model->rounds * model->outputs; meter->trees++)
         meter->splits[meter->trees % model->outputs] += model->trees[meter->trees].count / 2;
@@ -88,6 +89,8 @@ rt_noise rt_measure_noise(rt_noise_meter *meter, rt_model *model, size_t output,
     const double left = scale < *first ? scale / *first : 1;
 
     const double factor = fmin(shrinkage_of(&model->settings), MOST_DOUBTED_SHARE * drawn);
-    return (rt_noise){summary->noise * left,
-                      factor > 0 && hessian > 0 ? factor * (squares / hessian) * left * left : 0};
+    const double dispersion = hessian > 0 ? squares / hessian : 0;
+    return (rt_noise){.unit = (meter->counted ? dispersion : summary->noise) * left,
+                      .doubt = factor > 0 ? factor * dispersion * left * left : 0,
+                      .dispersion = dispersion};
 }

@@ -10,6 +10,7 @@ typedef struct rt_noise_meter {
     /* A row of weight n above 1 stands for n copies, and must be shrunk as they would be. */
     double copies;  /* on all ranks */
     double *shares; /* for rt_gradients */
+    bool counted;   /* then it is charged as they would be too */
 
     size_t trees, *splits; /* for each output, among the model's first so many trees */
 } rt_noise_meter;
@@ -21,8 +22,9 @@ RT_CHECKED rt_status rt_noise_meter_init(rt_noise_meter *meter, rt_arena *arena,
 
 /* In steps of the gradients' grids. */
 typedef struct rt_noise {
-    double unit;  /* of the charges */
-    double doubt; /* the gain at which a split has half its effect */
+    double unit;       /* of the charges */
+    double doubt;      /* the gain at which a split has half its effect */
+    double dispersion; /* the variance of a sum of gradients, for each unit of their hessians */
 } rt_noise;
 
 /* Of an output's rounded gradients. The first round's also give the model its gradient scale. */

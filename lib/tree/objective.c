@@ -222,7 +222,7 @@ static rt_status find_hessian_of_labels(double *hessian, const rt_settings *s,
                                         const rt_context *context, const rt_table *table)
 {
     *hessian = 1;
-    if (s->objective != RT_OBJECTIVE_POISSON && s->objective != RT_OBJECTIVE_TWEEDIE)
+    if (!rt_takes_counts((rt_objective)s->objective))
         return RT_OK;
     double mean = 0, share = 0;
     RT_TRY(rt_weighted_mean(&mean, context, table, NULL, NULL));

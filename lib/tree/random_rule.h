@@ -58,10 +58,11 @@ RS_INLINE uint64_t rt_fold_of(uint64_t seed, rt_identity row, uint64_t folds)
     return (rt_philox(rt_round_key(seed, 0, RT_DRAW_FOLDS), row.high, 0) + row.low) % folds;
 }
 
-/* One in r * r of the rows of a level that has r. */
+/* One in r * r of the rows of a level that has r, and never fewer than one in 1,024. */
 RS_INLINE bool rt_hides_level(uint64_t key, rt_identity row, uint64_t level_rows)
 {
-    return rt_philox(key, row.low, row.high) % (level_rows * level_rows) == 0;
+    const uint64_t one_in = level_rows < 32 ? level_rows * level_rows : 1024;
+    return rt_philox(key, row.low, row.high) % one_in == 0;
 }
 
 /* A tree, a depth or a node, by its name, draws the features with the lowest tickets. */

@@ -33,6 +33,12 @@ RS_INLINE bool rt_has_log_link(rt_objective objective)
     return objective >= RT_OBJECTIVE_POISSON && objective <= RT_OBJECTIVE_TWEEDIE;
 }
 
+/* Whether the margin is the logarithm of a mean, of labels that may be 0. */
+static inline bool rt_takes_counts(rt_objective objective)
+{
+    return objective == RT_OBJECTIVE_POISSON || objective == RT_OBJECTIVE_TWEEDIE;
+}
+
 static inline bool rt_calls_exp(rt_objective objective)
 {
     return rt_has_classes(objective) || rt_has_log_link(objective) ||

@@ -1,16 +1,13 @@
 #include "tree/steps.h"
 
+#include "hist/pair_rule.h"
 #include "reprosum/elementary_rule.h"
 
 /* A Newton step for a rare class is about the ratio of the odds, where its logarithm is right. The
  * learning rate makes up for that until the leaf is near this. */
 #define LARGEST_CLASS_LEAF 4.0
 
-/* Where labels may be 0, a few such rows would otherwise take their leaf to minus infinity. */
-static double least_ratio(const rt_settings *s)
-{
-    return s->objective == RT_OBJECTIVE_GAMMA ? 0x1p-40 : 0.5;
-}
+#define LEAST_RATIO 0x1p-40
 
 double rt_largest_step(const rt_settings *s)
 {
@@ -19,23 +16,32 @@ double rt_largest_step(const rt_settings *s)
     return s->max_delta_step > 0 ? s->max_delta_step : INFINITY;
 }
 
-/* Under a log link with the expected hessian, 1 + step is the ratio of a node's labels to its
- * predictions, and the logarithm of that minimises its loss exactly. */
-static double through_link(double step, const rt_settings *s)
+/* Where labels may be 0, a few such rows would take their leaf to minus infinity. So a ratio below
+ * 1/2 is believed only down to its own standard error. */
+static double least_ratio(rt_pair total, rt_sum_type type, double dispersion)
 {
-    const bool exact = rt_guards_steps(s) && rt_has_log_link((rt_objective)s->objective);
-    return exact ? rs_log_rule(fmax(1 + step, least_ratio(s))) : step;
+    const double error = sqrt(dispersion * rt_sum_value(type, total.hessian)) /
+                         fabs(rt_sum_value(type, total.gradient));
+    return fmax(fmin(error, 0.5), LEAST_RATIO);
 }
 
-void rt_temper_steps(rt_growing_node *nodes, size_t count, const rt_settings *s, double doubt)
+void rt_temper_steps(rt_growing_node *nodes, size_t count, const rt_settings *s, rt_sum_type type,
+                     rt_noise noise)
 {
-    for (size_t n = 0; n < count; n++)
-        nodes[n].step = through_link(nodes[n].step, s);
-    if (doubt == 0)
+    /* Under a log link with the expected hessian, 1 + step is the ratio of a node's labels to its
+     * predictions, and the logarithm of that minimises its loss exactly. */
+    const rt_objective objective = (rt_objective)s->objective;
+    for (size_t n = 0; rt_guards_steps(s) && rt_has_log_link(objective) && n < count; n++) {
+        const double least = rt_takes_counts(objective)
+                                 ? least_ratio(nodes[n].total, type, noise.dispersion)
+                                 : LEAST_RATIO;
+        nodes[n].step = rs_log_rule(fmax(1 + nodes[n].step, least));
+    }
+    if (noise.doubt == 0)
         return;
     for (size_t n = 1; n < count; n++) {
         const rt_growing_node *parent = &nodes[nodes[n].parent];
-        const double ratio = parent->split.gain / doubt;
+        const double ratio = parent->split.gain / noise.doubt;
         nodes[n].withheld = parent->withheld + (nodes[n].step - parent->step) / (1 + ratio * ratio);
     }
     for (size_t n = 0; n < count; n++)

@@ -3,14 +3,15 @@
 #define RT_TREE_STEPS_H
 
 #include "tree/growth.h"
+#include "tree/noise.h"
 
 /* max-delta-step; infinite if there is no limit. */
 double rt_largest_step(const rt_settings *settings);
 
 /* Takes each step through the link, and shrinks what each split adds to it: hardly at all if its
- * gain is far above `doubt`, by half if it is that, and nearly to nothing if it is far below. */
+ * gain is far above the doubt, by half if it is that, and nearly to nothing if it is far below. */
 void rt_temper_steps(rt_growing_node *nodes, size_t count, const rt_settings *settings,
-                     double doubt);
+                     rt_sum_type type, rt_noise noise);
 
 /* Draws the monotone bounds again, between the final steps. `directions` may be NULL. */
 void rt_redraw_bounds(rt_growing_node *nodes, size_t count, const int8_t *directions);

@@ -3,6 +3,7 @@
 #include "runtime/host_state.h"
 #include "tree/agreement.h"
 #include "tree/callbacks.h"
+#include "tree/counted.h"
 #include "tree/grower.h"
 #include "tree/identity.h"
 #include "tree/input_splits.h"
@@ -37,6 +38,7 @@ struct rt_trainer {
     rt_sampler sampler;
     rt_growth_rules rules;
     rt_grower *grower;
+    size_t first_round; /* of its own */
     bool warned, failed;
 };
 
@@ -198,7 +200,13 @@ static rt_status make_inputs(rt_trainer *t)
     rt_feature_list used;
     RT_TRY(rt_order_features(&used, &t->arena, t->model, t->context, &data->table,
                              &t->rules.constraints));
-    const bool scored = rt_may_have_scores(t->model, used);
+    const bool many_levelled = rt_any_is_many_levelled(t->model, used);
+    if (many_levelled)
+        RT_TRY(rt_is_counted(&t->meter.counted, t->context, t->model, &data->table));
+    const bool counted = t->meter.counted;
+    if (counted)
+        rt_say(t->context, RT_NOTE, "the weights are taken as counts of identical rows");
+    const bool scored = many_levelled && !counted && t->model->settings.level_folds > 1;
     const bool ranked = rt_objective_of(t->model) == RT_OBJECTIVE_RANKING;
     if (scored || ranked || t->model->settings.subsample < 1)
         RT_TRY(identify_rows(t, used));
@@ -207,8 +215,8 @@ static rt_status make_inputs(rt_trainer *t)
             rt_queries_create(&data->queries, &data->arena, t->context, data, t->identities.host));
     if (scored)
         RT_TRY(differentiate_objective(t, data));
-    const rt_input_sources sources = {t->model, &data->table, used, t->identities.host,
-                                      t->gradients};
+    const rt_input_sources sources = {t->model, &data->table,       used,        counted,
+                                      scored,   t->identities.host, t->gradients};
     RT_TRY(rt_inputs_create(&t->inputs, &t->arena, t->context, &sources));
     if (t->inputs.has_scores)
         t->predicted = RT_NEW(&t->arena, rt_dataset, 1);
@@ -246,7 +254,8 @@ rt_status rt_trainer_create_with(rt_trainer **trainer, const rt_context *context
     rt_arena arena = {0};
     rt_trainer *made = RT_NEW(&arena, rt_trainer, 1);
     RT_TRY(rt_abort_on_failure(context, rt_arena_status(&arena)));
-    *made = (rt_trainer){.arena = arena, .context = context, .model = model};
+    *made = (rt_trainer){
+        .arena = arena, .context = context, .model = model, .first_round = model->rounds};
     const uint64_t had_callback = model->settings.callback_gradients;
     const rt_status status = prepare(made, table, callbacks);
     if (status == RT_OK) {
@@ -304,15 +313,23 @@ static void warn_of_faint_terms(rt_trainer *t, const rt_gradient_summary *summar
 static void warn_if_nothing_split(const rt_trainer *t)
 {
     const rt_model *model = t->model;
-    for (size_t tree = 0; tree < model->rounds * model->outputs; tree++)
+    for (size_t tree = t->first_round * model->outputs; tree < model->rounds * model->outputs;
+         tree++)
         if (model->trees[tree].depth > 0)
             return;
-    rt_say(t->context, RT_WARNING,
-           "no tree has a split, so the model predicts a constant; %sif the rows are few or their "
-           "weights small, lower min-child-weight",
-           rt_objective_of(model) == RT_OBJECTIVE_RANKING
-               ? "check that groups hold rows of different labels, and "
-               : "");
+    if (t->first_round > 0)
+        rt_say(t->context, RT_WARNING,
+               "no new tree has a split; the model keeps its min-child-weight of %g, so if these "
+               "rows weigh less than its first did, scale their weights up",
+               model->settings.min_child_weight);
+    else
+        rt_say(
+            t->context, RT_WARNING,
+            "no tree has a split, so the model predicts a constant; %sif the rows are few or their "
+            "weights small, lower min-child-weight",
+            rt_objective_of(model) == RT_OBJECTIVE_RANKING
+                ? "check that groups hold rows of different labels, and "
+                : "");
 }
 
 /* Only the host has callbacks, ranking, and the system's exp. */

@@ -221,21 +221,32 @@ def test_a_level_whose_mean_is_beyond_doubt_is_scored_without_folds(reprotree):
     state = np.arange(1600) % 40
     write(reprotree, pd.DataFrame({"state": state, "y": state**2 + rng.normal(size=1600) * 20}))
     fit = (*FIT, "--categorical", "state", "--max-depth", 10)
-    assert reprotree.train(*fit, "--seed", 1) == reprotree.train(*fit)
+    assert reprotree.train(*fit, "--level-folds", 2) == reprotree.train(*fit)
     assert saved(reprotree)["score_splits"]
 
 
-def test_a_new_patient_is_predicted_though_every_old_one_had_one_outcome(reprotree):
+def write_visits(reprotree, count, each):
+    """Of other patients for the test, and with one outcome for each."""
     for seed, name in enumerate(("rows.csv", "test.csv")):
         rng = np.random.default_rng(seed)
-        x = rng.normal(size=2000)
-        people = {"id": [f"{name}{i}" for i in range(2000)], "y": rng.logistic(size=2000) < 2 * x}
-        visits = pd.concat([pd.DataFrame(people | {"x": x})] * 3)
-        write(reprotree, visits.assign(x=visits["x"] + rng.normal(size=6000) / 5), name)
+        x = rng.normal(size=count)
+        people = {"id": [f"{name}{i}" for i in range(count)], "y": rng.logistic(size=count) < 2 * x}
+        visits = pd.concat([pd.DataFrame(people | {"x": x})] * each)
+        write(reprotree, visits.assign(x=visits["x"] + rng.normal(size=len(visits)) / 5), name)
+
+
+def test_a_new_patient_is_predicted_though_every_old_one_had_one_outcome(reprotree):
+    write_visits(reprotree, 2000, 3)
     reprotree.train(*FIT, "--ignore", "id")
     without = loss(reprotree, "test.csv")
     reprotree.train(*FIT)
     assert loss(reprotree, "test.csv") < 1.15 * without
+
+
+def test_a_new_patient_gets_no_extreme_prediction_though_the_old_ones_came_often(reprotree):
+    write_visits(reprotree, 400, 60)
+    reprotree.train(*FIT)
+    assert loss(reprotree, "test.csv") < np.log(2)
 
 
 def test_rows_with_counts_teach_as_much_as_their_copies(reprotree):
@@ -247,6 +258,29 @@ def test_rows_with_counts_teach_as_much_as_their_copies(reprotree):
     write(reprotree, rows.value_counts().reset_index())
     reprotree.train(*FIT, "--weight", "count")
     assert loss(reprotree, "copies.csv") < 1.01 * of_copies
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+def test_counts_of_many_small_levels_are_learned_and_keep_the_promise(reprotree, classes):
+    """Five values are a regression's."""
+    rows = shops(0, 20000).drop(columns="x")
+    rows["y"] = pd.qcut(rows["y"], classes, labels=False)
+    write(reprotree, rows[15000:], "test.csv")
+    reprotree.train(write(reprotree, rows[:15000]), "--label", "y")
+    of_copies = loss(reprotree, "test.csv")
+    write(reprotree, rows[:15000].value_counts().reset_index())
+    fit = (*FIT, "--weight", "count")
+    assert "as counts" in reprotree.run("train", *fit, "-o", "model.json").stderr
+    assert loss(reprotree, "test.csv") < 1.03 * of_copies
+    assert "Reproducible: all" in reprotree.run("verify", *fit, "--rounds", 2).stdout
+
+
+def test_whole_weights_of_a_sample_are_not_counts(reprotree):
+    rows = shops(0).drop(columns="x")
+    weights = np.random.default_rng(0).integers(200, 2000, len(rows))
+    write(reprotree, rows.assign(y=rows["y"] > 0, w=weights))
+    assert "counts" not in reprotree.run("train", *FIT, "--weight", "w", "-o", "model.json").stderr
+    assert saved(reprotree)["score_splits"]
 
 
 def test_hundreds_of_large_levels_may_interact_with_another_feature(reprotree):

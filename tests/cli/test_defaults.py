@@ -120,7 +120,28 @@ def test_a_constraint_by_position_needs_one_order_of_the_columns(reprotree):
     reprotree.train(*fit, "--monotone-constraints", "b:1", "--interaction-constraints", "[[a]]")
 
 
-def test_a_leaf_of_zeros_falls_by_a_bounded_step(reprotree):
-    rows = reprotree.write("rows.csv", "x,y\n" + "0,0\n1,2000\n" * 50)
-    reprotree.train(rows, "--label", "y", "--objective", "tweedie", "--rounds", 10)
-    assert reprotree.predict(rows)[0][0] == pytest.approx(1000 / 2, rel=0.05)
+def test_a_leaf_of_a_few_zeros_falls_by_a_bounded_step(reprotree):
+    rows = reprotree.write("rows.csv", "x,y\n" + "0,0\n" * 3 + "1,0\n1,2000\n" * 50)
+    fit = ("--objective", "tweedie", "--rounds", 10, "--split-shrinkage", 0)
+    reprotree.train(rows, "--label", "y", *fit)
+    assert reprotree.predict(rows)[0][0] == pytest.approx(100_000 / 103 / 2, rel=0.01)
+
+
+@pytest.mark.parametrize("objective", ["poisson", "tweedie"])
+def test_many_rows_may_lie_a_million_times_below_the_others(reprotree, objective):
+    """The labels have the variance that the objective supposes."""
+    rng, power = random.Random(0), {"poisson": 1, "tweedie": 1.5}[objective]
+    means = [1e2, 1e8] * 2000
+    lines = (f"{mean},{abs(rng.gauss(mean, mean ** (power / 2)))}\n" for mean in means)
+    rows = reprotree.write("rows.csv", "x,y\n" + "".join(lines))
+    reprotree.train(rows, "--label", "y", "--objective", objective)
+    assert np.ravel(reprotree.predict(rows))[:2] == pytest.approx([1e2, 1e8], rel=0.1)
+
+
+def test_resuming_on_rows_too_light_to_split_says_so(reprotree):
+    rows = reprotree.write("rows.csv", "x,y,w\n" + "0,0,1\n1,5,1\n" * 50)
+    light = reprotree.write("light.csv", "x,y,w\n" + "0,0,0.01\n1,5,0.01\n" * 50)
+    reprotree.train(rows, "--label", "y", "--weight", "w", "--rounds", 2)
+    resumed = ("--resume", "model.json", "--rounds", 4, "-o", "more.json")
+    assert "no new tree has a split" in reprotree.run("train", light, *resumed).stderr
+    assert "no new tree" not in reprotree.run("train", rows, *resumed).stderr

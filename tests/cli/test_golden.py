@@ -34,7 +34,7 @@ PUBLIC = {
     "bike, poisson": (
         "--rounds 20 --objective poisson",
         "0cecf20bae22c37e20d07a8d6120ae4da8dd132f402faaf370d643d2ec5ec0d2",
-        "89ad245998b4f774dff0219b3a53e5f5c26bce2f5db80a943ca5985c607c3eda",
+        "4eadd2acf1691bad2acdbbbff634c6b299516a923ac2f9f7233c07a757c7f7a3",
     ),
     "bike": (
         "--rounds 20",

@@ -107,8 +107,12 @@ class Training:
         columns = {rank: features[index].column for rank, index in self.used.items()}
         self.identities = sampling.identities(rows, columns, self.targets)
 
-        if is_counted(settings, self.weights, columns.values()):
-            self.settings = settings = replace(settings, level_folds=1, level_penalty=0.0)
+        many = any(getattr(features[index], "is_many_levelled", False) for index in order)
+        self.is_counted = many and is_counted(settings, self.weights, features, self.targets)
+        if self.is_counted:
+            most = 4095 if settings.max_set_levels == "auto" else settings.max_set_levels
+            changes = {"max_set_levels": most, "level_penalty": settings.level_penalty / 3}
+            self.settings = settings = replace(settings, level_folds=1, **changes)
         samples = cache(self.samples)
         self.inputs = [
             input_
@@ -185,14 +189,14 @@ class Training:
 
         splits = sum(len(branches(trees[output])) for trees in model.rounds)
         first = model.first_noise.get(output)
-        model.first_noise[output], unit, doubt = noise.measure(
-            settings, eg, gradients, self.gradient_weights, drawn, first, splits
+        model.first_noise[output], unit, doubt, dispersion = noise.measure(
+            settings, eg, gradients, self.gradient_weights, drawn, first, splits, self.is_counted
         )
         splitter = Splitter(settings, self.inputs, eg, eh, unit)
         if settings.tree_learner == "voting":
             splitter = VotingSplitter(settings, self.inputs, eg, eh, unit, shards)
         root = Grower(splitter, self.offered, output).grow([*drawn.values()])
-        return Finisher(splitter, model.objective, doubt).tree(root, root.bounds)
+        return Finisher(splitter, model.objective, doubt, dispersion).tree(root, root.bounds)
 
     def add_round(self):
         pairs = self.weighted_pairs(self.margins)

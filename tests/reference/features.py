@@ -29,6 +29,7 @@ class Categorical:
         """On resuming, `earlier` is the model's feature, and its splits set the levels `apart`."""
         if earlier and settings.keep_levels == "all":
             self.levels, self.is_many_levelled = earlier.levels, earlier.is_many_levelled
+            self.has_rare_levels = earlier.has_rare_levels
         else:
             self.name_levels(cells, settings, earlier, apart)
         self.column = [*map(self.levels.code, cells)]
@@ -46,6 +47,7 @@ class Categorical:
         named = common_levels(counts, settings.min_level_rows) if is_many else set(counts)
         self.had_levels = bool(counts or apart)
         self.levels.name(named | apart)
+        self.has_rare_levels = len(counts) > len(self.levels.values)
         self.is_many_levelled = is_many or len(self.levels.values) >= settings.many_levels > 0
 
     def value(self, cell):

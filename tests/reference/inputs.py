@@ -91,12 +91,19 @@ class LevelInput:
         return split._replace(index=self.feature, apart=apart)
 
 
-def is_counted(settings, weights, columns):
+def is_counted(settings, weights, features, targets):
     mean = exact_sum(weights) / len(weights)
-    are_counts = mean >= 8 and min(weights) < mean / 2 and all(w % 1 == 0 for w in weights)
-    twins = sum(rows for rows in Counter(zip(*columns, strict=True)).values() if rows > 1)
-    has_classes = settings.objective in ("binary", "multiclass")
-    return has_classes and are_counts and 4 * twins >= len(weights)
+    are_counts = min(weights) < mean / 2 and all(w % 1 == 0 for w in weights)
+    blanked = [f for f in features if isinstance(f, Categorical) and f.has_rare_levels]
+    rows = [
+        (tuple(f.column[row] for f in features), target)
+        for row, target in enumerate(targets)
+        if all(f.column[row] is not None for f in blanked)
+    ]
+    twins = sum(count for count in Counter(cells for cells, _ in rows).values() if count > 1)
+    few_labels = settings.objective in ("binary", "multiclass") or len({*targets}) <= twins // 16
+    is_a_table = twins > 0 and 4 * twins >= len(rows) == len({*rows}) and few_labels
+    return settings.objective != "ranking" and are_counts and is_a_table
 
 
 def scores_of(feature, samples):

@@ -19,9 +19,10 @@ def refitted_step(terms, alpha, settings):
 
 
 class Finisher:
-    def __init__(self, splitter, objective, doubt):
+    def __init__(self, splitter, objective, doubt, dispersion):
         self.splitter, self.settings = splitter, splitter.settings
         self.alpha = objective.refitted_quantile
+        self.dispersion = dispersion
         self.doubt = doubt if self.alpha is None else 0.0
 
     def step(self, node):
@@ -30,7 +31,9 @@ class Finisher:
             return refitted_step(node.terms, self.alpha, self.settings)
         step = self.splitter.step(node.terms)
         if self.settings.is_guarded and self.settings.objective in ("poisson", "gamma", "tweedie"):
-            return log(max(1 + step, 2.0**-40 if self.settings.objective == "gamma" else 0.5))
+            G, H = sums(node.terms)
+            error = min(math.sqrt(self.dispersion * H) / abs(G), 0.5) if G else 0.5
+            return log(max(1 + step, 2.0**-40, 0 if self.settings.objective == "gamma" else error))
         return step
 
     def withheld(self, parent, parents_withheld, child):

@@ -12,9 +12,10 @@ class Noise(NamedTuple):
     first: float
     unit: float
     doubt: float
+    dispersion: float
 
 
-def measure(settings, eg, gradients, weights, drawn, first, earlier_splits):
+def measure(settings, eg, gradients, weights, drawn, first, earlier_splits, counted):
     """`gradients` are not rounded, and `drawn` holds each drawn row's term by its position.
 
     `first` is None in the first round.
@@ -31,10 +32,11 @@ def measure(settings, eg, gradients, weights, drawn, first, earlier_splits):
         spread = math.sqrt(max(C / N - (G / N) * (G / N), 0.0))
         first = min(scale(spread, eg), sys.float_info.max)
     optimism = 1.0
-    if settings.objective in ("binary", "multiclass"):
+    if settings.objective in ("binary", "multiclass", "poisson", "tweedie"):
         optimism = exp(10 * settings.learning_rate * earlier_splits / N)
     size = scale(math.sqrt(C / N), eg) * optimism
     left = size / first if size < first else 1.0
     if H == 0:
-        return Noise(first, 0.0, 0.0)
-    return Noise(first, Q / H * left, min(settings.split_shrinkage, N / 8) * (C / H) * left * left)
+        return Noise(first, 0.0, 0.0, 0.0)
+    doubt = min(settings.split_shrinkage, N / 8) * (C / H) * left * left
+    return Noise(first, (C if counted else Q) / H * left, doubt, C / H)

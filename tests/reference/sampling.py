@@ -85,7 +85,7 @@ def shown_codes(settings, codes, identities):
     """A feature's column, in which the rows that hide their level have None."""
     key, rows = philox(settings.seed, 0, 5), Counter(codes)
     return [
-        None if rows[code] <= 32 and philox(key, *identity) % rows[code] ** 2 == 0 else code
+        None if philox(key, *identity) % min(rows[code], 32) ** 2 == 0 else code
         for code, identity in zip(codes, identities, strict=True)
     ]
 

@@ -10,6 +10,8 @@ extern "C" {
 }
 
 #include <mutex>
+#include <new>
+#include <sys/mman.h>
 
 namespace rt
 {
@@ -21,30 +23,45 @@ constexpr size_t step_bytes = 16; /* copied in one of rt_worth_sharing's steps *
 
 /* Only the first `used` bytes of `open` may still be awaited by the device. */
 struct mailbox {
-    rt_arena arena;
     int ordinal;
     char *open, *idle;
-    size_t used;
     mailbox *next;
+    size_t used = 0;
+    std::mutex lock = {};
 };
 
-/* One for each device, for as long as the process lasts. The memory is our own, so it stays valid
- * even if the program resets the device. */
-std::mutex lock;
+/* One for each device, for as long as the process lasts. */
+std::mutex list_lock;
 mailbox *mailboxes;
+
+/* The memory is our own, so it stays valid even if the program resets the device. A forked child
+ * does not get it, or our next write would go to a copy that the device knows nothing of. */
+rt_status add_mailbox(int ordinal)
+{
+    constexpr size_t bytes = 2 * half_bytes + sizeof(mailbox);
+    void *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return RT_FAIL(RT_ERROR_MEMORY, "out of memory for copies to the GPU");
+    madvise(memory, 2 * half_bytes, MADV_DONTFORK);
+    const rt_status status =
+        checked(cudaHostRegister(memory, 2 * half_bytes, cudaHostRegisterDefault));
+    char *const halves = static_cast<char *>(memory);
+    if (status == RT_OK)
+        mailboxes =
+            new (halves + 2 * half_bytes) mailbox{ordinal, halves, halves + half_bytes, mailboxes};
+    else
+        munmap(memory, bytes);
+    return status;
+}
 
 rt_status find_mailbox(mailbox **found, const rt_context *context)
 {
+    const std::lock_guard<std::mutex> held(list_lock);
     for (*found = mailboxes; *found; *found = (*found)->next)
         if ((*found)->ordinal == context->gpu.ordinal)
             return RT_OK;
-    RT_SCOPED rt_arena own = {};
-    mailbox *box = RT_NEW(&own, mailbox, 1);
-    char *halves = RT_NEW(&own, char, 2 * half_bytes);
-    RT_TRY(rt_arena_status(&own));
-    RT_TRY(checked(cudaHostRegister(halves, 2 * half_bytes, cudaHostRegisterDefault)));
-    *box = {rt_arena_take(&own), context->gpu.ordinal, halves, halves + half_bytes, 0, mailboxes};
-    *found = mailboxes = box;
+    RT_TRY(add_mailbox(context->gpu.ordinal));
+    *found = mailboxes;
     return RT_OK;
 }
 
@@ -76,9 +93,9 @@ rt_status finish()
 
 rt_status send(void *device, const rt_context *context, const void *host, size_t bytes)
 {
-    const std::lock_guard<std::mutex> held(lock);
     mailbox *box = nullptr;
     RT_TRY(find_mailbox(&box, context));
+    const std::lock_guard<std::mutex> held(box->lock);
     for (size_t done = 0; done < bytes; done += half_bytes) {
         const size_t piece = rt_min(bytes - done, half_bytes);
         const bool turns = box->used + piece > half_bytes;
@@ -98,9 +115,9 @@ rt_status send(void *device, const rt_context *context, const void *host, size_t
 
 rt_status fetch(void *host, const rt_context *context, const void *device, size_t bytes)
 {
-    const std::lock_guard<std::mutex> held(lock);
     mailbox *box = nullptr;
     RT_TRY(find_mailbox(&box, context));
+    const std::lock_guard<std::mutex> held(box->lock);
     for (size_t done = 0; done < bytes; done += half_bytes) {
         const size_t piece = rt_min(bytes - done, half_bytes);
         RT_TRY(checked(
