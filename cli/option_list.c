@@ -49,7 +49,7 @@ static const shared_option after_settings[] = {
      OPTION("evaluator", KEY_EVALUATOR, "NAME", "auto, device-wide or per-segment")},
     {TAKES_TRAINING, EXECUTION,
      OPTION("histogram-mib", KEY_HISTOGRAM_MIB, "N",
-            "Memory for the histograms of open nodes (default: 64)")},
+            "Memory for the histograms of open nodes (default: 64; more on a GPU)")},
     {TAKES_JSON, "Output", OPTION("json", KEY_JSON, NULL, "Print the result as JSON")},
     {TAKES_FILES, "Output", QUIET_OPTION},
     {0, "Output", OPTION("help", KEY_HELP, NULL, "Print this help")},

@@ -140,8 +140,10 @@ typedef struct rt_execution {
     rt_device device;
     rt_schedule schedule;
     rt_evaluator evaluator;
-    int block_threads;      /* of a CUDA launch: a multiple of 32, up to 1024; default 256 */
-    size_t histogram_bytes; /* budget for the histograms of open nodes; default 64 MiB */
+    int block_threads; /* of a CUDA launch: a multiple of 32, up to 1024; default 256 */
+    /* The budget for the histograms of open nodes. The default is 64 MiB, or 1/32 of a GPU's memory
+     * if that is more, up to 1 GiB. */
+    size_t histogram_bytes;
     const rt_collective *collective; /* default: one process holds every row */
     void (*on_message)(void *user, rt_severity severity, const char *text);
     void *user;
