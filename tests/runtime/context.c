@@ -1,3 +1,4 @@
+#include "emulator.h"
 #include "runtime/collective.h"
 #include "runtime/loops.h"
 #include "support/support.h"
@@ -86,8 +87,9 @@ Test(context, an_absent_isa_or_device_is_an_error_and_not_a_fallback)
         else
             assert_fails(try_context(asked), RT_ERROR_UNAVAILABLE, rt_isa_name(isa));
     }
+    emulate((emulation){.no_device = true});
     assert_fails(try_context((rt_execution){.device = RT_DEVICE_CUDA}), RT_ERROR_UNAVAILABLE,
-                 "CUDA");
+                 "no GPU");
 }
 
 Test(context, refuses_an_incomplete_collective)
