@@ -1,7 +1,7 @@
 add_library(reprotree_commands OBJECT
-  diff.c eval.c export.c files.c generate.c info.c inspect.c interrupt.c main.c option_list.c
-  options.c outputs.c perturb.c predict.c progress.c ranks.c record.c replay.c report.c sets.c sum.c
-  sum_cuda.c sum_options.c sum_output.c train.c values.c verify.c)
+  diff.c eval.c export.c files.c flags.c generate.c info.c inspect.c interrupt.c main.c
+  option_list.c options.c outputs.c perturb.c predict.c progress.c ranks.c record.c replay.c
+  report.c sets.c sum.c sum_cuda.c sum_options.c sum_output.c train.c values.c verify.c)
 target_include_directories(reprotree_commands PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(reprotree_commands PRIVATE reprotree_tree reprosum PkgConfig::jansson ${CSV_LIBRARY} m)
 execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}

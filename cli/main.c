@@ -1,4 +1,5 @@
 #include "command.h"
+#include "flags.h"
 #include "interrupt.h"
 #include "ranks.h"
 #include "report.h"
@@ -42,6 +43,7 @@ static void warn_if_launched_as_ranks(request *r)
 
 static rt_status run(request *r, const command *c, int argc, char **argv)
 {
+    spell_options_as_flags(c);
     const rt_status parsed = parse_request(r, c, argc, argv);
     r->execution.on_message = print_message;
     r->execution.user = r;

@@ -133,7 +133,7 @@ void rt_say(const rt_context *context, rt_severity severity, const char *format,
     char text[RT_MESSAGE_BYTES], escaped[RT_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    rt_compose(text, sizeof text, format, arguments);
     va_end(arguments);
     rt_escape(escaped, sizeof escaped, text);
     context->execution.on_message(context->execution.user, severity, escaped);

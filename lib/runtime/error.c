@@ -18,7 +18,7 @@ void rt_set_error(const char *format, ...)
     char text[RT_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    rt_compose(text, sizeof text, format, arguments);
     va_end(arguments);
     rt_escape(message, sizeof message, text);
 }

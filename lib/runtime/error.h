@@ -2,13 +2,14 @@
 #ifndef RT_RUNTIME_ERROR_H
 #define RT_RUNTIME_ERROR_H
 
+#include "runtime/message.h"
+
 #include <reprotree/runtime.h>
 
 #define RT_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-enum { RT_MESSAGE_BYTES = 1024 };
-
-/* Sets this thread's message, escaped (escape.h). An argument may be rt_error_message() itself. */
+/* Sets this thread's message, composed (message.h) and escaped (escape.h). An argument may be
+ * rt_error_message() itself. */
 RT_PRINTF(1) void rt_set_error(const char *format, ...);
 
 #define RT_FAIL(status, ...) (rt_set_error(__VA_ARGS__), (status))

@@ -21,14 +21,29 @@ size_t rt_layout_position(const rt_layout *layout, size_t feature)
     }
 }
 
+rt_phrase rt_phrase_of(const char *format, ...)
+{
+    rt_phrase phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    rt_compose(phrase.text, sizeof phrase.text, format, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
+rt_phrase rt_name_option(const char *option)
+{
+    rt_phrase phrase;
+    rt_spell_option(phrase.text, option, NULL);
+    return phrase;
+}
+
 rt_phrase rt_quote(const char *text)
 {
     enum { SHOWN_BYTES = 60 };
     char shown[SHOWN_BYTES + 1];
     const char *rest = rt_escape(shown, sizeof shown, text);
-    rt_phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "\"%s%s\"", shown, *rest ? "..." : "");
-    return phrase;
+    return rt_phrase_of("\"%s%s\"", shown, *rest ? "..." : "");
 }
 
 void rt_listing_add(rt_listing *listing, const char *item)
@@ -45,11 +60,9 @@ void rt_listing_add(rt_listing *listing, const char *item)
 
 rt_phrase rt_listing_phrase(const rt_listing *listing)
 {
-    rt_phrase phrase = listing->shown;
-    const size_t used = strlen(phrase.text);
-    if (listing->left_out)
-        snprintf(phrase.text + used, sizeof phrase.text - used, " and %zu more", listing->left_out);
-    return phrase;
+    return listing->left_out
+               ? rt_phrase_of("%s and %zu more", listing->shown.text, listing->left_out)
+               : listing->shown;
 }
 
 rt_phrase rt_name_column(const rt_table *table, const rt_column *column)
@@ -61,16 +74,12 @@ rt_phrase rt_name_column(const rt_table *table, const rt_column *column)
         side < rt_side_count(table)
             ? rt_side_position(&table->layout, side)
             : rt_layout_position(&table->layout, (size_t)(column - table->features));
-    rt_phrase phrase;
     if (column->name)
-        snprintf(phrase.text, sizeof phrase.text, "column %.80s", rt_quote(column->name).text);
-    else if (position != RT_NO_POSITION)
-        snprintf(phrase.text, sizeof phrase.text, "column %zu", position);
-    else if (side >= RT_MARGIN_SIDE)
-        snprintf(phrase.text, sizeof phrase.text, "base margin %zu", side - RT_MARGIN_SIDE);
-    else
-        snprintf(phrase.text, sizeof phrase.text, "the %s column", rt_side_info(side)->noun);
-    return phrase;
+        return rt_phrase_of("column %s", rt_quote(column->name).text);
+    if (position != RT_NO_POSITION)
+        return rt_phrase_of("column %zu", position);
+    return side >= RT_MARGIN_SIDE ? rt_phrase_of("base margin %zu", side - RT_MARGIN_SIDE)
+                                  : rt_phrase_of("the %s column", rt_side_info(side)->noun);
 }
 
 rt_phrase rt_name_cell(const rt_table *table, const rt_column *column, size_t row)
@@ -78,29 +87,20 @@ rt_phrase rt_name_cell(const rt_table *table, const rt_column *column, size_t ro
     const rt_origin *origin = NULL;
     for (size_t i = 0; i < table->origin_count && table->origins[i].first_row <= row; i++)
         origin = &table->origins[i];
-    rt_phrase phrase;
-    const rt_phrase name = rt_name_column(table, column);
-    if (origin && origin->is_list)
-        snprintf(phrase.text, sizeof phrase.text, "%.256s, line %zu, column %zu", origin->path,
-                 origin->first_line, row - origin->first_row);
-    else if (origin)
-        snprintf(phrase.text, sizeof phrase.text, "%.256s, %s %zu, %.100s", origin->path,
-                 origin->is_array ? "row" : "line", origin->first_line + row - origin->first_row,
-                 name.text);
-    else
-        snprintf(phrase.text, sizeof phrase.text, "row %zu, %.100s", row, name.text);
-    return phrase;
+    if (!origin)
+        return rt_phrase_of("row %zu, %s", row, rt_name_column(table, column).text);
+    if (origin->is_list)
+        return rt_phrase_of("%.256s, line %zu, column %zu", origin->path, origin->first_line,
+                            row - origin->first_row);
+    return rt_phrase_of("%.256s, %s %zu, %s", origin->path, origin->is_array ? "row" : "line",
+                        origin->first_line + row - origin->first_row,
+                        rt_name_column(table, column).text);
 }
 
 rt_phrase rt_name_files(const char *first, size_t more)
 {
-    rt_phrase phrase;
-    if (more)
-        snprintf(phrase.text, sizeof phrase.text, "%.256s and %zu more file%s", first, more,
-                 rt_plural(more));
-    else
-        snprintf(phrase.text, sizeof phrase.text, "%.300s", first);
-    return phrase;
+    return more ? rt_phrase_of("%.256s and %zu more file%s", first, more, rt_plural(more))
+                : rt_phrase_of("%.300s", first);
 }
 
 rt_phrase rt_name_table(const rt_table *table)

@@ -19,7 +19,7 @@ static inline size_t rt_cell_bytes(rt_cell_type type)
 enum { RT_LABEL_SIDE, RT_WEIGHT_SIDE, RT_GROUP_SIDE, RT_MARGIN_SIDE };
 
 typedef struct rt_role_info {
-    const char *noun, *flag;
+    const char *noun, *option;
     bool only_numbers;
     bool at_prediction;
 } rt_role_info;

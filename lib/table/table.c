@@ -11,11 +11,10 @@
 
 const rt_role_info rt_roles[] = {
     [RT_FEATURE] = {"feature", .at_prediction = true},
-    [RT_LABEL] = {"label", .flag = "--label"},
-    [RT_WEIGHT] = {"weight", "--weight", .only_numbers = true},
-    [RT_GROUP] = {"group", .flag = "--group"},
-    [RT_BASE_MARGIN] = {"base margin", "--base-margin", .only_numbers = true,
-                        .at_prediction = true},
+    [RT_LABEL] = {"label", .option = "label"},
+    [RT_WEIGHT] = {"weight", "weight", .only_numbers = true},
+    [RT_GROUP] = {"group", .option = "group"},
+    [RT_BASE_MARGIN] = {"base margin", "base_margin", .only_numbers = true, .at_prediction = true},
 };
 
 rt_status rt_table_create(rt_table **table, size_t rows)

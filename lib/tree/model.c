@@ -11,9 +11,7 @@
 static rt_status fit(rt_model *model, const rt_context *context, const rt_table *table)
 {
     if (table->feature_count == 0)
-        return RT_FAIL(RT_ERROR_DATA,
-                       "%s has no feature to learn from; check --delimiter and --ignore",
-                       rt_name_table(table).text);
+        return RT_FAIL(RT_ERROR_DATA, "%s has no feature to learn from", rt_name_table(table).text);
     RT_TRY(rt_agree_on_model(context, model));
     RT_SCOPED_DATASET rt_dataset data = {0};
     RT_TRY(rt_dataset_open(&data, context, table));

@@ -11,11 +11,9 @@
 
 #define LEAST_BASE_PROBABILITY 0x1p-40
 
-static rt_status bad_label(const rt_table *table, const char *problem)
-{
-    return RT_FAIL(RT_ERROR_DATA, "%s: the label, %s, %s", rt_name_table(table).text,
-                   rt_name_column(table, &table->label).text, problem);
-}
+#define BAD_LABEL(table, ...)                                                                      \
+    RT_FAIL(RT_ERROR_DATA, "%s: the label, %s, %s", rt_name_table(table).text,                     \
+            rt_name_column(table, &(table)->label).text, rt_phrase_of(__VA_ARGS__).text)
 
 static bool is_zero_or_one(const rt_levels *classes)
 {
@@ -30,26 +28,24 @@ static rt_status check_classes(rt_levels **classes, rt_arena *arena, rt_objectiv
     if (!rt_has_classes(objective)) {
         *classes = NULL;
         return table->label.levels
-                   ? bad_label(
+                   ? BAD_LABEL(
                          table,
-                         "holds text, and the objective needs numbers; choose another --objective")
+                         "holds text, and the objective needs numbers; choose another {objective}")
                    : RT_OK;
     }
     if (!*classes && objective == RT_OBJECTIVE_BINARY)
-        return bad_label(table, "has more than two values; use --objective multiclass or "
-                                "regression");
-    if (!*classes) {
-        char problem[128];
-        snprintf(problem, sizeof problem,
-                 "has more classes than the limit of %d; check --label, or use --objective "
-                 "regression for numbers",
-                 RT_MAX_CLASSES);
-        return bad_label(table, problem);
-    }
+        return BAD_LABEL(
+            table,
+            "has more than two values; use {objective=multiclass} or {objective=regression}");
+    if (!*classes)
+        return BAD_LABEL(table,
+                         "has more classes than the limit of %d; check that it is the right "
+                         "column, or use {objective=regression} for numbers",
+                         RT_MAX_CLASSES);
     if (objective == RT_OBJECTIVE_BINARY && is_zero_or_one(*classes))
         return rt_levels_create(classes, arena, (const char *const[]){"0", "1"}, 2);
     if ((*classes)->count < 2)
-        return bad_label(table, "has only one class; add rows of another");
+        return BAD_LABEL(table, "has only one class; add rows of another");
     return RT_OK;
 }
 
@@ -265,7 +261,7 @@ rt_status rt_fit_base_margins(rt_model *model, const rt_context *context, const 
         double score = 0;
         RT_TRY(fit_score(&score, model, context, table, k));
         if (!isfinite(score))
-            return bad_label(table, "adds up to more than a double holds; scale it down");
+            return BAD_LABEL(table, "adds up to more than a double holds; scale it down");
         model->base_margins[k] = margin_of(model, score, model->settings.scale_pos_weight);
     }
     return RT_OK;

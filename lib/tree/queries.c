@@ -86,10 +86,9 @@ rt_status rt_queries_create(rt_queries **queries, rt_arena *arena, const rt_cont
                             const rt_dataset *data, const rt_identity *identities)
 {
     if (!rt_table_group(&data->table))
-        return RT_FAIL(
-            RT_ERROR_DATA,
-            "%s has no groups, which ranking and ndcg need; name their column with --group",
-            rt_name_table(data->source).text);
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s has no groups, which ranking and ndcg need; give them with {group}",
+                       rt_name_table(data->source).text);
     RT_TRY(rt_check_labels(data, RT_OBJECTIVE_RANKING));
     rt_queries *q = RT_NEW(arena, rt_queries, 1);
     RT_TRY(rt_arena_status(arena));

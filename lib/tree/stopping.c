@@ -250,7 +250,8 @@ rt_status rt_check_may_continue(const rt_model *model, size_t watched)
     if (watched < needed)
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "early stopping needs %zu validation set%s, and has %zu; %s", needed,
-                       needed == 1 ? "" : "s", watched, model->rounds ? SAME_SETS : "add --valid");
+                       needed == 1 ? "" : "s", watched,
+                       model->rounds ? SAME_SETS : rt_phrase_of("add {valid}").text);
     return RT_OK;
 }
 

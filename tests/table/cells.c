@@ -114,7 +114,7 @@ Test(kinds, a_stray_cell_among_numbers_is_an_error)
 {
     assert_refused(repeat("x,y\n", "%zu,0\n", 20, "n.a.,1\n"),
                    "a, line 22, column \"x\": \"n.a.\" is not a number, unlike nearly all of its "
-                   "column; correct the cell or remove its line, or list it in --missing",
+                   "column; correct the cell or remove its line, or list it in `missing`",
                    .label = "y");
     assert_refused(repeat("x,y\n1,#DIV/0!\n", "%zu,0\n", 20, ""), "a, line 2, column \"y\"",
                    .label = "y");
@@ -129,7 +129,7 @@ Test(kinds, numbers_with_a_few_stand_ins_are_refused)
                    "a, line 21, column \"x\": \"-\" is not a number, which makes its column "
                    "categories, though 19 of its 20 cells are numbers",
                    .label = "y");
-    assert_refused(gaps, "list it in --missing, or confirm with --categorical", .label = "x");
+    assert_refused(gaps, "list it in `missing`, or confirm with `categorical`", .label = "x");
     assert_refused(repeat("x,y\n", "%zu,0\n-,1\n-,1\n-,1\n", 9, ""),
                    "though 9 of its 36 cells are numbers", .label = "y");
     assert_ok(read_text(gaps, OPTIONS(.label = "y", .categorical = "x")));

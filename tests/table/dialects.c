@@ -37,8 +37,8 @@ Test(dialects, give_the_clean_table)
 Test(dialects, the_delimiter_can_be_given)
 {
     assert_reads("x:c:y\n1.5:a b:0\n-2:z:1\n", clean, .label = "y", .delimiter = ':');
-    assert_misused("x:c:y\n1.5:a b:0\n", "if it has more, give --delimiter", .label = "y");
-    assert_misused("x,y\n1,2\n", "--delimiter must be", .label = "y", .delimiter = '"');
+    assert_misused("x:c:y\n1.5:a b:0\n", "if it has more, give `delimiter`", .label = "y");
+    assert_misused("x,y\n1,2\n", "`delimiter` must be", .label = "y", .delimiter = '"');
 }
 
 Test(dialects, other_delimiters_in_text_do_not_mislead)

@@ -79,5 +79,5 @@ Test(doubts, a_point_between_semicolons_may_mark_thousands)
 Test(doubts, weights_that_no_line_has)
 {
     const rt_schema *model = schema_of("1 0:2 1:3\n", OPTIONS(.weight = "1"));
-    assert_refused("1 0:2\n", "no weights were found for --weight", .schema = model, .weight = "1");
+    assert_refused("1 0:2\n", "no weights were found for `weight`", .schema = model, .weight = "1");
 }

@@ -104,14 +104,14 @@ Test(headers, what_stays_ambiguous_names_the_flag)
     assert_refused(text, "a, line 1 may be a header or data", .label = "1");
     assert_reads(text, "c~a,b -> y~u,v", .label = "1", .header = RT_HEADER_YES);
     assert_reads(text, "~c,a,b -> ~y,u,v", .label = "1", .header = RT_HEADER_NO);
-    assert_refused(counted, "give --header yes or --header no", .label = "2");
+    assert_refused(counted, "give `header=\"yes\"` or `header=\"no\"`", .label = "2");
     assert_reads(counted, "0=4 1=5 -> 2=6", .label = "2", .header = RT_HEADER_YES);
     assert_reads(counted, "=0,4 =1,5 -> =2,6", .label = "2", .header = RT_HEADER_NO);
     assert_refused("land,2019,2020\nPeru,5,6\n", "a, line 1 counts up from 2019", .label = "2");
     assert_reads("Chad,2019,2020\nPeru,1990,1994\n", "~Chad,Peru =2019,1990 -> =2020,1994",
                  .label = "2");
     assert_said("warning: a, line 1 counts up from 2019");
-    assert_refused(repeat("id,7,3\n", "%zu,5,6\n", 30, ""), "give --header yes", .label = "2");
+    assert_refused(repeat("id,7,3\n", "%zu,5,6\n", 30, ""), "give `header=\"yes\"`", .label = "2");
 }
 
 Test(headers, repeats_in_joined_files_are_skipped)
@@ -150,21 +150,21 @@ Test(columns, are_found_by_name_then_index)
 Test(columns, an_unknown_one_gets_a_suggestion)
 {
     static const char text[] = "age,Median House Value,price\n1,2,3\n";
-    assert_misused(text, "a has no column \"prise\" for --label; did you mean \"price\"?",
+    assert_misused(text, "a has no column \"prise\" for `label`; did you mean \"price\"?",
                    .label = "prise");
     assert_misused(text, "did you mean \"Median House Value\"?", .label = "median_house_value");
-    assert_misused(text, "for --ignore; its columns are \"age\", ", .label = "price",
+    assert_misused(text, "for `ignore`; its columns are \"age\", ", .label = "price",
                    .ignore = "q");
     assert_misused(text, "it has 3 columns, numbered from 0", .label = "3");
     assert_misused(text, "numbered from 0, and its last is 2", .label = "-1");
-    assert_misused(text, "name the column to predict with --label", .label = NULL);
+    assert_misused(text, "name the column to predict with `label`", .label = NULL);
     assert_misused("1,2\n3,4\n", "since no header was found", .label = "y");
     assert_misused("colour,kind\nred,u\nblue,v\n", "did you mean \"kind\"?", .label = "kinds");
 }
 
 Test(columns, have_one_role_each)
 {
-    assert_misused("x,y\n1,2\n", "--label and --weight both name", .label = "y", .weight = "1");
-    assert_misused("x,y\n1,2\n", "--label and --ignore both name", .label = "y", .ignore = "y");
+    assert_misused("x,y\n1,2\n", "`label` and `weight` both name", .label = "y", .weight = "1");
+    assert_misused("x,y\n1,2\n", "`label` and `ignore` both name", .label = "y", .ignore = "y");
     assert_refused("x,y\n1,2\n", "no column left to be a feature", .label = "y", .ignore = "x");
 }

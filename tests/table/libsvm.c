@@ -24,8 +24,8 @@ Test(libsvm, options_name_indices)
 {
     assert_reads("1 0:2 1:5 2:6 3:7\n0 1:9 9:9\n1 0:3\n", "=5,0 ~7,0 -> =1,1 * =2,3", .weight = "0",
                  .ignore = "2", .categorical = "3");
-    assert_misused("1 0:2\n", "leave out --label", .label = "y");
-    assert_misused("1 0:2\n", "--missing cannot list 0", .missing = "0");
+    assert_misused("1 0:2\n", "leave out `label`", .label = "y");
+    assert_misused("1 0:2\n", "`missing` cannot list 0", .missing = "0");
 }
 
 Test(libsvm, a_fault_gives_its_line_and_word)

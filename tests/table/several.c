@@ -39,7 +39,7 @@ Test(several, columns_in_another_order_give_one_order_whichever_file_is_first)
     assert_reads("x,z,y\n1,2,3\n\fz,y,x\n5,6,4\n", "x=1,4 z=2,5 -> y=3,6", .label = "y");
     assert_said("warning: b has its columns in another order than a, whose order the model takes");
     assert_reads("z,y,x\n5,6,4\n\fx,z,y\n1,2,3\n", "x=4,1 z=5,2 -> y=6,3", .label = "y");
-    assert_misused("z,y,x\n5,6,4\n\fx,z,y\n1,2,3\n", "give --label the column's name",
+    assert_misused("z,y,x\n5,6,4\n\fx,z,y\n1,2,3\n", "give `label` the column's name",
                    .label = "1");
     assert_refused("x,z,y\n1,2,3\n\fz,y,x\n5,6,4\n\f7,8,9\n", "c has no header", .label = "y");
 }

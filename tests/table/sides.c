@@ -32,11 +32,11 @@ Test(sides, name_the_header_as_the_label_does)
 
 Test(sides, refuse_a_column_in_two_roles_and_text_for_a_margin)
 {
-    assert_misused(training, "--label and --group both name", .label = "y", .group = "3");
-    assert_misused(training, "--base-margin names column \"0\" twice", .label = "y",
+    assert_misused(training, "`label` and `group` both name", .label = "y", .group = "3");
+    assert_misused(training, "`base_margin` names column \"0\" twice", .label = "y",
                    .base_margin = "a,0");
-    assert_misused(training, "--base-margin and --categorical both", TRAINED, .categorical = "a");
-    assert_misused(training, "no column \"\" for --base-margin", .label = "y", .base_margin = "");
+    assert_misused(training, "`base_margin` and `categorical` both", TRAINED, .categorical = "a");
+    assert_misused(training, "no column \"\" for `base_margin`", .label = "y", .base_margin = "");
     assert_misused(training, "the options mix", .terms = RT_TERMS_COLUMN, .group = "q");
     assert_misused(training, "column 1 cannot be both the base margin and a feature",
                    .schema = full_model(), .base_margin = "x,a");
@@ -85,7 +85,7 @@ Test(sides, absent_base_margins_are_never_zero)
     static const char lacks_a[] = "lacks the base margin that the model was trained with, column "
                                   "\"a\"; add it";
     assert_refused("x,b\n1,2\n", lacks_a, FEATURES_OF(model));
-    assert_refused("x,b,y\n1,2,3\n", "name another with --base-margin", .schema = model);
+    assert_refused("x,b,y\n1,2,3\n", "name another with `base_margin`", .schema = model);
     assert_refused("x,b,y,w\n1,2,3,4\n", lacks_a, RESUMING(model));
     assert_refused("x,b\n1,2\n", lacks_a, FEATURES_OF(model), .base_margin = "b,a");
     assert_refused("x,b,a\n1,2,3\n\fx,b\n1,2\n", "b lacks the base margin", FEATURES_OF(model));
@@ -109,14 +109,14 @@ Test(sides, resuming_refuses_others_by_name)
 {
     const rt_schema *model = full_model();
     assert_reads(training, "x=2 -> y=4 * w=6 @ q~3 + b=5 + a=1", RESUMING(model), TRAINED);
-    assert_misused(training, "cannot resume with --group \"x\"", RESUMING(model), .group = "x");
-    assert_misused(training, "--base-margin \"a\", since that is not the model's base margin in",
+    assert_misused(training, "cannot resume with `group` \"x\"", RESUMING(model), .group = "x");
+    assert_misused(training, "`base_margin` \"a\", since that is not the model's base margin in",
                    RESUMING(model), .base_margin = "a,b");
-    assert_misused(training, "--base-margin \"b\", since the model was trained with 2",
+    assert_misused(training, "`base_margin` \"b\", since the model was trained with 2",
                    RESUMING(model), .base_margin = "b");
-    assert_misused(training, "cannot resume with --ignore \"q\"", RESUMING(model), .ignore = "q");
+    assert_misused(training, "cannot resume with `ignore` \"q\"", RESUMING(model), .ignore = "q");
     model = schema_of(training, OPTIONS(.label = "y", .ignore = "a,q"));
-    assert_misused(training, "cannot resume with --group", RESUMING(model), .group = "q");
+    assert_misused(training, "cannot resume with `group`", RESUMING(model), .group = "q");
     assert_misused(training, "trained with 0 base margins", RESUMING(model), .base_margin = "a");
 }
 
@@ -129,13 +129,13 @@ Test(sides, in_libsvm_the_group_is_the_qid_or_an_index)
     assert_said("ignoring the qid: fields");
     assert_reads(text, " -> =1,2,3", .terms = RT_TERMS_COLUMN, .label = "0");
     assert_refused("1 qid:1 0:1 qid:2\n", "line 1: \"qid:2\" is a second qid:", .label = NULL);
-    assert_misused("1 0:1\n", "has no qid: fields for --group", .group = "qid");
+    assert_misused("1 0:1\n", "has no qid: fields for `group`", .group = "qid");
 
     const rt_schema *model = schema_of("1 qid:1 0:1\n", OPTIONS(.label = NULL));
     assert_reads("1 qid:5 0:2\n", "=2 -> =1 @ qid~5", RESUMING(model), .group = "qid");
     assert_reads("1 0:2\n", "=2 -> =1", RESUMING(model));
     assert_reads("qid:5 0:2\n", "=2", FEATURES_OF(model));
-    assert_misused("1 qid:5 0:2\n", "cannot resume with --group", RESUMING(model), .group = "0");
+    assert_misused("1 qid:5 0:2\n", "cannot resume with `group`", RESUMING(model), .group = "0");
 }
 
 Test(sides, a_libsvm_model_remembers_their_indices)

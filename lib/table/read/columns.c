@@ -9,34 +9,33 @@ size_t rt_find_column(const rt_file *file, rt_text column)
     return position < file->columns ? position : RT_NO_POSITION;
 }
 
-rt_status rt_require_column(size_t *position, const rt_file *file, rt_text column, const char *flag)
+rt_status rt_require_column(size_t *position, const rt_file *file, rt_text column,
+                            const char *option)
 {
     *position = rt_find_column(file, column);
     if (*position != RT_NO_POSITION)
         return RT_OK;
-    const char *path = file->source.path;
+    const rt_phrase lack = rt_phrase_of("%.256s has no column %s for %s", file->source.path,
+                                        rt_quote_text(column).text, rt_name_option(option).text);
     size_t index;
     if (rt_parse_index(&index, column))
-        return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "%s has no column %s for %s; it has %zu column%s, numbered from 0", path,
-                       rt_quote_text(column).text, flag, file->columns, rt_plural(file->columns));
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s; it has %zu column%s, numbered from 0", lack.text,
+                       file->columns, rt_plural(file->columns));
     rt_text magnitude = column;
     if (rt_take_prefix(&magnitude, "-") && rt_parse_index(&index, magnitude))
-        return RT_FAIL(
-            RT_ERROR_ARGUMENT,
-            "%s has no column %s for %s; columns are numbered from 0, and its last is %zu", path,
-            rt_quote_text(column).text, flag, file->columns - 1);
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s; columns are numbered from 0, and its last is %zu",
+                       lack.text, file->columns - 1);
     if (!file->names.count)
         return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "%s has no column %s for %s, since no header was found; give the column's "
-                       "index, counting from 0, or --header yes if there is a header",
-                       path, rt_quote_text(column).text, flag);
-    return RT_FAIL(RT_ERROR_ARGUMENT, "%s has no column %s for %s; %s", path,
-                   rt_quote_text(column).text, flag, rt_names_suggest(&file->names, column).text);
+                       "%s, since no header was found; give the column's index, counting from 0, "
+                       "or {header=yes} if there is a header",
+                       lack.text);
+    return RT_FAIL(RT_ERROR_ARGUMENT, "%s; %s", lack.text,
+                   rt_names_suggest(&file->names, column).text);
 }
 
 rt_status rt_check_same_column(const rt_reader *reader, const rt_file *leader, rt_text column,
-                               const char *flag)
+                               const char *option)
 {
     for (const rt_file *file = reader->files; file < reader->files + reader->file_count; file++) {
         const size_t ours = rt_find_column(file, column);
@@ -47,7 +46,7 @@ rt_status rt_check_same_column(const rt_reader *reader, const rt_file *leader, r
             return RT_FAIL(RT_ERROR_ARGUMENT,
                            "column %s is not the same in %s as in %s; give %s the column's name",
                            rt_quote_text(column).text, file->source.path, leader->source.path,
-                           flag);
+                           rt_name_option(option).text);
     }
     return RT_OK;
 }

@@ -3,13 +3,12 @@
 
 #include "runtime/accord.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#define OWN_FILES "to give each rank a file of its own, put {rank} in the name"
+#define OWN_FILES "to give each rank a file of its own, use {own_files}"
 
 static rt_status add_file(rt_reader *reader, const char *path, size_t owner)
 {
@@ -77,11 +76,9 @@ static rt_status agree_on_content(const rt_reader *reader)
     const size_t end = rt_min(content.length, END_BYTES);
     const uint64_t marks[] = {content.length, XXH3_64bits(content.at, end),
                               XXH3_64bits(rt_text_end(content) - end, end)};
-    char complaint[RT_MESSAGE_BYTES];
-    snprintf(complaint, sizeof complaint,
-             "the contents of %s, which they are to divide; " OWN_FILES,
-             reader->files->source.path);
-    return rt_agree_on_bytes(reader->context, marks, sizeof marks, complaint);
+    const rt_phrase complaint = rt_phrase_of(
+        "the contents of %.256s, which they are to divide; " OWN_FILES, reader->files->source.path);
+    return rt_agree_on_bytes(reader->context, marks, sizeof marks, complaint.text);
 }
 
 rt_status rt_deal_files(rt_reader *reader, const char *const *paths, size_t path_count)

@@ -18,9 +18,7 @@ static rt_phrase cite_side(const rt_schema *schema, size_t side)
 {
     if (rt_schema_side_name(schema, side))
         return rt_quote(rt_schema_side_name(schema, side));
-    rt_phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%zu", rt_side_position(&schema->layout, side));
-    return phrase;
+    return rt_phrase_of("%zu", rt_side_position(&schema->layout, side));
 }
 
 static bool can_cite_side(const rt_schema *schema, size_t side)
@@ -45,7 +43,7 @@ static rt_status choose(const matcher *m, size_t side)
     m->chosen[side] = rt_find_column(m->file, column);
     if (rt_is_called(rt_schema_side_name(m->schema, side), column))
         return RT_OK;
-    return rt_require_column(&m->chosen[side], m->file, column, rt_side_info(side)->flag);
+    return rt_require_column(&m->chosen[side], m->file, column, rt_side_info(side)->option);
 }
 
 static rt_status place_chosen(const matcher *m)
@@ -80,8 +78,9 @@ rt_status rt_lacks_base_margin(const rt_reader *reader, const rt_file *file, siz
         RT_ERROR_DATA, "%s lacks the base margin that the model was trained with%s; add it, %s%s",
         file->source.path, column,
         is_index ? "as INDEX:0 if it is zero" : "even if it is all zeros",
-        reader->options.resuming ? ""
-                                 : ", or for predict and eval name another with --base-margin");
+        reader->options.resuming
+            ? ""
+            : rt_phrase_of(", or to predict or evaluate, name another with {base_margin}").text);
 }
 
 static rt_status lacks_label(const matcher *m)
@@ -90,14 +89,14 @@ static rt_status lacks_label(const matcher *m)
     const bool may_name = !m->options->resuming;
     if (name && m->file->names.count)
         return RT_FAIL(RT_ERROR_DATA, "%s has no label column %s; %s%s", path, rt_quote(name).text,
-                       may_name ? "name another with --label; " : "",
+                       may_name ? rt_phrase_of("name another with {label}; ").text : "",
                        rt_names_suggest(&m->file->names, rt_text_of(name)).text);
     return RT_FAIL(RT_ERROR_DATA,
                    "%s has the model's features, but no label was found among its %zu columns%s; "
                    "add one%s",
                    path, m->file->columns,
                    m->sides > RT_MARGIN_SIDE ? ", which must hold the base margins too" : "",
-                   may_name ? ", or name it with --label" : "");
+                   may_name ? rt_phrase_of(", or name it with {label}").text : "");
 }
 
 static rt_status check_found(const matcher *m)
@@ -233,8 +232,8 @@ static rt_status take_by_options(bool *taken, bool *has_ignored, const matcher *
     for (size_t side = 0; side < m->sides; side++) {
         RT_TRY(choose(m, side));
         if (m->chosen[side] != RT_NO_POSITION && taken[m->chosen[side]])
-            return RT_FAIL(RT_ERROR_ARGUMENT, "%s and --ignore both name column %zu",
-                           rt_side_info(side)->flag, m->chosen[side]);
+            return RT_FAIL(RT_ERROR_ARGUMENT, "%s and {ignore} both name column %zu",
+                           rt_name_option(rt_side_info(side)->option).text, m->chosen[side]);
     }
     for (size_t side = 0; side < m->sides; side++)
         if (m->chosen[side] != RT_NO_POSITION)
@@ -258,13 +257,14 @@ static rt_status wrong_count(const matcher *m, size_t taken)
         snprintf(besides, sizeof besides, " besides the %zu set aside", taken);
     if (schema->layout.columns != schema->feature_count)
         snprintf(trained, sizeof trained, ", from a file of %zu columns", schema->layout.columns);
-    const char *remedy = m->options->features_only || m->options->resuming
-                             ? "; remove the other columns"
-                             : "; name the label with --label, and remove the other columns";
+    const rt_phrase remedy =
+        m->options->features_only || m->options->resuming
+            ? rt_phrase_of("; remove the other columns")
+            : rt_phrase_of("; name the label with {label}, and remove the other columns");
     return RT_FAIL(RT_ERROR_DATA, "%s has %zu column%s%s, but the model has %zu feature%s%s%s",
                    m->file->source.path, columns, rt_plural(columns), besides,
                    schema->feature_count, rt_plural(schema->feature_count), trained,
-                   columns > schema->feature_count ? remedy : "");
+                   columns > schema->feature_count ? remedy.text : "");
 }
 
 /* True if the training file's last column is one that prediction needs. */
@@ -285,7 +285,7 @@ static void warn_of_guessed_margins(const matcher *m)
         m->chosen[RT_MARGIN_SIDE] == RT_NO_POSITION)
         rt_say(m->reader->context, RT_WARNING,
                "%s has fewer columns than the training file, and column %zu is taken for a base "
-               "margin; confirm that with --base-margin",
+               "margin; confirm that with {base_margin}",
                m->file->source.path, position);
 }
 

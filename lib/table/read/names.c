@@ -147,12 +147,10 @@ rt_phrase rt_names_list(const rt_names *names)
     rt_listing all = {0};
     for (size_t i = 0; i < names->count; i++)
         rt_listing_add(&all, rt_quote_text(names->at[i]).text);
-    rt_phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text,
-             names->count == 1 ? "its only column is %.300s (if it has more, give --delimiter)"
-                               : "its columns are %.300s",
-             rt_listing_phrase(&all).text);
-    return phrase;
+    return rt_phrase_of(names->count == 1
+                            ? "its only column is %s (if it has more, give {delimiter})"
+                            : "its columns are %s",
+                        rt_listing_phrase(&all).text);
 }
 
 rt_phrase rt_names_suggest(const rt_names *names, rt_text wanted)
@@ -163,8 +161,6 @@ rt_phrase rt_names_suggest(const rt_names *names, rt_text wanted)
             rt_listing_add(&near, rt_quote_text(names->at[i]).text);
     if (!near.count || names->count == 1)
         return rt_names_list(names);
-    rt_phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "did you mean %s%.300s?",
-             near.count > 1 ? "one of " : "", rt_listing_phrase(&near).text);
-    return phrase;
+    return rt_phrase_of("did you mean %s%s?", near.count > 1 ? "one of " : "",
+                        rt_listing_phrase(&near).text);
 }

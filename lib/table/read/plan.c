@@ -30,28 +30,29 @@ static rt_status ask_for_sides(rt_reader *reader, const rt_file *leader)
 typedef size_t role;
 enum { FEATURE, CATEGORICAL, IGNORED, SIDE };
 
-static const char *flag_of(role r)
+static const char *option_of(role r)
 {
-    return r >= SIDE ? rt_side_info(r - SIDE)->flag : r == IGNORED ? "--ignore" : "--categorical";
+    return r >= SIDE ? rt_side_info(r - SIDE)->option : r == IGNORED ? "ignore" : "categorical";
 }
 
 static rt_status give_role(rt_reader *reader, role *roles, const rt_file *file, rt_text column,
                            role given)
 {
     size_t position;
-    RT_TRY(rt_require_column(&position, file, column, flag_of(given)));
-    RT_TRY(rt_check_same_column(reader, file, column, flag_of(given)));
+    RT_TRY(rt_require_column(&position, file, column, option_of(given)));
+    RT_TRY(rt_check_same_column(reader, file, column, option_of(given)));
     const role held = roles[position];
     if (held == FEATURE)
         roles[position] = given;
     else if (held >= SIDE && given == CATEGORICAL && !rt_side_info(held - SIDE)->only_numbers)
         rt_side(reader->table, held - SIDE)->categorical = true;
     else if (held >= SIDE + RT_MARGIN_SIDE && given > held)
-        return RT_FAIL(RT_ERROR_ARGUMENT, "%s names column %s twice", flag_of(given),
-                       rt_quote_text(column).text);
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s names column %s twice",
+                       rt_name_option(option_of(given)).text, rt_quote_text(column).text);
     else if (held != given && !(held == IGNORED && given == CATEGORICAL))
-        return RT_FAIL(RT_ERROR_ARGUMENT, "%s and %s both name column %s", flag_of(held),
-                       flag_of(given), rt_quote_text(column).text);
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s and %s both name column %s",
+                       rt_name_option(option_of(held)).text, rt_name_option(option_of(given)).text,
+                       rt_quote_text(column).text);
     return RT_OK;
 }
 
@@ -72,7 +73,7 @@ static rt_status choose_label(rt_reader *reader, role *roles, const rt_file *fil
     if (reader->format == RT_LIBSVM) {
         if (label && strcmp(label, "0") != 0)
             return RT_FAIL(RT_ERROR_ARGUMENT,
-                           "%s is LibSVM, where each line starts with its label; leave out --label",
+                           "%s is LibSVM, where each line starts with its label; leave out {label}",
                            path);
         return RT_OK;
     }
@@ -81,10 +82,10 @@ static rt_status choose_label(rt_reader *reader, role *roles, const rt_file *fil
     if (reader->options.features_only)
         return RT_OK;
     if (file->names.count)
-        return RT_FAIL(RT_ERROR_ARGUMENT, "%s: name the column to predict with --label; %s", path,
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s: name the column to predict with {label}; %s", path,
                        rt_names_list(&file->names).text);
     return RT_FAIL(RT_ERROR_ARGUMENT,
-                   "%s: give the column to predict with --label; its columns have no names, and "
+                   "%s: give the column to predict with {label}; its columns have no names, and "
                    "are numbered from 0 to %zu",
                    path, file->columns - 1);
 }
@@ -119,7 +120,9 @@ static rt_status plan_by_options(rt_reader *reader, rt_file *file)
         file->slots[p] = roles[p] <= CATEGORICAL ? features++ : RT_NO_SLOT;
     if (!features)
         return RT_FAIL(RT_ERROR_DATA, "%s has no column left to be a feature%s", file->source.path,
-                       file->columns == 1 ? "; if it has more than one, give --delimiter" : "");
+                       file->columns == 1
+                           ? rt_phrase_of("; if it has more than one, give {delimiter}").text
+                           : "");
     RT_TRY(rt_create_features(table, features));
     for (size_t p = 0; p < file->columns; p++) {
         if (roles[p] == CATEGORICAL)

@@ -45,7 +45,7 @@ static rt_status take_options(rt_reader *reader, const rt_read_options *given)
         return RT_FAIL(RT_ERROR_ARGUMENT, "unknown header choice %d", (int)options->header);
     if (options->delimiter & 0x80 || (options->delimiter && strchr("\"\r\n", options->delimiter)))
         return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "--delimiter must be an ASCII character, and not a quote or a line end");
+                       "{delimiter} must be an ASCII character, and not a quote or a line end");
     RT_TRY(rt_check_terms_options(options));
     if (options->resuming && (!options->schema || options->features_only))
         return RT_FAIL(RT_ERROR_ARGUMENT, "resuming needs a schema, and excludes features_only");

@@ -132,13 +132,13 @@ static inline bool rt_schema_has_names(const rt_schema *schema)
 /* The column with this name, else this index, else RT_NO_POSITION. */
 size_t rt_find_column(const rt_file *file, rt_text column);
 
-/* The same, but fails with a message about the option `flag`. */
+/* The same, but fails with a message about the option. */
 RT_CHECKED rt_status rt_require_column(size_t *position, const rt_file *file, rt_text column,
-                                       const char *flag);
+                                       const char *option);
 
 /* Fails if an index means one column in `leader`, and another in a file of another order. */
 RT_CHECKED rt_status rt_check_same_column(const rt_reader *reader, const rt_file *leader,
-                                          rt_text column, const char *flag);
+                                          rt_text column, const char *option);
 
 /* Takes the next column from a list, all of which may be one name with a comma in it. */
 rt_text rt_take_column(rt_text *list, const rt_file *file);
@@ -215,9 +215,8 @@ void rt_end_topic(rt_reader *reader);
 /* False once enough has been said about single columns and files. */
 bool rt_may_remark(rt_reader *reader);
 
-/* For a reading that is likely to be wrong. The message ends with a remedy. It is an error, to
- * which
- * --as-is is added as another, or with that option a warning. */
+/* For a reading that is likely to be wrong. The message ends with a remedy. It is an error, or a
+ * warning under `as_is`. */
 RT_CHECKED RT_PRINTF(2) rt_status rt_doubt(rt_reader *reader, const char *format, ...);
 
 /* Tells what the finished table holds, or fails by rt_doubt. */

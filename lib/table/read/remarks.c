@@ -19,10 +19,10 @@ rt_status rt_doubt(rt_reader *reader, const char *format, ...)
     char text[RT_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    rt_compose(text, sizeof text, format, arguments);
     va_end(arguments);
     if (!reader->options.as_is)
-        return RT_FAIL(RT_ERROR_DATA, "%s, or give --as-is to read it so", text);
+        return RT_FAIL(RT_ERROR_DATA, "%s, or give {as_is} to read it so", text);
     if (rt_may_remark(reader))
         rt_say(reader->context, RT_WARNING, "%s", text);
     return RT_OK;

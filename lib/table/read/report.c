@@ -92,11 +92,11 @@ static rt_status check_long_ids(rt_reader *reader)
 }
 
 #define LISTED_TARGET                                                                              \
-    "%s: %s is read as a value, since the numbers in --missing apply only to features; if it is "  \
+    "%s: %s is read as a value, since the numbers in {missing} apply only to features; if it is "  \
     "missing, remove the row"
 
 /* A label of 0 is surely meant. One of -1 or 99 may be, and so may any id; but a label of -999 or
- * 9999 is the marker that --missing lists. */
+ * 9999 is the marker that is listed as missing. */
 static rt_status check_listed_targets(rt_reader *reader, const rt_column *column)
 {
     const rt_table *table = reader->table;

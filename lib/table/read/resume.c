@@ -11,16 +11,16 @@ rt_status rt_check_resumed_missing(rt_reader *reader)
     if (rt_missing_equal(&reader->missing, &theirs))
         return RT_OK;
     return RT_FAIL(RT_ERROR_ARGUMENT,
-                   "cannot resume with --missing %s, since the model was trained with %s; leave "
+                   "cannot resume with {missing} %s, since the model was trained with %s; leave "
                    "the option out",
                    rt_quote(reader->options.missing).text,
                    trained ? rt_quote(trained).text : "the usual spellings");
 }
 
-static rt_status conflict(const char *flag, rt_text column, const char *reason)
+static rt_status conflict(const char *option, rt_text column, const char *reason)
 {
     return RT_FAIL(RT_ERROR_ARGUMENT, "cannot resume with %s %s, since %s; leave the option out",
-                   flag, rt_quote_text(column).text, reason);
+                   rt_name_option(option).text, rt_quote_text(column).text, reason);
 }
 
 /* The slot of a column of the matched file, else of the model's field of that name. */
@@ -47,7 +47,7 @@ static rt_status check_sides(const rt_reader *reader, const rt_file *file)
     if (asked_margins && reader->asked_count != RT_MARGIN_SIDE + margins) {
         snprintf(reason, sizeof reason, "the model was trained with %zu base margin%s", margins,
                  rt_plural(margins));
-        return conflict(rt_roles[RT_BASE_MARGIN].flag, rt_text_of(asked_margins), reason);
+        return conflict(rt_roles[RT_BASE_MARGIN].option, rt_text_of(asked_margins), reason);
     }
     for (size_t side = 0; side < reader->asked_count; side++) {
         const rt_text column = reader->asked[side];
@@ -58,7 +58,7 @@ static rt_status check_sides(const rt_reader *reader, const rt_file *file)
             continue;
         snprintf(reason, sizeof reason, "that is not the model's %s%s", rt_side_info(side)->noun,
                  side >= RT_MARGIN_SIDE && margins > 1 ? " in that place" : "");
-        return conflict(rt_side_info(side)->flag, column, reason);
+        return conflict(rt_side_info(side)->option, column, reason);
     }
     return RT_OK;
 }
@@ -71,13 +71,13 @@ rt_status rt_check_resumed_columns(const rt_reader *reader, const rt_file *file)
     for (rt_text list = rt_list_of(given->ignore); list.length;) {
         const rt_text column = rt_take_column(&list, file);
         if (slot_of(reader, file, column) != RT_NO_SLOT)
-            return conflict("--ignore", column, "the model uses that column");
+            return conflict("ignore", column, "the model uses that column");
     }
     for (rt_text list = rt_list_of(given->categorical); list.length;) {
         const rt_text column = rt_take_column(&list, file);
         const size_t slot = slot_of(reader, file, column);
         if (slot < schema->feature_count && !schema->features[slot].levels)
-            return conflict("--categorical", column, "the model takes that column as numbers");
+            return conflict("categorical", column, "the model takes that column as numbers");
     }
     return RT_OK;
 }

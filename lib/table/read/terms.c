@@ -12,9 +12,8 @@ rt_status rt_check_terms_options(const rt_read_options *options)
                        : options->group_by || options->skip_missing)
         return RT_FAIL(RT_ERROR_ARGUMENT, "the options mix those for a sum and those for a model");
     if (options->terms == RT_TERMS_LIST && !rt_may_read_list(options))
-        return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "--list takes every number, so it cannot go with --column, --times or "
-                       "--group-by");
+        return RT_FAIL(RT_ERROR_ARGUMENT, "{terms=list} takes every number, so it cannot go with "
+                                          "{label}, {weight} or {group_by}");
     return RT_OK;
 }
 
@@ -25,8 +24,8 @@ static rt_status find_only_column(size_t *position, const rt_reader *reader, con
     const char *path = file->source.path;
     if (reader->format == RT_LIBSVM)
         return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "%s is LibSVM; give --column label, or --column with an index below %zu",
-                       path, file->columns);
+                       "%s is LibSVM; give {label=label}, or {label} with an index below %zu", path,
+                       file->columns);
     size_t unused = 0;
     for (size_t p = file->columns > 1 && rt_names_start_with_index(&file->names); p < file->columns;
          p++) {
@@ -38,13 +37,15 @@ static rt_status find_only_column(size_t *position, const rt_reader *reader, con
     if (unused == 1)
         return RT_OK;
     if (file->names.count)
-        return RT_FAIL(RT_ERROR_ARGUMENT, "%s: name the column of terms with --column; %s", path,
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s: name the column of terms with {label}; %s", path,
                        rt_names_list(&file->names).text);
     return RT_FAIL(RT_ERROR_ARGUMENT,
-                   "%s: give the column of terms with --column; its columns have no names, and "
+                   "%s: give the column of terms with {label}; its columns have no names, and "
                    "are numbered from 0 to %zu%s",
                    path, file->columns - 1,
-                   rt_may_read_list(&reader->options) ? ". --list takes them all" : "");
+                   rt_may_read_list(&reader->options)
+                       ? rt_phrase_of(". {terms=list} takes them all").text
+                       : "");
 }
 
 /* Fills in one file's slots. The label of LibSVM is its spare column. */
@@ -52,14 +53,14 @@ static rt_status choose_terms(rt_reader *reader, rt_file *file, const rt_file *l
 {
     const rt_read_options *options = &reader->options;
     const struct {
-        const char *flag, *column;
+        const char *option, *column;
         size_t slot;
-    } wanted[] = {{"--group-by", options->group_by, 0},
-                  {"--times", options->weight, rt_slot_of_side(reader, RT_WEIGHT_SIDE)},
-                  {"--column", options->label, rt_slot_of_side(reader, RT_LABEL_SIDE)}};
+    } wanted[] = {{"group_by", options->group_by, 0},
+                  {"weight", options->weight, rt_slot_of_side(reader, RT_WEIGHT_SIDE)},
+                  {"label", options->label, rt_slot_of_side(reader, RT_LABEL_SIDE)}};
     size_t positions[RT_COUNT_OF(wanted)] = {0};
     for (size_t i = 0; i < RT_COUNT_OF(wanted); i++) {
-        const char *column = wanted[i].column, *flag = wanted[i].flag;
+        const char *column = wanted[i].column, *option = wanted[i].option;
         const bool is_terms = i + 1 == RT_COUNT_OF(wanted); /* last, to take what is left */
         if (!column && is_terms) {
             RT_TRY(find_only_column(&positions[i], reader, file));
@@ -68,14 +69,15 @@ static rt_status choose_terms(rt_reader *reader, rt_file *file, const rt_file *l
         } else if (reader->format == RT_LIBSVM && !strcasecmp(column, "label")) {
             positions[i] = file->columns;
         } else {
-            RT_TRY(rt_require_column(&positions[i], file, rt_text_of(column), flag));
+            RT_TRY(rt_require_column(&positions[i], file, rt_text_of(column), option));
             if (file == leader)
-                RT_TRY(rt_check_same_column(reader, leader, rt_text_of(column), flag));
+                RT_TRY(rt_check_same_column(reader, leader, rt_text_of(column), option));
         }
         for (size_t j = 0; column && j < i; j++)
             if (wanted[j].column && positions[j] == positions[i])
-                return RT_FAIL(RT_ERROR_ARGUMENT, "%s and %s both name column %s", wanted[j].flag,
-                               flag, rt_quote(column).text);
+                return RT_FAIL(RT_ERROR_ARGUMENT, "%s and %s both name column %s",
+                               rt_name_option(wanted[j].option).text, rt_name_option(option).text,
+                               rt_quote(column).text);
         file->slots[positions[i]] = wanted[i].slot;
     }
     return RT_OK;
@@ -98,7 +100,7 @@ static rt_status check_one_name(const rt_reader *reader, const rt_file *file, co
         return RT_OK;
     return RT_FAIL(RT_ERROR_DATA,
                    "%s starts with %s, but %s with %s; if both are headers, give "
-                   "--header yes",
+                   "{header=yes}",
                    file->source.path, rt_quote_text(own).text, leader->source.path,
                    rt_quote_text(usual).text);
 }
@@ -163,7 +165,7 @@ rt_status rt_settle_missing_terms(rt_reader *reader)
         if (lacking && !reader->options.skip_missing)
             return RT_FAIL(RT_ERROR_DATA,
                            "%s: the value is missing; fill it in, or leave out such rows with "
-                           "--skip-missing",
+                           "{skip_missing}",
                            rt_name_cell(table, lacking, row).text);
         if (!lacking && kept++ < row)
             move_row(table, kept - 1, row);

@@ -80,7 +80,7 @@ static rt_status check_level_count(const rt_reader *reader, size_t slot, size_t 
     const rt_table *table = reader->table;
     if (levels <= RT_MAX_LEVELS || !is_reviewed(reader, slot) || slot < table->feature_count)
         return RT_OK;
-    return RT_FAIL(RT_ERROR_DATA, "%s: %s has more than %d different texts; check --label",
+    return RT_FAIL(RT_ERROR_DATA, "%s: %s has more than %d different texts; check {label}",
                    rt_name_table(table).text, rt_name_column(table, rt_slot(table, slot)).text,
                    RT_MAX_LEVELS);
 }

@@ -205,7 +205,7 @@ static rt_status review_levels(const rt_rows *rows, size_t slot, const rt_census
         if (cite_level(&cell, rows, slot, 0))
             rt_say(reader->context, RT_WARNING,
                    "%s looks like a date, but the column is read as categories, which have no "
-                   "order; write dates as numbers, or leave it out with --ignore",
+                   "order; write dates as numbers, or leave it out with {ignore}",
                    cell.text);
     } else if (column->level_count <= RT_MAX_LEVELS) {
         return warn_of_lookalikes(rows, slot);

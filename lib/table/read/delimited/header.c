@@ -237,13 +237,13 @@ static rt_status settle_text(const rt_record **header, const search *s, const rt
         return RT_FAIL(
             RT_ERROR_DATA,
             "%s, line %zu may be a header or data, since the rows below it are text too; "
-            "give --header yes or --header no",
+            "give {header=yes} or {header=no}",
             s->path, record->line);
     if (s->expected_by_options && !has_schema)
         *header = record;
     if (rt_may_remark(s->reader))
         rt_say(s->reader->context, RT_WARNING,
-               "%s, line %zu is read as %s; if not, give --header %s", s->path, record->line,
+               "%s, line %zu is read as %s; if not, give {header=%s}", s->path, record->line,
                *header ? "a header" : "data", *header ? "no" : "yes");
     return RT_OK;
 }
@@ -279,7 +279,7 @@ static bool has_no_years_below(const search *s, const rt_record *record)
 }
 
 #define COUNTS_UP                                                                                  \
-    "%s, line %zu counts up from %zu, and is read as data; if it is a header, give --header yes"
+    "%s, line %zu counts up from %zu, and is read as data; if it is a header, give {header=yes}"
 
 /* pandas names the columns of an array 0, 1, 2..., and people name columns by years. */
 static rt_status check_numbered(const search *s, const rt_record *record)
@@ -291,7 +291,7 @@ static rt_status check_numbered(const search *s, const rt_record *record)
     if (start == 0 && (record->numbers > 2 || after_index))
         return RT_FAIL(RT_ERROR_DATA,
                        "%s, line %zu counts 0, 1, 2..., so it may be a header or data; give "
-                       "--header yes or --header no",
+                       "{header=yes} or {header=no}",
                        s->path, record->line);
     bool fractions_below = false;
     for (const rt_record *below = record + 1; below < s->end; below++)
@@ -354,7 +354,7 @@ static rt_status find_marked_row(const rt_record **row, const search *s, const r
         return RT_OK;
     return RT_FAIL(RT_ERROR_DATA,
                    "%s, line %zu starts with \"#\" but has the cells of a row, so it may be a "
-                   "comment or data; remove it, or give --header no to read it as data",
+                   "comment or data; remove it, or give {header=no} to read it as data",
                    s->path, (*row)->line);
 }
 
@@ -377,7 +377,7 @@ static const rt_record *skip_titles(const search *s)
     return record;
 }
 
-/* The header that --header yes promises, where neither names nor cells show it. A first line that
+/* The header that RT_HEADER_YES promises, where neither names nor cells show it. A first line that
  * does not fit is returned too, for the caller to report. */
 static const rt_record *declared_header(const search *s, const rt_record *first)
 {

@@ -6,7 +6,7 @@
 
 /* What shows a line to be the header. */
 typedef enum rt_guess {
-    RT_NO_GUESS,   /* a name that was given, or --header; or there is no header */
+    RT_NO_GUESS,   /* a name that was given, or the option; or there is no header */
     RT_FAIR_GUESS, /* it is new words above numbers */
     RT_WEAK_GUESS  /* it would also pass for a row */
 } rt_guess;

@@ -88,28 +88,28 @@ static rt_status refuse_text(column c, const char *reason, const char *last_reme
         return refuse_formatted(c, last_remedy);
     return REFUSE(c, TEXT,
                   "is not a number, %s; %scorrect the cell or remove its line, or list it in "
-                  "--missing%s",
+                  "{missing}%s",
                   reason,
                   rt_rows_opens_file(c.rows, first_row_of(c, TEXT))
-                      ? "give --header yes if the line is a header, or else "
+                      ? rt_phrase_of("give {header=yes} if the line is a header, or else ").text
                       : "",
                   last_remedy);
 }
 
 static rt_status judge_by_cells(bool *is_text, column c)
 {
-    static const char remedy[] = ", or read the column as categories with --categorical";
+    const rt_phrase remedy = rt_phrase_of(", or read the column as categories with {categorical}");
     rt_reader *reader = c.rows->reader;
     if (are_rare(c, TEXT))
-        return refuse_text(c, "unlike nearly all of its column", remedy);
+        return refuse_text(c, "unlike nearly all of its column", remedy.text);
     if (are_rare(c, QUANTITIES | WORDS))
-        return refuse_formatted(c, remedy);
+        return refuse_formatted(c, remedy.text);
 
     *is_text = true;
     if (are_rare(c, NUMBERS | FORMATTED) && are_rare(c, WORDS) && may_warn(c, QUANTITIES))
         rt_say(reader->context, RT_WARNING,
                "%s looks like a number with a unit, but the column is read as categories; remove "
-               "the units, or confirm with --categorical",
+               "the units, or confirm with {categorical}",
                cite(c, QUANTITIES).text);
     return RT_OK;
 }
@@ -339,7 +339,7 @@ static bool has_numbers_with_stand_ins(column c)
 
 #define AS_CATEGORIES                                                                              \
     "%s is not a number, which makes its column categories, though %zu of its %zu cells are "      \
-    "numbers; correct it or list it in --missing, or confirm with --categorical"
+    "numbers; correct it or list it in {missing}, or confirm with {categorical}"
 
 rt_status rt_judge_mixed_columns(const bool *is_mixed, const rt_rows *rows, const rt_census *census)
 {

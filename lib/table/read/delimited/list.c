@@ -137,12 +137,13 @@ static rt_status settle_delimiter(candidate *c, bool is_one_line, bool in_bracke
         return RT_OK;
     const bool by_spaces = holds(line, ' ');
     if (!in_brackets && !(is_one_line && is_likelier_list(line)))
-        return RT_FAIL(RT_ERROR_DATA,
-                       "%s, line %zu: %s may be one number or several; if several, give "
-                       "--delimiter '%c', or --column for one of the columns 0, 1...; if one, "
-                       "%sremove any thousands separators",
-                       c->path, number, rt_quote_text(line).text, by_spaces ? ' ' : ',',
-                       by_spaces ? "" : "give --delimiter ';' for decimal commas, or ");
+        return RT_FAIL(
+            RT_ERROR_DATA,
+            "%s, line %zu: %s may be one number or several; if several, give "
+            "{delimiter=%s}, or {label} for one of the columns 0, 1...; if one, "
+            "%sremove any thousands separators",
+            c->path, number, rt_quote_text(line).text, by_spaces ? "' '" : "','",
+            by_spaces ? "" : rt_phrase_of("give {delimiter=';'} for decimal commas, or ").text);
     c->delimiter = by_spaces ? ' ' : ',';
     if (!in_brackets)
         rt_say(c->reader->context, RT_WARNING,
@@ -184,7 +185,7 @@ static rt_status find_ragged_line(size_t *odd_line, const candidate *c)
         if (*odd_line && width > 1 && records.count == width && count > 2)
             return RT_FAIL(RT_ERROR_DATA,
                            "%s, line %zu differs in length from the lines round it; mend it, or "
-                           "give --list to add every number",
+                           "give {terms=list} to add every number",
                            c->path, *odd_line);
         if (*odd_line)
             break;
@@ -253,7 +254,7 @@ rt_status rt_survey_list(rt_sheet *sheet, rt_reader *reader)
         rt_say(
             reader->context, RT_WARNING,
             "%s, line %zu differs in length from those above, so the file is read as one list of "
-            "numbers separated by %s; confirm with --list, or mend the line",
+            "numbers separated by %s; confirm with {terms=list}, or mend the line",
             c.path, ragged_line, rt_name_delimiter(c.delimiter).text);
     return RT_OK;
 }

@@ -18,7 +18,7 @@ static rt_status cell_too_long(const rt_records *r)
 {
     return RT_FAIL(RT_ERROR_DATA,
                    "%s, line %zu, column %zu: the cell is longer than the limit of %d bytes; look "
-                   "for an unclosed quote, or give --delimiter",
+                   "for an unclosed quote, or give {delimiter}",
                    r->path, r->line, r->count, RT_MAX_CELL_BYTES);
 }
 

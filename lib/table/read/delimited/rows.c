@@ -320,10 +320,8 @@ rt_phrase rt_rows_cite(const rt_rows *rows, size_t row, size_t slot)
     const rt_chunk *chunk = chunk_of(rows, row);
     citation wanted = {row, rt_position_of_slot(chunk->sheet->file, slot), {"the cell"}};
     visit_chunk(rows, chunk, (visitor){quote_cell, &wanted, NULL}, 0);
-    rt_phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%.320s: %.70s",
-             rt_name_cell(table, rt_slot(table, slot), row).text, wanted.cell.text);
-    return phrase;
+    return rt_phrase_of("%.320s: %s", rt_name_cell(table, rt_slot(table, slot), row).text,
+                        wanted.cell.text);
 }
 
 typedef struct sought {

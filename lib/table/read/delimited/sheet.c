@@ -10,17 +10,15 @@ rt_phrase rt_name_delimiter(char delimiter)
     static const char *const names[] = {
         [','] = "commas", [';'] = "semicolons", ['\t'] = "tabs", [' '] = "spaces"};
     const unsigned char c = (unsigned char)delimiter;
-    rt_phrase phrase = rt_quote_text((rt_text){&delimiter, 1});
-    if (c < RT_COUNT_OF(names) && names[c])
-        snprintf(phrase.text, sizeof phrase.text, "%s", names[c]);
-    return phrase;
+    return c < RT_COUNT_OF(names) && names[c] ? rt_phrase_of("%s", names[c])
+                                              : rt_quote_text((rt_text){&delimiter, 1});
 }
 
 rt_status rt_ragged_record(const rt_sheet *sheet, size_t line, size_t count)
 {
     return RT_FAIL(RT_ERROR_DATA,
                    "%s, line %zu has %zu cell%s, where other lines have %zu; %s, or give "
-                   "--delimiter if cells are not separated by %s",
+                   "{delimiter} if cells are not separated by %s",
                    sheet->file->source.path, line, count, rt_plural(count), sheet->width,
                    count > sheet->width ? "quote any cell that holds the delimiter"
                                         : "complete or remove the line",
@@ -188,7 +186,7 @@ rt_status rt_check_name_of_terms(const rt_reader *reader, const char *path, size
         return RT_OK;
     return RT_FAIL(RT_ERROR_DATA,
                    "%s, line %zu: %s is not a number, but looks like one; correct it, or give "
-                   "--header yes if it is a name",
+                   "{header=yes} if it is a name",
                    path, line, rt_quote_text(name).text);
 }
 
@@ -354,12 +352,12 @@ static rt_status check_guesses(const rt_sheet *sheets, rt_reader *reader)
         if (sheet->guess == RT_WEAK_GUESS)
             return RT_FAIL(RT_ERROR_DATA,
                            "%s, line %zu may be a header or data, since %s has no header; give "
-                           "--header no, or if it is a header, give --label the column's name",
+                           "{header=no}, or if it is a header, give {label} the column's name",
                            path, sheet->header_line, other);
         if (sheet->guess == RT_FAIR_GUESS && rt_may_remark(reader))
             rt_say(reader->context, RT_WARNING,
                    "%s, line %zu is read as a header, though %s has none; if it is data, give "
-                   "--header no",
+                   "{header=no}",
                    path, sheet->header_line, other);
     }
     return RT_OK;

@@ -197,7 +197,7 @@ static rt_status settle_absent_sides(const matrix *m)
         table->weight = (rt_column){0};
         if (reader->options.weight && !reader->options.features_only)
             return RT_FAIL(RT_ERROR_DATA,
-                           "%s: no weights were found for --weight; give an index that its lines "
+                           "%s: no weights were found for {weight}; give an index that its lines "
                            "have, or leave the option out",
                            reader->files->source.path);
     }
@@ -219,10 +219,10 @@ static rt_status settle_queries(const matrix *m, bool are_asked)
     const bool has_index = rt_side_position(&table->layout, RT_GROUP_SIDE) != RT_NO_POSITION;
     if (are_asked && has_index)
         return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "%s: the model's group is an index, not qid:; leave out --group",
+                       "%s: the model's group is an index, not qid:; leave out {group}",
                        reader->files->source.path);
     if (are_asked && !m->has_queries && !reader->options.schema)
-        return RT_FAIL(RT_ERROR_ARGUMENT, "%s has no qid: fields for --group",
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s has no qid: fields for {group}",
                        reader->files->source.path);
     if (!m->has_queries || reader->options.features_only)
         return RT_OK;
@@ -364,7 +364,7 @@ rt_status rt_read_libsvm(rt_reader *reader)
     const char *path = reader->files[0].source.path;
     if (rt_is_missing_value(&reader->missing, 0))
         return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "%s is LibSVM, where an absent entry is 0, so --missing cannot list 0",
+                       "%s is LibSVM, where an absent entry is 0, so {missing} cannot list 0",
                        path);
     const bool asks_for_queries = options->group && strcmp(options->group, RT_QID) == 0;
     if (asks_for_queries && !options->resuming) /* they are the default, and no column */

@@ -81,7 +81,7 @@ rt_status rt_libsvm_value(double *value, const rt_missing *missing, const rt_lib
 {
     const bool starts_with_digit = p.value.length && rt_is_digit(p.value.at[0]);
     if (!starts_with_digit && rt_compare_loosely(p.value, rt_text_of("nan")) == 0)
-        return *value = NAN, RT_OK; /* whatever --missing lists */
+        return *value = NAN, RT_OK; /* whatever is listed as missing */
     return parse_value(value, missing, r, p, "has no number after its colon");
 }
 
@@ -99,10 +99,10 @@ rt_status rt_libsvm_split(rt_libsvm_pair *p, const rt_libsvm_line *r, rt_text wo
     if (word.at[0] == 'q' && rt_take_prefix(&p->value, RT_QID ":"))
         return RT_OK;
     if (!rt_parse_index(&p->index, rt_take_digits(&p->value)) || !rt_take_prefix(&p->value, ":"))
-        return rt_libsvm_refuse(
-            r, word,
-            "is not INDEX:VALUE with an index of 0 or more; if the file is not LibSVM, "
-            "give --delimiter");
+        return rt_libsvm_refuse(r, word,
+                                rt_phrase_of("is not INDEX:VALUE with an index of 0 or more; if "
+                                             "the file is not LibSVM, give {delimiter}")
+                                    .text);
     if (p->index >= RT_MAX_COLUMNS)
         return RT_FAIL(
             RT_ERROR_DATA,
