@@ -73,9 +73,11 @@ Test(invariance, of_a_table_of_counts_whose_twins_are_on_other_shards)
         .size = sizeof column, .cells = codes, .stride = sizeof *codes, .categorical = true};
     assert_ok(rt_table_add(table, RT_FEATURE, &column));
     rt_table *parts[] = {stretch_of(table, 0, LEVELS), stretch_of(table, LEVELS, LEVELS)};
-    assert_same_print(print_of_shards(random_context(), parts, 2, settings_of("rounds=3")),
-                      print_of(trained(plainest(), table,
-                                       settings_of("rounds=3 level-folds=1 level-penalty=0"))));
+    const print sharded = print_of_shards(random_context(), parts, 2, settings_of("rounds=3"));
+    assert_same_print(sharded, print_of(trained(plainest(), table, settings_of("rounds=3"))));
+    /* It was seen to be counted, and so has no scores. */
+    assert_same_print(sharded,
+                      print_of(trained(plainest(), table, settings_of("rounds=3 level-folds=1"))));
 }
 
 Test(invariance, of_storage)
