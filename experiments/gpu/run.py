@@ -52,8 +52,8 @@ class Run:
         self.path, self.scratch, self.patience = path, scratch, patience
         self.part = scratch / "part.json"
         notes = (HERE / "build.txt").read_text().splitlines()
-        self.results: dict[str, Any] = dict(note.split("=", 1) for note in notes)
-        self.results |= {"complete": False, "sections": {}, "targets": []}
+        built = dict(note.split("=", 1) for note in notes)
+        self.results: dict[str, Any] = {**built, "complete": False, "sections": {}, "targets": []}
 
     def gather(self, *command: object) -> str:
         """Runs a program that writes its share of the results, and keeps whatever it wrote."""
