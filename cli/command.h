@@ -74,6 +74,7 @@ typedef enum option_key {
     KEY_MISSING,
     KEY_HEADER,
     KEY_DELIMITER,
+    KEY_ENCODING,
     KEY_AS_IS,
     KEY_VALID,
     KEY_USED_ROUNDS,
@@ -105,6 +106,9 @@ typedef enum option_key {
 #define DELIMITER_OPTION                                                                           \
     OPTION("delimiter", KEY_DELIMITER, "C",                                                        \
            "The character between cells, or `tab` (default: inferred)")
+#define ENCODING_OPTION                                                                            \
+    OPTION("encoding", KEY_ENCODING, "NAME",                                                       \
+           "Of the text, such as windows-1252 or utf-16 (default: UTF-8)")
 #define AS_IS_OPTION                                                                               \
     OPTION("as-is", KEY_AS_IS, NULL,                                                               \
            "Read a likely mistake in the data, such as a line of totals, as it is written")

@@ -27,9 +27,10 @@ static const shared_option before_settings[] = {
             "Columns that are categories even if they hold numbers")},
     {TAKES_FILES, "Data",
      OPTION("missing", KEY_MISSING, "LIST",
-            "The spellings of a missing cell, in place of NA, N/A, NaN, null and ?")},
+            "The spellings of a missing cell, in place of NA, NaN, null and the like")},
     {TAKES_FILES, "Data", HEADER_OPTION},
     {TAKES_FILES, "Data", DELIMITER_OPTION},
+    {TAKES_FILES, "Data", ENCODING_OPTION},
     {TAKES_FILES, "Data", AS_IS_OPTION},
 };
 

@@ -90,6 +90,8 @@ static rt_status take_option(parser *p, option_key key, const char *text)
         return TAKE(r->reading.header, take_choice(&n, "header", text, "auto|yes|no"));
     case KEY_DELIMITER:
         return take_delimiter(&r->reading.delimiter, text);
+    case KEY_ENCODING:
+        return r->reading.encoding = text, RT_OK;
     case KEY_AS_IS:
         return r->reading.as_is = true, RT_OK;
     case KEY_VALID:

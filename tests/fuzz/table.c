@@ -28,9 +28,10 @@ static rt_text take_until(rt_text *rest, char separator)
 
 static void take_option(rt_read_options *o, char letter, const char *value)
 {
-    static const char letters[] = "lwgbicmk";
-    const char **const texts[] = {&o->label,  &o->weight,      &o->group,   &o->base_margin,
-                                  &o->ignore, &o->categorical, &o->missing, &o->group_by};
+    static const char letters[] = "lwgbicmke";
+    const char **const texts[] = {&o->label,       &o->weight,   &o->group,
+                                  &o->base_margin, &o->ignore,   &o->categorical,
+                                  &o->missing,     &o->group_by, &o->encoding};
     const char *found = memchr(letters, letter, RT_COUNT_OF(texts));
     if (found)
         *texts[found - letters] = value;

@@ -68,3 +68,10 @@ Test(sized_structs, the_size_of_a_pointer_is_refused_and_not_taken_for_all_defau
     assert_fails(rt_copy_sized(&ours, sizeof ours, &(options){sizeof(void *), 4, 5}, "options"),
                  RT_ERROR_ARGUMENT, "sizeof(options)");
 }
+
+Test(error, names_options_only_where_the_format_marks_them)
+{
+    rt_set_error("%s: give {as_is} or {header=%s}, not {} or {Label}", "{label}", "yes");
+    cr_assert_str_eq(rt_error_message(),
+                     "{label}: give `as_is` or `header=\"yes\"`, not {} or {Label}");
+}

@@ -185,3 +185,9 @@ Test(missing, listed_numbers_spare_the_label_and_weight)
     assert_reads("2 0:2 1:2\n", "=? -> =2 * =2", .weight = "1", .missing = "2");
     assert_said("a, line 1, column 1: 2 is read as a value");
 }
+
+Test(cells, missing_as_excel_and_pandas_write_it)
+{
+    assert_reads("x,y\n#N/A,1\n<NA>,2\n#n/a,3\n4,4\n", "x=?,?,?,4 -> y=1,2,3,4", .label = "y");
+    assert_reads("#N/A,1\n2,3\n", "=?,2 -> =1,3", .label = "1");
+}

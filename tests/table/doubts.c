@@ -36,6 +36,37 @@ Test(doubts, identifiers_are_none)
     assert_no_warning();
 }
 
+#define SUM_OF_Y .terms = RT_TERMS_COLUMN, .label = "y"
+
+Test(doubts, totals_are_found_wherever_they_stand)
+{
+    assert_refused("c,y\na,10\nb,20\nc,30\nTotal,60\nAverage,20\n", "line 5", SUM_OF_Y);
+    assert_refused("c,y\nTOTAL:,60\na,10\nb,20\nc,30\n", "line 2", SUM_OF_Y);
+    assert_refused("c,y\na,10\nAll,60\nb,20\nc,30\n", "line 3", .label = "y");
+    assert_refused("c,y\nGood,10\nAverage,20\nTotal Recall,25\nSum,55\n", "line 5", .label = "y");
+    assert_refused("c,y\na,1\nb,2\nNorth Total,3\nc,4\nd,5\nSouth Total,9\n", "line 4", SUM_OF_Y);
+}
+
+Test(doubts, captions_that_no_sum_bears_out_are_text)
+{
+    assert_reads("c,y\nPoor,1\nAverage,2\nGood,3\n", " -> y=1,2,3", SUM_OF_Y);
+    assert_no_warning();
+    assert_reads("c,y\nAlien,8\nTotal Recall,7\nHeat,9\n", " -> y=8,7,9", SUM_OF_Y);
+    assert_no_warning();
+    assert_ok(read_text("sex,y\nf,1\nm,2\nTotal,3\nf,4\nm,5\nTotal,9\n", OPTIONS(.label = "y")));
+}
+
+Test(doubts, quotes_that_would_swallow_rows)
+{
+    assert_refused("t\ty\n\"Heroes\t1\nb\t2\nc\t3\nsingle 12\"\t4\nd\t5\n",
+                   "a, line 2: a quote joins this line and the next 3", SUM_OF_Y);
+    assert_refused(repeat("y,t\n", "%zu,a\n", 50000, "1,\"Heroes\n2,single 12\"\n"),
+                   "a, line 50002: a quote joins", .label = "y");
+    assert_reads("y,t\n1,\"a\n2,b\"\n", "t~a\n2,b -> y=1", .label = "y", .as_is = true);
+    assert_reads("t,y\n\"Main St, 4b\nLeeds\",1\n", "t~Main St, 4b\nLeeds -> y=1", .label = "y");
+    assert_reads("y,t\n1,\"Hi\nso, yes\"\n", "t~Hi\nso, yes -> y=1", .label = "y");
+}
+
 Test(doubts, a_line_of_totals)
 {
     assert_refused(repeat("c,y\n", "a,%zu\n", 10, "Total,45\n\fc,y\na,1\n"),

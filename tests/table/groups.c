@@ -111,8 +111,8 @@ Test(groups, doubtful_ids_get_a_warning)
     assert_said("\"3.10\" is the same number as \"3.1\", and so the same group");
     key_of("0e12", "0\t0\t0e34\n0\t0\tbeef\n");
     assert_said("\"0e34\" is the same number as \"0e12\"");
-    key_of("#N/A", repeat("", "0\t0\t%zu\n", 30, ""));
-    assert_said("\"#N/A\" is read as a group's id, though nearly all of the others are numbers");
+    key_of("#REF!", repeat("", "0\t0\t%zu\n", 30, ""));
+    assert_said("\"#REF!\" is read as a group's id, though nearly all of the others are numbers");
     key_of("1", "0\t0\t1.0\n");
     assert_no_warning();
 }

@@ -168,3 +168,22 @@ Test(columns, have_one_role_each)
     assert_misused("x,y\n1,2\n", "`label` and `ignore` both name", .label = "y", .ignore = "y");
     assert_refused("x,y\n1,2\n", "no column left to be a feature", .label = "y", .ignore = "x");
 }
+
+Test(headers, r_leaves_no_cell_for_its_row_names)
+{
+    assert_reads("\"x\" \"y\"\n\"7\" 1.5 2\n\"3\" NA 4\n", "x=1.5,? -> y=2,4", .label = "y");
+    assert_said("ignoring column 0 as a row index");
+    assert_reads("x,y\n1,5,6\n2,7,8\n", "x=5,7 -> y=6,8", .label = "y");
+    assert_reads("x\ty\nTP53\t5\t6\nBRCA1\t7\t8\n", "x=5,7 -> y=6,8", .label = "y");
+    assert_reads("\"x\"\n\"1\" 5\n\"2\" 7\n", " -> x=5,7", .terms = RT_TERMS_COLUMN);
+    assert_refused("x,y\nSmith, Ann,6\nJones, Bo,8\n", "line 1 has 2 cells", .label = "y");
+    assert_refused("\"x\",\"y\"\n\"a\",5,6\n\"a\",7,8\n", "line 1 has 2 cells", .label = "y");
+}
+
+Test(headers, a_name_may_be_a_letter_and_a_digit)
+{
+    assert_reads("name,O2\na,1\nb,2\n", " -> O2=1,2", .terms = RT_TERMS_COLUMN, .label = "1");
+    assert_reads("L1\n1\n2\n", " -> L1=1,2", .terms = RT_TERMS_COLUMN);
+    assert_refused("l2\n1\n2\n", "looks like one", .terms = RT_TERMS_COLUMN);
+    assert_refused("a,O.5\nb,1\nc,2\n", "looks like one", .terms = RT_TERMS_COLUMN, .label = "1");
+}

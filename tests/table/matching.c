@@ -163,3 +163,12 @@ Test(matching, resuming_on_libsvm_checks_indices)
     assert_misused(text, "cannot resume with `ignore`", RESUMING(model), .ignore = "0");
     assert_refused("1 0:2\n", "a lacks the model's weights, column 1", RESUMING(model));
 }
+
+Test(matching, a_level_of_the_model_is_not_missing_unless_it_is_listed)
+{
+    const rt_schema *model =
+        schema_of("r,y\nNA,null\nEU,one\n", OPTIONS(.label = "y", .missing = ""));
+    ((rt_schema *)model)->layout.missing = NULL; /* as if it had been given typed columns */
+    assert_reads("r,y\nNA,null\nna,one\n,one\n", "r~NA,?,? -> y~null,one,one", .schema = model);
+    assert_reads("r,y\nNA,one\nEU,one\n", "r~?,EU -> y~one,one", .schema = model, .missing = "NA");
+}

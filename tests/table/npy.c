@@ -77,11 +77,23 @@ Test(npy, several_arrays_are_joined_without_rounding)
                        "/c, row 1, column 0"));
 }
 
+Test(npy, long_integers_are_not_rounded_where_that_matters)
+{
+    static const int64_t cells[] = {-1, 7, 2, (INT64_C(1) << 53) + 1};
+    const char *path = save("a", 1, DICT("'<i8'", "False", "(2, 2)"), cells, sizeof cells);
+    assert_text(spell(path, OPTIONS(.label = "0")), "=7,9007199254740992 -> =-1,2");
+    assert_fails(read_paths(&path, 1, OPTIONS(.label = "0", .categorical = "1")), RT_ERROR_DATA,
+                 "row 1, column 1: an integer of 2^53 or more");
+    assert_fails(read_paths(&path, 1, OPTIONS(.terms = RT_TERMS_COLUMN, .label = "1")),
+                 RT_ERROR_DATA, "an integer of 2^53 or more");
+}
+
 Test(npy, other_arrays_are_refused_with_a_remedy)
 {
     static const char *const cases[][2] = {
-        {DICT("'<i8'", "False", "(2, 3)"), "dtype is \"<i8\", not little-endian float32"},
-        {DICT("'>f8'", "False", "(2, 3)"), "save array.astype('<f8')"},
+        {DICT("'<c8'", "False", "(2, 3)"), "dtype is \"<c8\", not booleans, integers or floats"},
+        {DICT("'<f16'", "False", "(1, 3)"), "save array.astype(float)"},
+        {DICT("'|O'", "False", "(2, 3)"), "dtype is \"|O\""},
         {DICT("[('a', '<f8')]", "False", "(6,)"), "dtype is structured"},
         {DICT("'<f8'", "False", "(6,)"), "has 1 dimension, not 2"},
         {DICT("'<f8'", "False", "(1, 2, 3)"), "has 3 dimensions, not 2"},

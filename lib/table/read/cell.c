@@ -11,7 +11,8 @@ rt_status rt_missing_create(rt_missing *missing, rt_arena *arena, const char *li
 {
     *missing = (rt_missing){
         .in_terms = in_terms, .nan_is_value = in_terms, .mark = in_terms ? RT_MISSING_TERM : NAN};
-    for (rt_text rest = rt_text_of(list ? list : "NA,N/A,NaN,-NaN,null,?"); rest.length;) {
+    for (rt_text rest = rt_text_of(list ? list : "NA,N/A,NaN,-NaN,null,?,#N/A,<NA>");
+         rest.length;) {
         const rt_text item = rt_take_item(&rest);
         double value = NAN;
         const bool is_number = rt_parse_number(&value, item.at, item.length, '.');
@@ -172,11 +173,12 @@ rt_form rt_read_cell(double *value, const rt_missing *missing, rt_text cell)
 
 bool rt_looks_like_number(rt_text cell)
 {
-    bool has_digit = false, has_word = false;
+    if (!rt_take_prefix(&cell, "l") && rt_starts_with(cell, "O.")) /* typed for 1 and 0 */
+        rt_take_prefix(&cell, "O");
+    bool has_digit = false, has_letter = false;
     for (size_t i = 0; i < cell.length; i++) {
-        const int letter = cell.at[i] | 0x20;
         has_digit |= rt_is_digit(cell.at[i]);
-        has_word |= letter >= 'a' && letter <= 'z' && !strchr("eilo", letter);
+        has_letter |= (cell.at[i] | 0x20) >= 'a' && (cell.at[i] | 0x20) <= 'z';
     }
-    return has_digit && (!has_word || strchr("+-.0123456789", cell.at[0]));
+    return has_digit && (!has_letter || strchr("+-.0123456789", cell.at[0]));
 }

@@ -15,7 +15,8 @@ static rt_status add_file(rt_reader *reader, const char *path, size_t owner)
     RT_TRY(RT_RESERVE(&reader->scratch, reader->files, reader->file_count + 1));
     path = rt_arena_string(&reader->table->arena, path); /* for the origins */
     RT_TRY(rt_arena_status(&reader->table->arena));
-    reader->files[reader->file_count++] = (rt_file){rt_source_named(path), .owner = owner};
+    reader->files[reader->file_count++] =
+        (rt_file){rt_source_named(path, reader->options.encoding), .owner = owner};
     return RT_OK;
 }
 
@@ -94,13 +95,13 @@ rt_status rt_deal_files(rt_reader *reader, const char *const *paths, size_t path
                             rt_name_files(reader->files->source.path, reader->file_count - 1).text);
 
     if (reader->is_divided) {
-        RT_TRY(rt_source_open(&reader->files->source, &reader->scratch, context, rt_rank(context),
-                              rt_ranks(context)));
+        RT_TRY(
+            rt_source_open(&reader->files->source, context, rt_rank(context), rt_ranks(context)));
         return agree_on_content(reader);
     }
     for (rt_file *file = reader->files; file < reader->files + reader->file_count; file++)
         if (rt_reads_file(reader, file))
-            RT_TRY(rt_source_open(&file->source, &reader->scratch, context, 0, 1));
+            RT_TRY(rt_source_open(&file->source, context, 0, 1));
     return RT_OK;
 }
 

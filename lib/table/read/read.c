@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-_Static_assert(sizeof(rt_read_options) == offsetof(rt_read_options, group_by) + sizeof(char *),
+_Static_assert(sizeof(rt_read_options) == offsetof(rt_read_options, encoding) + sizeof(char *),
                "a later member could lie in padding at the end, where `size` would not show it");
 
 static const struct {
@@ -32,6 +32,7 @@ static rt_status agree_on_options(const rt_context *context, const rt_read_optio
                              {"the ignored columns", o->ignore},
                              {"the categorical columns", o->categorical},
                              {"the spellings of a missing cell", o->missing},
+                             {"the encoding", o->encoding},
                              {"their options for reading", others}};
     return rt_agree_on_facts(context, facts, RT_COUNT_OF(facts));
 }
@@ -49,7 +50,8 @@ static rt_status take_options(rt_reader *reader, const rt_read_options *given)
     RT_TRY(rt_check_terms_options(options));
     if (options->resuming && (!options->schema || options->features_only))
         return RT_FAIL(RT_ERROR_ARGUMENT, "resuming needs a schema, and excludes features_only");
-    if (!options->missing && options->schema)
+    reader->levels_may_look_missing = !options->missing && options->schema;
+    if (reader->levels_may_look_missing)
         options->missing = options->schema->layout.missing;
     RT_TRY(rt_missing_create(&reader->missing, &reader->scratch, options->missing, options->terms));
     reader->missing_target = reader->missing;

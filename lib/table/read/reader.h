@@ -34,7 +34,8 @@ typedef struct rt_reader {
     const rt_context *context;
     rt_read_options options;
     rt_missing missing;
-    rt_missing missing_target; /* in the side columns; outside a sum, it has no numbers */
+    rt_missing missing_target;    /* in the side columns; outside a sum, it has no numbers */
+    bool levels_may_look_missing; /* the model's own, unless the caller lists the spellings */
     rt_arena scratch;
     rt_format format;
     rt_file *files; /* none is empty */

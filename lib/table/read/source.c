@@ -1,21 +1,26 @@
 #include "table/read/source.h"
 
-#include "runtime/error.h"
 #include "runtime/parallel.h"
+#include "table/read/gzip.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
-enum { SEARCHED_BYTES = 1 << 21 };
+enum { HEAD_BYTES = 1 << 16, SEARCHED_BYTES = 1 << 21 };
 
-static rt_status refuse(const rt_source *source, int error)
+/* ---- What is not a table ---- */
+
+static size_t last_line_of(rt_text text)
 {
-    return RT_FAIL(RT_ERROR_FILE, "cannot read %s: %s", source->path, strerror(error));
+    size_t line = 1;
+    for (rt_text rest = text; rest.length;)
+        line += rt_text_end(rt_take_line(&rest)) < rt_text_end(text);
+    return line;
 }
 
 typedef struct nul_search {
@@ -33,7 +38,7 @@ static void search_block(void *search_, size_t item, size_t thread)
         search->found = true;
 }
 
-static rt_status check_content(const rt_source *source, const rt_context *context, rt_text part)
+static rt_status refuse_nul(const rt_source *source, const rt_context *context, rt_text part)
 {
     const rt_text content = source->content;
     nul_search search = {.text = part};
@@ -42,16 +47,29 @@ static rt_status check_content(const rt_source *source, const rt_context *contex
     const char *nul = search.found ? memchr(part.at, '\0', part.length) : NULL;
     if (!nul)
         return RT_OK;
-    size_t line = 0;
-    for (rt_text rest = rt_text_between(content.at, nul + 1); rest.length; line++)
-        rt_take_line(&rest);
     return RT_FAIL(RT_ERROR_DATA,
-                   "%s, line %zu: a NUL byte shows that this is not UTF-8 text, but UTF-16 or a "
-                   "binary format; save it as UTF-8 CSV",
-                   source->path, line);
+                   "%s, line %zu: a NUL byte shows that this is not %s text; if it is UTF-16, as "
+                   "Excel's Unicode text is, give {encoding=utf-16}",
+                   source->path, last_line_of(rt_text_between(content.at, nul)),
+                   source->encoding ? source->encoding : "UTF-8");
 }
 
-static bool map_plain_file(rt_source *source, int descriptor)
+/* Judges the content by its first bytes, so that what is large or never ends is refused quickly. */
+static rt_status check_head(const rt_source *source, const rt_context *context)
+{
+    const rt_text head = {source->content.at, rt_min(source->content.length, HEAD_BYTES)};
+    RT_TRY(rt_refuse_foreign_format(head, source->path));
+    return source->encoding || rt_is_gzip(head) ? RT_OK : refuse_nul(source, context, head);
+}
+
+/* ---- From a path to text ---- */
+
+static rt_status cannot_read(const rt_source *source)
+{
+    return RT_FAIL(RT_ERROR_FILE, "cannot read %s: %s", source->path, strerror(errno));
+}
+
+static bool map_file(rt_source *source, int descriptor)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
@@ -63,49 +81,83 @@ static bool map_plain_file(rt_source *source, int descriptor)
     source->content = (rt_text){mapping, bytes};
     source->mapping = mapping;
     source->mapping_bytes = bytes;
-    if (rt_starts_with(source->content, "\x1F\x8B"))
-        rt_source_close(source);
-    return source->mapping != NULL;
+    return true;
 }
 
-static rt_status read_stream(rt_source *source, rt_arena *arena, const rt_context *context,
-                             gzFile stream)
+static rt_status read_stream(rt_source *source, const rt_context *context, int descriptor)
 {
-    enum { STEP = 1 << 16 };
     char *bytes = NULL;
-    size_t length = 0;
-    for (int got = STEP; got == STEP;) {
-        RT_TRY(RT_RESERVE(arena, bytes, length + STEP));
-        got = gzread(stream, bytes + length, STEP);
-        const int system_error = errno;
-        int error = Z_OK;
-        gzerror(stream, &error);
-        if (error == Z_ERRNO)
-            return refuse(source, system_error);
-        if (error != Z_OK)
-            return RT_FAIL(RT_ERROR_DATA, "%s: the gzip data is %s; copy or compress it again",
-                           source->path, error == Z_BUF_ERROR ? "truncated" : "damaged");
-        length += (size_t)got;
+    for (size_t length = 0;;) {
+        RT_TRY(RT_RESERVE(&source->arena, bytes, length + HEAD_BYTES));
         source->content = (rt_text){bytes, length};
-        if (length == STEP) /* a binary stream may never end */
-            RT_TRY(check_content(source, context, source->content));
+        if (length == HEAD_BYTES)
+            RT_TRY(check_head(source, context));
+        const ssize_t got = read(descriptor, bytes + length, HEAD_BYTES - length % HEAD_BYTES);
+        if (got <= 0)
+            return got ? cannot_read(source) : RT_OK;
+        length += (size_t)got;
     }
+}
+
+static rt_status load(rt_source *source, const rt_context *context)
+{
+    if (source->is_standard_input)
+        return read_stream(source, context, STDIN_FILENO);
+    const int descriptor = open(source->path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return cannot_read(source);
+    const rt_status status =
+        map_file(source, descriptor) ? RT_OK : read_stream(source, context, descriptor);
+    close(descriptor);
+    return status;
+}
+
+static void replace_content(rt_source *source, rt_text content, rt_arena *owner)
+{
+    rt_source_close(source);
+    source->content = content;
+    source->arena = rt_arena_take(owner);
+}
+
+static rt_status unpack(rt_source *source, const rt_context *context)
+{
+    RT_SCOPED rt_arena arena = {0};
+    rt_source head = {source->path, .encoding = source->encoding};
+    RT_TRY(rt_gunzip(&head.content, &arena, source->content, HEAD_BYTES, source->path));
+    RT_TRY(check_head(&head, context));
+    rt_arena_release(&arena);
+    rt_text plain;
+    RT_TRY(rt_gunzip(&plain, &arena, source->content, SIZE_MAX, source->path));
+    replace_content(source, plain, &arena);
     return RT_OK;
 }
 
-/* zlib passes plain bytes through, and closes the descriptor. */
-static rt_status read_descriptor(rt_source *source, rt_arena *arena, const rt_context *context,
-                                 int descriptor)
+static rt_status recode(rt_source *source)
 {
-    gzFile stream = gzdopen(descriptor, "rb");
-    if (!stream) {
-        close(descriptor);
-        return RT_FAIL(RT_ERROR_MEMORY, "out of memory");
-    }
-    const rt_status status = read_stream(source, arena, context, stream);
-    gzclose(stream);
-    return status;
+    enum {
+        MOST_GROWTH = 4
+    }; /* a byte is at most a character. Room that is not used costs nothing */
+    RT_SCOPED rt_arena arena = {0};
+    size_t unread = source->content.length, room = MOST_GROWTH * unread;
+    char *in = (char *)source->content.at, *text = RT_NEW(&arena, char, room), *out = text;
+    RT_TRY(rt_arena_status(&arena));
+    iconv_t converter = iconv_open("UTF-8", source->encoding);
+    if ((intptr_t)converter == -1)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "{encoding} must be a name that `iconv -l` lists, such as windows-1252, "
+                       "latin1 or utf-16, not %s",
+                       rt_quote(source->encoding).text);
+    iconv(converter, &in, &unread, &out, &room);
+    iconv(converter, NULL, NULL, &out, &room); /* some hold a letter back, for its accent */
+    iconv_close(converter);
+    if (unread)
+        return RT_FAIL(RT_ERROR_DATA, "%s, line %zu is not %s text; give another {encoding}",
+                       source->path, last_line_of(rt_text_between(text, out)), source->encoding);
+    replace_content(source, rt_text_between(text, out), &arena);
+    return RT_OK;
 }
+
+/* ---- A rank's part ---- */
 
 /* The start of the first line that starts at or after an offset. */
 static const char *line_from(rt_text content, size_t offset)
@@ -126,27 +178,23 @@ static rt_text part_of(rt_text content, size_t part, size_t parts)
                            line_from(content, bytes.first + bytes.count));
 }
 
-rt_source rt_source_named(const char *path)
+rt_source rt_source_named(const char *path, const char *encoding)
 {
     const bool is_standard_input = strcmp(path, "-") == 0;
     return (rt_source){is_standard_input ? "standard input" : path, is_standard_input,
-                       .content = rt_text_of(""), .part = rt_text_of("")};
+                       encoding && *encoding ? encoding : NULL, .content = rt_text_of(""),
+                       .part = rt_text_of("")};
 }
 
-rt_status rt_source_open(rt_source *source, rt_arena *arena, const rt_context *context, size_t part,
-                         size_t parts)
+rt_status rt_source_open(rt_source *source, const rt_context *context, size_t part, size_t parts)
 {
-    const int descriptor = source->is_standard_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                                     : open(source->path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return refuse(source, errno);
-    if (!source->is_standard_input && map_plain_file(source, descriptor))
-        close(descriptor);
-    else
-        RT_TRY(read_descriptor(source, arena, context, descriptor));
+    RT_TRY(load(source, context));
+    RT_TRY(rt_is_gzip(source->content) ? unpack(source, context) : check_head(source, context));
+    if (source->encoding && !rt_starts_with(source->content, RT_NPY_MAGIC))
+        RT_TRY(recode(source));
     rt_take_prefix(&source->content, RT_BOM);
     source->part = part_of(source->content, part, parts);
-    return check_content(source, context, source->part);
+    return refuse_nul(source, context, source->part);
 }
 
 void rt_source_close(rt_source *source)
@@ -154,4 +202,5 @@ void rt_source_close(rt_source *source)
     if (source->mapping)
         munmap(source->mapping, source->mapping_bytes);
     source->mapping = NULL;
+    rt_arena_release(&source->arena);
 }

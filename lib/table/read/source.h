@@ -1,4 +1,4 @@
-/* The bytes of a file, pipe or gzip stream. */
+/* The content of a file or pipe, unpacked and in UTF-8. */
 #ifndef RT_TABLE_READ_SOURCE_H
 #define RT_TABLE_READ_SOURCE_H
 
@@ -11,19 +11,27 @@
 typedef struct rt_source {
     const char *path; /* as messages spell it */
     bool is_standard_input;
-    rt_text content; /* a .npy array, or else text with no BOM and no NUL */
-    rt_text part;    /* the whole lines of a text that this rank reads; all of an array */
-    void *mapping;   /* of a plain file; NULL if the content is in the arena */
+    const char *encoding; /* or NULL for UTF-8 */
+    rt_text content;      /* a .npy array, or else text with no BOM and no NUL */
+    rt_text part;         /* the whole lines of a text that this rank reads; all of an array */
+    void *mapping;        /* of a plain file; NULL if the content is in the arena */
     size_t mapping_bytes;
+    rt_arena arena;
 } rt_source;
 
 /* A source with no content, as that of another rank. "-" is standard input. */
-rt_source rt_source_named(const char *path);
+rt_source rt_source_named(const char *path, const char *encoding);
 
 /* Takes one of so many parts of about equal length. Only that part of a plain file is read, and
  * checked for NUL. Close the source even if this fails. */
-RT_CHECKED rt_status rt_source_open(rt_source *source, rt_arena *arena, const rt_context *context,
-                                    size_t part, size_t parts);
+RT_CHECKED rt_status rt_source_open(rt_source *source, const rt_context *context, size_t part,
+                                    size_t parts);
 void rt_source_close(rt_source *source);
+
+/* Fails, with the format's name, if a file that starts so is of a known one that has no reader. */
+RT_CHECKED rt_status rt_refuse_foreign_format(rt_text head, const char *path);
+
+/* The end of a message about text that is not UTF-8. */
+#define RT_NOT_UTF8 "is not UTF-8; name the file's encoding, as in {encoding=windows-1252}"
 
 #endif

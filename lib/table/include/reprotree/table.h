@@ -119,6 +119,8 @@ typedef struct rt_read_options {
     rt_terms terms;
     bool skip_missing;
     const char *group_by;
+
+    const char *encoding; /* of text, by a name that iconv knows; default: UTF-8 */
 } rt_read_options;
 
 /* Reads delimited text, LibSVM or .npy files, gzipped or not, as one table. "-" is standard

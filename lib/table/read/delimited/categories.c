@@ -85,20 +85,32 @@ static rt_status check_level_count(const rt_reader *reader, size_t slot, size_t 
                    RT_MAX_LEVELS);
 }
 
+/* A model that was given typed columns may have a level such as NA. */
+static bool is_level_of_model(const rt_reader *reader, const word *w)
+{
+    const rt_schema *schema = reader->options.schema;
+    const rt_role role = rt_role_of_slot(reader->table, w->slot);
+    if (!reader->levels_may_look_missing || !w->length || role > RT_LABEL)
+        return false;
+    const rt_field *field = role == RT_LABEL ? &schema->label : &schema->features[w->slot];
+    return !isnan(rt_levels_code(field->levels, w->text));
+}
+
 static rt_status add_word(lexicon *l, const rt_reader *reader, word w, size_t row)
 {
     const rt_text text = {w.text, w.length};
-    if (rt_read_cell(&w.code, rt_missing_in(reader, w.slot), text) != RT_FORM_MISSING) {
+    w.text = rt_slab_copy(&l->texts, &l->arena, text);
+    RT_TRY(rt_arena_status(&l->arena));
+    if (rt_read_cell(&w.code, rt_missing_in(reader, w.slot), text) != RT_FORM_MISSING ||
+        is_level_of_model(reader, &w)) {
         const rt_table *table = reader->table;
         if (rt_utf8_prefix(text.at, text.length) < text.length)
-            return RT_FAIL(RT_ERROR_DATA, "%s: %s is not UTF-8; save the file as UTF-8",
+            return RT_FAIL(RT_ERROR_DATA, "%s: %s " RT_NOT_UTF8,
                            rt_name_cell(table, rt_slot(table, w.slot), row).text,
                            rt_quote_text(text).text);
         RT_TRY(check_level_count(reader, w.slot, ++l->levels_in[w.slot]));
         w.code = 0;
     }
-    w.text = rt_slab_copy(&l->texts, &l->arena, text);
-    RT_TRY(rt_arena_status(&l->arena));
     l->words[l->count++] = w;
     return RT_OK;
 }

@@ -14,6 +14,7 @@ typedef struct destination {
     double *cells; /* NULL if they are not wanted */
     tally *tally;
     const rt_missing *missing;
+    uint8_t *captions; /* of the rows */
 } destination;
 
 typedef struct counter {
@@ -25,19 +26,23 @@ typedef struct counter {
 
 typedef struct job {
     const rt_reader *reader;
+    uint8_t *captions;
     counter *counters; /* one for each thread */
 } job;
 
-static rt_status turn_to_file(counter *mine, const rt_reader *reader, const rt_file *file)
+static rt_status turn_to_file(counter *mine, const job *j, const rt_file *file)
 {
+    const rt_reader *reader = j->reader;
     RT_TRY(RT_RESERVE(&mine->arena, mine->tallies, rt_slot_count(reader->table)));
     RT_TRY(RT_RESERVE(&mine->arena, mine->destinations, file->columns));
     for (size_t position = 0; position < file->columns; position++) {
         const size_t slot = file->slots[position];
         mine->destinations[position] =
-            slot == RT_NO_SLOT ? (destination){0}
-                               : (destination){(double *)rt_slot(reader->table, slot)->cells,
-                                               &mine->tallies[slot], rt_missing_in(reader, slot)};
+            slot == RT_NO_SLOT
+                ? (destination){0}
+                : (destination){(double *)rt_slot(reader->table, slot)->cells, &mine->tallies[slot],
+                                rt_missing_in(reader, slot), NULL};
+        mine->destinations[position].captions = j->captions;
     }
     mine->file = file;
     return RT_OK;
@@ -53,6 +58,9 @@ static void parse_cell(const destination *to, size_t row, rt_text cell)
 {
     if (to->cells)
         count_cell(to->tally, rt_read_cell(&to->cells[row], to->missing, cell), row);
+    const rt_caption caption = rt_caption_of(cell);
+    if (caption)
+        to->captions[row] |= caption;
 }
 
 static rt_status parse_row(void *job_, const rt_row *row, size_t thread)
@@ -60,7 +68,7 @@ static rt_status parse_row(void *job_, const rt_row *row, size_t thread)
     const job *j = job_;
     counter *mine = &j->counters[thread];
     if (mine->file != row->file)
-        RT_TRY(turn_to_file(mine, j->reader, row->file));
+        RT_TRY(turn_to_file(mine, j, row->file));
     for (size_t position = 0; position < row->file->columns; position++)
         parse_cell(&mine->destinations[position], row->index, row->cells[position]);
     return RT_OK;
@@ -132,7 +140,7 @@ static rt_status reduce_ranks(rt_census *census, size_t member, const rt_context
     return RT_OK;
 }
 
-rt_status rt_parse_numbers(rt_census *census, const rt_rows *rows)
+rt_status rt_parse_numbers(rt_census *census, uint8_t *captions, const rt_rows *rows)
 {
     rt_reader *reader = rows->reader;
     const rt_context *context = reader->context;
@@ -140,7 +148,7 @@ rt_status rt_parse_numbers(rt_census *census, const rt_rows *rows)
     counter *counters = RT_NEW(&reader->scratch, counter, threads);
     RT_TRY(rt_arena_status(&reader->scratch));
     const rt_status status =
-        rt_rows_visit_lines(rows, parse_line, parse_row, &(job){reader, counters});
+        rt_rows_visit_lines(rows, parse_line, parse_row, &(job){reader, captions, counters});
     for (size_t slot = 0; slot < slots; slot++)
         for (rt_form form = 0; form < RT_FORM_COUNT; form++)
             census[slot].first[form] = INT64_MAX;

@@ -209,3 +209,50 @@ rt_status rt_records_split(rt_records *r)
         begin = found + 1;
     }
 }
+
+/* ---- Quotes that were meant as text ---- */
+
+/* Takes a cell and its delimiter, as if there were no quotes. */
+static rt_form take_raw_cell(rt_text *rest, char delimiter, const rt_missing *missing)
+{
+    const char *end = rt_text_end(*rest), *found = memchr(rest->at, delimiter, rest->length);
+    const rt_text cell = rt_trim(rt_text_between(rest->at, found ? found : end));
+    *rest = rt_text_between(found ? found + 1 : end, end);
+    double value;
+    return rt_read_cell(&value, missing, cell);
+}
+
+static size_t count_of(char c, rt_text text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += text.at[i] == c;
+    return count;
+}
+
+/* Prose has commas, so cells alone show nothing unless tabs part them. */
+static bool have_numbers_alike(rt_text a, rt_text b, const rt_records *r, const rt_missing *missing)
+{
+    bool share_one = false;
+    for (size_t i = 0; i < r->count; i++) {
+        const rt_form x = take_raw_cell(&a, r->delimiter, missing);
+        const rt_form y = take_raw_cell(&b, r->delimiter, missing);
+        if (x != RT_FORM_MISSING && y != RT_FORM_MISSING && rt_is_number(x) != rt_is_number(y))
+            return false;
+        share_one |= rt_is_number(x) && rt_is_number(y);
+    }
+    return share_one || r->delimiter == '\t';
+}
+
+/* More quotes than the two would show a writer that knows how to quote. */
+bool rt_records_may_be_rows(const rt_records *r, const rt_missing *missing)
+{
+    if (r->count < 2 || count_of('"', r->text) != 2)
+        return false;
+    rt_text rest = r->text, last = r->text;
+    while (rest.length)
+        if (count_of(r->delimiter, last = rt_take_line(&rest)) + 1 != r->count)
+            return false;
+    rest = r->text;
+    return have_numbers_alike(rt_take_line(&rest), last, r, missing);
+}

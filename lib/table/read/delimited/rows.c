@@ -25,6 +25,7 @@ typedef struct rt_chunk {
     size_t lines, records[KIND_COUNT];
     rt_origin *runs; /* counted from the chunk's first row and line */
     size_t run_count;
+    rt_range joined; /* the lines of the first record that may be several rows; counted likewise */
     rt_arena arena;
 } rt_chunk;
 
@@ -109,10 +110,13 @@ static rt_status measure(rt_chunk *chunk, const rt_missing *missing)
 {
     RT_SCOPED_RECORDS records = open_chunk(chunk);
     memset(chunk->records, 0, sizeof chunk->records);
-    chunk->run_count = 0;
+    chunk->run_count = chunk->joined.count = 0;
     for (size_t expected_line = SIZE_MAX; records.rest.at < chunk->stop;) {
         kind found;
         RT_TRY(advance(&found, &records, chunk, missing));
+        const rt_range lines = {records.line - chunk->first_line, records.next_line - records.line};
+        if (lines.count > 1 && !chunk->joined.count && rt_records_may_be_rows(&records, missing))
+            chunk->joined = lines;
         const size_t row = chunk->records[found]++;
         if (found != ROW)
             continue;
@@ -153,6 +157,13 @@ static rt_status join_chunk(rt_chunk *chunk, place *next, size_t records[KIND_CO
     }
     if (!chunk->is_measured) /* a fault is met again, now that its line is known */
         RT_TRY(measure(chunk, &reader->missing_target));
+    if (chunk->joined.count)
+        RT_TRY(rt_doubt(
+            reader,
+            "%s, line %zu: a quote joins this line and the next %zu into one row, though they look "
+            "like rows of their own; if the quote is text, put its cell in quotes and double it",
+            chunk->sheet->file->source.path, chunk->first_line + chunk->joined.first,
+            chunk->joined.count - 1));
     *next = (place){(size_t)(chunk->end - body), chunk->first_line + chunk->lines};
 
     for (size_t i = 0; i < chunk->run_count; i++)
@@ -322,31 +333,6 @@ rt_phrase rt_rows_cite(const rt_rows *rows, size_t row, size_t slot)
     visit_chunk(rows, chunk, (visitor){quote_cell, &wanted, NULL}, 0);
     return rt_phrase_of("%.320s: %s", rt_name_cell(table, rt_slot(table, slot), row).text,
                         wanted.cell.text);
-}
-
-typedef struct sought {
-    size_t row;
-    const char *const *cells;
-    size_t count;
-    bool found;
-} sought;
-
-static rt_status seek_cell(void *job, const rt_row *row, size_t thread)
-{
-    (void)thread;
-    sought *s = job;
-    for (size_t i = 0; row->index == s->row && i < row->file->columns; i++)
-        for (size_t k = 0; k < s->count; k++)
-            s->found |= rt_compare_loosely(row->cells[i], rt_text_of(s->cells[k])) == 0;
-    return RT_OK;
-}
-
-bool rt_rows_has_cell(const rt_rows *rows, size_t row, const char *const *cells, size_t count)
-{
-    const rt_chunk *chunk = chunk_of(rows, row);
-    sought s = {row, cells, count, false};
-    visit_chunk(rows, chunk, (visitor){seek_cell, &s, NULL}, 0);
-    return s.found;
 }
 
 bool rt_rows_opens_file(const rt_rows *rows, size_t row)

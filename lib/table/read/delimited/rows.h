@@ -44,9 +44,6 @@ RT_CHECKED rt_status rt_rows_visit_lines(const rt_rows *rows, rt_line_visitor *v
 /* `a.csv, line 7, column "age": "text"`. Parses one chunk again. */
 rt_phrase rt_rows_cite(const rt_rows *rows, size_t row, size_t slot);
 
-/* True if the row has one of these cells, as rt_compare_loosely sees it. Parses one chunk again. */
-bool rt_rows_has_cell(const rt_rows *rows, size_t row, const char *const *cells, size_t count);
-
 /* True if no header stands above this row, and no other row of its file. */
 bool rt_rows_opens_file(const rt_rows *rows, size_t row);
 

@@ -228,6 +228,55 @@ static rt_status take_wide_comments(rt_sample *sample, rt_arena *arena, const rt
     return RT_OK;
 }
 
+static bool is_quoted(const rt_record *record)
+{
+    return rt_starts_with(record->onward, "\"");
+}
+
+/* R's row names are distinct. A stray delimiter in every row, as in `Smith, John`, looks much the
+ * same, so they must also be quoted, or count the rows, or be words before a tab. */
+static bool are_row_names(const rt_sample *sample, const rt_record *header)
+{
+    const rt_record *first = header + 1, *end = sample->records + sample->count;
+    bool quoted = is_quoted(header), counted = sample->width > 2, last_is_used = false;
+    bool tabbed = sample->width > 2 && sample->delimiter == '\t' && first->numbers;
+    for (const rt_record *row = first; row < end; row++) {
+        size_t index;
+        quoted &= is_quoted(row);
+        counted &= rt_parse_index(&index, row->cells[0]) && index == (size_t)(row - header);
+        tabbed &= row->forms[0] == RT_FORM_WORDS;
+        last_is_used |= row->reach == sample->width;
+        for (const rt_record *above = first; above < row; above++)
+            if (rt_text_equal(above->cells[0], row->cells[0]))
+                return false;
+    }
+    return end - first > 1 && last_is_used && (quoted || counted || tabbed);
+}
+
+/* R's write.table leaves no cell in the header for its row names. This gives them an empty one. */
+static rt_status head_row_names(rt_sample *sample, rt_arena *arena)
+{
+    size_t top = 0;
+    while (top < sample->count &&
+           (sample->records[top].count != sample->width || sample->records[top].is_comment))
+        top++;
+    rt_record *header = &sample->records[top ? top - 1 : 0];
+    if (!top || header->is_comment || header->numbers || header->filled != header->count ||
+        header->count + 1 != sample->width || !are_row_names(sample, header))
+        return RT_OK;
+    rt_text *cells = RT_NEW(arena, rt_text, sample->width);
+    rt_form *forms = RT_NEW(arena, rt_form, sample->width);
+    RT_TRY(rt_arena_status(arena));
+    cells[0] = rt_text_of("");
+    forms[0] = RT_FORM_MISSING;
+    memcpy(cells + 1, header->cells, header->count * sizeof *cells);
+    memcpy(forms + 1, header->forms, header->count * sizeof *forms);
+    header->cells = cells;
+    header->forms = forms;
+    header->count = header->reach = sample->width;
+    return RT_OK;
+}
+
 static rt_status take_sample(rt_sample *sample, rt_arena *arena, const rt_reader *reader,
                              const opening *start)
 {
@@ -239,6 +288,8 @@ static rt_status take_sample(rt_sample *sample, rt_arena *arena, const rt_reader
     *sample = (rt_sample){.has_comments = start->in_comment};
     RT_TRY(take_records(sample, arena, &reader->missing, start, delimiter));
     sample->width = usual_width(sample);
+    if (reader->options.header != RT_HEADER_NO)
+        RT_TRY(head_row_names(sample, arena));
     return take_wide_comments(sample, arena, &reader->missing, start);
 }
 

@@ -48,9 +48,7 @@ static rt_status name_columns(rt_reader *reader, rt_file *file, const rt_record 
 {
     for (size_t i = 0; i < header->count; i++)
         if (rt_utf8_prefix(header->cells[i].at, header->cells[i].length) < header->cells[i].length)
-            return RT_FAIL(RT_ERROR_DATA,
-                           "%s, line %zu, column %zu: the name %s is not UTF-8; save the file as "
-                           "UTF-8",
+            return RT_FAIL(RT_ERROR_DATA, "%s, line %zu, column %zu: the name %s " RT_NOT_UTF8,
                            file->source.path, header->line, i,
                            rt_quote_text(header->cells[i]).text);
     size_t repeated;
@@ -169,9 +167,8 @@ static void report_top(const rt_sheet *sheet, rt_reader *reader, const rt_sample
 /* What spreadsheets and programs write where a number should be. */
 static bool is_placeholder(rt_text cell)
 {
-    static const char *const words[] = {"#N/A",  "#DIV/0!", "#VALUE!",  "#REF!",
-                                        "#NUM!", "#NAME?",  "#NULL!",   "None",
-                                        "nil",   "<NA>",    "undefined"};
+    static const char *const words[] = {"#DIV/0!", "#VALUE!", "#REF!", "#NUM!",    "#NAME?",
+                                        "#NULL!",  "None",    "nil",   "undefined"};
     for (size_t i = 0; i < RT_COUNT_OF(words); i++)
         if (rt_text_equal(cell, rt_text_of(words[i])))
             return true;

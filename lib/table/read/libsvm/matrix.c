@@ -283,7 +283,7 @@ static rt_status fill_id(matrix *m, const rt_libsvm_line *r, rt_libsvm_pair p)
     if (rt_read_cell(code, &m->reader->missing_target, p.value) == RT_FORM_MISSING)
         return RT_OK;
     if (rt_utf8_prefix(p.value.at, p.value.length) < p.value.length)
-        return rt_libsvm_refuse(r, p.word, "is not UTF-8; save the file as UTF-8");
+        return rt_libsvm_refuse(r, p.word, rt_phrase_of(RT_NOT_UTF8).text);
     if (!m->ids || !rt_text_equal(p.value, rt_text_of(m->ids[group->level_count - 1]))) {
         const char *id = rt_slab_copy(&m->id_texts, &table->arena, p.value);
         RT_TRY(rt_arena_status(&table->arena));

@@ -1,0 +1,16 @@
+/* Rows that hold the totals of others. None is ever dropped, since a guess may not change a table.
+ */
+#ifndef RT_TABLE_READ_TOTALS_H
+#define RT_TABLE_READ_TOTALS_H
+
+#include "table/read/delimited/rows.h"
+
+/* What a cell may say of its row. A row has the union of its cells'. */
+typedef enum rt_caption { RT_NO_CAPTION, RT_TOTAL = 1, RT_STATISTIC = 2 } rt_caption;
+
+rt_caption rt_caption_of(rt_text cell);
+
+/* Fails by rt_doubt where a file's numbers bear out a caption, and warns of lesser signs. */
+RT_CHECKED rt_status rt_check_totals(rt_reader *reader, const uint8_t *captions);
+
+#endif

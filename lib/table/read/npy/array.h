@@ -1,0 +1,35 @@
+/* NumPy's .npy: a magic string, a version, the length of a Python dict, the dict, and the cells. */
+#ifndef RT_TABLE_READ_NPY_ARRAY_H
+#define RT_TABLE_READ_NPY_ARRAY_H
+
+#include "table/read/source.h"
+
+typedef struct rt_dtype {
+    char kind; /* NumPy's letter: b, i, u or f */
+    size_t bytes;
+    bool is_big_endian;
+} rt_dtype;
+
+typedef struct rt_array {
+    rt_dtype dtype;
+    size_t rows, columns;
+    bool by_column;
+    const char *cells;
+} rt_array;
+
+/* Checks that the source holds one whole array. With `may_be_flat`, one dimension is a column. */
+RT_CHECKED rt_status rt_array_open(rt_array *array, const rt_source *source, bool may_be_flat);
+
+static inline const char *rt_array_cell(const rt_array *a, size_t row, size_t column)
+{
+    return a->cells +
+           a->dtype.bytes * (a->by_column ? column * a->rows + row : row * a->columns + column);
+}
+
+/* Exact, but for an integer that float64 cannot hold, which is rounded to nearest. */
+double rt_dtype_value(rt_dtype dtype, const char *cell);
+
+/* Such as `uint8`. */
+rt_phrase rt_name_dtype(rt_dtype dtype);
+
+#endif
