@@ -45,6 +45,7 @@ Test(doubts, totals_are_found_wherever_they_stand)
     assert_refused("c,y\na,10\nAll,60\nb,20\nc,30\n", "line 3", .label = "y");
     assert_refused("c,y\nGood,10\nAverage,20\nTotal Recall,25\nSum,55\n", "line 5", .label = "y");
     assert_refused("c,y\na,1\nb,2\nNorth Total,3\nc,4\nd,5\nSouth Total,9\n", "line 4", SUM_OF_Y);
+    assert_refused("c,y\na,10\nb,20\nGrand totals,30\nVAT,7\n", "line 4", SUM_OF_Y);
 }
 
 Test(doubts, captions_that_no_sum_bears_out_are_text)
@@ -54,6 +55,20 @@ Test(doubts, captions_that_no_sum_bears_out_are_text)
     assert_reads("c,y\nAlien,8\nTotal Recall,7\nHeat,9\n", " -> y=8,7,9", SUM_OF_Y);
     assert_no_warning();
     assert_ok(read_text("sex,y\nf,1\nm,2\nTotal,3\nf,4\nm,5\nTotal,9\n", OPTIONS(.label = "y")));
+}
+
+Test(doubts, a_common_level_that_is_also_a_caption_is_text)
+{
+    for_each_trial(20) {
+        const char *text = "audience,a,b,c,d,e,y\n";
+        for (size_t row = 0; row < 60; row++) {
+            char line[64], *end = stpcpy(line, row % 3 ? "Kids" : "All");
+            for (size_t column = 0; column < 6; column++)
+                end += sprintf(end, ",%d", (int)random_below(7) - 3);
+            text = repeat(text, line, 1, "\n");
+        }
+        assert_ok(read_text(text, OPTIONS(.label = "y")));
+    }
 }
 
 Test(doubts, quotes_that_would_swallow_rows)

@@ -173,8 +173,11 @@ Test(headers, r_leaves_no_cell_for_its_row_names)
 {
     assert_reads("\"x\" \"y\"\n\"7\" 1.5 2\n\"3\" NA 4\n", "x=1.5,? -> y=2,4", .label = "y");
     assert_said("ignoring column 0 as a row index");
-    assert_reads("x,y\n1,5,6\n2,7,8\n", "x=5,7 -> y=6,8", .label = "y");
-    assert_reads("x\ty\nTP53\t5\t6\nBRCA1\t7\t8\n", "x=5,7 -> y=6,8", .label = "y");
+    assert_reads("\"x\",\"y\"\n\"1\",5,6\n", "x=5 -> y=6", .label = "y");
+    assert_reads("x\ty\nTP53\t5\t6\nBRCA1\t7\t8\n", "x=5,7 -> y=6,8", .label = "y", .as_is = true);
+    assert_refused("id,y\n1,1,200\n2,3,450\n", "their first may be a row name", .label = "y");
+    assert_refused("\"c\",\"y\"\n\"a\",12,50\n\"b\",3,20\n", "may be a row name", .label = "y");
+    assert_reads("\"Sales\"\n\"c\",\"y\"\n\"a\",0\n\"b\",1\n", "c~a,b -> y=0,1", .label = "1");
     assert_reads("\"x\"\n\"1\" 5\n\"2\" 7\n", " -> x=5,7", .terms = RT_TERMS_COLUMN);
     assert_refused("x,y\nSmith, Ann,6\nJones, Bo,8\n", "line 1 has 2 cells", .label = "y");
     assert_refused("\"x\",\"y\"\n\"a\",5,6\n\"a\",7,8\n", "line 1 has 2 cells", .label = "y");
@@ -184,6 +187,7 @@ Test(headers, a_name_may_be_a_letter_and_a_digit)
 {
     assert_reads("name,O2\na,1\nb,2\n", " -> O2=1,2", .terms = RT_TERMS_COLUMN, .label = "1");
     assert_reads("L1\n1\n2\n", " -> L1=1,2", .terms = RT_TERMS_COLUMN);
+    assert_reads("l1_loss\n1\n", " -> l1_loss=1", .terms = RT_TERMS_COLUMN);
     assert_refused("l2\n1\n2\n", "looks like one", .terms = RT_TERMS_COLUMN);
     assert_refused("a,O.5\nb,1\nc,2\n", "looks like one", .terms = RT_TERMS_COLUMN, .label = "1");
 }

@@ -73,7 +73,7 @@ Test(sources, text_has_the_encoding_that_is_given)
     assert_refused("x,y\r\n1,2\r\n\x81,3\r\n", "a, line 3 is not cp1252 text", .label = "y",
                    .encoding = "cp1252");
     assert_misused(western, "`iconv -l`", .label = "y", .encoding = "western");
-    assert_reads("\uFEFFx,y\n1,2\n", "x=1 -> y=2", .label = "y", .encoding = "utf-8");
+    assert_reads("\uFEFFx,y\n1,2\n", "x=1 -> y=2", .label = "y", .encoding = "latin1");
     assert_reads("y,x\n1,a", "x~a -> y=1", .label = "y", .encoding = "cp1258");
 }
 

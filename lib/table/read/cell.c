@@ -173,12 +173,13 @@ rt_form rt_read_cell(double *value, const rt_missing *missing, rt_text cell)
 
 bool rt_looks_like_number(rt_text cell)
 {
-    if (!rt_take_prefix(&cell, "l") && rt_starts_with(cell, "O.")) /* typed for 1 and 0 */
-        rt_take_prefix(&cell, "O");
+    const bool starts_as_number = cell.length && strchr("+-.0123456789", cell.at[0]);
+    if (!rt_take_prefix(&cell, "l")) /* typed for 1, as O is for 0 */
+        rt_take_prefix(&cell, "O.");
     bool has_digit = false, has_letter = false;
     for (size_t i = 0; i < cell.length; i++) {
         has_digit |= rt_is_digit(cell.at[i]);
         has_letter |= (cell.at[i] | 0x20) >= 'a' && (cell.at[i] | 0x20) <= 'z';
     }
-    return has_digit && (!has_letter || strchr("+-.0123456789", cell.at[0]));
+    return has_digit && (starts_as_number || !has_letter);
 }

@@ -190,7 +190,8 @@ rt_status rt_source_open(rt_source *source, const rt_context *context, size_t pa
 {
     RT_TRY(load(source, context));
     RT_TRY(rt_is_gzip(source->content) ? unpack(source, context) : check_head(source, context));
-    if (source->encoding && !rt_starts_with(source->content, RT_NPY_MAGIC))
+    if (source->encoding && !rt_starts_with(source->content, RT_NPY_MAGIC) &&
+        !rt_starts_with(source->content, RT_BOM))
         RT_TRY(recode(source));
     rt_take_prefix(&source->content, RT_BOM);
     source->part = part_of(source->content, part, parts);

@@ -233,37 +233,49 @@ static bool is_quoted(const rt_record *record)
     return rt_starts_with(record->onward, "\"");
 }
 
-/* R's row names are distinct. A stray delimiter in every row, as in `Smith, John`, looks much the
- * same, so they must also be quoted, or count the rows, or be words before a tab. */
-static bool are_row_names(const rt_sample *sample, const rt_record *header)
+typedef enum row_names { NO_ROW_NAMES, POSSIBLE_ROW_NAMES, SURE_ROW_NAMES } row_names;
+
+/* Whether the rows below a header that is one cell short start with names, which are distinct. A
+ * forgotten name or a decimal comma looks much the same, but for R's quotes. */
+static row_names find_row_names(const rt_sample *sample, const rt_record *header)
 {
     const rt_record *first = header + 1, *end = sample->records + sample->count;
-    bool quoted = is_quoted(header), counted = sample->width > 2, last_is_used = false;
-    bool tabbed = sample->width > 2 && sample->delimiter == '\t' && first->numbers;
+    bool are_sure = is_quoted(header), last_is_used = false;
     for (const rt_record *row = first; row < end; row++) {
-        size_t index;
-        quoted &= is_quoted(row);
-        counted &= rt_parse_index(&index, row->cells[0]) && index == (size_t)(row - header);
-        tabbed &= row->forms[0] == RT_FORM_WORDS;
+        are_sure &=
+            is_quoted(row) && (rt_is_blank(sample->delimiter) || rt_is_number(row->forms[0]));
         last_is_used |= row->reach == sample->width;
         for (const rt_record *above = first; above < row; above++)
             if (rt_text_equal(above->cells[0], row->cells[0]))
-                return false;
+                return NO_ROW_NAMES;
     }
-    return end - first > 1 && last_is_used && (quoted || counted || tabbed);
+    if (!first->numbers || !last_is_used)
+        return NO_ROW_NAMES;
+    return are_sure ? SURE_ROW_NAMES : header->count > 1 ? POSSIBLE_ROW_NAMES : NO_ROW_NAMES;
 }
 
 /* R's write.table leaves no cell in the header for its row names. This gives them an empty one. */
-static rt_status head_row_names(rt_sample *sample, rt_arena *arena)
+static rt_status head_row_names(rt_sample *sample, rt_arena *arena, rt_reader *reader,
+                                const char *path)
 {
     size_t top = 0;
     while (top < sample->count &&
            (sample->records[top].count != sample->width || sample->records[top].is_comment))
         top++;
-    rt_record *header = &sample->records[top ? top - 1 : 0];
-    if (!top || header->is_comment || header->numbers || header->filled != header->count ||
-        header->count + 1 != sample->width || !are_row_names(sample, header))
+    if (!top || top == sample->count || holds_wanted_name(&sample->records[top], &reader->options))
         return RT_OK;
+    rt_record *header = &sample->records[top - 1];
+    const bool is_short_header = !header->is_comment && !header->numbers &&
+                                 header->filled == header->count &&
+                                 header->count + 1 == sample->width;
+    const row_names found = is_short_header ? find_row_names(sample, header) : NO_ROW_NAMES;
+    if (found == NO_ROW_NAMES)
+        return RT_OK;
+    if (found == POSSIBLE_ROW_NAMES)
+        RT_TRY(rt_doubt(reader,
+                        "%s, line %zu has %zu cells, where other lines have %zu, so their first "
+                        "may be a row name, as R writes; add the name that is lacking",
+                        path, header->line, header->count, sample->width));
     rt_text *cells = RT_NEW(arena, rt_text, sample->width);
     rt_form *forms = RT_NEW(arena, rt_form, sample->width);
     RT_TRY(rt_arena_status(arena));
@@ -277,7 +289,7 @@ static rt_status head_row_names(rt_sample *sample, rt_arena *arena)
     return RT_OK;
 }
 
-static rt_status take_sample(rt_sample *sample, rt_arena *arena, const rt_reader *reader,
+static rt_status take_sample(rt_sample *sample, rt_arena *arena, rt_reader *reader,
                              const opening *start)
 {
     char delimiter = reader->options.delimiter;
@@ -289,11 +301,11 @@ static rt_status take_sample(rt_sample *sample, rt_arena *arena, const rt_reader
     RT_TRY(take_records(sample, arena, &reader->missing, start, delimiter));
     sample->width = usual_width(sample);
     if (reader->options.header != RT_HEADER_NO)
-        RT_TRY(head_row_names(sample, arena));
+        RT_TRY(head_row_names(sample, arena, reader, start->path));
     return take_wide_comments(sample, arena, &reader->missing, start);
 }
 
-rt_status rt_sample_take(rt_sample *sample, rt_arena *arena, const rt_reader *reader,
+rt_status rt_sample_take(rt_sample *sample, rt_arena *arena, rt_reader *reader,
                          const rt_source *source)
 {
     const opening start = skip_preamble(source);

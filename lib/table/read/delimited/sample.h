@@ -31,7 +31,7 @@ typedef struct rt_sample {
 } rt_sample;
 
 /* Finds the delimiter, unless the options or the file declare it. */
-RT_CHECKED rt_status rt_sample_take(rt_sample *sample, rt_arena *arena, const rt_reader *reader,
+RT_CHECKED rt_status rt_sample_take(rt_sample *sample, rt_arena *arena, rt_reader *reader,
                                     const rt_source *source);
 
 #endif

@@ -23,6 +23,7 @@ rt_caption rt_caption_of(rt_text cell)
                  {"count", RT_STATISTIC},   {"min", RT_STATISTIC},    {"max", RT_STATISTIC},
                  {"minimum", RT_STATISTIC}, {"maximum", RT_STATISTIC}};
     cell.length -= cell.length && cell.at[cell.length - 1] == ':';
+    cell.length -= cell.length > TOTAL && has_at(rt_text_end(cell) - TOTAL - 1, "totals");
     if (cell.length >= TOTAL &&
         (has_at(cell.at, "total") || has_at(rt_text_end(cell) - TOTAL, "total")))
         return RT_TOTAL;
@@ -35,6 +36,8 @@ rt_caption rt_caption_of(rt_text cell)
 }
 
 /* ---- One file ---- */
+
+enum { ENOUGH_TERMS = 5 }; /* to make a match by chance unlikely */
 
 typedef struct review {
     rt_reader *reader;
@@ -60,59 +63,103 @@ static rt_phrase cite(const review *r, size_t slot, size_t row)
 
 /* ---- Totals that have a caption, wherever they stand ---- */
 
-/* Of one column's cells, by their rows' captions. `terms` counts those without that are not 0. */
+/* Of some of a column's cells. */
 typedef struct sums {
-    double plain, statistics, totals;
-    double terms, magnitude;
+    double plain, statistics, totals; /* by their rows' captions */
+    double terms, magnitude;          /* the count and absolute sum of all but totals and zeros */
+    double captioned;                 /* the count of totals */
 } sums;
 
-static sums add_by_caption(const review *r, const double *cells)
+static void add_cell(sums *s, double cell, uint8_t caption)
 {
-    sums s = {0};
-    for (size_t row = 0; cells && row < r->rows.count; row++) {
-        const double cell = isnan(cells[row]) ? 0 : cells[row];
-        const bool is_total = r->captions[row] & RT_TOTAL;
-        *(is_total ? &s.totals : r->captions[row] ? &s.statistics : &s.plain) += cell;
-        s.terms += !is_total && cell != 0;
-        s.magnitude += is_total ? 0 : fabs(cell);
+    if (isnan(cell))
+        return;
+    if (caption & RT_TOTAL) {
+        s->totals += cell;
+        s->captioned++;
+        return;
     }
-    return s;
+    *(caption ? &s->statistics : &s->plain) += cell;
+    s->terms += cell != 0;
+    s->magnitude += fabs(cell);
+}
+
+static bool cancels(sums s)
+{
+    return s.magnitude > 2 * fabs(s.plain + s.statistics);
 }
 
 /* As far as rounding for display allows. A sum that cancels is more often met by chance. */
 static bool equals(double total, double sum, sums s)
 {
-    const double slack = s.magnitude > 2 * fabs(sum) ? 1e-4 : 1e-2;
-    return total != 0 && isfinite(total) && fabs(total - sum) <= slack * fabs(total);
+    return s.terms >= 2 && total != 0 && isfinite(total) &&
+           fabs(total - sum) <= (cancels(s) ? 1e-4 : 1e-2) * fabs(total);
 }
 
-/* Other rows' captions may be ordinary text, such as a grade of Average. Subtotals with no grand
- * total are common in tables of statistics, and spoil only a sum. */
-static bool is_total(double cell, sums s, bool in_terms)
+/* A caption may be ordinary text, such as a grade of Average or an audience of All. So where many
+ * rows have one, they must add up as subtotals. Without a grand total, those are common in tables
+ * of statistics, and spoil only a sum. */
+static bool is_total(double cell, sums above, sums all, bool in_terms)
 {
-    const double others = s.plain + s.statistics;
-    return s.terms >= 2 && (equals(cell, s.plain, s) || equals(cell, others, s) ||
-                            equals(cell, others + s.totals - cell, s) ||
-                            (in_terms && cell != 0 && !isnan(cell) && equals(s.totals, others, s)));
+    enum { FEW = 3 };
+    const double others = all.plain + all.statistics;
+    const bool is_grand = equals(cell, all.plain, all) || equals(cell, others, all);
+    if ((all.captioned == 1 && equals(cell, above.plain, above)) ||
+        (all.captioned <= FEW && (is_grand || equals(cell, others + all.totals - cell, all))))
+        return true;
+    return !cancels(all) && 2 * (all.captioned - 1) <= all.terms && cell != 0 &&
+           ((is_grand && equals(all.totals, 2 * cell, all)) ||
+            (in_terms && equals(all.totals, others, all)));
+}
+
+/* The slot that shows a captioned row to hold totals, or RT_NO_SLOT. Among many columns, one with
+ * few terms or both signs may match by chance, so then most must. */
+static size_t find_total(const review *r, size_t row, const sums *above, const sums *all)
+{
+    size_t found = RT_NO_SLOT, filled = 0, matched = 0;
+    for (size_t slot = 0; slot < rt_slot_count(r->reader->table); slot++) {
+        const double cell = numbers_in(r, slot) ? numbers_in(r, slot)[row] : NAN;
+        filled += !isnan(cell);
+        if (isnan(cell) || !is_total(cell, above[slot], all[slot], r->reader->options.terms))
+            continue;
+        if (all[slot].terms >= ENOUGH_TERMS && !cancels(all[slot]) &&
+            2 * fabs(cell) >= fabs(all[slot].plain))
+            return slot;
+        found = matched++ ? found : slot;
+    }
+    return 2 * matched > filled ? found : RT_NO_SLOT;
+}
+
+static void add_row(sums *columns, const review *r, size_t row)
+{
+    for (size_t slot = 0; slot < rt_slot_count(r->reader->table); slot++)
+        if (numbers_in(r, slot))
+            add_cell(&columns[slot], numbers_in(r, slot)[row], r->captions[row]);
 }
 
 static rt_status check_captioned(const review *r)
 {
     RT_SCOPED rt_arena scratch = {0};
     const size_t slots = rt_slot_count(r->reader->table);
-    sums *all = RT_NEW(&scratch, sums, slots);
+    sums *all = RT_NEW(&scratch, sums, slots), *above = RT_NEW(&scratch, sums, slots);
     RT_TRY(rt_arena_status(&scratch));
-    for (size_t slot = 0; slot < slots; slot++)
-        all[slot] = add_by_caption(r, numbers_in(r, slot));
-    RT_TRY(rt_all_reduce(&r->sharers, all, slots * (sizeof *all / sizeof(double)), RT_SUM_FLOAT64));
-    for (size_t row = 0; row < r->rows.count; row++)
-        for (size_t slot = 0; r->captions[row] & RT_TOTAL && slot < slots; slot++)
-            if (numbers_in(r, slot) &&
-                is_total(numbers_in(r, slot)[row], all[slot], r->reader->options.terms))
-                return rt_doubt(r->reader,
-                                "%s is labelled as a total and adds up other cells, but is read as "
-                                "a row; remove the line",
-                                cite(r, slot, row).text);
+    for (size_t turn = 0; turn < rt_ranks(&r->sharers); turn++) { /* in the order of one process */
+        if (turn == rt_rank(&r->sharers)) {
+            memcpy(above, all, slots * sizeof *all);
+            for (size_t row = 0; row < r->rows.count; row++)
+                add_row(all, r, row);
+        }
+        RT_TRY(rt_broadcast(&r->sharers, turn, all, slots * sizeof *all));
+    }
+    for (size_t row = 0; row < r->rows.count; add_row(above, r, row++)) {
+        const size_t slot =
+            r->captions[row] & RT_TOTAL ? find_total(r, row, above, all) : RT_NO_SLOT;
+        if (slot != RT_NO_SLOT)
+            return rt_doubt(r->reader,
+                            "%s is labelled as a total and adds up other cells, but is read as a "
+                            "row; remove the line",
+                            cite(r, slot, row).text);
+    }
     if (r->reader->options.terms && rt_rank(&r->sharers) == r->holder &&
         r->captions[r->rows.count - 1] & RT_TOTAL && rt_may_remark(r->reader))
         rt_say(r->reader->context, RT_WARNING,
@@ -143,7 +190,6 @@ static addends add_above(const double *cells, size_t count, double last)
 
 static rt_status check_last_row(const review *r)
 {
-    enum { FEWEST_TERMS = 5 };
     RT_SCOPED rt_arena scratch = {0};
     const size_t slots = rt_slot_count(r->reader->table), holds = rt_rank(&r->sharers) == r->holder;
     double *lasts = RT_NEW(&scratch, double, slots);
@@ -158,7 +204,7 @@ static rt_status check_last_row(const review *r)
     RT_TRY(rt_all_reduce(&r->sharers, above, slots * (sizeof *above / sizeof(double)),
                          RT_SUM_FLOAT64));
     for (size_t slot = 0; holds && slot < slots; slot++) {
-        if (above[slot].outgrown || above[slot].count < FEWEST_TERMS ||
+        if (above[slot].outgrown || above[slot].count < ENOUGH_TERMS ||
             !(fabs(above[slot].sum - lasts[slot]) <= 1e-4 * fabs(lasts[slot])))
             continue;
         if (!(r->captions[r->rows.count - 1] & RT_TOTAL) && rt_may_remark(r->reader))
@@ -189,6 +235,8 @@ static rt_status review_file(rt_reader *reader, const uint8_t *captions, rt_rang
 rt_status rt_check_totals(rt_reader *reader, const uint8_t *captions)
 {
     const rt_table *table = reader->table;
+    if (reader->options.features_only) /* a prediction for such a row spoils no other */
+        return RT_OK;
     if (reader->is_divided)
         return reader->all_rows ? review_file(reader, captions, (rt_range){0, table->rows}) : RT_OK;
     for (size_t next = 1, first = 0; next <= table->origin_count; next++) {

@@ -142,14 +142,15 @@ static void copy_column(void *job_, size_t position, size_t thread)
     }
 }
 
-/* Rounding a long integer may spoil an exact sum, or merge two categories. */
+/* Rounding a long integer may spoil an exact sum, or merge two categories or classes. */
 static rt_status check_long_integers(rt_reader *reader, const slice *s)
 {
     const rt_table *table = reader->table;
     for (size_t position = 0; s->array.dtype.kind != 'f' && position < s->array.columns;
          position++) {
         const size_t slot = s->file->slots[position];
-        if (slot == RT_NO_SLOT || !(reader->options.terms || rt_slot(table, slot)->categorical))
+        if (slot == RT_NO_SLOT || !(reader->options.terms || rt_slot(table, slot)->categorical ||
+                                    rt_role_of_slot(table, slot) == RT_LABEL))
             continue;
         for (size_t row = 0; row < s->rows.count; row++)
             if (fabs(read_cell(rt_missing_in(reader, slot), s, row, position)) >= RT_EXACT_INTEGERS)
