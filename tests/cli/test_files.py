@@ -146,7 +146,7 @@ BAD_FILES = {
     "empty": (lambda: "", "bad.csv is empty"),
     "header only": (lambda: csv_of(NAMES, []), "bad.csv has no data rows"),
     "unknown column": (lambda: csv_of(["size", "prices"]), 'did you mean "prices"?'),
-    "utf-16": (lambda: csv_of(NAMES).encode("utf-16"), "save it as UTF-8"),
+    "utf-16": (lambda: csv_of(NAMES).encode("utf-16"), "--encoding utf-16"),
     "columns": (lambda: "1," * 2**22 + "1\n", "limit of 4194304 columns"),
     "cell length": (lambda: "c,price\n" + "a" * 2**21 + ",1\n", "limit of 1048576 bytes"),
     "libsvm index": (lambda: "1 2147483648:1\n", "past the limit of 4194303"),

@@ -154,7 +154,7 @@ def test_replay_tells_settings_from_data_from_result(reprotree):
 def test_what_cannot_be_recorded_or_replayed_is_refused(reprotree):
     record = json.loads((reprotree.folder / "run.json").read_text())
     for change, words in [
-        ({"version": 2}, "upgrade it"),
+        ({"version": 3}, "upgrade it"),
         ({"data": [{}]}, "edited or damaged"),
         ({"settings": {"magic": "1"}}, "a newer reprotree"),
     ]:

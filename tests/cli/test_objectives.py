@@ -141,7 +141,7 @@ def test_qid_means_ranking(reprotree):
         (0, "--objective gamma", "gamma needs numbers above 0"),
         (0.5, "--group g", "ranking needs whole numbers from 0 to 31"),
         (32, "--group g", "ranking needs whole numbers from 0 to 31"),
-        (1, "--objective ranking", "name their column with --group"),
+        (1, "--objective ranking", "give them with --group"),
         (1, "--group g --weight x", "a weight is its group's"),
         (-1, "--valid a.csv --metric poisson-nloglik", "poisson needs numbers of at least 0"),
         (1, "--objective poisson --base-score 0", "a mean above 0"),

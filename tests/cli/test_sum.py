@@ -163,7 +163,7 @@ def test_it_reads(run, content, options, printed):
         (TABLE, "--column 2 --column 3", "twice"),
         (TABLE, "--column price --group-by 2", "both name"),
         (TABLE, "--column 2 --list", "--list"),
-        ("a,#N/A\nb,2\nc,3\n", "--group-by 0", '"#N/A" is not a number'),
+        ("a,#REF!\nb,2\nc,3\n", "--group-by 0", '"#REF!" is not a number'),
         ("a,None\nb,2\nc,3\n", "--column 1", '"None" is not a number'),
         ("1 10\n2 20\n3\n4 45\n", "", "line 3 differs in length from the lines round it"),
         (",0,1\n0,1.5,2\n1,3,4\n", "--column 2", "--header yes or --header no"),
