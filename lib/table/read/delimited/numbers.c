@@ -81,8 +81,10 @@ RS_INLINE const char *parse_first_cell(const destination *to, size_t row, const 
     double value = 0;
     rt_form form = RT_FORM_MISSING;
     const char *last = rt_read_plain_decimal(&value, &form, begin, end);
-    if (last && (last == end || *last == delimiter) && to->cells &&
-        !rt_is_missing_value(to->missing, value)) {
+    const bool is_plain = last && (last == end || *last == delimiter);
+    if (is_plain && !to->cells)
+        return last;
+    if (is_plain && !rt_is_missing_value(to->missing, value)) {
         to->cells[row] = value;
         count_cell(to->tally, form, row);
         return last;

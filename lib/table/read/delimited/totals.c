@@ -5,32 +5,55 @@
 
 /* ---- Captions ---- */
 
-static bool has_at(const char *at, const char *word)
+static const struct {
+    const char *word;
+    rt_caption caption;
+} words[] = {{"sum", RT_TOTAL},         {"all", RT_TOTAL},        {"overall", RT_TOTAL},
+             {"summe", RT_TOTAL},       {"gesamt", RT_TOTAL},     {"average", RT_STATISTIC},
+             {"avg", RT_STATISTIC},     {"mean", RT_STATISTIC},   {"median", RT_STATISTIC},
+             {"count", RT_STATISTIC},   {"min", RT_STATISTIC},    {"max", RT_STATISTIC},
+             {"minimum", RT_STATISTIC}, {"maximum", RT_STATISTIC}};
+
+/* Three letters as a number, in lower case. */
+static inline uint32_t trigram(const char *at)
 {
-    return (*at | 0x20) == *word && !strncasecmp(at, word, strlen(word));
+    uint16_t two;
+    memcpy(&two, at, sizeof two);
+    return two | (uint32_t)(unsigned char)at[2] << 16 | 0x202020;
 }
 
-/* Generous, since the numbers decide. It sees every cell of text, so most must leave it early. */
-rt_caption rt_caption_of(rt_text cell)
+/* Every cell of text is asked, so this takes no branch that the text decides. */
+static bool may_be_caption(rt_text cell)
 {
-    enum { SHORTEST = 3, LONGEST = 7, TOTAL = sizeof "total" - 1 };
-    static const struct {
-        char word[LONGEST + 1];
-        rt_caption caption;
-    } words[] = {{"sum", RT_TOTAL},         {"all", RT_TOTAL},        {"overall", RT_TOTAL},
-                 {"summe", RT_TOTAL},       {"gesamt", RT_TOTAL},     {"average", RT_STATISTIC},
-                 {"avg", RT_STATISTIC},     {"mean", RT_STATISTIC},   {"median", RT_STATISTIC},
-                 {"count", RT_STATISTIC},   {"min", RT_STATISTIC},    {"max", RT_STATISTIC},
-                 {"minimum", RT_STATISTIC}, {"maximum", RT_STATISTIC}};
-    cell.length -= cell.length && cell.at[cell.length - 1] == ':';
-    cell.length -= cell.length > TOTAL && has_at(rt_text_end(cell) - TOTAL - 1, "totals");
-    if (cell.length >= TOTAL &&
-        (has_at(cell.at, "total") || has_at(rt_text_end(cell) - TOTAL, "total")))
-        return RT_TOTAL;
-    if (cell.length < SHORTEST || cell.length > LONGEST || !strchr("acgmos", *cell.at | 0x20))
-        return RT_NO_CAPTION;
+    const uint32_t start = trigram(cell.at), end = trigram(rt_text_end(cell) - 3);
+    bool may = (start == trigram("tot")) | (end == trigram("tal")) | (end == trigram("als")) |
+               (cell.at[cell.length - 1] == ':');
+#pragma GCC unroll 16
     for (size_t i = 0; i < RT_COUNT_OF(words); i++)
-        if (strlen(words[i].word) == cell.length && has_at(cell.at, words[i].word))
+        may |= start == trigram(words[i].word);
+    return may;
+}
+
+static bool starts_with(rt_text cell, const char *word)
+{
+    return cell.length >= strlen(word) && !strncasecmp(cell.at, word, strlen(word));
+}
+
+static bool ends_with(rt_text cell, const char *word)
+{
+    return cell.length >= strlen(word) &&
+           !strncasecmp(rt_text_end(cell) - strlen(word), word, strlen(word));
+}
+
+rt_caption rt_look_up_caption(rt_text cell)
+{
+    if (!may_be_caption(cell))
+        return RT_NO_CAPTION;
+    cell.length -= ends_with(cell, ":");
+    if (starts_with(cell, "total") || ends_with(cell, "total") || ends_with(cell, "totals"))
+        return RT_TOTAL;
+    for (size_t i = 0; i < RT_COUNT_OF(words); i++)
+        if (rt_is_called(words[i].word, cell))
             return words[i].caption;
     return RT_NO_CAPTION;
 }
