@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 ROWS = "Größe m²\ty\n" + "".join(f"{'é€x'[i % 3]}\t{i % 3 + i % 2}\n" for i in range(60))
-DTYPES = [order + code for code in "i2 i4 i8 u2 u4 u8 f2 f4 f8".split() for order in "<>"]
+DTYPES = [f"{order}{kind}{size}" for order in "<>" for kind in "iuf" for size in (2, 4, 8)]
 
 
 def train(reprotree, name, *options):
