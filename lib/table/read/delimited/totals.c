@@ -26,8 +26,10 @@ static inline uint32_t trigram(const char *at)
 static bool may_be_caption(rt_text cell)
 {
     const uint32_t start = trigram(cell.at), end = trigram(rt_text_end(cell) - 3);
-    bool may = (start == trigram("tot")) | (end == trigram("tal")) | (end == trigram("als")) |
-               (cell.at[cell.length - 1] == ':');
+    bool may = start == trigram("tot");
+    may |= end == trigram("tal");
+    may |= end == trigram("als");
+    may |= cell.at[cell.length - 1] == ':';
 #pragma GCC unroll 16
     for (size_t i = 0; i < RT_COUNT_OF(words); i++)
         may |= start == trigram(words[i].word);

@@ -31,7 +31,8 @@ static rt_status parse_dtype(rt_dtype *dtype, const char *path, rt_text descr)
     if (!descr.length)
         return damaged(path);
     const char *close = rt_take_prefix(&descr, "'") ? memchr(descr.at, '\'', descr.length) : NULL;
-    const bool is_plain = close && close - descr.at == 3 && memchr("<>|", descr.at[0], 3);
+    const bool is_plain = close && close - descr.at == 3 &&
+                          (*descr.at == '<' || *descr.at == '>' || *descr.at == '|');
     for (size_t i = 0; is_plain && i < RT_COUNT_OF(known); i++) {
         *dtype = (rt_dtype){known[i][0], (size_t)(known[i][1] - '0'), descr.at[0] == '>'};
         if (!memcmp(descr.at + 1, known[i], 2))
