@@ -8,6 +8,7 @@ add_layer(reprotree_table
           read/match.c read/names.c read/plan.c read/read.c read/remarks.c read/report.c
           read/resume.c read/source.c read/terms.c read/text.c
           read/libsvm/matrix.c read/libsvm/syntax.c read/npy/array.c read/npy/matrix.c
+          read/delimited/captions.c
           read/delimited/categories.c read/delimited/delimited.c read/delimited/doubts.c
           read/delimited/header.c read/delimited/kinds.c read/delimited/list.c
           read/delimited/numbers.c read/delimited/records.c read/delimited/rows.c

@@ -90,9 +90,12 @@ rt_status rt_is_counted(bool *counted, const rt_context *context, const rt_model
         .rows = table->rows, .features = table->features, .feature_count = table->feature_count};
     int64_t twins = 0, copies = 0, rows = 0;
     RT_TRY(count_twins(&twins, &rows, context, &model->schema, &compared));
+    *counted = twins > 0 && 4 * twins >= rows;
+    if (!*counted)
+        return RT_OK;
     compared.label = table->label;
     RT_TRY(count_twins(&copies, &rows, context, &model->schema, &compared));
-    *counted = twins > 0 && 4 * twins >= rows && copies == 0;
+    *counted = copies == 0;
     if (*counted && !rt_has_classes(rt_objective_of(model)))
         RT_TRY(has_few_labels(counted, context, table, twins / TWINS_PER_LABEL));
     return RT_OK;

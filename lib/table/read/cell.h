@@ -76,8 +76,7 @@ static inline rt_form rt_form_with_mark(const char *whole, const char *mark, con
  * number. */
 rt_form rt_read_cell(double *value, const rt_missing *missing, rt_text cell);
 
-/* True for text such as 1O.5 or l2, which is more likely a slip than a name. O2 and L1 are names.
- */
+/* True for text such as 1O.5 or l2, which is more likely a slip than a name, as O2 is not. */
 bool rt_looks_like_number(rt_text cell);
 
 #endif

@@ -2,8 +2,7 @@
 #include "table/read/source.h"
 
 #include "runtime/loops.h"
-
-#include <strings.h>
+#include "table/read/names.h"
 
 #define SAVE "save it as CSV"
 #define IN_PYTHON(call) SAVE ", or read it in Python with " call
@@ -28,14 +27,13 @@ static const struct {
 
 static bool is_arff(rt_text rest)
 {
-    static const char keyword[] = "@relation";
     rt_text word = rt_text_of("");
     rt_take_prefix(&rest, RT_BOM);
     while (rest.length && (!word.length || word.at[0] == '%')) {
         rt_text line = rt_take_line(&rest);
         word = rt_take_word(&line);
     }
-    return word.length == strlen(keyword) && !strncasecmp(word.at, keyword, word.length);
+    return rt_is_called("@relation", word);
 }
 
 rt_status rt_refuse_foreign_format(rt_text head, const char *path)

@@ -134,9 +134,7 @@ static rt_status unpack(rt_source *source, const rt_context *context)
 
 static rt_status recode(rt_source *source)
 {
-    enum {
-        MOST_GROWTH = 4
-    }; /* a byte is at most a character. Room that is not used costs nothing */
+    enum { MOST_GROWTH = 4 }; /* a byte is at most a character, and unused room is not touched */
     RT_SCOPED rt_arena arena = {0};
     size_t unread = source->content.length, room = MOST_GROWTH * unread;
     char *in = (char *)source->content.at, *text = RT_NEW(&arena, char, room), *out = text;

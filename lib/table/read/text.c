@@ -50,11 +50,16 @@ rt_text rt_take_word(rt_text *rest)
     return take(rest, length);
 }
 
+rt_text rt_take_cell(rt_text *rest, char delimiter)
+{
+    const rt_text cell = take(rest, length_before(*rest, delimiter));
+    take(rest, rest->length > 0);
+    return rt_trim(cell);
+}
+
 rt_text rt_take_item(rt_text *rest)
 {
-    const rt_text item = take(rest, length_before(*rest, ','));
-    rt_take_prefix(rest, ",");
-    return rt_trim(item);
+    return rt_take_cell(rest, ',');
 }
 
 bool rt_parse_index(size_t *index, rt_text text)

@@ -74,6 +74,7 @@ rt_text rt_take_digits(rt_text *rest);
 rt_text rt_take_line(rt_text *rest); /* takes its LF, CRLF or CR too, but does not return it */
 rt_text rt_take_word(rt_text *rest); /* up to a blank; empty once only blanks are left */
 rt_text rt_take_item(rt_text *rest); /* up to a comma, trimmed */
+rt_text rt_take_cell(rt_text *rest, char delimiter); /* likewise, and heeds no quotes */
 
 /* True if the text is all digits. A value past SIZE_MAX / 16 becomes that. */
 bool rt_parse_index(size_t *index, rt_text text);

@@ -14,12 +14,15 @@ rt_status rt_read_delimited(rt_reader *reader)
     rt_census *census = RT_NEW(&reader->scratch, rt_census, rt_slot_count(reader->table));
     bool *is_text = RT_NEW(&reader->scratch, bool, rt_slot_count(reader->table));
     bool *is_mixed = RT_NEW(&reader->scratch, bool, rt_slot_count(reader->table));
-    uint8_t *captions = RT_NEW(&reader->scratch, uint8_t, reader->table->rows);
+    /* A prediction for a row of totals spoils no other. */
+    uint8_t *captions = reader->options.features_only
+                            ? NULL
+                            : RT_NEW(&reader->scratch, uint8_t, reader->table->rows);
     RT_TRY(rt_arena_status(&reader->scratch));
     RT_TRY(rt_parse_numbers(census, captions, &rows));
     RT_TRY(rt_judge_columns(is_text, is_mixed, &rows, census));
     RT_TRY(rt_parse_levels(&rows, is_text));
     RT_TRY(rt_judge_mixed_columns(is_mixed, &rows, census));
     RT_TRY(rt_warn_of_doubts(&rows, census));
-    return rt_check_totals(reader, captions);
+    return captions ? rt_check_totals(reader, captions) : RT_OK;
 }

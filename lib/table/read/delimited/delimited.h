@@ -6,7 +6,7 @@
 #ifndef RT_TABLE_READ_DELIMITED_H
 #define RT_TABLE_READ_DELIMITED_H
 
-#include "table/read/delimited/totals.h"
+#include "table/read/delimited/rows.h"
 
 /* Of one column, on all ranks. */
 typedef struct rt_census {
@@ -15,8 +15,8 @@ typedef struct rt_census {
         first[RT_FORM_COUNT]; /* a rank times 2^32, plus its row; INT64_MAX where there is none */
 } rt_census;
 
-/* Fills the table's cells, with NaN for text, a census for each slot, and a caption for each row.
- */
+/* Fills the table's cells, with NaN for text, a census for each slot, and unless `captions` is
+ * NULL, each row's rt_caption. */
 RT_CHECKED rt_status rt_parse_numbers(rt_census *census, uint8_t *captions, const rt_rows *rows);
 
 /* Marks the slots that hold text, and those of them that no option or model declares and that have
@@ -31,5 +31,6 @@ RT_CHECKED rt_status rt_parse_levels(const rt_rows *rows, const bool *is_text);
 RT_CHECKED rt_status rt_judge_mixed_columns(const bool *is_mixed, const rt_rows *rows,
                                             const rt_census *census);
 RT_CHECKED rt_status rt_warn_of_doubts(const rt_rows *rows, const rt_census *census);
+RT_CHECKED rt_status rt_check_totals(rt_reader *reader, const uint8_t *captions);
 
 #endif

@@ -2,6 +2,7 @@
 #include "table/read/delimited/delimited.h"
 
 #include "table/read/decimal.h"
+#include "table/read/delimited/captions.h"
 
 /* One thread's census of a column. RT_MAX_ROWS keeps both within 32 bits. */
 typedef struct tally {
@@ -14,7 +15,7 @@ typedef struct destination {
     double *cells; /* NULL if they are not wanted */
     tally *tally;
     const rt_missing *missing;
-    uint8_t *captions; /* of the rows */
+    uint8_t *captions; /* of the rows, or NULL */
 } destination;
 
 typedef struct counter {
@@ -58,7 +59,7 @@ static void parse_cell(const destination *to, size_t row, rt_text cell)
 {
     if (to->cells)
         count_cell(to->tally, rt_read_cell(&to->cells[row], to->missing, cell), row);
-    const rt_caption caption = rt_caption_of(cell);
+    const rt_caption caption = to->captions ? rt_caption_of(cell) : RT_NO_CAPTION;
     if (caption)
         to->captions[row] |= caption;
 }

@@ -212,16 +212,6 @@ rt_status rt_records_split(rt_records *r)
 
 /* ---- Quotes that were meant as text ---- */
 
-/* Takes a cell and its delimiter, as if there were no quotes. */
-static rt_form take_raw_cell(rt_text *rest, char delimiter, const rt_missing *missing)
-{
-    const char *end = rt_text_end(*rest), *found = memchr(rest->at, delimiter, rest->length);
-    const rt_text cell = rt_trim(rt_text_between(rest->at, found ? found : end));
-    *rest = rt_text_between(found ? found + 1 : end, end);
-    double value;
-    return rt_read_cell(&value, missing, cell);
-}
-
 static size_t count_of(char c, rt_text text)
 {
     size_t count = 0;
@@ -235,8 +225,9 @@ static bool have_numbers_alike(rt_text a, rt_text b, const rt_records *r, const 
 {
     bool share_one = false;
     for (size_t i = 0; i < r->count; i++) {
-        const rt_form x = take_raw_cell(&a, r->delimiter, missing);
-        const rt_form y = take_raw_cell(&b, r->delimiter, missing);
+        double value;
+        const rt_form x = rt_read_cell(&value, missing, rt_take_cell(&a, r->delimiter));
+        const rt_form y = rt_read_cell(&value, missing, rt_take_cell(&b, r->delimiter));
         if (x != RT_FORM_MISSING && y != RT_FORM_MISSING && rt_is_number(x) != rt_is_number(y))
             return false;
         share_one |= rt_is_number(x) && rt_is_number(y);
