@@ -1,8 +1,8 @@
 #include "audit.h"
 
 #include "report.h"
-#include "table/number.h"
-#include "table/phrase.h"
+#include "table/columns/number.h"
+#include "table/columns/phrase.h"
 
 #include <math.h>
 #include <reprotree/oracle.h>

@@ -75,6 +75,8 @@ typedef enum option_key {
     KEY_HEADER,
     KEY_DELIMITER,
     KEY_ENCODING,
+    KEY_DECIMAL,
+    KEY_DATE_ORDER,
     KEY_AS_IS,
     KEY_VALID,
     KEY_USED_ROUNDS,
@@ -109,6 +111,9 @@ typedef enum option_key {
 #define ENCODING_OPTION                                                                            \
     OPTION("encoding", KEY_ENCODING, "NAME",                                                       \
            "Of the text, such as windows-1252 or utf-16 (default: UTF-8)")
+#define DECIMAL_OPTION                                                                             \
+    OPTION("decimal", KEY_DECIMAL, ".|,",                                                          \
+           "The decimal mark, where the cells leave it open, as 1,234 does")
 #define AS_IS_OPTION                                                                               \
     OPTION("as-is", KEY_AS_IS, NULL,                                                               \
            "Read a likely mistake in the data, such as a line of totals, as it is written")

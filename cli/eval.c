@@ -1,6 +1,6 @@
 #include "command.h"
 #include "report.h"
-#include "table/number.h"
+#include "table/columns/number.h"
 
 #include <string.h>
 

@@ -46,6 +46,8 @@ rt_status read_table(rt_table **table, const request *r, const rt_context *conte
 {
     RT_SCOPED rt_arena scratch = {0};
     const char **own = RT_NEW(&scratch, const char *, count);
+    options.text_is_categories =
+        !options.terms && r->settings->text_columns == RT_TEXT_AS_CATEGORIES;
     options.own_files = names_each_rank(r, paths[0]);
     for (size_t i = 0; own && i < count; i++) {
         if (names_each_rank(r, paths[i]) != options.own_files)

@@ -1,7 +1,7 @@
 #include "command.h"
 #include "outputs.h"
 #include "runtime/loops.h"
-#include "table/number.h"
+#include "table/columns/number.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "command.h"
 #include "report.h"
 #include "runtime/loops.h"
-#include "table/number.h"
-#include "table/phrase.h"
+#include "table/columns/number.h"
+#include "table/columns/phrase.h"
 #include "tree/settings_json.h"
 
 #include <math.h>

@@ -31,6 +31,10 @@ static const shared_option before_settings[] = {
     {TAKES_FILES, "Data", HEADER_OPTION},
     {TAKES_FILES, "Data", DELIMITER_OPTION},
     {TAKES_FILES, "Data", ENCODING_OPTION},
+    {TAKES_FILES, "Data", DECIMAL_OPTION},
+    {TAKES_FILES, "Data",
+     OPTION("date-order", KEY_DATE_ORDER, "NAME",
+            "dmy, mdy or ymd, where the cells leave it open, as 03/04/2024 does")},
     {TAKES_FILES, "Data", AS_IS_OPTION},
 };
 

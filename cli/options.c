@@ -1,7 +1,7 @@
 /* From the words of a command line to a request. */
 #include "option_list.h"
 #include "reprosum/geometry.h"
-#include "table/phrase.h"
+#include "table/columns/phrase.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -92,6 +92,10 @@ static rt_status take_option(parser *p, option_key key, const char *text)
         return take_delimiter(&r->reading.delimiter, text);
     case KEY_ENCODING:
         return r->reading.encoding = text, RT_OK;
+    case KEY_DECIMAL:
+        return r->reading.decimal = text, RT_OK;
+    case KEY_DATE_ORDER:
+        return r->reading.date_order = text, RT_OK;
     case KEY_AS_IS:
         return r->reading.as_is = true, RT_OK;
     case KEY_VALID:

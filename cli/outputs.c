@@ -2,7 +2,7 @@
  */
 #include "outputs.h"
 
-#include "table/number.h"
+#include "table/columns/number.h"
 
 #include <csv.h>
 #include <fnmatch.h>

@@ -72,6 +72,7 @@ static rt_status move_columns(rt_table *copy, const uint32_t *order)
     for (size_t i = 0; i < copy->feature_count; i++)
         moved[i] = copy->features[order[i]];
     copy->features = moved;
+    copy->notations = NULL;
     return RT_OK;
 }
 

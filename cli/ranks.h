@@ -3,7 +3,7 @@
 #define CLI_RANKS_H
 
 #include "command.h"
-#include "table/storage.h"
+#include "table/columns/storage.h"
 
 #include <jansson.h>
 

@@ -24,6 +24,8 @@ static const struct {
     {"categorical", offsetof(rt_read_options, categorical)},
     {"missing", offsetof(rt_read_options, missing)},
     {"encoding", offsetof(rt_read_options, encoding)},
+    {"decimal", offsetof(rt_read_options, decimal)},
+    {"date-order", offsetof(rt_read_options, date_order)},
 };
 
 static const char **text_option(rt_read_options *options, size_t index)
@@ -132,14 +134,6 @@ static bool is_whole(json_t *record)
     return json_array_size(data) > 0;
 }
 
-/* Version 1 had fewer usual spellings of a missing cell. */
-static void migrate(json_t *record, int version)
-{
-    json_t *reading = json_object_get(record, "reading");
-    if (version == 1 && !json_object_get(reading, "missing"))
-        json_object_set_new(reading, "missing", json_string("NA,N/A,NaN,-NaN,null,?"));
-}
-
 rt_status load_record(json_t **record, const char *path)
 {
     RT_TRY(rt_json_read_file(record, path));
@@ -153,7 +147,6 @@ rt_status load_record(json_t **record, const char *path)
         return RT_FAIL(RT_ERROR_DATA,
                        "%s has format version %d, and this reprotree reads up to %d; upgrade it",
                        path, version, RECORD_VERSION);
-    migrate(*record, version);
     return is_whole(*record)
                ? RT_OK
                : RT_FAIL(RT_ERROR_DATA, "%s lacks part of its record, so it was edited or damaged",

@@ -1,7 +1,7 @@
 #include "record.h"
 #include "report.h"
 #include "runtime/loops.h"
-#include "table/phrase.h"
+#include "table/columns/phrase.h"
 #include "tree/json_text.h"
 #include "tree/settings.h"
 

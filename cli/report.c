@@ -3,7 +3,7 @@
 #include "command.h"
 #include "progress.h"
 #include "runtime/escape.h"
-#include "table/number.h"
+#include "table/columns/number.h"
 #include "tree/json_text.h"
 
 #include <csv.h>

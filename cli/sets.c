@@ -21,6 +21,9 @@ rt_status read_validation_sets(table_list *list, const request *r, const rt_cont
     const rt_read_options matching = {.size = sizeof matching,
                                       .header = r->reading.header,
                                       .delimiter = r->reading.delimiter,
+                                      .encoding = r->reading.encoding,
+                                      .decimal = r->reading.decimal,
+                                      .date_order = r->reading.date_order,
                                       .as_is = r->reading.as_is,
                                       .schema = rt_model_schema(model)};
     for (size_t i = 0; i < r->valid_count; i++)

@@ -81,6 +81,56 @@ static rt_status take_terms(rs_array *terms, request *r, const rt_table *table,
     return RT_OK;
 }
 
+/* A cell as two doubles of one sign that add up to it, which then also holds of their magnitudes.
+ */
+static void split_cell(double parts[2], const rt_column *column, size_t row)
+{
+    const double cell = rt_cell_at(column, row),
+                 remainder = column->remainders ? column->remainders[row] : 0;
+    parts[0] = remainder && (remainder < 0) != (cell < 0) ? nextafter(cell, 0) : cell;
+    parts[1] = remainder ? cell - parts[0] + remainder : copysign(0, cell);
+}
+
+/* Gives each row several terms that make up its own exactly. For a mean they are doubled, as their
+ * count is. */
+static rt_status split_long_integers(problem *p, const rt_table *table)
+{
+    request *r = p->request;
+    const bool is_dot = r->sum.operation == OPERATION_DOT;
+    bool is_needed = !r->sum.floats && (table->label.remainders || table->weight.remainders);
+    RT_TRY(rt_any(p->context, &is_needed));
+    if (is_needed && r->sum.operation == OPERATION_NORM && !r->reading.as_is)
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s has integers that float64 would round; give --as-is for the norm of the "
+                       "rounded ones",
+                       rt_name_table(table).text);
+    if (!is_needed || r->sum.operation == OPERATION_NORM)
+        return RT_OK;
+    p->parts = is_dot ? 4 : 2;
+    const size_t count = p->parts * table->rows;
+    double *x = RT_NEW(&r->arena, double, count),
+           *y = RT_NEW(&r->arena, double, is_dot ? count : 0);
+    RT_TRY(rt_arena_status(&r->arena));
+    for (size_t i = 0; i < count; i++) {
+        double a[2], b[2] = {1, 1};
+        split_cell(a, &table->label, i / p->parts);
+        if (is_dot)
+            split_cell(b, &table->weight, i / p->parts);
+        const bool is_idle =
+            (i % 2 && !a[1]) || (i % p->parts > 1 && !b[1]); /* or it might meet infinity */
+        x[i] =
+            is_idle ? copysign(0, a[0]) : a[i % 2] * (r->sum.operation == OPERATION_MEAN ? 2 : 1);
+        if (is_dot)
+            y[i] = is_idle ? copysign(0, b[0]) : b[i % 4 / 2];
+        if (isinf(x[i]) && !isinf(a[0]))
+            return RT_FAIL(RT_ERROR_DATA, "%s is too large for a mean with long integers",
+                           rt_name_cell(table, &table->label, i / 2).text);
+    }
+    p->x = rs_doubles(x, count);
+    p->y = rs_doubles(y, is_dot ? count : 0);
+    return RT_OK;
+}
+
 static bool is_index(const char *column)
 {
     return !column[strspn(column, "0123456789")];
@@ -136,12 +186,12 @@ static rt_status operate_on_groups(double *results, const problem *p, const rt_g
     size_t *ends = RT_NEW(&scratch, size_t, groups->count + 1);
     size_t *places = RT_NEW(&scratch, size_t, p->x.count);
     RT_TRY(rt_arena_status(&scratch));
-    for (size_t row = 0; row < p->x.count; row++)
-        ends[groups->of_row[row] + 1]++;
+    for (size_t i = 0; i < p->x.count; i++)
+        ends[groups->of_row[i / p->parts] + 1]++;
     for (size_t g = 0; g < groups->count; g++)
         ends[g + 1] += ends[g];
-    for (size_t row = 0; row < p->x.count; row++)
-        places[row] = ends[groups->of_row[row]]++;
+    for (size_t i = 0; i < p->x.count; i++)
+        places[i] = ends[groups->of_row[i / p->parts]]++;
 
     rs_array x = p->x, y = p->y;
     RT_TRY(pack_terms(&x, &scratch, places));
@@ -187,10 +237,11 @@ rt_status run_sum(request *r, const rt_context *context)
         r->reading.terms = RT_TERMS_COLUMN;
     OWNED(rt_table) table = NULL;
     RT_TRY(read_table(&table, r, context, r->operands, r->operand_count, r->reading));
-    problem p = {.request = r, .context = context, .count = rt_table_rows(table)};
+    problem p = {.request = r, .context = context, .count = rt_table_rows(table), .parts = 1};
     RT_TRY(rt_all_reduce_size(context, &p.count, RT_SUM_INT64));
     RT_TRY(take_terms(&p.x, r, table, rt_table_label(table)));
     RT_TRY(take_terms(&p.y, r, table, rt_table_weight(table)));
+    RT_TRY(split_long_integers(&p, table));
     report_terms(&p, table);
 
 #ifdef HAVE_ORACLE

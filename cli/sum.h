@@ -3,8 +3,8 @@
 #define CLI_SUM_H
 
 #include "command.h"
-#include "table/groups.h"
-#include "table/number.h"
+#include "table/columns/groups.h"
+#include "table/columns/number.h"
 
 #include <jansson.h>
 
@@ -12,7 +12,8 @@ typedef struct problem {
     request *request;
     const rt_context *context;
     rs_array x, y; /* y is empty but for a dot product */
-    size_t count;  /* of the terms of all ranks */
+    size_t count;  /* of the rows of all ranks */
+    size_t parts;  /* the terms for each row: more than 1 if some are long integers */
 } problem;
 
 /* ---- sum_options.c ---- */

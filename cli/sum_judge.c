@@ -27,9 +27,9 @@ static json_t *describe_truth(const problem *p, const rs_oracle *oracle)
     const double condition = rs_oracle_condition(oracle);
     if (p->request->json)
         return json_pack("{ss sI so so}", "operation", operation_name(s->operation), "count",
-                         (json_int_t)p->x.count, "condition", json_double(condition), "exact",
+                         (json_int_t)p->count, "condition", json_double(condition), "exact",
                          json_result(p, exact));
-    printf("count      %zu\ncondition  %.3g\nexact      %s\n", p->x.count, condition,
+    printf("count      %zu\ncondition  %.3g\nexact      %s\n", p->count, condition,
            spell_result(p, exact).text);
     return NULL;
 }

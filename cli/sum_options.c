@@ -180,6 +180,7 @@ const command sum_command = {
             HEADER_OPTION,
             DELIMITER_OPTION,
             ENCODING_OPTION,
+            DECIMAL_OPTION,
             AS_IS_OPTION,
             HEADING("Arithmetic"),
             OPTION("operation", KEY_OPERATION, "NAME",

@@ -38,7 +38,7 @@ static void open_json_list(const problem *p, const char *name)
 {
     const sum_request *s = &p->request->sum;
     printf("{\n  \"operation\": \"%s\",\n  \"method\": \"%s\",\n  \"count\": %zu,\n  \"%s\": [",
-           operation_name(s->operation), rs_method_name(s->options.method), p->x.count, name);
+           operation_name(s->operation), rs_method_name(s->options.method), p->count, name);
 }
 
 static rt_status print_json_element(size_t index, json_t *element)
@@ -61,11 +61,12 @@ rt_status print_scan(const problem *p, const double *results)
     const bool json = p->request->json;
     if (json)
         open_json_list(p, "values");
-    for (size_t i = 0; i < p->x.count && !ferror(stdout); i++) {
+    for (size_t i = 0; i < p->count && !ferror(stdout); i++) {
+        const double result = results[(i + 1) * p->parts - 1];
         if (json)
-            RT_TRY(print_json_element(i, json_result(p, results[i])));
+            RT_TRY(print_json_element(i, json_result(p, result)));
         else
-            puts(spell_result(p, results[i]).text);
+            puts(spell_result(p, result).text);
     }
     if (json)
         close_json_list();

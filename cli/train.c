@@ -4,7 +4,7 @@
 #include "ranks.h"
 #include "record.h"
 #include "report.h"
-#include "table/number.h"
+#include "table/columns/number.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The values of options: counts, numbers and choices. */
 #include "command.h"
-#include "table/number.h"
-#include "table/phrase.h"
+#include "table/columns/number.h"
+#include "table/columns/phrase.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -221,7 +221,7 @@ static rt_status verify(request *r, const rt_context *context)
     OWNED(rt_model) blank = NULL;
     SCOPED_TABLES table_list sets = {0};
     RT_TRY(open_table_list(&sets, r));
-    RT_TRY(rt_table_read(&sets.tables[0], context, r->operands, r->operand_count, &r->reading));
+    RT_TRY(read_table(&sets.tables[0], r, context, r->operands, r->operand_count, r->reading));
     RT_TRY(create_silent_context(&silent, r));
     RT_TRY(rt_model_create(&blank, silent, sets.tables[0], r->settings));
     RT_TRY(read_validation_sets(&sets, r, context, blank));

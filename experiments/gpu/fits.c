@@ -1,6 +1,6 @@
 /* Whole fits and predictions: on the GPU beside all of the CPU's cores, and on ever more cores. */
 #include "runtime/error.h"
-#include "table/storage.h"
+#include "table/columns/storage.h"
 #include "workloads.h"
 
 #include <errno.h>

@@ -3,13 +3,7 @@
 #define RT_HIST_ENTRIES_H
 
 #include "runtime/loops.h"
-
-#include <reprotree/table.h>
-
-static inline size_t rt_stored_cells(const rt_column *column, size_t rows)
-{
-    return column->sparse ? column->entries : rows;
-}
+#include "table/columns/storage.h"
 
 /* The values of some of a sparse column's entries. */
 static inline void rt_entries_read(double *values, const rt_column *column, rt_range entries)

@@ -1,7 +1,7 @@
 /* The layout of the binned matrix. It shows in no result, so each rank chooses its own. */
 #include "hist/kernels.h"
 #include "runtime/host_state.h"
-#include "table/storage.h"
+#include "table/columns/storage.h"
 
 enum {
     DENSE_FROM_ONE_IN = 4, /* a column this full takes less time and memory as a dense one */

@@ -5,7 +5,7 @@
 #include "hist/quantiles.h"
 #include "hist/sift.h"
 #include "hist/weights.h"
-#include "table/storage.h"
+#include "table/columns/storage.h"
 
 #include <reprotree/hist.h>
 

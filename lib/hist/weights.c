@@ -3,7 +3,7 @@
 #include "reprosum/grid_rule.h"
 #include "runtime/collective.h"
 #include "runtime/sums.h"
-#include "table/storage.h"
+#include "table/columns/storage.h"
 
 rt_status rt_weights_in_steps(const int64_t **rounded, rt_arena *arena, const rt_context *context,
                               const rt_table *table)

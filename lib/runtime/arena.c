@@ -160,3 +160,16 @@ rt_arena rt_arena_take(rt_arena *arena)
     *arena = (rt_arena){0};
     return taken;
 }
+
+void rt_arena_merge(rt_arena *arena, rt_arena *other)
+{
+    rt_block *newest = rt_arena_take(other).newest, *oldest = newest;
+    if (!newest)
+        return;
+    while (oldest->older)
+        oldest = oldest->older;
+    oldest->older = arena->newest;
+    if (arena->newest)
+        arena->newest->newer = oldest;
+    arena->newest = newest;
+}

@@ -53,4 +53,7 @@ void rt_arena_release(rt_arena *arena);
  * arena, which it takes over once nothing more can fail. */
 rt_arena rt_arena_take(rt_arena *arena);
 
+/* Adds the buffers of `other` to the arena's, and leaves it empty. */
+void rt_arena_merge(rt_arena *arena, rt_arena *other);
+
 #endif

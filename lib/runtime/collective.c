@@ -123,6 +123,27 @@ rt_status rt_any(const rt_context *context, bool *flag)
     return RT_OK;
 }
 
+/* By maxima, which every collective has. They gain a bit each time, and the first is mostly all. */
+rt_status rt_all_or(const rt_context *context, uint64_t *words, size_t count)
+{
+    if (rt_ranks(context) == 1)
+        return RT_OK;
+    RT_SCOPED rt_arena scratch = {0};
+    uint64_t *greatest = RT_NEW(&scratch, uint64_t, count);
+    RT_TRY(rt_arena_status(&scratch));
+    for (bool has_more = true; has_more;) {
+        memcpy(greatest, words, count * sizeof *words);
+        RT_TRY(rt_all_reduce(context, greatest, count, RT_MAX_INT64));
+        has_more = false;
+        for (size_t i = 0; i < count; i++) {
+            words[i] |= greatest[i];
+            has_more |= words[i] != greatest[i];
+        }
+        RT_TRY(rt_any(context, &has_more));
+    }
+    return RT_OK;
+}
+
 rt_status rt_barrier(const rt_context *context)
 {
     return rt_any(context, &(bool){false});

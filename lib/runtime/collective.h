@@ -39,6 +39,9 @@ RT_CHECKED rt_status rt_all_reduce_size(const rt_context *context, size_t *value
 /* Sets the flag on every rank if it is set on any. */
 RT_CHECKED rt_status rt_any(const rt_context *context, bool *flag);
 
+/* Sets in each word, on every rank, the bits that it has on any. None has the top bit. */
+RT_CHECKED rt_status rt_all_or(const rt_context *context, uint64_t *words, size_t count);
+
 /* Returns once every rank has called it, or one has failed. */
 RT_CHECKED rt_status rt_barrier(const rt_context *context);
 

@@ -15,20 +15,6 @@ static rt_status agree_on(const rt_context *context, rt_digest *digest, const ch
     return rt_agree_on_bytes(context, hash, sizeof hash, what);
 }
 
-rt_status rt_agree_on_columns(const rt_context *context, const rt_table *table)
-{
-    if (rt_ranks(context) == 1)
-        return RT_OK;
-    rt_digest digest = rt_digest_begin();
-    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
-        const rt_column *column = rt_slot(table, slot);
-        rt_digest_integer(&digest, column->size ? 1 + column->categorical : 0);
-        rt_digest_text(&digest, column->name ? column->name : "");
-    }
-    return agree_on(context, &digest,
-                    "the number, order, names or kinds of their columns; give all the same");
-}
-
 static rt_status agree_on_settings(const rt_context *context, const rt_settings *settings)
 {
     RT_SCOPED rt_arena scratch = {0};

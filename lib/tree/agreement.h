@@ -4,8 +4,6 @@
 
 #include "tree/inputs.h"
 
-RT_CHECKED rt_status rt_agree_on_columns(const rt_context *context, const rt_table *table);
-
 /* Its settings, and its trees if it has a schema yet. */
 RT_CHECKED rt_status rt_agree_on_model(const rt_context *context, const rt_model *model);
 

@@ -1,6 +1,6 @@
 #include "tree/callbacks.h"
 
-#include "table/number.h"
+#include "table/columns/number.h"
 #include "tree/mean.h"
 #include "tree/objective_rule.h"
 
@@ -48,7 +48,7 @@ static rt_status make_batch(rt_batch *batch, rt_arena *arena, const rt_model *mo
         table_rows[row] = (uint32_t)rt_source_row(data, row);
     rt_column_read(labels, &data->table.label, 0, rows);
     rt_margins_by_row(margins, data, model->outputs);
-    *batch = (rt_batch){rows, model->outputs, data->source, table_rows, labels, margins};
+    *batch = (rt_batch){rows, model->outputs, data->given, table_rows, labels, margins};
     return RT_OK;
 }
 

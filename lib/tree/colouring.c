@@ -11,7 +11,7 @@
 #include "hist/entries.h"
 #include "runtime/collective.h"
 #include "runtime/isa.h"
-#include "table/groups.h"
+#include "table/columns/groups.h"
 #include "tree/cell_hash.h"
 #include "tree/dataset.h"
 #include "tree/digest.h"

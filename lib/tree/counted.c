@@ -1,7 +1,7 @@
 #include "tree/counted.h"
 
 #include "runtime/collective.h"
-#include "table/tally.h"
+#include "table/columns/tally.h"
 #include "tree/dataset.h"
 #include "tree/mean.h"
 #include "tree/objective_rule.h"

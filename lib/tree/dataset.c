@@ -2,7 +2,7 @@
 
 #include "runtime/collective.h"
 #include "runtime/parallel.h"
-#include "table/number.h"
+#include "table/columns/number.h"
 #include "tree/agreement.h"
 #include "tree/kernels.h"
 #include "tree/ranking_rule.h"
@@ -75,11 +75,53 @@ static rt_status drop_weightless_rows(rt_dataset *data, const rt_context *contex
     return RT_OK;
 }
 
-rt_status rt_dataset_open(rt_dataset *data, const rt_context *context, const rt_table *table)
+/* Numbers may stand for times, and the reverse, but only as seconds. Years, days and milliseconds
+ * show by being many times smaller or larger than the dates on the other side. */
+static rt_status check_seconds(const rt_model *model, const rt_table *table, size_t feature)
+{
+    const double year_1973 = 1e8, many = 30;
+    const rt_column *column = &table->features[feature];
+    double cut = 0, cell = 0;
+    for (const rt_tree *tree = model->trees; tree < model->trees + rt_model_trees(model); tree++)
+        for (size_t n = 0; n < tree->count; n++)
+            if (!rt_is_leaf(tree->nodes, n) && tree->nodes[n].feature == feature &&
+                isfinite(tree->nodes[n].threshold))
+                cut = fmax(cut, fabs(tree->nodes[n].threshold));
+    for (size_t i = 0; i < rt_stored_cells(column, table->rows); i++)
+        cell = fmax(cell, fabs(rt_stored_cell(column, i)));
+    if (!cut || !cell || fmax(cut, cell) < year_1973 || (cell < many * cut && cut < many * cell))
+        return RT_OK;
+    return RT_FAIL(RT_ERROR_DATA,
+                   "%s: %s holds %s, where the model was trained on %s, and the numbers are not "
+                   "seconds since 1970; convert the column",
+                   rt_name_table(table).text, rt_name_column(table, column).text,
+                   column->holds == RT_TIME ? "times" : "numbers",
+                   column->holds == RT_TIME ? "numbers" : "times");
+}
+
+static rt_status check_times(const rt_model *model, const rt_table *table)
+{
+    for (size_t f = 0; f < model->schema.feature_count; f++) {
+        const rt_field *field = &model->schema.features[f];
+        if (!field->levels && (field->type == RT_TIME) != (table->features[f].holds == RT_TIME))
+            RT_TRY(check_seconds(model, table, f));
+    }
+    return RT_OK;
+}
+
+rt_status rt_dataset_open(rt_dataset *data, const rt_context *context, const rt_model *model,
+                          const rt_table *table, bool to_learn_from)
 {
     if (!rt_table_label(table))
         return RT_FAIL(RT_ERROR_DATA, "%s has no label", rt_name_table(table).text);
+    const rt_schema *schema = model->schema.feature_count ? &model->schema : NULL;
+    data->given = table;
+    RT_TRY(rt_ensure_bound(&table, &data->arena, context,
+                           (rt_read_options){.schema = schema,
+                                             .resuming = schema && to_learn_from,
+                                             .text_is_categories = model->settings.text_columns}));
     RT_TRY(rt_agree_on_columns(context, table));
+    RT_TRY(check_times(model, table));
     data->source = table;
     data->table = *table;
 
@@ -171,6 +213,11 @@ rt_status rt_dataset_encode(rt_dataset *data, const rt_context *context, const r
 rt_status rt_dataset_open_features(rt_dataset *data, const rt_context *context,
                                    const rt_model *model, const rt_table *table)
 {
+    const rt_context alone = rt_alone(context); /* as each rank may predict by itself */
+    data->given = table;
+    RT_TRY(rt_ensure_bound(&table, &data->arena, &alone,
+                           (rt_read_options){.schema = &model->schema, .features_only = true}));
+    RT_TRY(check_times(model, table));
     data->source = table;
     rt_table features = *table;
     features.label = features.weight = features.group = (rt_column){0};
@@ -241,7 +288,7 @@ rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context, const 
 rt_status rt_dataset_load(rt_dataset *data, const rt_context *context, const rt_model *model,
                           const rt_table *table, size_t rounds)
 {
-    RT_TRY(rt_dataset_open(data, context, table));
+    RT_TRY(rt_dataset_open(data, context, model, table, false));
     RT_TRY(rt_dataset_encode(data, context, &model->schema));
     RT_TRY(rt_check_labels(data, rt_objective_of(model)));
     return rt_dataset_predict(data, context, model, rounds);

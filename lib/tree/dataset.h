@@ -9,7 +9,8 @@ typedef RT_MIRROR(double) rt_margins;
 
 typedef struct rt_dataset {
     rt_arena arena;
-    const rt_table *source;
+    const rt_table *given;       /* by the caller */
+    const rt_table *source;      /* that one, bound */
     rt_table *copy;              /* without the rows of weight 0, if there were any */
     const uint32_t *source_rows; /* of the copy */
     rt_table table; /* the rows that count; after rt_dataset_encode, in the model's codes */
@@ -25,10 +26,12 @@ typedef struct rt_dataset {
 
 #define RT_SCOPED_DATASET __attribute__((cleanup(rt_dataset_close)))
 
-/* Checks every weight and label, and drops the rows of weight 0. The dataset starts as all zeros,
- * and is closed even after a failure. */
+/* Binds the table for the model, checks every weight and label, and drops the rows of weight 0. A
+ * model with no features yet gives only its settings. The dataset starts as all zeros, and is
+ * closed even after a failure. */
 RT_CHECKED rt_status rt_dataset_open(rt_dataset *data, const rt_context *context,
-                                     const rt_table *table);
+                                     const rt_model *model, const rt_table *table,
+                                     bool to_learn_from);
 void rt_dataset_close(rt_dataset *data);
 
 RT_CHECKED rt_status rt_dataset_encode(rt_dataset *data, const rt_context *context,

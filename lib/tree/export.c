@@ -55,6 +55,13 @@ rt_status rt_model_export_xgboost(const rt_context *context, const rt_model *mod
         rt_say(context, RT_WARNING,
                "the model needs each row's base margin; give it to XGBoost as base_margin, and not "
                "as a feature");
+    for (size_t f = 0, warned = 0; f < model->schema.feature_count; f++)
+        if (model->schema.features[f].type == RT_TIME && !model->schema.features[f].levels &&
+            !warned++)
+            rt_say(context, RT_WARNING,
+                   "XGBoost has no times; give it those such as %s as seconds, since 1970 in UTC "
+                   "for a date",
+                   rt_xgboost_name_feature(&model->schema, f).text);
     warn_of_large_thresholds(context, model);
     return RT_OK;
 }

@@ -3,7 +3,7 @@
 #include "hist/entries.h"
 #include "runtime/collective.h"
 #include "runtime/parallel.h"
-#include "table/groups.h"
+#include "table/columns/groups.h"
 #include "tree/delivery.h"
 
 #include <math.h>

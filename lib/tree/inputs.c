@@ -1,6 +1,6 @@
 #include "tree/inputs.h"
 
-#include "table/groups.h"
+#include "table/columns/groups.h"
 
 #include <stdlib.h>
 

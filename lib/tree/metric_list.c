@@ -2,7 +2,7 @@
 
 #include "runtime/error.h"
 #include "runtime/loops.h"
-#include "table/storage.h"
+#include "table/columns/storage.h"
 
 #include <stdlib.h>
 #include <string.h>

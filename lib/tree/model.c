@@ -14,10 +14,10 @@ static rt_status fit(rt_model *model, const rt_context *context, const rt_table 
         return RT_FAIL(RT_ERROR_DATA, "%s has no feature to learn from", rt_name_table(table).text);
     RT_TRY(rt_agree_on_model(context, model));
     RT_SCOPED_DATASET rt_dataset data = {0};
-    RT_TRY(rt_dataset_open(&data, context, table));
+    RT_TRY(rt_dataset_open(&data, context, model, table, true));
     RT_TRY(rt_schema_infer(&model->schema, &model->arena, context, &data.table,
                            rt_rarity_of(&model->settings)));
-    model->schema.learns_levels = model->settings.keep_levels == RT_KEEP_USED;
+    rt_follow_settings(&model->schema, &model->settings);
     RT_TRY(rt_choose_objective(model, context, &data.table));
     RT_TRY(rt_check_task(model));
     rt_warn_of_idle_settings(context, &model->settings);
@@ -179,8 +179,20 @@ size_t rt_model_outputs(const rt_model *model)
 
 const char *rt_model_class(const rt_model *model, size_t index)
 {
-    const rt_levels *classes = model->schema.label.levels;
-    return classes && index < classes->count ? classes->names[index] : NULL;
+    const rt_schema *schema = &model->schema;
+    if (!schema->label.levels || index >= schema->label.levels->count)
+        return NULL;
+    return (schema->class_names ? schema->class_names : schema->label.levels->names)[index];
+}
+
+rt_type rt_model_feature_type(const rt_model *model, size_t feature)
+{
+    return feature < model->schema.feature_count ? model->schema.features[feature].type : RT_OTHER;
+}
+
+rt_type rt_model_label_type(const rt_model *model)
+{
+    return model->schema.label.type;
 }
 
 static const rt_levels *levels_of(const rt_model *model, size_t feature)
@@ -209,7 +221,7 @@ bool rt_model_levels_are_numbers(const rt_model *model, size_t feature)
 static int find_among(const rt_levels *levels, const char *text)
 {
     RT_STANDARD_STATE();
-    const float code = levels ? rt_levels_code(levels, text) : NAN;
+    const float code = levels ? rt_find_level(levels, text) : NAN;
     return isnan(code) ? -1 : (int)code;
 }
 
@@ -228,5 +240,5 @@ const char *rt_model_output_class(const rt_model *model, size_t output)
     const rt_levels *classes = model->schema.label.levels;
     if (!classes || output >= model->outputs)
         return NULL;
-    return classes->names[classes->count - model->outputs + output];
+    return rt_model_class(model, classes->count - model->outputs + output);
 }

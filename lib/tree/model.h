@@ -2,7 +2,7 @@
 #ifndef RT_TREE_MODEL_H
 #define RT_TREE_MODEL_H
 
-#include "table/schema.h"
+#include "table/schema/schema.h"
 #include "tree/route_rule.h"
 #include "tree/settings.h"
 
@@ -81,6 +81,13 @@ static inline rt_rarity rt_rarity_of(const rt_settings *settings)
 {
     const rt_rarity rarity = {settings->many_levels, settings->min_level_rows};
     return rarity;
+}
+
+/* Tells the schema what the binding must know of the settings. */
+static inline void rt_follow_settings(rt_schema *schema, const rt_settings *settings)
+{
+    schema->learns_levels = settings->keep_levels == RT_KEEP_USED;
+    schema->text_is_categories = settings->text_columns == RT_TEXT_AS_CATEGORIES;
 }
 
 #endif

@@ -23,9 +23,35 @@ static bool read_name(const char **name, rt_model *model, const json_t *json)
     return *name || json_is_null(json);
 }
 
+/* The place of a text in a list that ends with NULL. No member at all leaves the place as it is. */
+static bool read_choice(size_t *place, const json_t *json, const char *const *names)
+{
+    for (size_t i = 0; json_is_string(json) && names[i]; i++)
+        if (!strcmp(json_string_value(json), names[i]))
+            return *place = i, true;
+    return !json;
+}
+
+static bool read_type(rt_field *field, rt_model *model, const json_t *json)
+{
+    const json_t *unit = json_object_get(json, "unit");
+    size_t type = field->type, reading = 0;
+    const bool is_known = read_choice(&type, json_object_get(json, "type"), rt_type_names) &&
+                          read_choice(&reading, json_object_get(json, "reading"), rt_reading_names);
+    field->type = (rt_type)type;
+    field->notation.reading = (rt_reading)reading;
+    return is_known && (!unit || read_name(&field->notation.unit, model, unit));
+}
+
+/* Version 1 kept no types, so its levels must show them. */
+static rt_type type_of_levels(const rt_levels *levels)
+{
+    return rt_levels_are_integers(levels) ? RT_INTEGER : levels->values ? RT_NUMBER : RT_TEXT;
+}
+
 /* They must be in their canonical order, because trees refer to them by index. Without a `kind`,
  * they are all that the column had, and so show it themselves. */
-static bool read_levels(rt_levels **levels, rt_model *model, const json_t *json, const char *kind,
+static bool read_levels(rt_levels **levels, rt_model *model, const json_t *json, const json_t *kind,
                         size_t limit)
 {
     const size_t count = json_array_size(json);
@@ -37,12 +63,13 @@ static bool read_levels(rt_levels **levels, rt_model *model, const json_t *json,
         if (!(names[i] = json_string_value(json_array_get(json, i))))
             return false;
     rt_levels *made = NULL;
-    rt_level_kind known = 0;
-    while (kind && rt_level_kind_names[known] && strcmp(kind, rt_level_kind_names[known]) != 0)
-        known++;
-    const rt_status status = kind ? rt_levels_of_kind(&made, &model->arena, known, names, count)
-                                  : rt_levels_create(&made, &model->arena, names, count);
-    if (!rt_level_kind_names[known] || status != RT_OK || made->count != count)
+    size_t known = 0;
+    if (!read_choice(&known, kind, rt_level_kind_names))
+        return false;
+    const rt_status status =
+        kind ? rt_levels_of_kind(&made, &model->arena, (rt_level_kind)known, names, count)
+             : rt_levels_create(&made, &model->arena, names, count);
+    if (status != RT_OK || made->count != count)
         return false;
     for (size_t i = 0; i < count; i++)
         if (strcmp(made->names[i], names[i]) != 0)
@@ -57,10 +84,11 @@ static bool read_categorical(rt_model *model, const json_t *json)
     rt_levels *levels = NULL;
     size_t f = 0;
     if (!rt_json_to_index(&f, json_object_get(json, "feature"), model->schema.feature_count) ||
-        !read_levels(&levels, model, json_object_get(json, "levels"),
-                     json_string_value(json_object_get(json, "kind")), RT_MAX_NAMED_LEVELS))
+        !read_levels(&levels, model, json_object_get(json, "levels"), json_object_get(json, "kind"),
+                     RT_MAX_NAMED_LEVELS))
         return false;
     model->schema.features[f].levels = levels;
+    model->schema.features[f].type = unnamed ? RT_NUMBER : type_of_levels(levels);
     return !unnamed || rt_json_to_index(&levels->unnamed, unnamed, INT64_MAX);
 }
 
@@ -100,7 +128,13 @@ static bool read_features(rt_model *model, const json_t *json)
     for (size_t i = 0; i < json_array_size(categorical); i++)
         if (!read_categorical(model, json_array_get(categorical, i)))
             return false;
-    schema->learns_levels = model->settings.keep_levels == RT_KEEP_USED;
+    const json_t *types = json_object_get(json, "types");
+    for (size_t i = 0, f = 0; i < json_array_size(types); i++)
+        if (!rt_json_to_index(&f, json_object_get(json_array_get(types, i), "feature"),
+                              schema->feature_count) ||
+            !read_type(&schema->features[f], model, json_array_get(types, i)))
+            return false;
+    rt_follow_settings(schema, &model->settings);
     return read_order(model, json_object_get(json, "order"));
 }
 
@@ -172,6 +206,19 @@ static bool read_layout(rt_model *model, const json_t *json)
     return layout->columns == model->schema.feature_count + others;
 }
 
+static bool read_spellings(rt_model *model, const json_t *json)
+{
+    const size_t count = model->schema.label.levels->count;
+    if (!json || json_is_null(json))
+        return true;
+    const char **names = RT_NEW(&model->arena, const char *, count);
+    for (size_t k = 0; names && k < count; k++)
+        if (!read_name(&names[k], model, json_array_get(json, k)) || !names[k])
+            return false;
+    model->schema.class_names = names;
+    return names && json_array_size(json) == count;
+}
+
 static bool read_label(rt_model *model, const json_t *json)
 {
     rt_field *label = &model->schema.label;
@@ -180,11 +227,15 @@ static bool read_label(rt_model *model, const json_t *json)
     if (!read_name(&label->name, model, json_object_get(json, "name")))
         return false;
     if (!rt_has_classes(rt_objective_of(model)))
-        return json_is_null(classes);
+        return json_is_null(classes) && read_type(label, model, json);
     rt_levels *levels = NULL;
-    if (!read_levels(&levels, model, classes, NULL, RT_MAX_CLASSES))
+    if (!read_levels(&levels, model, classes, json_object_get(json, "kind"), RT_MAX_CLASSES))
         return false;
     label->levels = levels;
+    label->type = type_of_levels(levels);
+    if (!read_type(label, model, json) ||
+        !read_spellings(model, json_object_get(json, "spellings")))
+        return false;
     if (rt_objective_of(model) == RT_OBJECTIVE_BINARY)
         return label->levels->count == 2;
     model->outputs = label->levels->count;

@@ -13,12 +13,34 @@ static json_t *position_json(size_t position)
     return position == RT_NO_POSITION ? json_null() : json_integer((json_int_t)position);
 }
 
-static json_t *levels_json(const rt_levels *levels)
+static json_t *texts_json(const char *const *texts, size_t count)
 {
-    json_t *names = levels ? json_array() : json_null();
-    for (size_t i = 0; levels && i < levels->count; i++)
-        rt_json_append(&names, json_string(levels->names[i]));
-    return names;
+    json_t *list = texts ? json_array() : json_null();
+    for (size_t i = 0; texts && i < count; i++)
+        rt_json_append(&list, json_string(texts[i]));
+    return list;
+}
+
+/* Adds to an object, which it takes over, the members that say how a field is read. */
+static json_t *with_type(json_t *object, const rt_field *field)
+{
+    const rt_reading reading = field->notation.reading;
+    if (json_object_update_new(object,
+                               json_pack("{ss ss* ss*}", "type", rt_type_names[field->type],
+                                         "reading", reading ? rt_reading_names[reading] : NULL,
+                                         "unit", field->notation.unit)) == 0)
+        return object;
+    return json_decref(object), NULL;
+}
+
+static json_t *label_json(const rt_schema *schema)
+{
+    const rt_levels none = {0}, *classes = schema->label.levels ? schema->label.levels : &none;
+    return with_type(json_pack("{ss? so ss* so}", "name", schema->label.name, "classes",
+                               texts_json(classes->names, classes->count), "kind",
+                               classes->count ? rt_level_kind_names[classes->kind] : NULL,
+                               "spellings", texts_json(schema->class_names, classes->count)),
+                     &schema->label);
 }
 
 /* The features that have a rank, by rank. */
@@ -41,19 +63,23 @@ static json_t *features_json(const rt_model *model)
 {
     const rt_schema *schema = &model->schema;
     const bool named = schema->features[0].name;
-    json_t *names = named ? json_array() : json_null(), *categorical = json_array();
+    json_t *names = named ? json_array() : json_null(), *categorical = json_array(),
+           *typed = json_array();
     for (size_t f = 0; f < schema->feature_count; f++) {
         const rt_field *field = &schema->features[f];
         if (named)
             rt_json_append(&names, json_string(field->name));
+        if (field->type != RT_NUMBER || field->notation.reading || field->notation.unit)
+            rt_json_append(&typed, with_type(json_pack("{sI}", "feature", (json_int_t)f), field));
         if (field->levels)
-            rt_json_append(&categorical, json_pack("{sI ss sI so}", "feature", (json_int_t)f,
-                                                   "kind", rt_level_kind_names[field->levels->kind],
-                                                   "unnamed", (json_int_t)field->levels->unnamed,
-                                                   "levels", levels_json(field->levels)));
+            rt_json_append(&categorical,
+                           json_pack("{sI ss sI so}", "feature", (json_int_t)f, "kind",
+                                     rt_level_kind_names[field->levels->kind], "unnamed",
+                                     (json_int_t)field->levels->unnamed, "levels",
+                                     texts_json(field->levels->names, field->levels->count)));
     }
-    return json_pack("{sI so so so}", "count", (json_int_t)schema->feature_count, "names", names,
-                     "order", order_json(model), "categorical", categorical);
+    return json_pack("{sI so so so so}", "count", (json_int_t)schema->feature_count, "names", names,
+                     "order", order_json(model), "types", typed, "categorical", categorical);
 }
 
 static json_t *base_margin_names_json(const rt_schema *schema)
@@ -183,20 +209,19 @@ static json_t *model_json(const rt_model *model)
     char fingerprint[RT_FINGERPRINT_BYTES], checksum[RT_FINGERPRINT_BYTES];
     rt_model_fingerprint(fingerprint, model);
 
-    json_t *document =
-        json_pack("{ss si ss ss so so s{ss? so} ss? ss? so so ss ss ss so so sI so so sI so so}",
-                  "format", RT_MODEL_FORMAT, "version", RT_MODEL_VERSION, "fingerprint",
-                  fingerprint, "checksum", "", "settings", rt_settings_json(&model->settings),
-                  "features", features_json(model), "label", "name", schema->label.name, "classes",
-                  levels_json(schema->label.levels), "weight", schema->weight.name, "group",
-                  schema->group.name, "base_margin_columns", base_margin_names_json(schema),
-                  "layout", layout_json(schema), "rows_hash", model->rows_hash, "cuts_hash",
-                  model->cuts_hash, "shards_hash", model->shards_hash, "curves", curves_json(model),
-                  "stop", stop_json(model), "best_round", (json_int_t)model->used_rounds - 1,
-                  "base_margins", reals_json(model->base_margins, model->outputs),
-                  "gradient_scales", reals_json(model->gradient_scales, model->outputs),
-                  "stale_score_splits", (json_int_t)model->stale_score_splits, "score_splits",
-                  score_splits_json(model), "trees", trees);
+    json_t *document = json_pack(
+        "{ss si ss ss so so so ss? ss? so so ss ss ss so so sI so so sI so so}", "format",
+        RT_MODEL_FORMAT, "version", RT_MODEL_VERSION, "fingerprint", fingerprint, "checksum", "",
+        "settings", rt_settings_json(&model->settings), "features", features_json(model), "label",
+        label_json(schema), "weight", schema->weight.name, "group", schema->group.name,
+        "base_margin_columns", base_margin_names_json(schema), "layout", layout_json(schema),
+        "rows_hash", model->rows_hash, "cuts_hash", model->cuts_hash, "shards_hash",
+        model->shards_hash, "curves", curves_json(model), "stop", stop_json(model), "best_round",
+        (json_int_t)model->used_rounds - 1, "base_margins",
+        reals_json(model->base_margins, model->outputs), "gradient_scales",
+        reals_json(model->gradient_scales, model->outputs), "stale_score_splits",
+        (json_int_t)model->stale_score_splits, "score_splits", score_splits_json(model), "trees",
+        trees);
     rt_json_checksum(checksum, document);
     if (json_string_set(json_object_get(document, "checksum"), checksum) == 0)
         return document;

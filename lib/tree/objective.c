@@ -2,7 +2,7 @@
 
 #include "reprosum/elementary_rule.h"
 #include "runtime/context.h"
-#include "table/number.h"
+#include "table/columns/number.h"
 #include "tree/mean.h"
 #include "tree/metric.h"
 #include "tree/order.h"
@@ -42,6 +42,8 @@ static rt_status check_classes(rt_levels **classes, rt_arena *arena, rt_objectiv
                          "has more classes than the limit of %d; check that it is the right "
                          "column, or use {objective=regression} for numbers",
                          RT_MAX_CLASSES);
+    if (table->label.remainders)
+        return BAD_LABEL(table, "has integers that float64 would round; list it in {categorical}");
     if (objective == RT_OBJECTIVE_BINARY && is_zero_or_one(*classes))
         return rt_levels_create(classes, arena, (const char *const[]){"0", "1"}, 2);
     if ((*classes)->count < 2)
@@ -71,11 +73,13 @@ rt_status rt_choose_objective(rt_model *model, const rt_context *context, const 
                                                             : ", since the rows have groups";
     model->settings.objective = objective;
     model->schema.label.levels = classes;
+    if (classes)
+        RT_TRY(rt_name_classes(&model->schema, &model->arena, table));
     model->outputs = objective == RT_OBJECTIVE_MULTICLASS ? classes->count : 1;
 
     if (objective == RT_OBJECTIVE_BINARY)
         rt_say(context, RT_NOTE, "objective binary%s: %s against %s", how,
-               rt_quote(classes->names[1]).text, rt_quote(classes->names[0]).text);
+               rt_quote(rt_model_class(model, 1)).text, rt_quote(rt_model_class(model, 0)).text);
     else if (objective == RT_OBJECTIVE_MULTICLASS)
         rt_say(context, RT_NOTE, "objective multiclass%s: %zu classes", how, classes->count);
     else

@@ -1,6 +1,6 @@
 #include "tree/outline.h"
 
-#include "table/number.h"
+#include "table/columns/number.h"
 #include "tree/json_text.h"
 
 static rt_status outline_node(rt_outline_node *out, rt_outline *outline, const rt_node *nodes,
@@ -83,6 +83,8 @@ void rt_write_question(FILE *stream, const rt_outline *outline, const rt_outline
     if (!node->codes) {
         fputs(node->leaf ? " " : outline->of_xgboost ? " < " : " <= ", stream);
         rt_write_number(stream, outline, node->value);
+        if (!node->leaf && field->type == RT_TIME && isfinite(node->value))
+            fprintf(stream, " (%s)", rt_spell_time(node->value).text);
         return;
     }
     fputs(" in {", stream);

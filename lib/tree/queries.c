@@ -2,7 +2,7 @@
 
 #include "runtime/parallel.h"
 #include "runtime/sums.h"
-#include "table/groups.h"
+#include "table/columns/groups.h"
 #include "tree/delivery.h"
 #include "tree/ranking_rule.h"
 

@@ -67,6 +67,9 @@ static const rt_choice step_rules[] = {
 static const rt_choice column_orders[] = {
     {"content", RT_ORDER_BY_CONTENT}, {"given", RT_ORDER_AS_GIVEN}, {0}};
 
+static const rt_choice text_columns[] = {
+    {"inferred", RT_TEXT_INFERRED}, {"categories", RT_TEXT_AS_CATEGORIES}, {0}};
+
 static const rt_choice kept_levels[] = {{"used", RT_KEEP_USED}, {"all", RT_KEEP_ALL}, {0}};
 
 static const rt_choice deciders[] = {{"last", RT_STOP_ON_LAST}, {"any", RT_STOP_ON_ANY}, {0}};
@@ -107,24 +110,24 @@ const rt_setting rt_setting_table[] = {
      .type = RT_REAL, .high = 1, .above_low = true, .below_high = true},
     {SETTING(top_places, "lambdarank-num-pair-per-sample", NO_ALIAS, "Task", "N", "32",
              "Ranking learns from pairs with a row in this many first places"),
-     .type = RT_INTEGER, .least = 1, .most = INT32_MAX},
+     .type = RT_WHOLE, .least = 1, .most = INT32_MAX},
     {SETTING(callback_gradients, "gradients", NO_ALIAS, "Task", "NAME", "objective",
              "Where gradients come from. A trainer that is given a callback sets this itself"),
      .type = RT_CHOICE, .choices = sources},
 
     {SETTING(rounds, "rounds", ALIASES("n-estimators", "num-round"), "Trees", "N", "100",
              "Boosting rounds in all, counting those of a resumed model"),
-     .type = RT_INTEGER, .most = MOST_ROUNDS, .amendable = true},
+     .type = RT_WHOLE, .most = MOST_ROUNDS, .amendable = true},
     {SETTING(learning_rate, "learning-rate", ALIASES("eta"), "Trees", "X", "0.1",
              "The factor on every leaf"),
      .type = RT_REAL, .high = INFINITY, .above_low = true},
     {SETTING(max_depth, "max-depth", NO_ALIAS, "Trees", "N", "auto",
              "The most splits from a root to a leaf; 0 is the most that a model can hold. With "
              "auto, 7, or 0 if max-leaves is set"),
-     .type = RT_INTEGER, .most = RT_MAX_DEPTH, .unset = "auto", .in_numerics_1 = "6"},
+     .type = RT_WHOLE, .most = RT_MAX_DEPTH, .unset = "auto", .in_numerics_1 = "6"},
     {SETTING(max_leaves, "max-leaves", ALIASES("num-leaves"), "Trees", "N", "0",
              "The most leaves of a tree, or 0 for any number"),
-     .type = RT_INTEGER, .most = INT32_MAX},
+     .type = RT_WHOLE, .most = INT32_MAX},
     {SETTING(grow_policy, "grow-policy", NO_ALIAS, "Trees", "NAME", "auto",
              "Which splits max-leaves keeps: the shallowest, or with lossguide or auto, one after "
              "another the best"),
@@ -135,7 +138,7 @@ const rt_setting rt_setting_table[] = {
      .type = RT_CHOICE, .choices = methods},
     {SETTING(max_bin, "max-bin", NO_ALIAS, "Trees", "N", "256",
              "The most bins of a numeric feature, counting one for its missing values"),
-     .type = RT_INTEGER, .least = 2, .most = RT_MAX_BINS},
+     .type = RT_WHOLE, .least = 2, .most = RT_MAX_BINS},
     {SETTING(reg_lambda, "reg-lambda", ALIASES("lambda"), "Trees", "X", "auto",
              "The L2 penalty on leaves. With auto, 1, or less for small weights or rates"),
      .type = RT_REAL, .high = INFINITY, .unset = "auto", .in_numerics_1 = "1", .resolved = true},
@@ -151,7 +154,7 @@ const rt_setting rt_setting_table[] = {
      .type = RT_REAL, .high = INFINITY, .unset = "auto", .in_numerics_1 = "1", .resolved = true},
     {SETTING(min_child_samples, "min-child-samples", ALIASES("min-data-in-leaf"), "Trees", "N", "0",
              "The fewest rows in a child, whatever their weights"),
-     .type = RT_INTEGER, .most = INT64_MAX},
+     .type = RT_WHOLE, .most = INT64_MAX},
     {SETTING(split_shrinkage, "split-shrinkage", NO_ALIAS, "Trees", "X", "auto",
              "A split has half its effect if its gain is this many times what noise would gain; 0 "
              "leaves every split whole. With auto, 10, or 0 if reg-lambda is 0"),
@@ -166,11 +169,11 @@ const rt_setting rt_setting_table[] = {
      .type = RT_REAL, .high = INFINITY, .unset = "auto"},
     {SETTING(monotone_constraints, "monotone-constraints", NO_ALIAS, "Trees", "LIST", "none",
              "Features with which the margin may only rise (1) or fall (-1)"),
-     .type = RT_TEXT, .form = "pairs as in age:1,debt:-1, a sign for each feature as in (1,0,-1)",
+     .type = RT_STRING, .form = "pairs as in age:1,debt:-1, a sign for each feature as in (1,0,-1)",
      .unset = "none"},
     {SETTING(interaction_constraints, "interaction-constraints", NO_ALIAS, "Trees", "LIST", "none",
              "The sets of features that may share a path from root to leaf"),
-     .type = RT_TEXT, .form = "lists of names or indices as in [[age,debt],[2,3]]",
+     .type = RT_STRING, .form = "lists of names or indices as in [[age,debt],[2,3]]",
      .unset = "none"},
     {SETTING(column_order, "column-order", NO_ALIAS, "Trees", "NAME", "content",
              "The order of features in ties and draws. With given, the model depends on the order "
@@ -180,22 +183,22 @@ const rt_setting rt_setting_table[] = {
     {SETTING(max_cat_to_onehot, "max-cat-to-onehot", NO_ALIAS, "Categories", "N", "4",
              "A feature with fewer categories than this splits one from the rest; others split "
              "into two sets"),
-     .type = RT_INTEGER, .least = 1, .most = INT32_MAX},
+     .type = RT_WHOLE, .least = 1, .most = INT32_MAX},
     {SETTING(many_levels, "many-levels", NO_ALIAS, "Categories", "N", "9",
              "A feature with this many categories or more is many-levelled, and the next four "
              "settings apply to it. With 0, none is"),
-     .type = RT_INTEGER, .most = RT_MAX_LEVELS, .in_numerics_1 = "0"},
+     .type = RT_WHOLE, .most = RT_MAX_LEVELS, .in_numerics_1 = "0"},
     {SETTING(min_level_rows, "min-level-rows", NO_ALIAS, "Categories", "N", "2",
              "A category with fewer rows is a missing value. Above 1, it counts five times over in "
              "a column that is mostly identifiers"),
-     .type = RT_INTEGER, .least = 1, .most = INT32_MAX},
+     .type = RT_WHOLE, .least = 1, .most = INT32_MAX},
     {SETTING(max_set_levels, "max-set-levels", NO_ALIAS, "Categories", "N", "auto",
              "Only so many of the commonest categories are split into sets. With auto, as many as "
              "have 40 rows, from 255 to 4095"),
-     .type = RT_INTEGER, .least = 2, .most = RT_MAX_LEVELS, .unset = "auto"},
+     .type = RT_WHOLE, .least = 2, .most = RT_MAX_LEVELS, .unset = "auto"},
     {SETTING(level_folds, "level-folds", NO_ALIAS, "Categories", "N", "5",
              "The folds for each category's label statistics. With 1, there are no statistics"),
-     .type = RT_INTEGER, .least = 1, .most = MOST_FOLDS},
+     .type = RT_WHOLE, .least = 1, .most = MOST_FOLDS},
     {SETTING(level_penalty, "level-penalty", NO_ALIAS, "Categories", "X", "3",
              "What each category in a set takes from a split's gain, in units of what noise would "
              "gain"),
@@ -204,6 +207,10 @@ const rt_setting rt_setting_table[] = {
              "The categories that a saved model names. With all, a resumed model learns no new "
              "ones"),
      .type = RT_CHOICE, .choices = kept_levels, .in_numerics_1 = "all"},
+    {SETTING(text_columns, "text-columns", NO_ALIAS, "Categories", "NAME", "inferred",
+             "Whether text may be read as booleans, dates, times and numbers such as $5, or is "
+             "always categories"),
+     .type = RT_CHOICE, .choices = text_columns, .in_numerics_1 = "categories"},
 
     {SETTING(subsample, "subsample", NO_ALIAS, "Sampling", "X", "1",
              "The chance that a row takes part in a round"),
@@ -219,11 +226,11 @@ const rt_setting rt_setting_table[] = {
      .type = RT_REAL, .high = 1, .above_low = true},
     {SETTING(seed, "seed", ALIASES("random-state"), "Sampling", "N", "0",
              "Decides which rows and features are drawn, and the folds of label statistics"),
-     .type = RT_INTEGER, .most = UINT64_MAX},
+     .type = RT_WHOLE, .most = UINT64_MAX},
 
     {SETTING(early_stopping_rounds, "early-stopping-rounds", NO_ALIAS, "Stopping", "N", "0",
              "Stop once a validation metric has not improved for this many rounds; 0 never does"),
-     .type = RT_INTEGER, .most = MOST_ROUNDS},
+     .type = RT_WHOLE, .most = MOST_ROUNDS},
     {SETTING(min_delta, "min-delta", NO_ALIAS, "Stopping", "X", "0",
              "A metric improves when it gets better by more than this"),
      .type = RT_REAL, .high = INFINITY},
@@ -238,7 +245,7 @@ const rt_setting rt_setting_table[] = {
      .type = RT_METRICS, .unset = "auto", .resolved = true},
     {SETTING(stop_set, "stop-set", NO_ALIAS, "Stopping", "N", "0",
              "The validation set that may stop training, counted from 1. With 0, stop-on decides"),
-     .type = RT_INTEGER, .most = INT32_MAX},
+     .type = RT_WHOLE, .most = INT32_MAX},
     {SETTING(stop_on, "stop-on", NO_ALIAS, "Stopping", "NAME", "last",
              "Whether only the last metric and the last validation set may stop training, or any"),
      .type = RT_CHOICE, .choices = deciders, .in_numerics_1 = "any"},
@@ -250,7 +257,7 @@ const rt_setting rt_setting_table[] = {
     {SETTING(
          top_k, "top-k", NO_ALIAS, "Across ranks", "N", "20",
          "For voting, the features that a rank nominates for a node. Twice as many are elected"),
-     .type = RT_INTEGER, .least = 1, .most = RT_MAX_COLUMNS},
+     .type = RT_WHOLE, .least = 1, .most = RT_MAX_COLUMNS},
     {SETTING(stop_vote, "stop-vote", NO_ALIAS, "Across ranks", "SHARE", "none",
              "Stop once this share of the ranks would, each by its own validation rows. With none, "
              "the metric of all rows decides"),
@@ -258,7 +265,7 @@ const rt_setting rt_setting_table[] = {
 
     {SETTING(grid_bits, "grid-bits", NO_ALIAS, "Research", "N", "62",
              "The width of a whole sum of gradients"),
-     .type = RT_INTEGER, .least = RS_MIN_GRID_BITS, .most = RS_MAX_GRID_BITS},
+     .type = RT_WHOLE, .least = RS_MIN_GRID_BITS, .most = RS_MAX_GRID_BITS},
     {SETTING(grid_bound, "grid-bound", NO_ALIAS, "Research", "NAME", "signs",
              "What a grid has room for: the larger of the positive and negative sums, or n times "
              "the largest term"),
@@ -270,7 +277,7 @@ const rt_setting rt_setting_table[] = {
     {SETTING(numerics, "numerics", NO_ALIAS, "Research", "N", "2",
              "The version of the rules. With 1, other settings default to what gives the "
              "fingerprints of reprotree 0.1"),
-     .type = RT_INTEGER, .least = 1, .most = RT_NUMERICS_VERSION},
+     .type = RT_WHOLE, .least = 1, .most = RT_NUMERICS_VERSION},
 };
 
 _Static_assert(RT_COUNT_OF(rt_setting_table) <= 64, "rt_settings.given has a bit for each setting");

@@ -14,12 +14,12 @@ typedef struct rt_choice {
 /* With the type of the member: uint64_t, double, uint64_t, bits of a uint64_t, rt_metric_list and
  * const char *. */
 typedef enum rt_value_type {
-    RT_INTEGER,
+    RT_WHOLE,
     RT_REAL,
     RT_CHOICE,
     RT_FLAGS,
     RT_METRICS,
-    RT_TEXT
+    RT_STRING
 } rt_value_type;
 
 typedef struct rt_setting {

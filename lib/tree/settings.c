@@ -4,8 +4,8 @@
 #include "runtime/error.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
-#include "table/number.h"
-#include "table/storage.h"
+#include "table/columns/number.h"
+#include "table/columns/storage.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -111,7 +111,7 @@ static bool parse(rt_settings *settings, const rt_setting *s, const char *text)
     const bool unset = s->unset && strcasecmp(text, s->unset) == 0;
     const rt_choice *choice = find_choice(s->choices, text, strlen(text));
     switch (s->type) {
-    case RT_INTEGER:
+    case RT_WHOLE:
         *word = RT_OPEN_INTEGER;
         return unset || parse_integer(word, s, text);
     case RT_REAL:
@@ -128,7 +128,7 @@ static bool parse(rt_settings *settings, const rt_setting *s, const char *text)
         list->count = 0;
         return unset || rt_metric_list_parse(list, text);
     }
-    case RT_TEXT:
+    case RT_STRING:
         *(const char **)member_of(settings, s) = unset || !*text ? NULL : text;
         return true;
     }
@@ -153,7 +153,7 @@ static const char *spell(char text[RT_SETTING_TEXT_BYTES], const rt_settings *se
     const rt_metric_list *list = member_of(settings, s);
     const char *const *own = member_of(settings, s);
     text[0] = '\0';
-    if (s->type == RT_INTEGER && !(s->unset && *word == RT_OPEN_INTEGER))
+    if (s->type == RT_WHOLE && !(s->unset && *word == RT_OPEN_INTEGER))
         snprintf(text, RT_SETTING_TEXT_BYTES, "%" PRIu64, *word);
     else if (s->type == RT_REAL && !isnan(*real))
         append(text, "", spell_real(*real, s).text);
@@ -161,7 +161,7 @@ static const char *spell(char text[RT_SETTING_TEXT_BYTES], const rt_settings *se
         append_names(text, s->choices, s->type == RT_FLAGS ? *word : UINT64_C(1) << *word, ",");
     for (size_t i = 0; s->type == RT_METRICS && i < list->count; i++)
         append(text, i ? "," : "", list->names[i]);
-    return s->type == RT_TEXT && *own ? *own : text[0] ? text : s->unset;
+    return s->type == RT_STRING && *own ? *own : text[0] ? text : s->unset;
 }
 
 const rt_setting_info *rt_setting_at(size_t index)
@@ -176,7 +176,7 @@ void rt_setting_range(char text[RT_SETTING_TEXT_BYTES], size_t index)
     if (index >= rt_setting_count)
         return;
     const rt_setting *s = &rt_setting_table[index];
-    if (s->type == RT_INTEGER) {
+    if (s->type == RT_WHOLE) {
         snprintf(text, RT_SETTING_TEXT_BYTES, "a whole number from %" PRIu64 " to %" PRIu64,
                  s->least, s->most);
     } else if (s->type == RT_REAL) {
@@ -189,7 +189,7 @@ void rt_setting_range(char text[RT_SETTING_TEXT_BYTES], size_t index)
             append(text, s->below_high ? " and below " : ", up to ", rt_spell_number(s->high).text);
     } else if (s->type == RT_METRICS) {
         snprintf(text, RT_SETTING_TEXT_BYTES, "up to %d of " RT_METRIC_CHOICES, RT_MOST_METRICS);
-    } else if (s->type == RT_TEXT) {
+    } else if (s->type == RT_STRING) {
         append(text, "", s->form);
     } else {
         append(text, "", s->type == RT_FLAGS ? "any of " : "one of ");
@@ -213,7 +213,7 @@ rt_settings rt_default_settings(void)
 static rt_status own_text(rt_settings *settings, const rt_setting *s)
 {
     const char **text = member_of(settings, s);
-    if (s->type == RT_TEXT)
+    if (s->type == RT_STRING)
         *text = rt_arena_string(&settings->texts, *text);
     return rt_arena_status(&settings->texts);
 }

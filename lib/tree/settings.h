@@ -55,6 +55,8 @@ typedef enum rt_step_rule { RT_STEPS_GUARDED, RT_STEPS_NEWTON } rt_step_rule;
 
 typedef enum rt_column_order { RT_ORDER_BY_CONTENT, RT_ORDER_AS_GIVEN } rt_column_order;
 
+typedef enum rt_text_columns { RT_TEXT_INFERRED, RT_TEXT_AS_CATEGORIES } rt_text_columns;
+
 typedef enum rt_kept_levels { RT_KEEP_USED, RT_KEEP_ALL } rt_kept_levels;
 
 typedef enum rt_stop_on { RT_STOP_ON_LAST, RT_STOP_ON_ANY } rt_stop_on;
@@ -86,7 +88,7 @@ struct rt_settings {
     const char *monotone_constraints, *interaction_constraints;
 
     uint64_t max_cat_to_onehot, many_levels, min_level_rows, max_set_levels, level_folds;
-    uint64_t keep_levels;
+    uint64_t keep_levels, text_columns;
     double level_penalty;
 
     double subsample, colsample_bytree, colsample_bylevel, colsample_bynode;

@@ -1,7 +1,7 @@
 #include "tree/stop_vote.h"
 
 #include "runtime/collective.h"
-#include "table/phrase.h"
+#include "table/columns/phrase.h"
 #include "tree/kernels.h"
 #include "tree/metric.h"
 #include "tree/stopping.h"
@@ -44,6 +44,7 @@ rt_status rt_ballot_open(rt_dataset *data, const rt_context *context, const rt_m
     for (; b->count < metrics->count; b->count++)
         b->curves[b->count].metric = metrics->at[b->count];
     RT_TRY(rt_dataset_load(&b->data, &b->alone, model, data->source, 0));
+    b->data.given = data->given;
     RT_TRY(rt_tree_kernels_for(context).keep_features(&b->data, &b->alone, model));
     for (size_t round = 0; round < model->rounds; round++)
         RT_TRY(measure_round(b, model, round));

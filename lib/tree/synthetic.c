@@ -2,7 +2,7 @@
 #include "reprosum/elementary_rule.h"
 #include "runtime/host_state.h"
 #include "runtime/parallel.h"
-#include "table/storage.h"
+#include "table/columns/storage.h"
 #include "tree/random_rule.h"
 #include "tree/settings.h"
 

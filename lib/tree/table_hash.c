@@ -6,7 +6,7 @@
 #include "runtime/collective.h"
 #include "runtime/host_state.h"
 #include "runtime/isa.h"
-#include "table/groups.h"
+#include "table/columns/groups.h"
 #include "tree/cell_hash.h"
 #include "tree/colouring.h"
 #include "tree/dataset.h"
@@ -143,7 +143,7 @@ static rt_status hash_rows(char *hash, const rt_context *context, const rt_model
                            const rt_table *table)
 {
     RT_SCOPED_DATASET rt_dataset data = {0};
-    RT_TRY(rt_dataset_open(&data, context, table));
+    RT_TRY(rt_dataset_open(&data, context, model, table, true));
     rt_model reader = *model;
     if (model->schema.learns_levels) /* so that the hash does not depend on what the trees need */
         RT_TRY(rt_collect_features(&reader.schema, &data.arena, context, &data.table,

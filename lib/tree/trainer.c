@@ -150,7 +150,7 @@ static rt_status open_training_set(rt_trainer *t, const rt_table *source)
     RT_TRY(RT_RESERVE(&t->arena, t->sets, 1));
     rt_dataset *data = &t->sets[t->set_count++];
     data->callbacks = &t->callbacks;
-    RT_TRY(rt_dataset_open(data, t->context, source));
+    RT_TRY(rt_dataset_open(data, t->context, t->model, source, true));
     RT_TRY(rt_renew_levels(t->model, t->context, &data->table));
     RT_TRY(rt_dataset_encode(data, t->context, &t->model->schema));
     RT_TRY(rt_check_labels(data, rt_objective_of(t->model)));
@@ -419,7 +419,8 @@ static rt_status find_set(rt_dataset **data, const rt_trainer *t, size_t set)
     const rt_dataset *own = t->sets;
     *data = set == 0 && t->predicted ? t->predicted : &t->sets[set];
     if (!(*data)->source)
-        **data = (rt_dataset){.source = own->source,
+        **data = (rt_dataset){.given = own->given,
+                              .source = own->source,
                               .source_rows = own->source_rows,
                               .table = own->table,
                               .queries = own->queries,

@@ -2,7 +2,7 @@
 #ifndef RT_TREE_XGBOOST_H
 #define RT_TREE_XGBOOST_H
 
-#include "table/phrase.h"
+#include "table/columns/phrase.h"
 #include "tree/model_json.h"
 
 extern const rt_output_kind rt_xgboost_output;

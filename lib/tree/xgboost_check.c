@@ -1,6 +1,6 @@
 /* Refusing the export of a model that XGBoost would get wrong. */
-#include "table/number.h"
-#include "table/read/cell.h"
+#include "table/columns/number.h"
+#include "table/schema/missing.h"
 #include "tree/objective.h"
 #include "tree/objective_rule.h"
 #include "tree/xgboost.h"

@@ -1,31 +1,32 @@
-"""Columns of NumPy, pandas and SciPy data, as the C library takes them."""
+"""The columns of NumPy, pandas, SciPy and Arrow, typed for the library to bind."""
 
+import datetime
 import sys
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._terms import exceeds_float64
-from ._words import Words
+from ._arrow import import_stream, is_arrow
+from ._calls import CData, Floats, c_text, c_texts, check, pointer, text
+from ._context import Execution
+from ._native import ffi, lib
 
-_NUMBERS = (Real, Decimal, np.bool_)
+_PLACES = {"s": 0, "ms": 3, "us": 6, "ns": 9, "ps": 12, "fs": 15, "as": 18}
 
 
-@dataclass(frozen=True)
-class Column:
-    """What an rt_column points to. NaN is a missing cell."""
-
-    cells: NDArray[Any]
+class Column(NamedTuple):
+    members: dict[str, Any]  # of an rt_column, but for its name
+    rows: int
+    borrowed: object
     name: str | None = None
-    categorical: bool = False
-    levels: list[str] | None = None  # which the cells index; without, each number is a level
-    entry_rows: NDArray[np.uint32] | None = None  # of a sparse column's cells
-    words: Words | None = None  # the levels that were text
+
+    def declared(self) -> "Column":
+        """As categories."""
+        return self._replace(members=self.members | {"categorical": True})
 
 
 def is_pandas(data: object, kind: str) -> bool:
@@ -37,61 +38,77 @@ def is_sparse(data: object) -> bool:
 
 
 def as_array(data: object) -> NDArray[Any]:
+    """With every cell as it was given."""
     if hasattr(data, "__dask_graph__"):
         raise TypeError("give a Dask collection to reprotree.dask, or compute() it first")
+    if hasattr(data, "collect_schema"):
+        raise TypeError("collect() a lazy frame first")
     if isinstance(data, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(data), np.nan, _floats(data.data, "a masked array"))
+        return data
     array = np.asarray(data)
-    # Among text, NumPy would turn numbers and NaN into text too.
-    is_made_text = array.dtype.kind == "U" and not isinstance(data, np.ndarray)
-    return np.asarray(data, object) if is_made_text else array
+    # NumPy turns a list's numbers into text among text, and rounds its integers among floats.
+    is_changed = isinstance(data, list | tuple) and (
+        array.dtype.kind == "U" or (array.dtype.kind == "f" and np.any(abs(array) >= 2.0**53))
+    )
+    return np.asarray(data, object) if is_changed else array
 
 
-def _floats(values: NDArray[Any], what: str) -> NDArray[Any]:
-    """In float32 if that holds the type, and else in float64. Those two are not copied."""
-    if values.dtype.kind not in "biuf":
+# ---- Numbers and times ----
+
+
+def split_integers(values: NDArray[Any]) -> tuple[NDArray[Any], Floats | None]:
+    """The nearest floats, and what they lack if any is rounded. Floats are not copied."""
+    cells = values.astype(
+        np.float32 if np.can_cast(values.dtype, np.float32) else float, copy=False
+    )
+    if values.dtype.kind not in "iu" or values.itemsize < 8 or not np.any(abs(cells) >= 2.0**53):
+        return cells, None
+    remainders = (values >> 32) * 2.0**32 - cells + (values & 0xFFFFFFFF)
+    return cells, remainders if remainders.any() else None
+
+
+def _seconds(times: NDArray[Any]) -> Floats:
+    unit = np.datetime_data(times.dtype)[0] if np.datetime_data(times.dtype)[0] in _PLACES else "s"
+    ticks = np.ascontiguousarray(times.astype(f"{times.dtype.kind}8[{unit}]", casting="same_kind"))
+    seconds = np.empty(len(ticks))
+    lib.rt_ticks_to_seconds(pointer(seconds), pointer(ticks), len(ticks), _PLACES[unit])
+    return seconds
+
+
+def _column(cells: NDArray[Any], holds: int, remainders: Floats | None = None) -> Column:
+    cells = cells if cells.strides[0] else cells.copy()
+    members = {
+        "type": lib.RT_FLOAT32 if cells.itemsize == 4 else lib.RT_FLOAT64,
+        "cells": pointer(cells),
+        "stride": cells.strides[0],
+        "holds": holds,
+        "remainders": ffi.NULL if remainders is None else pointer(remainders),
+    }
+    return Column(members, len(cells), (cells, remainders))
+
+
+def _of_numbers(values: NDArray[Any], what: str, missing: NDArray[Any] | None = None) -> Column:
+    kind = values.dtype.kind
+    if kind not in "biufMm":
         raise TypeError(f"{what} holds {values.dtype}; convert it to real numbers or to text")
-    return values.astype(np.float32 if np.can_cast(values.dtype, np.float32) else float, copy=False)
+    cells, remainders = (_seconds(values), None) if kind in "Mm" else split_integers(values)
+    holds = {"b": lib.RT_BOOLEAN, "i": lib.RT_INTEGER, "u": lib.RT_INTEGER, "f": lib.RT_NUMBER}
+    if missing is not None:
+        cells = np.where(missing, np.nan, cells)
+    return _column(cells, holds.get(kind, lib.RT_TIME), remainders)
 
 
-def occurring_levels(column: Column) -> list[str]:
-    cells = np.unique(column.cells)
-    cells = cells[~np.isnan(cells)]
-    if column.levels is None:
-        return [spell_level(cell) for cell in cells]
-    return [column.levels[int(code)] for code in cells]
+def _of_entries(values: NDArray[Any], entry_rows: NDArray[Any], rows: int, what: str) -> Column:
+    entries, entry_rows = _of_numbers(values, what), entry_rows.astype(np.uint32)
+    sparse = {"sparse": True, "entries": len(values), "entry_rows": pointer(entry_rows)}
+    return Column(entries.members | sparse | {"holds": lib.RT_NUMBER}, rows, (entries, entry_rows))
 
 
-def spell_level(value: object) -> str:
-    """So that the library reads a number back exactly. False and True are 0 and 1."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, Integral | np.bool_):
-        return str(int(value))
-    return repr(float(value)) if isinstance(value, Real) else str(value)
-
-
-def _coded(codes: NDArray[Any], values: Any, name: str | None, words: Words | None) -> Column:
-    """The code -1 is a missing cell."""
-    cells = codes.astype(np.float32 if len(values) <= 2**24 else np.float64)
-    cells[codes < 0] = np.nan
-    return Column(cells, name, True, [spell_level(value) for value in values], words=words)
-
-
-def _words_among(values: Iterable[object], what: str, declared: bool) -> Words | None:
-    words = [value for value in values if isinstance(value, str)]
-    return Words(what, words, declared) if words else None
-
-
-def has_gaps(values: Any) -> bool:
-    """Whether a vector or a Series has a missing or infinite value."""
-    if values.dtype.kind in "biuf" and isinstance(values.dtype, np.dtype):
-        return not np.isfinite(values).all()
-    return bool(np.any(factorize(values)[0] < 0))
+# ---- Objects, which are spelled as a file would have them ----
 
 
 def factorize(cells: Any) -> tuple[NDArray[np.intp], list[Any]]:
-    """The code of each cell, and the distinct values. A Series does this faster by itself."""
+    """The code of each cell, or -1, and the distinct values. A Series is faster by itself."""
     if is_pandas(cells, "Series"):
         codes, values = cells.factorize()
         return codes, values.tolist()
@@ -106,72 +123,124 @@ def factorize(cells: Any) -> tuple[NDArray[np.intp], list[Any]]:
     return np.array(codes, np.intp), list(seen)
 
 
-def _check_cells(cells: Iterable[object], what: str) -> None:
-    for cell in cells:
-        if cell is not None and not isinstance(cell, (str, *_NUMBERS)):
-            raise TypeError(
-                f"{what} holds a {type(cell).__name__}; each cell of the argument must be a "
-                "string or a number"
-            )
+def _type_of(kind: type) -> int:
+    times = datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64
+    types: list[tuple[int, Any]] = [
+        (lib.RT_TEXT, str),
+        (lib.RT_TIME, times),
+        (lib.RT_BOOLEAN, (bool, np.bool_)),
+        (lib.RT_INTEGER, Integral),
+        (lib.RT_NUMBER, (Real, Decimal)),
+    ]
+    for holds, kinds in types:
+        if issubclass(kind, kinds):
+            return int(holds)
+    return int(lib.RT_TEXT if kind.__name__ in ("Interval", "Period") else lib.RT_OTHER)
 
 
-def _of_objects(cells: Any, name: str | None, what: str, categorical: bool) -> Column:
-    """Text is a category, and numbers are numbers unless `categorical`."""
+def spell(cell: Any) -> str:
+    """So that the library reads it back exactly."""
+    if isinstance(cell, np.timedelta64):
+        return str(cell.astype("m8[us]").item())
+    return (
+        repr(float(cell))
+        if isinstance(cell, Real) and not isinstance(cell, Integral)
+        else str(cell)
+    )
+
+
+def _coded(codes: NDArray[Any], values: Iterable[Any], types: set[int]) -> Column:
+    numbers = types <= {lib.RT_NUMBER, lib.RT_INTEGER, lib.RT_BOOLEAN}
+    holds = min(types, default=lib.RT_NUMBER) if numbers or types == {lib.RT_TIME} else lib.RT_TEXT
+    as_numbers = numbers and holds != lib.RT_BOOLEAN
+    names = [spell(int(v) if as_numbers and isinstance(v, bool | np.bool_) else v) for v in values]
+    cells = codes.astype(np.float32 if len(names) <= 2**24 else np.float64)
+    cells[codes < 0] = np.nan
+    column, levels = _column(cells, holds), c_texts(names)
+    members = column.members | {"levels": levels, "level_count": len(names)}
+    return Column(members, len(codes), column)
+
+
+def _of_objects(cells: Any, what: str) -> Column:
     try:
         codes, values = factorize(cells)
     except TypeError:  # a cell has no hash
-        _check_cells(cells, what)
-        raise
-    _check_cells(values, what)
-    words = _words_among(values, what, categorical)
-    if categorical or (words and len(words.words) == len(values)):
-        return _coded(codes, values, name, words)
-    if words:
-        raise TypeError(
-            f"{what} holds both numbers and text, such as {words.words[0]!r}; convert it to "
-            "numbers, or declare it categorical"
-        )
-    return Column(np.array([*values, np.nan], np.float64)[codes], name)
+        codes, values = np.zeros(len(cells), np.intp), [c for c in cells if c is not None]
+    kinds = set(map(type, values))
+    if kinds - {str}:  # 1, 1.0 and True are equal, and the first to come is not to speak for all
+        values = np.asarray(cells, object)[codes >= 0].tolist()
+        keys: dict[tuple[type, Any], int] = {}
+        kinds = set(map(type, values))
+        for kind in kinds:
+            if _type_of(kind) == lib.RT_OTHER:
+                raise TypeError(
+                    f"{what} holds a {kind.__name__}; each cell of the argument must be a string "
+                    "or a number, or a boolean or a time"
+                )
+        codes = codes.copy()
+        codes[codes >= 0] = [keys.setdefault((type(v), spell(v)), len(keys)) for v in values]
+        values = list(dict(zip(codes[codes >= 0].tolist(), values, strict=True)).values())
+    return _coded(codes, values, set(map(_type_of, kinds)))
 
 
-def _of_array(values: NDArray[Any], name: str | None, what: str, categorical: bool) -> Column:
-    if values.dtype.kind in "OUT":
-        return _of_objects(values, name, what, categorical)
-    if categorical and values.dtype.kind in "iu" and exceeds_float64(values):
-        distinct, codes = np.unique(values, return_inverse=True)
-        return _coded(codes, distinct.tolist(), name, None)
-    cells = _floats(values, what)
-    return Column(cells if cells.strides[0] else cells.copy(), name, categorical)
+# ---- Containers ----
 
 
-def _of_series(series: Any, name: str | None, what: str, categorical: bool) -> Column:
-    dtype = series.dtype
+def _of_array(values: NDArray[Any], what: str) -> Column:
+    missing = np.ma.getmaskarray(values) if np.ma.isMaskedArray(values) else None
+    cells = np.ma.getdata(values, subok=False)
+    if cells.dtype.kind not in "OUT":
+        return _of_numbers(cells, what, missing)
+    return _of_objects(cells if missing is None else np.where(missing, np.array(None), cells), what)
+
+
+def _of_stream(data: Any, schema: CData, execution: Execution) -> tuple[list[Column], int]:
+    table = import_stream(data, schema, execution)
+    rows, columns = lib.rt_table_rows(table), list[Column]()
+    while struct := lib.rt_table_feature(table, len(columns)):
+        members = {key: getattr(struct, key) for key in dir(struct) if key not in ("size", "name")}
+        columns.append(Column(members, rows, table, text(struct.name) if struct.name else None))
+    return columns, rows
+
+
+def _of_series(series: Any, what: str) -> Column:
+    dtype, pandas = series.dtype, sys.modules["pandas"]
     if is_pandas(dtype, "CategoricalDtype"):
-        values = dtype.categories.to_numpy(object)
-        return _coded(series.cat.codes.to_numpy(), values, name, _words_among(values, what, True))
+        values = dtype.categories.tolist()
+        types = set(map(_type_of, set(map(type, values))))
+        return _coded(series.cat.codes.to_numpy(), values, types).declared()
+    if isinstance(series.array, pandas.arrays.ArrowExtensionArray):
+        return _of_stream(series.array.__arrow_array__(), ffi.NULL, {"threads": 1})[0][0]
     if is_pandas(dtype, "SparseDtype") and dtype.kind in "biuf" and dtype.fill_value == 0:
-        rows = series.array.sp_index.to_int_index().indices.astype(np.uint32)
-        return Column(_floats(series.array.sp_values, what), name, categorical, entry_rows=rows)
-    if isinstance(dtype, np.dtype) and dtype.kind != "O":
-        return _of_array(series.to_numpy(), name, what, categorical)
-    if dtype.kind in "biuf" and not categorical:  # a type with its own missing value
-        return Column(series.to_numpy(np.float64, na_value=np.nan), name)
-    return _of_objects(series, name, what, categorical)
+        rows = series.array.sp_index.to_int_index().indices
+        return _of_entries(series.array.sp_values, rows, len(series), what)
+    if is_pandas(dtype, "DatetimeTZDtype"):
+        return _of_array(series.dt.tz_convert(None).to_numpy(), what)
+    if hasattr(dtype, "numpy_dtype") and dtype.kind in "biuf":  # it has a missing value of its own
+        return _of_numbers(series.to_numpy(dtype.numpy_dtype, na_value=0), what, series.isna())
+    return _of_objects(series, what) if dtype.kind == "O" else _of_array(series.to_numpy(), what)
 
 
-def vector_column(data: Any, what: str, *, categorical: bool = False) -> Column:
-    """One column, from a vector, a Series or a table of one column."""
-    if is_pandas(data, "DataFrame") and data.shape[1] == 1:
-        data = data.iloc[:, 0]
+def vector_column(data: Any, what: str) -> Column:
+    """From a vector, a Series or a table of one column."""
     if is_pandas(data, "Categorical"):
         data = sys.modules["pandas"].Series(data)
     if is_pandas(data, "Series"):
         name = data.name if isinstance(data.name, str) else None
-        return _of_series(data, name, what, categorical)
+        return _of_series(data, what)._replace(name=name)
+    if is_frame(data):
+        columns = matrix_columns(data)[0]
+        if len(columns) != 1:
+            raise ValueError(f"{what} must be a vector, not {len(columns)} columns")
+        return columns[0]
     values = as_array(data)
     if values.ndim == 0 or values.shape[1:] not in ((), (1,)):
         raise ValueError(f"{what} must be a vector, not of shape {values.shape}")
-    return _of_array(values.reshape(-1), None, what, categorical)
+    return _of_array(values.reshape(-1), what)
+
+
+def is_frame(data: object) -> bool:
+    return is_pandas(data, "DataFrame") or (is_arrow(data) and not is_pandas(data, "Series"))
 
 
 def column_names(data: Any) -> list[str] | None:
@@ -180,32 +249,44 @@ def column_names(data: Any) -> list[str] | None:
     named = [name for name in names if isinstance(name, str)]
     if named and len(named) < len(names):
         raise TypeError("only some column names are text; use columns.astype(str)")
-    if len(set(named)) < len(named):
-        repeated = data.columns[data.columns.duplicated()][0]
-        raise ValueError(f"several columns are called {repeated!r}; rename them")
     return named or None
 
 
-def _sparse_columns(matrix: Any, categorical: set[int]) -> Iterator[Column]:
+def _of_frame(frame: Any, schema: CData) -> list[Column]:
+    names: Any = column_names(frame) or [None] * frame.shape[1]
+    spelled = [ffi.NULL if name is None else c_text(name) for name in names]
+    is_used = ffi.new("bool[]", len(names))
+    check(lib.rt_schema_may_use(is_used, schema, spelled, len(names)))
+    unused = Column({"holds": lib.RT_OTHER}, len(frame), None)
+    return [
+        (_of_series(series, f"column {key!r}") if used else unused)._replace(name=name)
+        for (key, series), name, used in zip(frame.items(), names, is_used, strict=True)
+    ]
+
+
+def _of_sparse(matrix: Any) -> list[Column]:
     by_column = matrix.tocsc()
     if not by_column.has_canonical_format:
         by_column = by_column.copy()
         by_column.sum_duplicates()
-    cells = _floats(by_column.data, "the sparse matrix")
-    rows, starts = by_column.indices.astype(np.uint32), by_column.indptr.tolist()
-    for index in range(matrix.shape[1]):
-        entries = slice(starts[index], starts[index + 1])
-        yield Column(cells[entries], None, index in categorical, entry_rows=rows[entries])
+    starts, rows = by_column.indptr.tolist(), matrix.shape[0]
+    return [
+        _of_entries(by_column.data[span], by_column.indices[span], rows, "the sparse matrix")
+        for span in map(slice, starts, starts[1:])
+    ]
 
 
-def matrix_columns(data: Any, categorical: set[int]) -> Iterator[Column]:
-    """Of a DataFrame, a sparse matrix or an array of two dimensions."""
-    if is_sparse(data):
-        yield from _sparse_columns(data, categorical)
-    elif is_pandas(data, "DataFrame"):
-        for index, (key, series) in enumerate(data.items()):
-            name = key if isinstance(key, str) else None
-            yield _of_series(series, name, f"column {key!r}", index in categorical)
-    else:
-        for index, values in enumerate(data.T):
-            yield _of_array(values, None, f"column {index}", index in categorical)
+def matrix_columns(
+    data: Any, schema: CData = ffi.NULL, execution: Execution | None = None
+) -> tuple[list[Column], int]:
+    """And the number of rows. A frame's columns that the schema cannot use are left unread."""
+    if is_pandas(data, "DataFrame"):
+        return _of_frame(data, schema), len(data)
+    if is_frame(data):
+        return _of_stream(data, schema, execution or {})
+    matrix = data if is_sparse(data) else as_array(data)
+    if matrix.ndim != 2:
+        raise ValueError(f"the features must be rows by columns, not of shape {matrix.shape}")
+    if is_sparse(matrix):
+        return _of_sparse(matrix), matrix.shape[0]
+    return [_of_array(cells, f"column {i}") for i, cells in enumerate(matrix.T)], len(matrix)

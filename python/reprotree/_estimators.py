@@ -1,9 +1,10 @@
 """Estimators that follow scikit-learn."""
 
-import contextlib
 import inspect
+import os
 import textwrap
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import Any, Self
 
 import numpy as np
@@ -15,14 +16,13 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from . import _sums
 from ._calls import Floats, c_text, check_type
-from ._columns import as_array, has_gaps, is_pandas, is_sparse, spell_level
+from ._columns import as_array, factorize, is_frame, is_pandas, is_sparse, spell
 from ._context import Execution
 from ._model import Model, Path
 from ._native import lib
 from ._settings import advice, c_settings, defaults_under, find_setting, read_settings, settings
 from ._table import Table
 from ._train import Callback, train
-from ._words import same_number
 
 _USUAL_NAMES = {"rounds": "n_estimators", "seed": "random_state", "metric": "eval_metric"}
 
@@ -31,7 +31,14 @@ _LEFT_OUT = {"gradients", "lambdarank_num_pair_per_sample", "tree_learner", "top
 
 _SETTINGS = {_USUAL_NAMES.get(s.name, s.name): s for s in settings() if s.name not in _LEFT_OUT}
 
-_OTHERS = {
+_READING = {
+    "missing": (None, "The numbers or words that stand for a missing value, besides NaN and null"),
+    "decimal": (None, 'The decimal mark in text, "." or ",", where the cells leave it open'),
+    "date_order": (None, 'Of dates in text, "dmy", "mdy" or "ymd", where the cells leave it open'),
+    "as_is": (False, "Whether to read a likely mistake as it is written, and only warn"),
+}
+
+_OTHERS = _READING | {
     "categorical_features": (None, "Features of numbers to take as categories, by name or index"),
     "importance_type": ("gain", "What feature_importances_ are in proportion to"),
     "n_jobs": (None, "Threads; by default, one for each core. It changes no result"),
@@ -143,20 +150,31 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return {"threads": self.n_jobs, "device": self.device}
 
     def _features(self, X: Any, *, reset: bool = False) -> Any:
-        features = X
+        """scikit-learn holds pandas to the order of `fit`. Other frames are matched by name."""
+        if not is_pandas(X, "DataFrame") and (is_frame(X) or isinstance(X, str | os.PathLike)):
+            return X
+        features = X if is_pandas(X, "DataFrame") or is_sparse(X) else as_array(X)
         if not is_pandas(X, "DataFrame"):
-            cells = X if is_sparse(X) else as_array(X)
-            features = check_array(
-                cells, ["csc", "csr"], dtype=None, ensure_all_finite=False, estimator=self
-            )
+            check_array(features, True, dtype=None, ensure_all_finite=False, estimator=self)
         validate_data(self, X, reset=reset, skip_check_array=True)
         return features
+
+    def _reading(self) -> Any:
+        given = {name: getattr(self, name) for name in _READING}
+        return {name: value for name, value in given.items() if value is not _DEFAULTS[name]}
+
+    def _rows(self, X: Any) -> Any:
+        """For the fitted model."""
+        features, reading = self._features(X), self._reading()
+        return Table(features, **reading) if reading else features
 
     def _table(self, X: Any, y: Any, weight: Any = None, *, reset: bool = False) -> Table:
         features = self._features(X, reset=reset)
         if y is None:
             raise ValueError("this estimator requires y to be passed, but the target y is None")
-        label = y if is_pandas(y, "Series") else column_or_1d(as_array(y), warn=True)
+        is_typed = is_pandas(y, "Series") or (is_frame(y) and not is_pandas(y, "DataFrame"))
+        cells = y if is_typed else as_array(y)
+        label = cells if is_typed or cells.ndim == 1 else column_or_1d(cells, warn=True)
         categorical = () if self.categorical_features is None else self.categorical_features
         if reset:
             self._learn_label(label)
@@ -166,7 +184,15 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             weight=weight,
             categorical=categorical,
             classes=isinstance(self, ClassifierMixin),
+            **self._reading(),
         )
+
+    def _adopt(self, model: Model) -> None:
+        self.__dict__.pop("feature_names_in_", None)
+        self.n_features_in_ = model.n_features
+        if model.feature_names:
+            self.feature_names_in_ = np.array(model.feature_names, object)
+        self.model_ = model
 
     def _learn_label(self, y: Any) -> None:
         """A classifier finds its classes here."""
@@ -196,14 +222,19 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             chosen["objective"] = "regression"
         table = self._table(X, y, sample_weight, reset=True)
         valid = [self._table(*given) for given in eval_set]
-        self.model_ = train(
-            table,
-            chosen,
-            valid=valid,
-            callbacks=callbacks,
-            progress=self.verbose > 0,
-            **self._execution(),
-        )
+        try:
+            model = train(
+                table,
+                chosen,
+                valid=valid,
+                callbacks=callbacks,
+                progress=self.verbose > 0,
+                **self._execution(),
+            )
+        except ValueError as error:  # a Table's argument has another name here
+            error.args = (str(error).replace("`categorical`", "`categorical_features`"),)
+            raise
+        self._adopt(model)
         return self
 
     def save(self, path: Path) -> None:
@@ -217,10 +248,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def from_model(cls, model: Model) -> Self:
-        """A fitted estimator with the model's settings, as for one from reprotree.dask.
-
-        A model keeps its classes as text. If they all spell numbers, they become numbers here.
-        """
+        """A fitted estimator with the model's settings, as for one from reprotree.dask."""
         check_type("the model", model, Model)
         estimator, kept = cls(), model.settings
         estimator._check_objective(kept["objective"])
@@ -228,24 +256,21 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         usual = defaults_under(kept["numerics"])
         estimator.__dict__.update({n: None for n in _IN_NUMERICS_1 if kept[n] == usual[n]})
         estimator.categorical_features = model.categorical_features or None
-        estimator.n_features_in_ = model.n_features
-        if model.feature_names:
-            estimator.feature_names_in_ = np.array(model.feature_names, object)
         if model.classes:
-            estimator.classes_ = _parse_classes(model, model.classes)
-        estimator.model_ = model
+            estimator.classes_ = _typed_classes(model.classes, model.label_type)
+        estimator._adopt(model)
         return estimator
 
     def _predict(self, X: Any, *, margin: bool = False) -> Floats:
-        return self._fitted_model().predict(self._features(X), margin=margin, **self._execution())
+        return self._fitted_model().predict(self._rows(X), margin=margin, **self._execution())
 
     def shap_values(self, X: Any) -> Floats:
         """Along the last axis, each feature's Shapley value and the bias. They add to a margin."""
-        return self._fitted_model().shap_values(self._features(X), **self._execution())
+        return self._fitted_model().shap_values(self._rows(X), **self._execution())
 
     def apply(self, X: Any) -> NDArray[np.uint32]:
         """The node that each row reaches in each tree."""
-        return self._fitted_model().leaves(self._features(X), **self._execution())
+        return self._fitted_model().leaves(self._rows(X), **self._execution())
 
     def _fitted_model(self) -> Model:
         check_is_fitted(self)
@@ -275,17 +300,18 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
 def _places(model: Model, classes: Iterable[object]) -> list[int]:
     """The model orders numbers in text by value, and has no class (-1) whose rows all weigh 0."""
-    return [lib.rt_model_find_class(model._handle, c_text(spell_level(name))) for name in classes]
+    return [lib.rt_model_find_class(model._handle, c_text(spell(name))) for name in classes]
 
 
-def _parse_classes(model: Model, names: list[str]) -> NDArray[Any]:
-    for kind in (int, float):
-        with contextlib.suppress(ValueError):
-            numbers = np.unique([kind(name) for name in names])
-            places = _places(model, numbers[np.isfinite(numbers.astype(float))])
-            if sorted(places) == list(range(len(names))):
-                return numbers
-    return np.array(names, object)
+def _typed_classes(names: list[str], label_type: str) -> NDArray[Any]:
+    """As the label had them, and in scikit-learn's order."""
+    if label_type == "boolean":
+        return np.array([False, True])
+    if label_type == "integer":
+        return np.unique(as_array([int(Decimal(name)) for name in names]))
+    if label_type == "time" and all(name[4:5] == "-" for name in names):
+        return np.unique(np.array(names, "datetime64"))
+    return np.unique(np.array(names, float if label_type == "number" else object))
 
 
 class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
@@ -301,12 +327,25 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     __doc__ = "Boosted trees for classes, the same for any order of rows or columns." + _PARAMETERS
 
     def _learn_label(self, y: Any) -> None:
-        if has_gaps(y):
+        values = np.asarray(y.unique() if is_pandas(y, "Series") else np.ma.getdata(y))
+        values = values.reshape(-1)
+        has_gaps = (
+            np.any(factorize(values)[0] < 0) if values.dtype == object else np.any(values != values)
+        )
+        if has_gaps or (values.dtype.kind == "f" and np.isinf(values).any()):
             raise ValueError("a label is missing or infinite; correct it, or remove the row")
-        self.classes_ = np.unique(np.asarray(y.unique()) if is_pandas(y, "Series") else y)
+        self.classes_ = np.unique(values)
         check_classification_targets(self.classes_.repeat(3))  # so that they seem to be classes
-        if same := same_number([name for name in self.classes_ if isinstance(name, str)]):
-            raise ValueError(f"the classes {same} spell one number; merge them, or rename them")
+
+    def _adopt(self, model: Model) -> None:
+        first: dict[int, object] = {}
+        for name, place in zip(self.classes_.tolist(), _places(model, self.classes_), strict=True):
+            if place >= 0 and first.setdefault(place, name) != name:
+                raise ValueError(
+                    f"the classes {first[place]!r} and {name!r} are read as one; "
+                    "merge them, or rename them"
+                )
+        super()._adopt(model)
 
     def _by_class(self, columns: NDArray[Any], absent: float) -> Floats:
         """From the model's order to that of classes_."""

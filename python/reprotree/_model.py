@@ -21,15 +21,13 @@ from ._calls import (
     text,
     texts,
     view,
-    warn,
     written_by,
 )
-from ._columns import Column, occurring_levels
 from ._context import Execution, open_context
 from ._interrupt import interruptibly
 from ._native import ffi, lib
 from ._settings import Value, read_settings
-from ._table import OpenTable, Table, as_table, find_columns
+from ._table import BoundTable, Table, find_columns, open_table
 
 Path: TypeAlias = str | os.PathLike[str]
 
@@ -37,11 +35,15 @@ _STEPS_TO_MEASURE = 32  # a row; a metric may have to sort them
 _STEPS_TO_PARSE, _STEPS_TO_WRITE = 16, 1024  # a byte, and a leaf
 
 
+def _type_name(code: int) -> str:
+    return str(ffi.typeof("rt_type").elements[code]).removeprefix("RT_").lower()
+
+
 class Model:
     """From `train`, `Model.load` or an estimator's `model_`. Threads may share one.
 
-    Where a method takes `data`, that is a Table or just its features. They are matched by name if
-    both sides have names, and otherwise by position.
+    Where a method takes `data`, that is a Table or just its features, in any container or file. They
+    are matched by name if both sides have names, and otherwise by position.
     """
 
     _handle: CData
@@ -122,6 +124,17 @@ class Model:
         return texts(lib.rt_model_feature_name, self._handle) or None
 
     @property
+    def feature_types(self) -> list[str]:
+        """Of each feature: "number", "integer", "boolean", "time" or "text"."""
+        return [
+            _type_name(lib.rt_model_feature_type(self._handle, f)) for f in range(self.n_features)
+        ]
+
+    @property
+    def label_type(self) -> str:
+        return _type_name(lib.rt_model_label_type(self._handle))
+
+    @property
     def categorical_features(self) -> list[int]:
         is_one = lib.rt_model_feature_is_categorical
         return [index for index in range(self.n_features) if is_one(self._handle, index)]
@@ -131,8 +144,8 @@ class Model:
 
         The feature is given by its name or its index. Numbers are returned as numbers.
         """
-        names = self.feature_names
-        index = find_columns([feature], names)[0] if isinstance(feature, str) else feature
+        names: Sequence[str | None] = self.feature_names or [None] * self.n_features
+        index = find_columns(feature, names)[0] if isinstance(feature, str) else feature
         if index not in self.categorical_features:
             raise ValueError(f"the model has no categorical feature {feature!r}")
         trimmed = self._snapshot()._trim()  # a callback's model still has all that it may learn
@@ -201,38 +214,12 @@ class Model:
 
     # ---- What it says of rows ----
 
-    def _bind(self, data: Any) -> OpenTable:
-        """With the model's features."""
-        names = self.feature_names
-        return OpenTable(as_table(data, names, self.categorical_features), names)
+    def _bind(self, data: Any, context: CData, execution: Execution, **options: bool) -> BoundTable:
+        schema = lib.rt_model_schema(self._handle)
+        return open_table(data, context, execution, schema=schema, **options)
 
-    def _review(self, table: OpenTable) -> OpenTable:
-        for index in self.categorical_features if len(table.features) == self.n_features else ():
-            if lib.rt_model_level(self._handle, index, 0):  # or else the feature has no effect
-                self._warn_of_new_levels(index, table.features[index])
-        return table
-
-    def _open(self, data: Any) -> OpenTable:
-        return self._review(self._bind(data))
-
-    def _warn_of_new_levels(self, index: int, column: Column) -> None:
-        """More new categories than named ones suggest another spelling of them.
-
-        The model only counts those that it saw and does not name, so just the excess is surely new.
-        """
-        levels = occurring_levels(column)
-        unnamed = lib.rt_model_unnamed_levels(self._handle, index)
-        if len(levels) <= unnamed:
-            return
-        find = lib.rt_model_find_level
-        others = [level for level in levels if find(self._handle, index, level.encode()) < 0]
-        if (new := len(others) - unnamed) > len(levels) - len(others):
-            names = self.feature_names
-            warn(
-                f"feature {names[index] if names else index!r}: the model has not seen "
-                f"{'at least ' if unnamed else ''}{new} of these {len(levels)} categories; it "
-                f"takes any that it does not name, such as {others[0]!r}, for a missing value"
-            )
+    def _open(self, data: Any, execution: Execution, features_only: bool = True) -> BoundTable:
+        return self._bind(data, open_context(execution), execution, features_only=features_only)
 
     def _by_output(self, rows: int, *each: int) -> Floats:
         """Room for results, with an axis for the outputs if there are several."""
@@ -242,12 +229,11 @@ class Model:
         self,
         results: NDArray[Any],
         function: Callable[..., int],
-        table: OpenTable,
-        execution: Execution,
+        table: BoundTable,
         *more: object,
     ) -> None:
         """By a C function of the results, a context, the model, a table and perhaps more."""
-        context, model = open_context(execution), self._handle
+        context, model = table.context, self._handle
         explains = function is lib.rt_predict_contributions
         paths = (lib.rt_model_leaves if explains else lib.rt_model_trees)(model)
         steps = paths * (lib.rt_model_depth(model) + 1) + self.n_features + _STEPS_TO_MEASURE
@@ -260,23 +246,23 @@ class Model:
     def predict(self, data: Any, *, margin: bool = False, **execution: Unpack[Execution]) -> Floats:
         """A value or probability for each row, and with over one output for each of those."""
         kind = lib.RT_PREDICT_MARGIN if margin else lib.RT_PREDICT_RESPONSE
-        table = self._open(data)
+        table = self._open(data, execution)
         values = self._by_output(table.n_rows)
-        self._fill(values, lib.rt_predict, table, execution, kind)
+        self._fill(values, lib.rt_predict, table, kind)
         return values
 
     def shap_values(self, data: Any, **execution: Unpack[Execution]) -> Floats:
         """Along the last axis, each feature's Shapley value and the bias. They add to a margin."""
-        table = self._open(data)
+        table = self._open(data, execution)
         values = self._by_output(table.n_rows, self.n_features + 1)
-        self._fill(values, lib.rt_predict_contributions, table, execution)
+        self._fill(values, lib.rt_predict_contributions, table)
         return values
 
     def leaves(self, data: Any, **execution: Unpack[Execution]) -> NDArray[np.uint32]:
         """The node that each row reaches in each tree."""
-        table = self._open(data)
+        table = self._open(data, execution)
         leaves = np.empty((table.n_rows, lib.rt_model_trees(self._handle)), np.uint32)
-        self._fill(leaves, lib.rt_predict_leaves, table, execution)
+        self._fill(leaves, lib.rt_predict_leaves, table)
         return leaves
 
     def evaluate(
@@ -287,5 +273,6 @@ class Model:
         names = names or texts(lib.rt_model_metric, self._handle)
         check_type("the table", table, Table)
         values, spelled = np.empty(len(names)), [c_text(name) for name in names]
-        self._fill(values, lib.rt_evaluate, self._open(table), execution, spelled, len(names))
+        bound = self._open(table, execution, features_only=False)
+        self._fill(values, lib.rt_evaluate, bound, spelled, len(names))
         return dict(zip(names, values.tolist(), strict=True))

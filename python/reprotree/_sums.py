@@ -9,9 +9,19 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import ArrayLike, NDArray
 
 from ._calls import CData, Floats, check_sum, pointer
-from ._columns import as_array, factorize
+from ._columns import as_array, factorize, is_frame
 from ._native import ffi, lib
-from ._terms import SumOptions, Terms, as_pair, as_terms, c_array, c_options, result_type, scalar
+from ._terms import (
+    SumOptions,
+    Terms,
+    as_terms,
+    c_array,
+    c_options,
+    check_pair,
+    result_type,
+    scalar,
+    split_terms,
+)
 
 Axes: TypeAlias = int | Sequence[int] | None
 
@@ -37,14 +47,26 @@ def _each_lane(operation: str, lanes: Terms, width: int, options: SumOptions) ->
     return results.astype(result_type(options, lanes), copy=False)
 
 
+def _in_parts(terms: Terms, remainders: Floats | None) -> Terms:
+    """With a last axis, along which the parts of a term add up to it exactly."""
+    if remainders is None:
+        return terms[..., None]
+    return np.stack([terms, np.where(remainders, remainders, np.copysign(0, terms))], -1)
+
+
 def _reduce(operation: str, x: ArrayLike, axis: Axes, keepdims: bool, options: SumOptions) -> Any:
-    terms = as_terms(x)
+    terms, remainders = (as_terms(x), None) if operation == "rs_norm" else split_terms(x)
+    parts = _in_parts(terms, remainders)
+    if operation == "rs_mean" and remainders is not None:  # as there are twice as many
+        with np.errstate(over="raise"):
+            parts = 2 * parts
     axes = sorted(normalize_axis_tuple(range(terms.ndim) if axis is None else axis, terms.ndim))
     if lib.rs_method_is_reproducible(c_options(options).method):
         axes.sort(key=lambda a: -abs(terms.strides[a]))  # the order that needs no copy
     kept = [a for a in range(terms.ndim) if a not in axes]
-    shape = [*(terms.shape[a] for a in kept), math.prod(terms.shape[a] for a in axes)]
-    results = _each_lane(operation, terms.transpose(kept + axes).reshape(shape), 1, options)[..., 0]
+    shape = [*(terms.shape[a] for a in kept), math.prod(parts.shape[a] for a in [*axes, -1])]
+    lanes = parts.transpose([*kept, *axes, -1]).reshape(shape)
+    results = _each_lane(operation, lanes, 1, options)[..., 0]
     return (np.expand_dims(results, axes) if keepdims else results)[()]
 
 
@@ -71,33 +93,54 @@ def norm(
 
 def cumsum(x: ArrayLike, axis: int | None = None, **options: Unpack[SumOptions]) -> Terms:
     """The running sums along an axis, or else of the flattened array. Each is a sum of its own."""
-    terms = as_terms(x).reshape(-1) if axis is None else as_terms(x)
-    axis = normalize_axis_index(axis or 0, terms.ndim)
-    lanes = np.moveaxis(terms, axis, -1)
-    return np.moveaxis(_each_lane("rs_scan", lanes, lanes.shape[-1], options), -1, axis)
+    parts = _in_parts(*split_terms(x))
+    each = parts.shape[-1]
+    parts = parts.reshape(-1, each) if axis is None else parts
+    axis = normalize_axis_index(axis or 0, parts.ndim - 1)
+    parts = np.moveaxis(parts, axis, -2)
+    lanes = parts.reshape(*parts.shape[:-2], parts.shape[-2] * each)
+    sums = _each_lane("rs_scan", lanes, lanes.shape[-1], options)
+    return np.moveaxis(sums[..., each - 1 :: each], -1, axis)
 
 
 def dot(x: ArrayLike, y: ArrayLike, **options: Unpack[SumOptions]) -> np.floating[Any]:
     """The dot product of two vectors. The exact method rounds no product."""
-    x, y = as_pair(x, y)
+    (x, x_lacks), (y, y_lacks) = split_terms(x), split_terms(y)
+    check_pair(x, y)
+    if x_lacks is not None or y_lacks is not None:
+        a, b = np.broadcast_arrays(_in_parts(x, x_lacks)[:, None], _in_parts(y, y_lacks)[..., None])
+        counts = np.isfinite(a) & np.isfinite(b)  # an infinity meets only the leading part
+        counts[:, 0, 0] = True
+        x, y = a[counts], b[counts]
     result = ffi.new("double *")
     check_sum(lib.rs_dot(result, c_array(x), c_array(y), c_options(options)))
     return scalar(result[0], result_type(options, x, y))
 
 
-def _groups(keys: ArrayLike) -> tuple[NDArray[Any], NDArray[np.intp]]:
+def _as_keys(keys: Any) -> NDArray[Any]:
+    if is_frame(keys) and not hasattr(keys, "__array__"):
+        import pyarrow
+
+        keys = pyarrow.table(keys)
+    cells = as_array(keys)
+    return cells.reshape(-1) if is_frame(keys) and cells.shape[1:] == (1,) else cells
+
+
+def _groups(keys: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """The distinct keys in order, and the place of each key among them."""
     missing = ValueError("a key is missing; fill it in, or leave out its term")
-    if np.ma.is_masked(keys):
+    cells = np.ma.getdata(keys)
+    if np.ma.is_masked(keys) or (cells.dtype != object and np.any(cells != cells)):
         raise missing
-    cells = as_array(np.ma.getdata(keys) if np.ma.isMaskedArray(keys) else keys)
     if cells.dtype != object:
-        if np.any(cells != cells):
-            raise missing
-        return np.unique(cells, return_inverse=True)
+        distinct, places = np.unique(cells, return_inverse=True)
+        return distinct + 0 if cells.dtype.kind == "f" else distinct, places  # -0 is 0
     codes, values = factorize(cells)
     if np.any(codes < 0):
         raise missing
+    if not all(isinstance(value, str) for value in values):
+        for code, cell in zip(codes.tolist(), cells, strict=True):  # of 1 and 1.0, not the first
+            values[code] = min(values[code], cell, key=lambda key: (len(repr(key)), repr(key)))
     try:
         distinct, places = np.unique(np.fromiter(values, object), return_inverse=True)
     except TypeError as error:
@@ -109,12 +152,14 @@ def group_sum(
     x: ArrayLike, keys: ArrayLike, **options: Unpack[SumOptions]
 ) -> tuple[NDArray[Any], Terms]:
     """The distinct keys in order, and the sum of each one's terms."""
-    terms = as_terms(x)
-    if terms.ndim != 1 or np.shape(keys) != terms.shape:
+    (terms, remainders), keys = split_terms(x), _as_keys(keys)
+    if terms.ndim != 1 or keys.shape != terms.shape:
         raise ValueError(
-            f"expected a vector with a key for each term, not {terms.shape} and {np.shape(keys)}"
+            f"expected a vector with a key for each term, not {terms.shape} and {keys.shape}"
         )
     distinct, groups = _groups(keys)
+    if remainders is not None:
+        terms, groups = _in_parts(terms, remainders).reshape(-1), groups.repeat(2)
     sums = np.empty(len(distinct))
     check_sum(
         lib.rs_grouped_sum(

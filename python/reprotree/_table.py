@@ -1,78 +1,143 @@
 """Tables for training and prediction."""
 
+import functools
 import operator
-from collections.abc import Iterable, Sequence
-from typing import Any
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 
-from ._calls import CData, c_text, c_texts, check, create, pointer, sized, warn
-from ._columns import (
-    Column,
-    as_array,
-    column_names,
-    is_pandas,
-    is_sparse,
-    matrix_columns,
-    vector_column,
-)
-from ._native import lib
-from ._settings import suggestion
-from ._words import Words
+from ._arrow import list_paths, open_parquet
+from ._calls import CData, c_text, check, check_keywords, choose, create, sized, text
+from ._columns import Column, as_array, is_frame, is_pandas, matrix_columns, vector_column
+from ._context import Execution, open_context
+from ._native import ffi, lib
+
+Keys: TypeAlias = Iterable[int | str] | str
+
+_LISTS = "label", "weight", "group", "base_margin", "ignore", "categorical", "missing"
 
 
-def _as_matrix(data: Any) -> Any:
-    matrix = data if is_sparse(data) or is_pandas(data, "DataFrame") else as_array(data)
-    if matrix.ndim != 2:
-        raise ValueError(f"the features must be rows by columns, not of shape {matrix.shape}")
-    return matrix
+class Reading(TypedDict, total=False):
+    """As on the command line. docs/data.md has the rules."""
+
+    missing: str | float | Iterable[str | float] | None  # in place of NA, null and the like
+    decimal: str | None  # "." or ",", where the cells leave it open
+    date_order: str | None  # "dmy", "mdy" or "ymd", likewise
+    as_is: bool  # read a likely mistake as it is written, and only warn
+    header: bool | str | None  # this and the rest are for files of text
+    delimiter: str | None
+    encoding: str | None
 
 
-def find_columns(wanted: Iterable[str], names: Sequence[str] | None) -> list[int]:
-    position = {name: index for index, name in enumerate(names or ())}
-    try:
-        return [position[name] for name in wanted]
-    except KeyError as error:
-        name = error.args[0]
-        raise ValueError(f"there is no column {name!r}{suggestion(name, position)}") from None
+class BoundTable(NamedTuple):
+    handle: CData  # an rt_table
+    n_rows: int
+    context: CData
+    source: object  # which it borrows from
 
 
-def list_features(listed: Iterable[int | str] | str) -> list[int | str]:
+def _c_option(key: str, value: Any) -> Any:
+    if key == "header":
+        answer = ("no", "yes")[value] if isinstance(value, bool) else value
+        return choose(key, answer, "rt_header", "RT_HEADER_")
+    if key == "delimiter" and len(value.encode()) != 1:
+        raise ValueError(f"delimiter must be one ASCII character, not {value!r}")
+    if key in _LISTS and not isinstance(value, str):
+        value = ",".join(map(str, value if isinstance(value, Iterable) else [value]))
+    if isinstance(value, str):
+        return value.encode() if key == "delimiter" else c_text(value)
+    return value
+
+
+def bind(source: CData | Sequence[str], context: CData, options: Mapping[str, Any]) -> BoundTable:
+    """From an rt_table, which the caller keeps alive, or from paths."""
+    members = {key: _c_option(key, value) for key, value in options.items() if value is not None}
+    given = sized("rt_read_options", **members)
+    if isinstance(source, list):
+        paths = [c_text(os.fsencode(path)) for path in source]
+        handle = create("rt_table", lib.rt_table_read, context, paths, len(paths), given)
+    else:
+        handle = create("rt_table", lib.rt_table_bind, context, source, given)
+    return BoundTable(handle, lib.rt_table_rows(handle), context, source)
+
+
+def c_table(
+    rows: int, features: Iterable[Column], sides: Iterable[tuple[int, Column]] = ()
+) -> CData:
+    """An rt_table, which keeps alive all that it borrows."""
+    table, borrowed = create("rt_table", lib.rt_table_create, rows), []
+    for role, column in [*((lib.RT_FEATURE, column) for column in features), *sides]:
+        name = ffi.NULL if column.name is None else c_text(column.name)
+        borrowed += [name, column]
+        check(lib.rt_table_add(table, role, sized("rt_column", name=name, **column.members)))
+    return keeping(table, borrowed)
+
+
+def keeping(memory: CData, owner: object) -> CData:
+    """The same pointer, which keeps `owner` alive."""
+    return ffi.gc(memory, lambda _, kept=owner: None)
+
+
+def list_keys(listed: Keys) -> list[int | str]:
     return [listed] if isinstance(listed, str) else list(listed)
 
 
-def _categorical_positions(listed: Iterable[int | str] | str, matrix: Any) -> set[int]:
-    keys = list_features(listed)
-    if any(isinstance(key, bool | np.bool_) for key in keys):
-        raise TypeError("list the categorical features by name or by index, not by a mask")
-    indices = [operator.index(key) for key in keys if not isinstance(key, str)]
-    labels = list(matrix.columns) if is_pandas(matrix, "DataFrame") else []
-    for index in indices:
-        if index in labels and labels.index(index) != index:
+def find_columns(keys: Keys, names: Sequence[str | None]) -> list[int]:
+    """By their names or their indices."""
+    listed, position = list_keys(keys), ffi.new("size_t *")
+    if any(isinstance(key, bool | np.bool_) for key in listed):
+        raise TypeError("list the columns by name or by index, not by a mask")
+    needed = names if any(isinstance(key, str) for key in listed) else ()
+    table = c_table(0, (Column({}, 0, None, name) for name in needed))
+
+    def find(key: int | str) -> int:
+        if isinstance(key, str):
+            check(lib.rt_table_find(position, table, c_text(key)))
+            return int(position[0])
+        if not 0 <= operator.index(key) < len(names):
+            raise ValueError(f"there is no feature {key} among {len(names)}")
+        return operator.index(key)
+
+    return list(map(find, listed))
+
+
+def _each_margin(given: Any) -> list[Any]:
+    if given is None or isinstance(given, str) or is_pandas(given, "Series"):
+        return [given]
+    if is_frame(given):
+        return list(matrix_columns(given)[0])
+    margins = as_array(given)
+    if margins.size and isinstance(margins.flat[0], str):
+        return list(margins.flat)
+    return list(margins.T) if margins.ndim == 2 else [margins]
+
+
+def _check_labels(frame: Any, keys: Keys) -> None:
+    """pandas may label columns by numbers, which an index could then be meant as."""
+    labels = list(frame.columns) if is_pandas(frame, "DataFrame") else []
+    for key in list_keys(keys):
+        if not isinstance(key, str | bool) and key in labels and labels.index(key) != key:
             raise ValueError(
-                f"{index} is one column's label and another's position; use columns.astype(str), "
+                f"{key} is one column's label and another's position; use columns.astype(str), "
                 "and give the name"
             )
-        if not 0 <= index < matrix.shape[1]:
-            raise ValueError(f"there is no feature {index} among {matrix.shape[1]}")
-    named = (key for key in keys if isinstance(key, str))
-    return {*indices, *find_columns(named, column_names(matrix))}
-
-
-def _only(frame: Any, names: Iterable[str]) -> Any:
-    """Unlike frame[names], this copies no cell."""
-    return type(frame)({name: frame[name].array for name in names}, range(len(frame)), copy=False)
 
 
 class Table:
     """Rows of features, each with a label and perhaps a weight, a group and base margins.
 
-    `features` is an array, a DataFrame or a sparse matrix. Each of the others has a value for each
-    row, or is the name of one of the DataFrame's columns, which then is no feature. Base margins
-    have a column, or a name, for each output. float32 and float64 cells are not copied.
+    `features` is an array, a sparse matrix, a frame of pandas, Polars, PyArrow or DuckDB, or a path
+    or a list of paths. Each of the others has a value for each row, or is the name of one of the
+    columns, which then is no feature. Base margins have a column, or a name, for each output. For a
+    file other than Parquet, all are names or indices, as on the command line. float32 and float64
+    cells are not copied.
 
-    Text and pandas' categories are categorical, and so are the features that `categorical` lists by
-    name or index. With `classes`, so is a label of numbers.
+    Categories and text are categorical, unless the text spells numbers, booleans or times. So are
+    the features that `categorical` lists by name or index, and with `classes` the label. `ignore`
+    lists columns to leave out, and the other keywords are those of `Reading`.
     """
 
     def __init__(
@@ -83,116 +148,93 @@ class Table:
         weight: Any = None,
         group: Any = None,
         base_margin: Any = None,
-        categorical: Iterable[int | str] | str = (),
+        categorical: Keys = (),
         classes: bool = False,
+        ignore: Keys = (),
+        **reading: Unpack[Reading],
     ) -> None:
-        matrix = _as_matrix(features)
-        names = column_names(matrix)
-        self.n_rows: int = matrix.shape[0]
-        self._sides: list[tuple[int, Column]] = []
+        check_keywords(reading, Reading, "option for reading")
+        roles = {"label": label, "weight": weight, "group": group, "base_margin": base_margin}
+        roles |= {"categorical": list_keys(categorical), "ignore": list_keys(ignore)}
+        self._arguments = {"features": features, "classes": classes, **roles, **reading}
+        self._options: dict[str, Any] = dict(reading)
+        self._source = list_paths(features)
+        parquet = open_parquet(self._source)
+        if parquet is None and self._source:
+            self._name_in_files(roles, classes)
+        else:
+            self._take_columns(features if parquet is None else parquet, roles, classes)
 
-        sides = [(lib.RT_LABEL, "the label", label), (lib.RT_WEIGHT, "the weight", weight)]
-        sides += [(lib.RT_GROUP, "the group", group)]
-        sides += [(lib.RT_BASE_MARGIN, "the base margin", m) for m in _each_margin(base_margin)]
-        taken = [given for _, _, given in sides if isinstance(given, str)]
-        find_columns(taken, names)
-        for role, what, given in sides:
+    def _name_in_files(self, roles: dict[str, Any], classes: bool) -> None:
+        for role, given in roles.items():
+            is_list = role not in ("label", "weight", "group") and isinstance(given, list | tuple)
+            if not (given is None or is_list or isinstance(given, int | str)):
+                raise TypeError(f"with a file, `{role}` must name its column")
+        roles["categorical"] = [*roles["categorical"], *([roles["label"]] if classes else [])]
+        self._options |= {role: given for role, given in roles.items() if given not in (None, [])}
+
+    def _take_columns(self, data: Any, roles: dict[str, Any], classes: bool) -> None:
+        columns, rows = matrix_columns(data)
+        names = [column.name for column in columns]
+        if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+            raise ValueError(f"several columns are called {repeated[0]!r}; rename them")
+        _check_labels(data, [*roles["categorical"], *roles["ignore"]])
+        wanted = [(lib.RT_LABEL, "the label", roles["label"])]
+        wanted += [(lib.RT_WEIGHT, "the weight", roles["weight"])]
+        wanted += [(lib.RT_GROUP, "the group", roles["group"])]
+        wanted += [
+            (lib.RT_BASE_MARGIN, "the base margin", m) for m in _each_margin(roles["base_margin"])
+        ]
+
+        sides, taken = [], set(find_columns(roles["ignore"], names))
+        for role, what, given in wanted:
+            if isinstance(given, str):
+                taken.add(position := find_columns(given, names)[0])
+                given = columns[position]
             if given is not None:
-                values = matrix[given] if isinstance(given, str) else given
+                column = given if isinstance(given, Column) else vector_column(given, what)
+                if column.rows != rows:
+                    raise ValueError(f"{what} has {column.rows} values for {rows} rows")
                 is_id = role == lib.RT_GROUP or (role == lib.RT_LABEL and classes)
-                column = vector_column(values, what, categorical=is_id)
-                if (
-                    length := len(column.cells if column.entry_rows is None else values)
-                ) != self.n_rows:
-                    raise ValueError(f"{what} has {length} values for {self.n_rows} rows")
-                self._sides.append((role, column))
+                sides.append((role, column.declared() if is_id else column))
 
-        if taken and names:
-            matrix = _only(matrix, (name for name in names if name not in taken))
-        self.feature_names = column_names(matrix)
-        self._features = list(matrix_columns(matrix, _categorical_positions(categorical, matrix)))
-        self._review()
+        features = [column for position, column in enumerate(columns) if position not in taken]
+        for index in find_columns(roles["categorical"], [column.name for column in features]):
+            features[index] = features[index].declared()
+        self._source = c_table(rows, features, sides)
 
-    def _words(self) -> list[Words]:
-        columns = [*(column for _, column in self._sides), *self._features]
-        return [column.words for column in columns if column.words]
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(Table, **self._arguments), ()
 
-    def _review(self) -> None:
-        for words in self._words():
-            words.review(warn)
+    @functools.cached_property
+    def _shape(self) -> tuple[int, list[str | None]]:
+        """Files are read for it."""
+        table = self._source
+        if isinstance(table, list):
+            only = {"features_only": "label" not in self._options or None}
+            table = bind(table, open_context({}), self._options | only).handle
+        features = [lib.rt_table_feature(table, f) for f in range(lib.rt_table_features(table))]
+        return lib.rt_table_rows(table), [text(f.name) if f.name else None for f in features]
+
+    @property
+    def n_rows(self) -> int:
+        return self._shape[0]
+
+    @property
+    def feature_names(self) -> list[str] | None:
+        return [name for name in self._shape[1] if name is not None] or None
 
     def __repr__(self) -> str:
-        return f"<Table of {self.n_rows} rows and {len(self._features)} features>"
+        if isinstance(self._source, list):
+            return f"<Table of {', '.join(self._source)}>"
+        return f"<Table of {self.n_rows} rows and {len(self._shape[1])} features>"
 
 
-def _each_margin(given: Any) -> list[Any]:
-    if given is None or isinstance(given, str) or is_pandas(given, "Series"):
-        return [given]
-    if is_pandas(given, "DataFrame"):
-        return [series for _, series in given.items()]
-    margins = as_array(given)
-    if margins.size and isinstance(margins.flat[0], str):
-        return list(margins.flat)
-    return list(margins.T) if margins.ndim == 2 else [margins]
-
-
-def as_table(
-    data: Any, names: Sequence[str] | None = None, categorical: Sequence[int] = ()
-) -> Table:
-    """For a model with these features. A DataFrame's other columns may hold anything."""
+def open_table(data: Any, context: CData, execution: Execution, **options: Any) -> BoundTable:
+    """A Table or just its features, bound with more options, such as a model's `schema`."""
+    if not isinstance(data, Table) and list_paths(data):
+        data = Table(data)
     if isinstance(data, Table):
-        return data
-    matrix = _as_matrix(data)
-    if is_pandas(matrix, "DataFrame") and not column_names(matrix):
-        matrix = matrix.set_axis(range(matrix.shape[1]), axis=1)
-    if names and (own := column_names(matrix)):
-        find_columns(names, own)
-        matrix = _only(matrix, names)
-    return Table(matrix, categorical=[index for index in categorical if index < matrix.shape[1]])
-
-
-def categorical_columns(table: Table) -> tuple[set[int], bool]:
-    """The indices of such features, and whether the label is one."""
-    return (
-        {index for index, column in enumerate(table._features) if column.categorical},
-        any(role == lib.RT_LABEL and column.categorical for role, column in table._sides),
-    )
-
-
-class OpenTable:
-    """An rt_table, with all that it borrows. If both have `names`, features are found by those."""
-
-    def __init__(self, table: Table, names: Sequence[str] | None = None) -> None:
-        features = table._features
-        if names and table.feature_names:
-            features = [features[index] for index in find_columns(names, table.feature_names)]
-        self.n_rows, self.features = table.n_rows, features
-        self.handle = create("rt_table", lib.rt_table_create, table.n_rows)
-        self._borrowed: list[object] = [table]
-        for column in features:
-            self._add(lib.RT_FEATURE, column)
-        for role, column in table._sides:
-            self._add(role, column)
-
-    def _keep(self, memory: CData) -> CData:
-        self._borrowed.append(memory)
-        return memory
-
-    def _add(self, role: int, column: Column) -> None:
-        cells = column.cells
-        struct = sized(
-            "rt_column",
-            type=lib.RT_FLOAT32 if cells.itemsize == 4 else lib.RT_FLOAT64,
-            cells=pointer(cells),
-            stride=cells.strides[0],
-            categorical=column.categorical,
-        )
-        if column.name is not None:
-            struct.name = self._keep(c_text(column.name))
-        if column.levels is not None:
-            struct.levels = self._keep(c_texts(column.levels))
-            struct.level_count = len(column.levels)
-        if column.entry_rows is not None:
-            struct.sparse, struct.entries = True, len(cells)
-            struct.entry_rows = pointer(column.entry_rows)
-        check(lib.rt_table_add(self.handle, role, struct))
+        return bind(data._source, context, data._options | options)
+    columns, rows = matrix_columns(data, options.get("schema", ffi.NULL), execution)
+    return bind(c_table(rows, columns), context, options)

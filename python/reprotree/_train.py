@@ -13,8 +13,8 @@ from ._context import Execution, open_context
 from ._model import Model
 from ._native import ffi, lib
 from ._progress import Progress
-from ._settings import Settings, c_settings, own_name, spell_settings
-from ._table import OpenTable, Table
+from ._settings import Settings, c_settings, own_name, read_settings, spell_settings
+from ._table import BoundTable, Table, open_table
 
 Callback: TypeAlias = Callable[[Model], object]
 T = TypeVar("T")
@@ -96,14 +96,17 @@ def _with_metric(settings: Settings, metric: Metric | None) -> Settings:
     return spelled | dict.fromkeys(keys or ["metric"], ",".join(names))
 
 
-def _starting_model(
-    context: CData, table: OpenTable, settings: Settings, resume: Model | None
-) -> Model:
+def _start(
+    context: CData, table: Table, settings: Settings, resume: Model | None
+) -> tuple[Model, BoundTable]:
+    chosen = c_settings(settings)
     if resume is None:
-        return Model._create(lib.rt_model_create, context, table.handle, c_settings(settings))
+        as_categories = read_settings(chosen)["text_columns"] == "categories"
+        bound = open_table(table, context, {}, text_is_categories=as_categories)
+        return Model._create(lib.rt_model_create, context, bound.handle, chosen), bound
     model = copy(resume)
-    check(lib.rt_model_amend(model._handle, c_settings(settings)))
-    return model
+    check(lib.rt_model_amend(model._handle, chosen))
+    return model, model._bind(table, context, {}, resuming=True)
 
 
 def train_in(
@@ -113,21 +116,23 @@ def train_in(
     after_round: Sequence[Callback] = (),
 ) -> Model:
     """With a collective, every rank calls this with its own rows of each table."""
-    metric, resume = request.metric, request.resume
-    opened = [OpenTable(tables[0], resume.feature_names if resume else None)]
-    model = _starting_model(context, opened[0], _with_metric(request.settings, metric), resume)
-    opened += [model._bind(table) for table in tables[1:]]
+    metric = request.metric
+    model, training = _start(
+        context, tables[0], _with_metric(request.settings, metric), request.resume
+    )
     if lib.rt_model_stops_early(model._handle) and len(tables) == 1:
         raise ValueError("early stopping needs a validation set, as `valid` or `eval_set`")
 
-    own = Callbacks(request.objective, metric, [table.handle for table in opened])
+    opened, handles = [training], [training.handle]
+    own = Callbacks(request.objective, metric, handles)
     user = ffi.new_handle(own)
-    arguments = context, model._handle, opened[0].handle, own.c_struct(user)
+    arguments = context, model._handle, training.handle, own.c_struct(user)
     try:
         with create("rt_trainer", lib.rt_trainer_create_with, *arguments) as trainer:
-            for table in opened[1:]:
-                model._review(table)  # now that a resumed model has the new rows' levels
-                check(lib.rt_trainer_watch(trainer, table.handle))
+            for table in tables[1:]:  # now that a resumed model has the new rows' levels
+                opened.append(model._bind(table, context, {}))
+                handles.append(opened[-1].handle)
+                check(lib.rt_trainer_watch(trainer, handles[-1]))
             while not lib.rt_model_finished(model._handle):
                 check(lib.rt_trainer_step(trainer))
                 answers = [call(model._snapshot()) for call in after_round]

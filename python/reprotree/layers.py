@@ -14,7 +14,7 @@ from ._context import Execution, open_context
 from ._native import ffi, lib
 from ._settings import c_settings, own_name, read_settings
 from ._sums import Grid, grid_from_c
-from ._table import OpenTable, as_table
+from ._table import Table, open_table
 from ._terms import as_terms
 
 __all__ = ["Bins", "Cuts", "Gradients", "Histogram", "Split"]
@@ -56,8 +56,11 @@ class Bins:
     def __init__(
         self, data: Any, max_bin: int | None = None, **execution: Unpack[Execution]
     ) -> None:
-        given = OpenTable(as_table(data))
-        self.n_rows, self._context = given.n_rows, open_context(execution)
+        self._context = open_context(execution)
+        given = open_table(
+            data, self._context, execution, features_only=not isinstance(data, Table)
+        )
+        self.n_rows = given.n_rows
         table = create("rt_table", lib.rt_table_canonical, self._context, given.handle)
         options = sized("rt_cut_options", max_bin=max_bin or 0)
         self._cuts = create("rt_cuts", lib.rt_cuts_compute, self._context, table, options)

@@ -152,7 +152,7 @@ BAD_FILES = {
     "libsvm index": (lambda: "1 2147483648:1\n", "past the limit of 4194303"),
     "labels": (
         lambda: "x,price\n" + "".join(f"1,p{i}\n" for i in range(10**6)),
-        'column "price" has more than 65535 different texts; check --label',
+        'column "price", has more classes than the limit',
     ),
     "classes": (
         lambda: "x,price\n" + "".join(f"1,c{i}\n" for i in range(4097)),

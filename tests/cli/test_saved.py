@@ -1,7 +1,6 @@
 """A table gives one model, and one sum, however it was saved."""
 
 import gzip
-import json
 
 import numpy as np
 import pytest
@@ -46,17 +45,6 @@ def test_an_array_of_any_dtype_has_numpys_values(reprotree, dtype):
         np.save(reprotree.folder / "a.npy", np.asarray(keyed, order=order))
         lines = reprotree.run("sum", "a.npy", "--group-by", 0, "--column", 1).stdout.splitlines()
         assert [float(line.split(",")[1]) for line in lines[1:]] == values.astype(float).tolist()
-
-
-def test_a_record_of_version_1_keeps_its_spellings_of_missing(reprotree):
-    reprotree.write("rows", "c,y\n" + "#N/A,1\n,2\na,4\n" * 20)
-    old = "--label", "y", "--numerics", 1, "--missing", "NA,N/A,NaN,-NaN,null,?"
-    then = train(reprotree, "rows", *old, "--record", "record.json")
-    assert train(reprotree, "rows", *old[:4]) != then
-    record = json.loads((reprotree.folder / "record.json").read_text())
-    del record["reading"]["missing"]
-    reprotree.write("record.json", json.dumps(record | {"version": 1}))
-    assert reprotree.run("replay", "record.json").stdout.split()[-1] == then
 
 
 def test_each_command_names_its_own_option(reprotree):

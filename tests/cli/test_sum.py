@@ -100,6 +100,13 @@ def total(run):
         (TABLE, "--column price", "2.75"),
         (TABLE, "--column 3", "-1"),
         ("a\tb\n1,234\t0,5\n", "--column a", "1.234"),
+        ("a;b\n1.234;0,5\n", "--column a", "1234"),
+        ("a\n1,234\n", "--decimal .", "1234"),
+        ('a,b\n"$1,234.50",1\n($4.50),2\n', "--column a", "1230"),
+        ("$5\n$6\n", "", "11"),
+        ("9007199254740993\n-9007199254740992\n0.5\n", "", "1.5"),
+        ("9007199254740993 -9007199254740992", "--operation mean", "0.5"),
+        ("1 0:9007199254740993\n1 0:-9007199254740992\n", "--column 0", "1"),
         ("a,b\n1e999,1\n$5,2\n", "--column b", "3"),
         ("1\nnan\n-9\n", "--missing nan,-9 --skip-missing", "1"),
         ("1 0:2 3:0.5\n-4 3:0x1p-2\n", "--column 3", "0.75"),
@@ -152,7 +159,7 @@ def test_it_reads(run, content, options, printed):
         ("1 234\n567\n", "", "may be one number or several"),
         ("1.5\n2,5\n", "--delimiter ;", "use one decimal mark"),
         ("value\n1,234\n", "", "thousands separator"),
-        ("a;b\n1.234;0,5\n", "--column a", "thousands separator"),
+        ("a;b\n1.234;5\n", "--column a", "--decimal"),
         ("a,b\n1,2\n3\n", "--column a", "line 3 has 1 cell"),
         ("1e999\n", "", "beyond the range of float64"),
         ("0x1p9999\n", "", "beyond the range of float64"),
@@ -209,7 +216,6 @@ def test_it_says_what_it_assumed(run, content, options, remark):
     ("content", "options", "cause", "as_is"),
     [
         ("a,1\nb,-2\nTotal,-1\n", "--column 1", "line 3, column 1 is labelled as a total", "-2"),
-        ("k,x\n1.1,1\n1.10,2\n", "--group-by k", "the same group", '"1.1",3'),
         ("2019,2020\n5,6\n", "--column 0", "--header yes", "2024"),
     ],
 )
@@ -269,6 +275,26 @@ def test_operations_are_correctly_rounded(run, total, seed):
     assert json.loads(run(lines(x), "--operation", "scan", "--json").stdout)["values"] == expected
 
 
+@pytest.mark.seeds(2)
+def test_long_integers_are_not_rounded(run, total, seed):
+    rng = random.Random(seed)
+    x = [rng.randrange(-(2**bits), 2**bits) for bits in [54, 64, 100, 3] * 5]
+    x += [rng.randrange(9) - term for term in x]
+    y = [rng.randrange(2**60)] * len(x)
+    table = "x,y\n" + "".join(f"{a},{b}\n" for a, b in zip(x, y, strict=True))
+    for options, truth in [
+        ("sum", sum(x)),
+        ("abs-sum", sum(map(abs, x))),
+        ("mean", Fraction(sum(x), len(x))),
+        ("dot --times y", sum(x) * y[0]),
+    ]:
+        assert total(table, "--column", "x", "--operation", *options.split()) == float(truth)
+    scanned = run(lines(x), "--operation", "scan").stdout.split()
+    assert list(map(float, scanned)) == [float(sum(x[: i + 1])) for i in range(len(x))]
+    assert "would round" in run(lines(x), "--operation", "norm", status=2).stderr
+    assert "over 31 digits" in run(f"{10**40 + 1}\n1\n", status=2).stderr
+
+
 def test_a_factor_of_zero_keeps_its_row(run):
     assert run("inf,0\n1,1\n", "--column", 0, "--times", 1, "--operation", "dot").stdout == "nan\n"
 
@@ -313,6 +339,8 @@ def test_plain_is_the_plain_loop_unless_given_threads(total):
         (TABLE, "0 --column 2 --operation mean", '"city",mean|"Bern",0.25|"Oslo",1.25'),
         (TABLE, "0 --column 2 --operation dot --times 3", '"city",dot|"Bern",0|"Oslo",-5'),
         ("k,x\n10,1\n9,2\n+9.0,4\n-1,8\n", "k", '"k",sum|"-1",8|"9",6|"10",1'),
+        ("k,x\n1.1,1\n1.10,2\n", "k", '"k",sum|"1.1",1|"1.10",2'),
+        ("k,x\na,9007199254740993\nb,1\na,-9007199254740992\n", "k", '"k",sum|"a",1|"b",1'),
         ("k,x\n10,1\n9,2\nb,4\n", "k", '"k",sum|"10",1|"9",2|"b",4'),
         ("k,x\nNA,1\n02134,2\n,4\nnan,8\n", "k", '"k",sum|"02134",2|,13'),
         ("k,x\na,NA\nb,1\n", "k --skip-missing", '"k",sum|"b",1'),

@@ -260,12 +260,21 @@ def test_categories_of_any_width_work_by_the_recipe(reprotree, dtype):
     assert_close(theirs, reprotree.predict("rows.csv"))
 
 
+def test_booleans_and_times_are_numbers(reprotree):
+    rows = pd.DataFrame({"c": [True, False] * 50, "t": ["06:40", "06:40", "18:00", "18:00"] * 25})
+    booster, warnings = export(reprotree, rows.assign(y=[1.5, 7, 3, 9] * 25))
+    rows.to_csv(reprotree.folder / "new.csv", index=False)
+    seconds = rows.assign(t=pd.to_timedelta(rows.t + ":00").dt.total_seconds())
+    assert_close(booster.predict(xgboost.DMatrix(seconds)), reprotree.predict("new.csv"))
+    assert "as seconds" in warnings
+
+
 @pytest.mark.parametrize("other", [True, None])
 @pytest.mark.parametrize("truth", [False, True])
 def test_booleans_work_as_they_are_and_as_text(reprotree, truth, other):
     values = [truth, other and not truth] * 200
     table = pd.DataFrame({"c": pd.Series(values, dtype="boolean"), "y": [1.5, 7] * 200})
-    booster, _ = export(reprotree, table)
+    booster, _ = export(reprotree, table, "--text-columns", "categories")
     rows = pd.DataFrame({"c": [True, False]})
     rows.assign(y=0).to_csv(reprotree.folder / "new.csv", index=False)
     ours = reprotree.predict("new.csv")

@@ -4,7 +4,7 @@ foreach(part harness mutator model table)
   target_include_directories(fuzz_${part}_code PRIVATE .. ${PROJECT_SOURCE_DIR}/lib)
   target_link_libraries(fuzz_${part}_code PUBLIC reprotree_tree PkgConfig::jansson m)
 endforeach()
-target_sources(fuzz_table_code PRIVATE ../support/sharded_read.c)
+target_sources(fuzz_table_code PRIVATE arrow.c ../support/sharded_read.c)
 
 if(REPROTREE_FUZZ)
   add_link_options(-fsanitize=fuzzer LINKER:--wrap=mmap,--wrap=munmap,--wrap=fsync)

@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,8 +54,8 @@ void check_table(const rt_table *table)
             continue;
         REQUIRE(rt_table_add(twin, rt_role_of_slot(table, slot), column) == RT_OK);
         rt_column_read(cells, column, 0, table->rows);
-        for (size_t level = 0; level < column->level_count; level++)
-            REQUIRE(strlen(column->levels[level]) > 0);
+        for (size_t row = 0; column->levels && row < table->rows; row++)
+            REQUIRE(isnan(cells[row]) || strlen(column->levels[(size_t)cells[row]]) > 0);
         REQUIRE(!table->rows || *rt_name_cell(table, column, table->rows - 1).text);
     }
     rt_table_free(twin);

@@ -2,7 +2,7 @@
 #ifndef FUZZ_HARNESS_H
 #define FUZZ_HARNESS_H
 
-#include "table/schema.h"
+#include "table/schema/schema.h"
 
 /* What libFuzzer calls, and offers. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,13 +1,15 @@
 /* Reads a table, and then other files for a model of it.
  *
- * An input has four parts, between form feeds: options, files, options for the model's data, and
- * its files. Vertical tabs separate the files. An option is a line that starts with its letter. */
+ * An input has five parts, between form feeds: options, files, options for the model's data, its
+ * files, and a column for Arrow (arrow.h). Vertical tabs separate the files. An option is a line
+ * that starts with its letter. */
+#include "arrow.h"
 #include "harness.h"
 
 #include "runtime/loops.h"
 #include "support/sharded_read.h"
-#include "table/groups.h"
-#include "table/read/text.h"
+#include "table/columns/groups.h"
+#include "table/columns/text.h"
 
 #include <math.h>
 
@@ -28,10 +30,10 @@ static rt_text take_until(rt_text *rest, char separator)
 
 static void take_option(rt_read_options *o, char letter, const char *value)
 {
-    static const char letters[] = "lwgbicmke";
-    const char **const texts[] = {&o->label,       &o->weight,   &o->group,
-                                  &o->base_margin, &o->ignore,   &o->categorical,
-                                  &o->missing,     &o->group_by, &o->encoding};
+    static const char letters[] = "lwgbicmkepo";
+    const char **const texts[] = {&o->label,    &o->weight,      &o->group,     &o->base_margin,
+                                  &o->ignore,   &o->categorical, &o->missing,   &o->group_by,
+                                  &o->encoding, &o->decimal,     &o->date_order};
     const char *found = memchr(letters, letter, RT_COUNT_OF(texts));
     if (found)
         *texts[found - letters] = value;
@@ -44,6 +46,8 @@ static void take_option(rt_read_options *o, char letter, const char *value)
     o->features_only |= letter == 'f';
     o->resuming |= letter == 'r';
     o->skip_missing |= letter == 's';
+    o->as_is |= letter == 'a';
+    o->text_is_categories |= letter == 'x';
 }
 
 static reading take_reading(rt_text *input, rt_arena *arena, const char *const names[3])
@@ -112,6 +116,7 @@ static bool infer_schema(rt_schema *schema, rt_arena *arena, const rt_table *tab
         REQUIRE(rt_levels_collect(&classes, arena, fuzz_context(), table, &table->label,
                                   RT_MAX_LEVELS) == RT_OK);
     schema->label.levels = classes;
+    REQUIRE(!classes || rt_name_classes(schema, arena, table) == RT_OK);
     return true;
 }
 
@@ -156,14 +161,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (has_slow_index(input))
         return 0;
     RT_SCOPED rt_arena arena = {0};
+    rt_text last_part = input;
+    for (int part = 0; part < 4; part++)
+        take_until(&last_part, '\f');
     const reading training = take_reading(&input, &arena, (const char *[]){"a", "b", "c"});
     rt_table *table = read_table(&training, &arena);
     rt_schema schema;
     if (table && !training.options.terms && infer_schema(&schema, &arena, table)) {
+        schema.text_is_categories = training.options.text_is_categories;
         check_resuming(training, &schema, table, &arena);
         read_for_model(take_reading(&input, &arena, (const char *[]){"d", "e", "f"}), &schema,
                        &arena);
     }
     rt_table_free(table);
+    fuzz_arrow(&arena, last_part);
     return 0;
 }

@@ -18,6 +18,7 @@ import reprotree as rt
 import reprotree.dask as rd
 from python import tables
 from python.tables import mixed, numbers, same_bits, shops
+from python.typed_tables import shuffled, typed_table
 from scale import FULL, long_case
 
 pytestmark = pytest.mark.xdist_group("dask")  # so that one cluster serves
@@ -112,6 +113,18 @@ def test_many_levelled_columns_in_any_order_and_partitions(client):
     assert same_bits(rd.predict(model, rows).compute(), expected.predict(other))
 
 
+@pytest.mark.seeds(1)
+def test_columns_of_every_type(client, seed):
+    random = np.random.default_rng(seed)
+    table, _ = typed_table(random)
+    local = rt.train(rt.Table(table, "y"), SAMPLING)
+    for types in (None, pd.ArrowDtype):
+        rows = dd.from_pandas(shuffled(table, random).to_pandas(types_mapper=types), npartitions=5)
+        assert rd.train(rd.Table(rows, "y"), SAMPLING).fingerprint == local.fingerprint
+    rows = dd.from_pandas(table.to_pandas(), npartitions=3)
+    assert same_bits(rd.predict(local, rows).compute(), local.predict(table))
+
+
 def test_text_that_spells_numbers_is_judged_over_all_workers(client):
     def train(*pieces, **options):
         frames = [pd.DataFrame({"a": words * 9, "y": [*range(len(words))] * 9}) for words in pieces]
@@ -120,11 +133,13 @@ def test_text_that_spells_numbers_is_judged_over_all_workers(client):
             rt.train(rt.Table(pd.concat(frames), "y", **options), {"rounds": 1}).fingerprint
         )
 
-    train([*"12345", "x"], [*"abcde"])
+    with pytest.warns(rt.DataWarning, match="makes its column categories"):
+        train([*"12345", "x"], [*"abcde"])
     train(["3.1", "3.10"], ["x"], categorical="a")
-    with pytest.raises(ValueError, match=r"'3\.1' and '3\.10' are one number"):
-        train(["3.1"], ["3.10"], categorical="a")
-    with pytest.raises(ValueError, match="is text that spells numbers, and 'x'"):
+    train(["3.1"], ["3.10"], categorical="a")
+    train(["01/02/2024", "02/01/2024"], ["13/01/2024"], [None])
+    train([True, None, False], [None], [True])
+    with pytest.raises(ValueError, match='"x" is not a number, which makes its column categories'):
         train([*"12", "x"], [*"345", "x"])
 
 
@@ -135,8 +150,8 @@ def test_lazy_collections_in_any_chunks(client):
     assert rd.train(blocks, SAMPLING).fingerprint == expected
     rows = dd.from_pandas(pd.DataFrame(X).add_prefix("x").assign(y=Y), npartitions=12)
     assert rd.train(rd.Table(rows.drop(columns="y"), rows.y), SAMPLING).fingerprint == expected
-    shuffled = rd.Table(rows.shuffle("x0", npartitions=5), "y")
-    assert rd.train(shuffled, SAMPLING).fingerprint == expected
+    dealt = rd.Table(rows.shuffle("x0", npartitions=5), "y")
+    assert rd.train(dealt, SAMPLING).fingerprint == expected
 
 
 def test_a_slice_of_a_persisted_frame_is_only_its_own_rows(client):
@@ -241,7 +256,7 @@ def test_faults_are_found_before_any_work(client):
         rd.Table(x, Y)
     with pytest.raises(ValueError, match="599 values for 600 rows"):
         rd.Table(x, da.from_array(Y[1:]))
-    with pytest.raises(ValueError, match="no column 'z'"):
+    with pytest.raises(ValueError, match='no column "z"'):
         rd.Table(rows, "z")
     with pytest.raises(TypeError, match=r"reprotree\.dask"):
         rt.Regressor().fit(x, Y)

@@ -144,7 +144,7 @@ def test_early_stopping_and_importances():
         (lambda: rt.Regressor(objective="binary:logistic").fit(X, Y), ValueError, "no objective"),
         (lambda: rt.Classifier(objective="poisson").fit(X, THREE), ValueError, "no objective"),
         (lambda: rt.Classifier().fit(X, Y), ValueError, "continuous"),
-        (lambda: rt.Classifier().fit(X[:3], ["1", "1.0", "2"]), ValueError, "spell one number"),
+        (lambda: rt.Classifier().fit(X[:3], ["1", "1.0", "2"]), ValueError, "are read as one"),
         (lambda: rt.Classifier().fit(X[:3], ["a", None, "b"]), ValueError, "label is missing"),
         (lambda: rt.Regressor().fit(X, Y, eval_set=(X, Y)), TypeError, "must be a list"),
     ],

@@ -92,7 +92,7 @@ def test_only_levels_that_are_surely_new_get_a_warning():
     assert same_bits(model.predict(unnamed), model.predict(unnamed.assign(shop=None)))
     model.predict(X)
     new = len(model.levels("shop"))
-    with pytest.warns(rt.DataWarning, match=f"'shop': the model has not seen at least {new} of"):
+    with pytest.warns(rt.DataWarning, match=f"At least {new} of them never occurred"):
         model.predict(X.assign(shop=X.shop.str.upper()))
 
 

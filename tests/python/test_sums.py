@@ -113,7 +113,7 @@ def test_exp_and_log():
     [
         (lambda: rt.sum([1j]), TypeError, "real numbers"),
         (lambda: rt.sum(["1"]), TypeError, "real numbers"),
-        (lambda: rt.sum([2**53 + 1]), ValueError, "beyond 2"),
+        (lambda: rt.norm([2**53 + 1]), ValueError, "beyond 2"),
         (lambda: rt.sum(np.ma.array([1.0], mask=[1])), TypeError, "masked"),
         (lambda: rt.sum([1.0], 1), ValueError, "axis 1"),
         (lambda: rt.sum([1.0], method="best"), ValueError, "one of exact, binned"),

@@ -98,16 +98,17 @@ def test_columns_are_found_by_name():
     other = frame[frame.columns[::-1]]
     assert same_bits(model.predict(other.assign(day=pd.Timestamp(0))), expected)
     assert same_bits(model.predict(rt.Table(other)), expected)
-    with pytest.warns(rt.DataWarning, match="'town': the model has not seen 1 of these 1"):
+    with pytest.warns(rt.DataWarning, match='"town": "new" is new to the model'):
         unseen = model.predict(frame.assign(town="new"))
     assert same_bits(unseen, model.predict(frame.assign(town=None)))
     assert model.predict(frame[:0]).shape == (0,)
-    with pytest.raises(ValueError, match="no column 'town'; did you mean 'Town'"):
-        model.predict(frame.rename(columns={"town": "Town"}))
+    assert same_bits(model.predict(frame.rename(columns={"town": "Town "})), expected)
+    with pytest.raises(ValueError, match=r'no column "town".*did you mean "towns"'):
+        model.predict(frame.rename(columns={"town": "towns"}))
     warnings.simplefilter("ignore", rt.DataWarning)
     with pytest.raises(ValueError, match='"town" holds numbers, where the model needs categories'):
         model.predict(frame.assign(town=frame.town.astype("category").cat.codes))
-    with pytest.raises(ValueError, match='"a" holds text'):
+    with pytest.raises(ValueError, match='"a": "x" is not a number'):
         model.predict(frame.assign(a="x"))
 
 
@@ -143,24 +144,14 @@ def test_long_identifiers_stay_apart():
 def test_codes_in_place_of_numbered_categories_get_a_warning():
     frame = pd.DataFrame({"a": pd.Categorical([10, 20, 30] * 9)})
     model = rt.train(rt.Table(frame, np.arange(27) % 3), {"rounds": 1})
-    with pytest.warns(rt.DataWarning, match="not seen at least 2 of these 3"):
+    with pytest.warns(rt.DataWarning, match="At least 2 of them never occurred"):
         model.predict(frame.assign(a=frame.a.cat.codes))
 
 
-def test_categories_that_are_one_number():
-    with pytest.warns(rt.DataWarning, match=r"'3' and '3\.0' are one number"):
-        rt.Table(pd.DataFrame({"a": pd.Categorical(["3", "3.0", "3.9"])}))
-    with pytest.raises(ValueError, match=r"'3\.1' and '3\.10' are one number"):
-        rt.Table(pd.DataFrame({"a": pd.Categorical(["3.1", "3.10", "3.9"])}))
-    with pytest.raises(ValueError, match="column 'a': '07' and '7' are one number"):
-        rt.Table(pd.DataFrame({"a": ["07", "7", "8"]}), categorical="a")
-    rt.Table(pd.DataFrame({"a": pd.Categorical(["3.1", "3.10", "x"])}))
-
-
 def test_numbers_kept_as_text_get_a_warning():
-    with pytest.warns(rt.DataWarning, match="column 'a' is text that mostly spells") as caught:
-        rt.Table(pd.DataFrame({"a": ["1.5", "2", "?"]}))
-    assert caught[0].filename == __file__
+    with pytest.warns(rt.DataWarning, match="is text that spells a number") as caught:
+        model = rt.train(rt.Table(pd.DataFrame({"a": ["10", "2"] * 9}), [0, 5] * 9))
+    assert caught[0].filename == __file__ and model.categorical_features == [0]
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -183,12 +174,13 @@ FRAME = pd.DataFrame(X, columns=["a", "b"])
     ("arguments", "kind", "cause"),
     [
         ({"features": Y}, ValueError, r"rows by columns, not of shape \(4,\)"),
-        ({"features": "rows.csv"}, ValueError, "rows by columns"),
+        ({"features": "rows.csv"}, TypeError, "`label` must name its column"),
+        ({"features": "absent.csv", "label": "y"}, OSError, "cannot read absent.csv"),
+        ({"date_order": "day"}, ValueError, "`date_order` must be dmy"),
+        ({"dayfirst": True}, TypeError, "no argument here"),
         ({"features": X * 1j}, TypeError, "column 0 holds complex"),
         ({"features": X[:, :0]}, ValueError, "no feature"),
         ({"features": X[:0], "label": Y[:0]}, ValueError, "no rows"),
-        ({"features": FRAME.assign(a=pd.Timestamp(0))}, TypeError, "column 'a' holds datetime"),
-        ({"features": FRAME.assign(a=[1, "x", 2, 3])}, TypeError, "both numbers and text"),
         ({"features": FRAME.assign(a=[[1]] * 4)}, TypeError, "column 'a' holds a list"),
         ({"features": FRAME.assign(a="x\0y")}, ValueError, "null character"),
         ({"features": FRAME.set_axis(["a", "a"], axis=1)}, ValueError, "several columns"),
@@ -196,10 +188,10 @@ FRAME = pd.DataFrame(X, columns=["a", "b"])
         ({"label": None}, ValueError, "no label"),
         ({"label": Y[:3]}, ValueError, "3 values for 4 rows"),
         ({"label": X}, ValueError, "must be a vector"),
-        ({"label": "y"}, ValueError, "no column 'y'"),
+        ({"label": "y"}, ValueError, 'no column "y"'),
         ({"label": [1, 2, None, 4]}, ValueError, "row 2.* label is missing"),
         ({"weight": -Y}, ValueError, "negative"),
-        ({"weight": list("abcd")}, ValueError, "weights must be numbers"),
+        ({"weight": list("abcd")}, ValueError, "as a weight must be"),
         ({"base_margin": X}, ValueError, "2 columns of base margins"),
         ({"features": FRAME.set_axis([1, 2], axis=1), "categorical": [1]}, ValueError, "position"),
         ({"categorical": [2]}, ValueError, "no feature 2"),
@@ -214,6 +206,8 @@ def test_errors(arguments, kind, cause):
 @pytest.mark.parametrize("cells", [[*"12345", "unknown"], ["0.5", "1.5", "2.5", "3.5", "4.5"]])
 def test_measurements_as_text_are_refused(cells):
     frame = pd.DataFrame({"a": cells})
-    with pytest.raises(ValueError, match="column 'a' is text that spells numbers"):
-        rt.Table(frame)
-    assert rt.Table(frame, categorical="a").n_rows == len(cells)
+    with pytest.raises(ValueError, match="confirm with `categorical`"):
+        rt.train(rt.Table(frame, np.arange(len(cells))))
+    with pytest.raises(ValueError, match="confirm with `categorical_features`"):
+        rt.Regressor().fit(frame, np.arange(len(cells)))
+    assert rt.train(rt.Table(frame, np.arange(len(cells)), categorical="a")).categorical_features

@@ -33,8 +33,9 @@ def test_ranking_with_constraints_and_margins_is_the_command_lines(reprotree):
     }
     model = rt.train(rt.Table(frame, "y", group="q", base_margin="m"), settings)
     assert (model.fingerprint, model.settings["objective"]) == (expected, "ranking")
-    with pytest.raises(ValueError, match="base margins"):
-        model.predict(frame)
+    with pytest.raises(ValueError, match="base margin"):
+        model.predict(frame.drop(columns="m"))
+    assert same_bits(model.predict(frame), model.predict(rt.Table(frame, base_margin="m")))
 
 
 def test_the_settings_are_those_of_the_command_line(reprotree):

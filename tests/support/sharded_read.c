@@ -1,7 +1,7 @@
 #include "support/sharded_read.h"
 
 #include "runtime/collective.h"
-#include "table/storage.h"
+#include "table/columns/storage.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Numbers, missing values, and the choice between numbers and categories. */
 #include "reading.h"
 
-#include "table/number.h"
+#include "table/columns/number.h"
 
 #include <fenv.h>
 #include <float.h>
@@ -62,36 +62,6 @@ Test(numbers, past_float64_are_refused)
                    "a, line 3, column \"x\": \"-1e999\" is beyond the range", .label = "y");
 }
 
-Test(numbers, dressed_for_display_are_never_categories)
-{
-    static const char *const cells[] = {"$5",      "5 \u20AC", "12%",    "(3.5)",    "3.5-",
-                                        "1,234.5", "1.234,5",  "1 234",  "1'234.50", "1,234,567",
-                                        "\u22125", "-$1.50",   "5\u00A0"};
-    for (size_t i = 0; i < sizeof cells / sizeof *cells; i++) {
-        char text[64];
-        snprintf(text, sizeof text, "x,y\n\"%s\",0\n", cells[i]);
-        assert_refused(text, "is not a plain number", .label = "y");
-        assert_ok(read_text(text, OPTIONS(.label = "y", .categorical = "x")));
-        assert_text(rt_table_feature(last_table(), 0)->levels[0], cells[i]);
-    }
-}
-
-Test(numbers, a_mark_that_may_separate_thousands_is_not_guessed)
-{
-    static const char unclear[] = "or a thousands separator";
-    assert_refused("x,y\n\"1,234\",0\n999,1\n", unclear, .label = "y");
-    assert_refused("x\ty\n1,234\t0\n", unclear, .label = "y");
-    assert_refused("x;y\n1,234;0.5\n", unclear, .label = "y");
-    assert_refused("x;y\n1.234;0,5\n", unclear, .label = "y");
-    assert_refused("x;y\n1.5;0\n2.5;0\n3,5;1\n", "line 4, column \"x\": \"3,5\" has a comma",
-                   .label = "y");
-    assert_reads("x,y\n1.234,0\n", "x=1.234 -> y=0", .label = "y");
-    assert_reads("x\ty\n1,234\t0,5\n", "x=1.234 -> y=0.5", .label = "y");
-    assert_no_warning();
-    assert_reads("x;y\n1,234;0\n", "x=1.234 -> y=0", .label = "y");
-    assert_said("warning: a, line 2, column \"x\": \"1,234\" is read as a fraction");
-}
-
 Test(missing, has_its_usual_spellings_in_any_case)
 {
     static const char *const cells[] = {"",    " ",   "\"\"", "NA",   "na",   "N/A", "n/a",
@@ -144,7 +114,7 @@ Test(kinds, numbers_become_categories_only_with_a_warning)
     assert_ok(read_text(repeat(repeat("x,y\n", "%zu,0\n", 60, ""), "PC %zu,1\n", 6, ""),
                         OPTIONS(.label = "y")));
     assert_said("though 60 of its 66 cells are numbers");
-    assert_ok(read_text("x,y\n5 kg,0\n7 kg,1\n", OPTIONS(.label = "y")));
+    assert_ok(read_text("x,y\n5 kg,0\n700 g,1\n", OPTIONS(.label = "y")));
     assert_said("\"5 kg\" looks like a number with a unit");
     assert_reads("x,y\n1,0\nmany,1\n", "x~1,many -> y=0,1", .label = "y", .categorical = "x");
     assert_no_warning();
@@ -179,7 +149,7 @@ Test(missing, listed_numbers_spare_the_label_and_weight)
     assert_no_warning();
     assert_reads("x,y\n-9,a\n1,-9\n", "x=?,1 -> y~a,-9", .label = "y", .categorical = "y",
                  .missing = "-9", .as_is = true);
-    assert_said("warning: a, line 3, column \"y\": -9 is read as a value");
+    assert_said("warning: a, line 3, column \"y\": \"-9\" is read as a value");
     assert_refused("x,y\n1,-1\n1,-999\n", "line 3, column \"y\": -999 is read as a value",
                    .label = "y", .missing = "-1,-999");
     assert_reads("2 0:2 1:2\n", "=? -> =2 * =2", .weight = "1", .missing = "2");

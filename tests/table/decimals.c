@@ -1,6 +1,6 @@
-/* The short cut for plain decimals, against the reader of any cell. */
+/* The short cut for plain decimals, against fast_float. */
 #include "support/numbers.h"
-#include "table/read/decimal.h"
+#include "table/columns/decimal.h"
 
 #include <stdio.h>
 
@@ -11,13 +11,13 @@ static bool agrees_if_taken(const char *text)
     char *exact =
         memcpy(malloc(cell.length + !cell.length), text, cell.length); /* no NUL after it */
     double value = 0, expected = 0;
-    rt_form form = RT_FORM_COUNT;
+    rt_traits traits = 0;
     const char *end = exact + cell.length;
-    const bool taken = rt_read_plain_decimal(&value, &form, exact, end) == end;
+    const bool taken = rt_read_plain_decimal(&value, &traits, exact, end, ',') == end;
     free(exact);
-    if (taken && (form != rt_read_cell(&expected, &(rt_missing){0}, cell) ||
+    if (taken && (!rt_parse_number(&expected, text, cell.length, strchr(text, ',') ? ',' : '.') ||
                   rs_bits_of(value) != rs_bits_of(expected)))
-        cr_assert_fail("%s: %a, not %a, or another form (%s)", text, value, expected, replay());
+        cr_assert_fail("%s: %a, not %a (%s)", text, value, expected, replay());
     return taken;
 }
 

@@ -8,25 +8,20 @@ static void read_labelled(const char *text)
 
 Test(doubts, levels_that_look_alike)
 {
-    read_labelled("sex,y\nmale,0\nfemale,1\nMale,0\n");
-    assert_said("warning: a, line 4, column \"sex\": \"Male\" differs from \"male\" only in");
-    read_labelled("x,y\n1,yes\n2,no\n3,yes.\n");
-    assert_said("column \"y\": \"yes\" differs from \"yes.\"");
-    read_labelled("c,y\nNEAR BAY,0\nNEAR\u00A0BAY,1\n");
-    assert_said("\"NEAR BAY\" differs from");
+    static const char sexes[] = "sex,y\nmale,0\nfemale,1\nMale,0\n";
+    assert_refused(sexes, "a, line 4, column \"sex\": \"Male\" differs from \"male\" only in",
+                   .label = "y");
+    assert_reads(sexes, "sex~male,female,Male -> y=0,1,0", .label = "y", .categorical = "sex");
+    assert_refused("x,y\n1,yes\n2,no\n3,yes.\n", "\"yes\" differs from \"yes.\"", .label = "y");
+    assert_refused("c,y\nNEAR BAY,0\nNEAR\u00A0BAY,1\n", "\"NEAR BAY\" differs", .label = "y");
+    assert_refused("c,y\nred,0\n\uFF52ed,1\n", "\"red\" differs", .label = "y");
+    assert_refused("sex\nMALE\n", "looks like the model's \"male\"", .features_only = true,
+                   .schema = schema_of("sex,y\nmale,0\n", OPTIONS(.label = "y")));
+    read_labelled("gene,y\nAa,0\naa,1\n");
+    assert_said("\"Aa\" differs from \"aa\"");
+    read_labelled(repeat("title,y\nUp In,0\nUp in,0\n", "film no. %zu,0\n", 70, ""));
+    assert_said("\"Up In\" differs from \"Up in\"");
     read_labelled("c,y\nA+,0\nA-,1\nA,0\nv1.5,1\nv15,0\n");
-    assert_no_warning();
-}
-
-Test(doubts, dates)
-{
-    static const char *const dates[] = {"2024-01-31",        "1/31/24",   "31.01.2024",
-                                        "2024-01-31T10:00Z", "31-JAN-24", "\"January 31, 2024\""};
-    for (size_t i = 0; i < sizeof dates / sizeof *dates; i++) {
-        read_labelled(repeat("y,day\n0,", dates[i], 1, "\n"));
-        assert_said("looks like a date, but the column is read as categories");
-    }
-    read_labelled("y,age,version,host\n0,18-24,1.2.3,10.0.10.1\n");
     assert_no_warning();
 }
 
@@ -92,32 +87,43 @@ Test(doubts, a_line_of_totals)
                  .label = "y");
     read_labelled(repeat("c,y\n", "a,%zu\n", 10, "b,45\n\fc,y\na,1\n"));
     assert_said("a, line 12, column \"y\" is the sum of the cells above it");
+    assert_refused(repeat("x,y\n", "2,%zu\n", 10, "20,45\n"), "line 12, column \"x\" is the sum",
+                   .label = "y");
     read_labelled(repeat("c,y\n", "a,%zu\n", 10, "b,44\n"));
     assert_no_warning();
 }
 
 Test(doubts, are_cut_short)
 {
-    read_labelled(repeat(repeat("y", ",c%zu", 50, "\n0"), ",5 kg", 50, "\n"));
+    read_labelled(repeat(repeat("y", ",c%zu", 50, "\n0"), ",5kg", 50, "\n"));
     assert_said("column \"c9\"");
     assert_said("further remarks on the data are left out");
     assert_that(!strstr(last_remarks(), "column \"c10\""));
 }
 
-Test(doubts, categories_that_are_one_number)
+Test(doubts, categories_are_one_number_only_if_that_is_sure)
 {
-    assert_refused("v,y\n3.1,0\n3.10,1\n",
-                   "a, line 3, column \"v\": \"3.10\" is the same number as \"3.1\"", .label = "y",
-                   .categorical = "v");
-    assert_ok(read_text("v,y\n3,0\n3.0,1\n3.5,1\n", OPTIONS(.label = "y", .categorical = "v")));
-    assert_no_warning();
-    assert_refused("1 0:9007199254740993\n", "a: column 0 has categories of 2^53 or more",
-                   .categorical = "0");
+    static const struct {
+        const char *text;
+        size_t levels;
+    } cases[] = {{"v,y\n3.1,0\n3.10,1\n", 2},
+                 {"v;y\n3,1;0\n3,10;1\n", 2},
+                 {"v,y\n01,0\n\fv,y\n1,1\n", 2},
+                 {"v,y\n3,0\n3.0,1\n+3,1\n", 1},
+                 {"v,y\n2.50,0\n3,1\n3.00,1\n", 2},
+                 {"1 0:9007199254740993\n1 0:9007199254740992\n1 0:7\n", 3}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const rt_schema *model =
+            schema_of(cases[i].text,
+                      OPTIONS(.label = *cases[i].text == 'v' ? "y" : NULL, .categorical = "0"));
+        cr_assert_eq(model->features[0].levels->count, cases[i].levels, "%s", cases[i].text);
+        assert_no_warning();
+    }
 }
 
 Test(doubts, a_point_between_semicolons_may_mark_thousands)
 {
-    assert_refused("x;y\n1.250;0\n", "\"1.250\" is read as a fraction", .label = "y");
+    assert_refused("x;y\n1.250;0\n", "\"1.250\" may have a decimal mark or", .label = "y");
     assert_reads("x;y\n1.250;0\n", "x=1.25 -> y=0", .label = "y", .as_is = true);
     assert_reads("x;y\n1.250;0.5\n", "x=1.25 -> y=0.5", .label = "y");
 }

@@ -1,7 +1,7 @@
 /* The keys of the groups of rows. */
 #include "reading.h"
 
-#include "table/groups.h"
+#include "table/columns/groups.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -107,23 +107,21 @@ Test(groups, a_missing_id_is_named)
 
 Test(groups, doubtful_ids_get_a_warning)
 {
-    key_of("3.1", "0\t0\t3.10\n");
-    assert_said("\"3.10\" is the same number as \"3.1\", and so the same group");
-    key_of("0e12", "0\t0\t0e34\n0\t0\tbeef\n");
-    assert_said("\"0e34\" is the same number as \"0e12\"");
     key_of("#REF!", repeat("", "0\t0\t%zu\n", 30, ""));
     assert_said("\"#REF!\" is read as a group's id, though nearly all of the others are numbers");
     key_of("1", "0\t0\t1.0\n");
     assert_no_warning();
 }
 
-Test(groups, ids_that_would_merge_are_refused)
+Test(groups, ids_that_may_be_codes_stay_apart)
 {
-    assert_refused("x,y,q\n0,0,3.1\n\fx,y,q\n0,0,3.10\n", "and so the same group", .label = "y",
-                   .group = "q");
-    assert_refused("x,y,q\n0,0,01e3\n0,0,beef\n0,0,1000\n", "and so the same group", .label = "y",
-                   .group = "q");
+    static const char *const others[][2] = {
+        {"3.1", "0\t0\t3.10\n"}, {"1", "0\t0\t01\n"}, {"0e12", "0\t0\t0e34\n0\t0\tbeef\n"}};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
+        const uint64_t *first = key_of(others[i][0], others[i][1]);
+        cr_assert(!same(first, keys_of(last_table())[1]), "%s", others[i][0]);
+    }
     assert_ok(
         read_text("x,y,q\n0,0,1e+05\n0,0,100000\n0,0,3.5\n", OPTIONS(.label = "y", .group = "q")));
-    assert_no_warning();
+    assert_that(same(keys_of(last_table())[0], keys_of(last_table())[1]));
 }

@@ -15,9 +15,9 @@ Test(libsvm, index_i_is_column_i_and_an_absent_entry_is_zero)
 
 Test(libsvm, times_of_day_are_not_pairs)
 {
-    assert_reads("1,12:30\n2,12:45\n", "~12:30,12:45 -> =1,2", .label = "0");
-    assert_reads("1\t12:30:05\n2\t12:45:00\n", "~12:30:05,12:45:00 -> =1,2", .label = "0");
-    assert_reads("1\t12:30\n", "~12:30 -> =1", .label = "0", .delimiter = '\t');
+    assert_reads("1,12:30\n2,12:45\n", "=45000,45900 -> =1,2", .label = "0");
+    assert_reads("1\t12:30:05\n2\t12:45:00\n", "=45005,45900 -> =1,2", .label = "0");
+    assert_reads("1\t12:30\n", "=45000 -> =1", .label = "0", .delimiter = '\t');
 }
 
 Test(libsvm, options_name_indices)

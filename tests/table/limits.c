@@ -48,8 +48,6 @@ Test(limits, levels)
     const rt_schema *model = schema_of(most, OPTIONS(.label = "y"));
     assert_that(model->features[0].levels->count == RT_MAX_LEVELS);
     assert_ok(read_text(more, OPTIONS(.label = "y")));
-    assert_refused(more, "a: column \"id\" has more than 65535 different texts; check `label`",
-                   .label = "id");
     assert_ok(read_text(more, OPTIONS(.schema = model)));
 }
 

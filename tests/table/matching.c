@@ -73,14 +73,14 @@ Test(matching, the_model_decides_each_kind)
 {
     const rt_schema *model = schema_of("x,c,n,y\n1,a,10,0\n2,7,20,1\n-1,b,-1,1\n",
                                        OPTIONS(.label = "y", .categorical = "n", .missing = "-1"));
-    assert_reads("x,c,n\n-1,7,10.0\n", "x=? c~7 n~10", FEATURES_OF(model));
+    assert_reads("x,c,n\n-1,7,10.0\n", "x=? c~7 n~10.0", FEATURES_OF(model));
     assert_that(rt_table_feature(last_table(), 1)->levels);
     assert_no_warning();
     assert_refused("x,c,n\nbig,a,10\n",
                    "a, line 2, column \"x\": \"big\" is not a number, which the model needs",
                    FEATURES_OF(model));
-    assert_reads("x,c,n\n1,a,ten\n", "x=1 c~a n~?", FEATURES_OF(model));
-    assert_said("\"ten\" is none of the model's categories");
+    assert_reads("x,c,n\n1,a,ten\n", "x=1 c~a n~ten", FEATURES_OF(model));
+    assert_said("\"ten\" is new to the model");
 }
 
 Test(matching, an_unseen_level_is_reported)

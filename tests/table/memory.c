@@ -98,7 +98,7 @@ Test(memory, a_malformed_column_is_refused)
         {COLUMN(.cells = entries, .stride = 8, .sparse = true, .entry_rows = (uint32_t[]){1, 3},
                 .entries = 2),
          "be below 3"},
-        {COLUMN(.cells = by_row, .stride = 8, .levels = colours), "must be categorical"},
+        {COLUMN(.sparse = true, .levels = colours), "must be dense"},
         {COLUMN(.cells = by_row, .stride = 8, .categorical = true, .levels = colours,
                 .level_count = 3),
          "row 1 holds 10, which indexes none of 3 levels"},

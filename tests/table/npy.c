@@ -33,7 +33,7 @@ Test(npy, is_mapped_in_place_in_either_order_and_any_version)
     for (int version = 1; version <= 3; version++) {
         const char *path = save("a", version, DICT("'<f8'", "False", "(2, 3)"), wide, sizeof wide);
         assert_text(spell(path, OPTIONS(.label = "0")), "=0.1,? =3,0 -> =1,4");
-        assert_that(rt_table_label(last_table())->cells == (char *)last_table()->mapping + 128);
+        assert_that(rt_table_label(last_table())->stride == 3 * sizeof(double));
     }
     const char *path = save("b", 1, DICT("'<f4'", "True", "(2, 3)"), narrow, sizeof narrow);
     assert_text(spell(path, OPTIONS(.label = "1")), "=1,0.10000000149011612 =?,0 -> =3,4");
@@ -82,10 +82,11 @@ Test(npy, long_integers_are_not_rounded_where_that_matters)
     static const int64_t cells[] = {-1, 7, 2, (INT64_C(1) << 53) + 1};
     const char *path = save("a", 1, DICT("'<i8'", "False", "(2, 2)"), cells, sizeof cells);
     assert_text(spell(path, OPTIONS(.label = "0")), "=7,9007199254740992 -> =-1,2");
-    assert_fails(read_paths(&path, 1, OPTIONS(.label = "0", .categorical = "1")), RT_ERROR_DATA,
-                 "row 1, column 1: an integer of 2^53 or more");
-    assert_fails(read_paths(&path, 1, OPTIONS(.terms = RT_TERMS_COLUMN, .label = "1")),
-                 RT_ERROR_DATA, "an integer of 2^53 or more");
+    assert_text(spell(path, OPTIONS(.label = "0", .categorical = "1")),
+                "~7,9007199254740993 -> =-1,2");
+    assert_text(spell(path, OPTIONS(.terms = RT_TERMS_COLUMN, .label = "1")),
+                " -> =7,9007199254740992");
+    assert_that(last_table()->label.remainders[0] == 0 && last_table()->label.remainders[1] == 1);
 }
 
 Test(npy, other_arrays_are_refused_with_a_remedy)

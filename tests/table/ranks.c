@@ -43,7 +43,7 @@ Test(ranks, warn_once_of_what_no_rank_can_see_alone)
 {
     const rt_read_options *y = OPTIONS(.label = "y");
     assert_told_alike(repeat("x,y\nMale,0\n", "other,%zu\n", 70, "male,1\n"), y, "letter case");
-    assert_told_alike(repeat("x,y\n", "2024-01-01,%zu\n", 70, ""), y, "looks like a date");
+    assert_told_alike(repeat("x,y\n", "01/02/2024,%zu\n", 70, "13/02/2024,1\n"), y, "day first");
     assert_told_alike(repeat("x,y\n", "%zu,1\n", 30, "a,1\nb,1\nc,1\n"), y, "30 of its 33");
     assert_told_alike(repeat("x,y\n", "%zu,1\n", 40, "780,1\n"), y,
                       "is the sum of the cells above");
@@ -66,14 +66,6 @@ Test(ranks, judge_a_column_by_all_files)
     assert_reads("x;y\n1,234;0\fx;y\n1,5;1", "x=1.234,1.5 -> y=0,1", .label = "y");
     assert_reads("y,x\n0,1\f\fx,y\n2,1", "x=1,2 -> y=0,1", .label = "y");
     assert_reads("1 0:1\f0 qid:4 2:3", "=1,0 =0,0 =0,3 -> =1,0 @ qid~?,4", .label = NULL);
-}
-
-Test(ranks, refuse_more_classes_than_any_one_of_them_has)
-{
-    assert_refused(repeat("x,y\n", "v%zu,1\n", RT_MAX_LEVELS + 1, ""), "more than 65535",
-                   .label = "x");
-    read_again_on_shards(3, names, 1, OPTIONS(.label = "x"));
-    check_text(last_shard_error(), "more than 65535 different texts", false, __FILE__, __LINE__);
 }
 
 typedef struct lists {

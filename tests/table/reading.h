@@ -3,7 +3,7 @@
 #define TEST_TABLE_READING_H
 
 #include "support/support.h"
-#include "table/schema.h"
+#include "table/schema/schema.h"
 
 #include <stdio.h>
 #include <string.h>

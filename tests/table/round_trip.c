@@ -140,7 +140,8 @@ static void check_column(const rt_column *column, const grid *g, size_t c)
     assert_that(column->level_count == levels);
     for (size_t r = 0; r < g->rows; r++) {
         const double cell = g->cells[r][c];
-        assert_same_bits(values[r], g->is_text[c] && !isnan(cell) ? code_of[(size_t)cell] : cell);
+        assert_same_bits(isnan(values[r]) ? NAN : values[r],
+                         g->is_text[c] && !isnan(cell) ? code_of[(size_t)cell] : cell);
     }
 }
 

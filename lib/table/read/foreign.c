@@ -2,7 +2,6 @@
 #include "table/read/source.h"
 
 #include "runtime/loops.h"
-#include "table/read/names.h"
 
 #define SAVE "save it as CSV"
 #define IN_PYTHON(call) SAVE ", or read it in Python with " call
@@ -13,7 +12,7 @@ static const struct {
     size_t offset;
     const char *magic, *name, *remedy;
 } formats[] = {
-    {0, "PAR1\x15", "Parquet", IN_PYTHON("pandas.read_parquet")},
+    {0, "PAR1\x15", "Parquet", SAVE ", or give its path to reprotree.Table in Python"},
     {0, "ARROW1", "Arrow or Feather", IN_PYTHON("pandas.read_feather")},
     {0, "\x89HDF", "HDF5", IN_PYTHON("pandas.read_hdf")},
     {0, "SQLite format 3", "an SQLite database", IN_PYTHON("pandas.read_sql")},
@@ -33,7 +32,7 @@ static bool is_arff(rt_text rest)
         rt_text line = rt_take_line(&rest);
         word = rt_take_word(&line);
     }
-    return rt_is_called("@relation", word);
+    return rt_text_is(word, "@relation");
 }
 
 rt_status rt_refuse_foreign_format(rt_text head, const char *path)

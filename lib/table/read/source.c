@@ -69,19 +69,22 @@ static rt_status cannot_read(const rt_source *source)
     return RT_FAIL(RT_ERROR_FILE, "cannot read %s: %s", source->path, strerror(errno));
 }
 
+static void unmap(void *mapping_)
+{
+    const rt_text *mapping = mapping_;
+    munmap((void *)mapping->at, mapping->length);
+}
+
 static bool map_file(rt_source *source, int descriptor)
 {
     struct stat status;
-    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+    rt_text *mapping = RT_NEW(&source->arena, rt_text, 1);
+    if (!mapping || fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    const size_t bytes = (size_t)status.st_size;
-    void *mapping = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (mapping == MAP_FAILED)
-        return false;
-    source->content = (rt_text){mapping, bytes};
-    source->mapping = mapping;
-    source->mapping_bytes = bytes;
-    return true;
+    mapping->length = (size_t)status.st_size;
+    mapping->at = mmap(NULL, mapping->length, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    source->content = *mapping;
+    return mapping->at != MAP_FAILED && rt_arena_adopt(&source->arena, mapping, unmap) == RT_OK;
 }
 
 static rt_status read_stream(rt_source *source, const rt_context *context, int descriptor)
@@ -114,7 +117,7 @@ static rt_status load(rt_source *source, const rt_context *context)
 
 static void replace_content(rt_source *source, rt_text content, rt_arena *owner)
 {
-    rt_source_close(source);
+    rt_arena_release(&source->arena);
     source->content = content;
     source->arena = rt_arena_take(owner);
 }
@@ -194,12 +197,4 @@ rt_status rt_source_open(rt_source *source, const rt_context *context, size_t pa
     rt_take_prefix(&source->content, RT_BOM);
     source->part = part_of(source->content, part, parts);
     return refuse_nul(source, context, source->part);
-}
-
-void rt_source_close(rt_source *source)
-{
-    if (source->mapping)
-        munmap(source->mapping, source->mapping_bytes);
-    source->mapping = NULL;
-    rt_arena_release(&source->arena);
 }

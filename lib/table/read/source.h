@@ -3,7 +3,7 @@
 #define RT_TABLE_READ_SOURCE_H
 
 #include "runtime/context.h"
-#include "table/read/text.h"
+#include "table/columns/text.h"
 
 #define RT_BOM "\uFEFF"
 #define RT_NPY_MAGIC "\x93NUMPY"
@@ -14,24 +14,18 @@ typedef struct rt_source {
     const char *encoding; /* or NULL for UTF-8 */
     rt_text content;      /* a .npy array, or else text with no BOM and no NUL */
     rt_text part;         /* the whole lines of a text that this rank reads; all of an array */
-    void *mapping;        /* of a plain file; NULL if the content is in the arena */
-    size_t mapping_bytes;
-    rt_arena arena;
+    rt_arena arena;       /* holds the content, or a plain file's mapping */
 } rt_source;
 
 /* A source with no content, as that of another rank. "-" is standard input. */
 rt_source rt_source_named(const char *path, const char *encoding);
 
 /* Takes one of so many parts of about equal length. Only that part of a plain file is read, and
- * checked for NUL. Close the source even if this fails. */
+ * checked for NUL. Release its arena even if this fails. */
 RT_CHECKED rt_status rt_source_open(rt_source *source, const rt_context *context, size_t part,
                                     size_t parts);
-void rt_source_close(rt_source *source);
 
 /* Fails, with the format's name, if a file that starts so is of a known one that has no reader. */
 RT_CHECKED rt_status rt_refuse_foreign_format(rt_text head, const char *path);
-
-/* The end of a message about text that is not UTF-8. */
-#define RT_NOT_UTF8 "is not UTF-8; name the file's encoding, as in {encoding=windows-1252}"
 
 #endif

@@ -1,7 +1,7 @@
 """Dask collections as tables, a partition at a time."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, Unpack
 
 import dask.array
@@ -71,15 +71,19 @@ class Table:
         weight: Any = None,
         group: Any = None,
         base_margin: Any = None,
-        categorical: Iterable[int | str] | str = (),
+        categorical: _table.Keys = (),
         classes: bool = False,
+        ignore: _table.Keys = (),
+        **reading: Unpack[_table.Reading],
     ) -> None:
         features = _by_rows(features, "the features")
         sides = {"label": label, "weight": weight, "group": group, "base_margin": base_margin}
         self._collections = {"features": features}
         self._options: dict[str, Any] = {
-            "categorical": _table.list_features(categorical),
+            "categorical": _table.list_keys(categorical),
             "classes": classes,
+            "ignore": _table.list_keys(ignore),
+            **reading,
         }
         for name, side in sides.items():
             is_names = isinstance(side, list | tuple) and all(isinstance(s, str) for s in side)

@@ -17,6 +17,7 @@ from distributed import (
     secede,
 )
 
+from .. import _table
 from .._callbacks import Metric, Objective
 from .._calls import warn
 from .._collective import c_collective
@@ -25,7 +26,6 @@ from .._model import Model
 from .._native import ffi
 from .._settings import Settings
 from .._train import Request, list_tables, train_in
-from ._agreement import own_table
 from ._mail import Cancelled, Mail, close_inbox, open_inbox
 from ._partitions import Part, Table, join_parts
 from ._placement import place, wait_for
@@ -64,7 +64,7 @@ def _run_rank(job: _Job, rank: int, parts: list[list[Part]]) -> tuple[Model, lis
     with contextlib.suppress(Cancelled), _naming_worker(job.addresses[rank]):
         mail = Mail(job.name, rank, job.addresses, job.timeout)
         tables = [
-            own_table(mail, join_parts(own, empty), options, warnings.append)
+            _table.Table(**join_parts(own, empty), **options)
             for own, (empty, options) in zip(parts, job.tables, strict=True)
         ]
         transport, listener = ffi.new_handle(mail), ffi.new_handle(warnings.append)

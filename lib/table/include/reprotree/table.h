@@ -1,4 +1,5 @@
-/* Tables: columns in memory, and the readers that fill them. docs/data.md has the file rules. */
+/* Tables: typed columns from files, Arrow or your own arrays, and the one binding that says what
+ * their cells mean. docs/data.md has its rules. */
 #ifndef REPROTREE_TABLE_H
 #define REPROTREE_TABLE_H
 
@@ -17,6 +18,10 @@ extern "C" {
 typedef enum rt_role { RT_FEATURE, RT_LABEL, RT_WEIGHT, RT_GROUP, RT_BASE_MARGIN } rt_role;
 typedef enum rt_cell_type { RT_FLOAT64, RT_FLOAT32 } rt_cell_type;
 
+/* What a column holds. A boolean is 0 or 1. A time is seconds: since 1970 in UTC, since midnight,
+ * or of a duration. RT_OTHER, such as a list, has no cells and can only be left out. */
+typedef enum rt_type { RT_NUMBER, RT_INTEGER, RT_BOOLEAN, RT_TIME, RT_TEXT, RT_OTHER } rt_type;
+
 /* A view of one column's cells. NaN is a missing value, and a float32 means its exact value. */
 typedef struct rt_column {
     size_t size;
@@ -30,16 +35,30 @@ typedef struct rt_column {
     const uint32_t *entry_rows;
     size_t entries;
 
-    /* The cells of a categorical column are indices into `levels`, which are UTF-8 and may be in
-     * any order, repeated or unused. Without `levels`, each distinct number is a level. */
+    /* If there are `levels`, the cells are indices into them. They are UTF-8, and may be in any
+     * order, repeated or unused. In a categorical column, each distinct level or else number is a
+     * category. In another, the binding reads the levels as it would the cells of a file. */
     bool categorical;
     const char *const *levels;
     size_t level_count;
+
+    rt_type holds;
+    bool verbatim; /* the levels are told apart by their bytes, even if all are numbers */
+
+    /* For integers that float64 rounds: what must be added to each stored cell. Or NULL. */
+    const double *remainders;
 } rt_column;
+
+/* Each count of 10^-places seconds as a time, correctly rounded. `places` is at most 18. INT64_MIN,
+ * which is NumPy's NaT, gives NaN. */
+void rt_ticks_to_seconds(double *seconds, const int64_t *ticks, size_t count, size_t places);
 
 /* Rows of features. Each row may also have a label, a weight, the id of its group (for ranking, its
  * query), and a base margin for each output. */
 typedef struct rt_table rt_table;
+
+/* The columns that a model was trained on: their names, types, positions and levels. */
+typedef struct rt_schema rt_schema;
 
 RT_CHECKED rt_status rt_table_create(rt_table **table, size_t rows);
 void rt_table_free(rt_table *table);
@@ -47,6 +66,14 @@ void rt_table_free(rt_table *table);
 /* Appends a feature or a base margin, or sets the label, weight or group. Nothing that `column`
  * points to is copied: it must outlive the table. */
 RT_CHECKED rt_status rt_table_add(rt_table *table, rt_role role, const rt_column *column);
+
+/* A table whose features are the columns of an Arrow stream (reprotree/arrow.h), unbound. A stream
+ * of anything but structs is one column. The stream is read to its end and released, even on
+ * failure. Floats that have no nulls and are all in one array are not copied. With a `schema`, the
+ * columns that it does not use are left as RT_OTHER. */
+struct ArrowArrayStream;
+RT_CHECKED rt_status rt_table_from_arrow(rt_table **table, const rt_context *context,
+                                         struct ArrowArrayStream *stream, const rt_schema *schema);
 
 /* A copy of the listed rows, in the order listed; they may repeat. A sparse column stays sparse.
  * The copy borrows `source`'s names and levels. */
@@ -70,10 +97,16 @@ const rt_column *rt_table_base_margin(const rt_table *table, size_t output);
 /* The cells of rows [first, first + count), as doubles. */
 void rt_column_read(double *values, const rt_column *column, size_t first, size_t count);
 
-/* ---- Reading files ---- */
+/* The feature that has this name, else the only one that has it but for ASCII letter case and the
+ * spaces round it. */
+RT_CHECKED rt_status rt_table_find(size_t *feature, const rt_table *table, const char *name);
 
-/* The columns that a model was trained on: their names, positions and levels. */
-typedef struct rt_schema rt_schema;
+/* For each name, whether the binding to a schema may want that column, so that the others need not
+ * be converted. With no schema, it may want any. */
+RT_CHECKED rt_status rt_schema_may_use(bool *may_use, const rt_schema *schema,
+                                       const char *const *names, size_t count);
+
+/* ---- Binding ---- */
 
 typedef enum rt_header { RT_HEADER_AUTO, RT_HEADER_YES, RT_HEADER_NO } rt_header;
 
@@ -97,8 +130,7 @@ typedef struct rt_read_options {
     rt_header header;
     char delimiter; /* default: inferred */
     bool own_files; /* the paths are this rank's alone, and not the list that all ranks share */
-    bool
-        as_is; /* only warn of a likely mistake, such as a line of totals, and read it as written */
+    bool as_is;     /* read a likely mistake, such as a line of totals, as written, and only warn */
 
     /* To read data for a model. The table then has the schema's features, in its order and of
      * its kinds, found by name or else by position. `label`, `weight`, `group`, `base_margin`
@@ -115,12 +147,20 @@ typedef struct rt_read_options {
     /* To read the terms of a sum, with no schema. The table has the terms as its label, their
      * factors as its weight, and the keys `group_by` as its one feature, of any number of levels.
      * All are dense, and there may be no rows. A weight of 0 is kept. Terms and factors may be
-     * hexadecimal or NaN. A missing one is an error, or with `skip_missing` drops its row. */
+     * hexadecimal or NaN, and have `remainders` if some are long integers. A missing one is an
+     * error, or with `skip_missing` drops its row. */
     rt_terms terms;
     bool skip_missing;
     const char *group_by;
 
+    /* Text is categories unless a file spells plain numbers, as under the setting `text-columns
+     * categories`. With a schema, its model's setting decides. */
+    bool text_is_categories;
     const char *encoding; /* of text, by a name that iconv knows; default: UTF-8 */
+
+    /* These settle what a column's own cells leave open. */
+    const char *decimal;    /* the mark: "." or "," */
+    const char *date_order; /* "dmy", "mdy" or "ymd" */
 } rt_read_options;
 
 /* Reads delimited text, LibSVM or .npy files, gzipped or not, as one table. "-" is standard
@@ -132,6 +172,14 @@ typedef struct rt_read_options {
 RT_CHECKED rt_status rt_table_read(rt_table **table, const rt_context *context,
                                    const char *const *paths, size_t path_count,
                                    const rt_read_options *options);
+
+/* The same for a table in memory, whose features stand for the columns of a file. If it has a label
+ * or base margins, its side columns stay as they are. Rows of weight 0 decide nothing, but are
+ * kept. The result borrows from `source`.
+ *
+ * Training and prediction bind a table themselves, with no options. Call this to give some. */
+RT_CHECKED rt_status rt_table_bind(rt_table **table, const rt_context *context,
+                                   const rt_table *source, const rt_read_options *options);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

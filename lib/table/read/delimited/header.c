@@ -1,7 +1,7 @@
 #include "table/read/delimited/header.h"
 
 typedef struct search {
-    rt_reader *reader;
+    rt_binding *binding;
     const char *path;
     const rt_sample *sample;
     const rt_record *begin, *end;
@@ -26,33 +26,12 @@ static bool is_full(const search *s, const rt_record *record)
     return fits(s, record) && 2 * (record->filled + !record->cells[0].length) > s->reach;
 }
 
-static bool is_text(rt_form form)
+static bool is_one_column(const search *s)
 {
-    return form != RT_FORM_MISSING && !rt_is_number(form);
+    return s->binding->may_be_one_column && s->reach == 1;
 }
 
 /* ---- By the names that the options, the model or another file expect ---- */
-
-static rt_status expect(rt_text **names, size_t *count, rt_arena *arena, rt_text name)
-{
-    RT_TRY(RT_RESERVE(arena, *names, *count + 1));
-    (*names)[(*count)++] = name;
-    return RT_OK;
-}
-
-static rt_status expect_schema(search *s, const rt_schema *schema)
-{
-    rt_text *names = NULL;
-    size_t count = 0;
-    for (size_t f = 0; f < schema->feature_count; f++)
-        RT_TRY(expect(&names, &count, s->arena, rt_text_of(schema->features[f].name)));
-    s->enough = count;
-    for (size_t side = 0; side < rt_schema_side_count(schema); side++)
-        if (rt_schema_side(schema, side)->name)
-            RT_TRY(
-                expect(&names, &count, s->arena, rt_text_of(rt_schema_side(schema, side)->name)));
-    return rt_names_create(&s->expected, s->arena, names, count);
-}
 
 static rt_status expect_options(search *s, const rt_read_options *options)
 {
@@ -66,8 +45,10 @@ static rt_status expect_options(search *s, const rt_read_options *options)
         while (rest.length) {
             const rt_text name = rt_take_item(&rest);
             /* The width is an index too, from someone who counts from 1. */
-            if (name.length && !(rt_parse_index(&index, name) && index <= s->sample->width))
-                RT_TRY(expect(&names, &count, s->arena, name));
+            if (!name.length || (rt_parse_index(&index, name) && index <= s->sample->width))
+                continue;
+            RT_TRY(RT_RESERVE(s->arena, names, count + 1));
+            names[count++] = name;
         }
     }
     s->enough = 1;
@@ -85,7 +66,7 @@ static size_t names_in(const search *s, const rt_record *record, const rt_record
             continue;
         last_holder[name] = record;
         found++;
-        named_numbers += rt_is_number(record->forms[i]);
+        named_numbers += (record->traits[i] & RT_FIGURES) != 0;
     }
     const bool has_words = found > named_numbers;
     const bool has_other_numbers = record->numbers > named_numbers;
@@ -118,9 +99,9 @@ static bool heads_column(const search *s, const rt_record *record, size_t i, con
 {
     ptrdiff_t lead = 0;
     for (; below < s->end; below++)
-        if (below->count == s->sample->width && below->forms[i] != RT_FORM_MISSING)
-            lead += below->forms[i] <= RT_FORM_FORMATTED ? 1 : -1;
-    return lead > 0 && is_text(record->forms[i]);
+        if (below->count == s->sample->width && !(below->traits[i] & RT_BLANKS))
+            lead += below->traits[i] & RT_FIGURES ? 1 : -1;
+    return lead > 0 && rt_is_text(record->traits[i]);
 }
 
 static bool heads_numbers(const search *s, const rt_record *record)
@@ -141,7 +122,7 @@ static bool same_cells(const rt_record *a, const rt_record *b)
 
 static rt_status mark_levels(bool *seen, const search *s, const rt_record *record)
 {
-    const rt_schema *schema = s->reader->options.schema;
+    const rt_schema *schema = s->binding->options.schema;
     rt_names cells;
     RT_TRY(rt_names_create(&cells, s->arena, record->cells, record->reach));
     for (size_t f = 0; f <= schema->feature_count; f++) {
@@ -169,12 +150,12 @@ static rt_status is_familiar(bool *familiar, const search *s, const rt_record *r
         for (size_t i = 0; i < record->reach; i++)
             seen[i] |= rt_text_equal(record->cells[i], below->cells[i]);
     }
-    if (s->reader->options.schema)
+    if (s->binding->options.schema)
         RT_TRY(mark_levels(seen, s, record));
     size_t count = 0, texts = 0;
     for (size_t i = 0; i < record->reach; i++) {
-        texts += is_text(record->forms[i]);
-        count += is_text(record->forms[i]) && seen[i];
+        texts += rt_is_text(record->traits[i]);
+        count += rt_is_text(record->traits[i]) && seen[i];
     }
     *familiar = 2 * count >= texts;
     return RT_OK;
@@ -183,17 +164,17 @@ static rt_status is_familiar(bool *familiar, const search *s, const rt_record *r
 static bool has_gaps(const search *s, const rt_record *record)
 {
     for (size_t i = !record->cells[0].length; i < s->reach; i++)
-        if (record->forms[i] == RT_FORM_MISSING)
+        if (record->traits[i] & RT_BLANKS)
             return true;
     return false;
 }
 
 /* In one column a title is as full as a header, and only a blank line sets it apart. */
-static const rt_record *skip_title_of_terms(const search *s)
+static const rt_record *skip_title_of_column(const search *s)
 {
     const rt_record *top = s->first_full;
     for (const rt_record *r = top; r < s->end; r++) {
-        if (r->filled && (!is_text(r->forms[0]) || rt_looks_like_number(r->cells[0])))
+        if (r->filled && (!rt_is_text(r->traits[0]) || rt_stands_for_number(r->cells[0])))
             break;
         if (r->filled && r > top && fits(s, r) && (r->line > r[-1].line + 1 || !r[-1].filled))
             top = r;
@@ -206,8 +187,8 @@ static rt_status find_by_cells(const rt_record **header, const rt_record **doubt
                                const search *s)
 {
     const rt_record *first = s->first_full, *comment = s->begin;
-    if (first && s->reader->options.terms && s->reach == 1)
-        first = skip_title_of_terms(s);
+    if (first && is_one_column(s))
+        first = skip_title_of_column(s);
     if (first && !first->numbers) {
         bool familiar;
         RT_TRY(is_familiar(&familiar, s, first));
@@ -226,13 +207,13 @@ static rt_status find_by_cells(const rt_record **header, const rt_record **doubt
 
 static rt_status settle_text(const rt_record **header, const search *s, const rt_record *record)
 {
-    const bool has_schema = s->reader->options.schema != NULL, alone = record + 1 == s->end;
+    const bool has_schema = s->binding->options.schema != NULL, alone = record + 1 == s->end;
     if (s->expected_by_options && s->expected.count && !has_schema) {
         *header = record; /* the options misspell a name, and their message lists the right ones */
         return RT_OK;
     }
-    if (s->reader->options.terms && s->reach == 1)
-        return RT_OK; /* it is refused as a term, with the remedy */
+    if (is_one_column(s))
+        return RT_OK; /* it is refused as a number, with the remedy */
     if (s->expected_by_options && !alone)
         return RT_FAIL(
             RT_ERROR_DATA,
@@ -241,10 +222,8 @@ static rt_status settle_text(const rt_record **header, const search *s, const rt
             s->path, record->line);
     if (s->expected_by_options && !has_schema)
         *header = record;
-    if (rt_may_remark(s->reader))
-        rt_say(s->reader->context, RT_WARNING,
-               "%s, line %zu is read as %s; if not, give {header=%s}", s->path, record->line,
-               *header ? "a header" : "data", *header ? "no" : "yes");
+    rt_remark(s->binding, RT_WARNING, "%s, line %zu is read as %s; if not, give {header=%s}",
+              s->path, record->line, *header ? "a header" : "data", *header ? "no" : "yes");
     return RT_OK;
 }
 
@@ -253,7 +232,7 @@ static size_t start_of_count(const rt_record *record)
 {
     size_t start = SIZE_MAX, value;
     for (size_t i = 0, seen = 0; i < record->reach; i++) {
-        if (!rt_is_number(record->forms[i]))
+        if (!(record->traits[i] & RT_FIGURES))
             continue;
         if (!rt_parse_index(&value, record->cells[i]) || (seen && value != start + seen))
             return SIZE_MAX;
@@ -295,12 +274,12 @@ static rt_status check_numbered(const search *s, const rt_record *record)
                        s->path, record->line);
     bool fractions_below = false;
     for (const rt_record *below = record + 1; below < s->end; below++)
-        fractions_below |= below->count > 1 && (below->forms[0] > RT_FORM_UNMARKED ||
-                                                below->forms[1] > RT_FORM_UNMARKED);
+        fractions_below |= below->count > 1 && (below->traits[0] | below->traits[1]) & RT_FILLED &
+                                                   ~(rt_traits)RT_IS_INTEGER;
     if (is_year(start) && has_no_years_below(s, record))
-        return rt_doubt(s->reader, COUNTS_UP, s->path, record->line, start);
-    if ((is_year(start) || (start == 0 && fractions_below)) && rt_may_remark(s->reader))
-        rt_say(s->reader->context, RT_WARNING, COUNTS_UP, s->path, record->line, start);
+        return rt_doubt(s->binding, COUNTS_UP, s->path, record->line, start);
+    if (is_year(start) || (start == 0 && fractions_below))
+        rt_remark(s->binding, RT_WARNING, COUNTS_UP, s->path, record->line, start);
     return RT_OK;
 }
 
@@ -321,9 +300,9 @@ static bool passes_for_row(const search *s, const rt_record *record, size_t from
     bool names_numbers = false;
     for (size_t i = 0; i < record->reach; i++) {
         names_numbers |= i >= from && heads_column(s, record, i, top) &&
-                         !lists_index(s->reader->options.categorical, i);
+                         !lists_index(s->binding->options.categorical, i);
         for (const rt_record *below = top; below < s->end; below++)
-            if (below->count == s->sample->width && is_text(record->forms[i]) &&
+            if (below->count == s->sample->width && rt_is_text(record->traits[i]) &&
                 rt_text_equal(record->cells[i], below->cells[i]) && !same_cells(record, below))
                 return true;
     }
@@ -339,8 +318,7 @@ static rt_guess weigh_guess(const search *s, const rt_record *header)
 /* The mark makes the first cell text, so that cell shows nothing in a line that has numbers. */
 static bool is_prose(const search *s, const rt_record *comment, const rt_record *first)
 {
-    return (s->reader->options.terms && s->reach == 1) ||
-           !passes_for_row(s, comment, comment->numbers > 0, first);
+    return is_one_column(s) || !passes_for_row(s, comment, comment->numbers > 0, first);
 }
 
 /* Lower in the file, a line that starts with "#" is a row. So with no header to end the comments,
@@ -350,7 +328,7 @@ static rt_status find_marked_row(const rt_record **row, const search *s, const r
     for (size_t i = 0; i < s->sample->wide_comment_count && !*row; i++)
         if (!is_prose(s, &s->sample->wide_comments[i], first))
             *row = &s->sample->wide_comments[i];
-    if (!*row || s->reader->options.header == RT_HEADER_NO)
+    if (!*row || s->binding->options.header == RT_HEADER_NO)
         return RT_OK;
     return RT_FAIL(RT_ERROR_DATA,
                    "%s, line %zu starts with \"#\" but has the cells of a row, so it may be a "
@@ -365,7 +343,7 @@ static const rt_record *skip_titles(const search *s)
 {
     const rt_record *record = s->begin;
     for (; record < s->end; record++) {
-        const bool is_title = record->reach == 1 && is_text(record->forms[0]) &&
+        const bool is_title = record->reach == 1 && rt_is_text(record->traits[0]) &&
                               rt_names_find(&s->expected, record->cells[0]) == RT_NO_POSITION;
         const bool is_remark = rt_starts_with(record->cells[0], "#");
         const bool skip = record->count == s->sample->width
@@ -386,7 +364,7 @@ static const rt_record *declared_header(const search *s, const rt_record *first)
 
 static rt_status start_search(search *s, const rt_names *known)
 {
-    const rt_read_options *options = &s->reader->options;
+    const rt_read_options *options = &s->binding->options;
     for (const rt_record *record = s->begin; record < s->end; record++)
         if (record->count == s->sample->width)
             s->reach = rt_max(s->reach, record->reach);
@@ -398,8 +376,10 @@ static rt_status start_search(search *s, const rt_names *known)
         if (s->plain_data->numbers && !heads_numbers(s, s->plain_data))
             break;
     }
-    if (rt_schema_has_names(options->schema))
-        return expect_schema(s, options->schema);
+    if (rt_schema_has_names(options->schema)) {
+        s->enough = options->schema->feature_count;
+        return rt_schema_names(&s->expected, s->arena, options->schema);
+    }
     if (!known)
         return expect_options(s, options);
     s->expected = *known;
@@ -407,14 +387,14 @@ static rt_status start_search(search *s, const rt_names *known)
     return RT_OK;
 }
 
-rt_status rt_find_header(rt_top *top, rt_reader *reader, const rt_sample *sample, const char *path,
-                         const rt_names *known, bool may_wait)
+rt_status rt_find_header(rt_top *top, rt_binding *binding, const rt_sample *sample,
+                         const char *path, const rt_names *known, bool may_wait)
 {
     RT_SCOPED rt_arena scratch = {0};
-    search s = {reader,           path, sample, sample->records, sample->records + sample->count,
+    search s = {binding,          path, sample, sample->records, sample->records + sample->count,
                 .arena = &scratch};
     RT_TRY(start_search(&s, known));
-    const rt_header choice = reader->options.header;
+    const rt_header choice = binding->options.header;
     const rt_record *first = skip_titles(&s), *header = NULL, *doubtful = NULL;
 
     if (choice != RT_HEADER_NO)

@@ -21,7 +21,7 @@ typedef struct rt_top {
 /* `known` is the header of another file of the table, or NULL. With `may_wait`, a sample that is
  * all text and settles nothing gives RT_NO_POSITION for `first_data`: ask again after the other
  * files. */
-RT_CHECKED rt_status rt_find_header(rt_top *top, rt_reader *reader, const rt_sample *sample,
+RT_CHECKED rt_status rt_find_header(rt_top *top, rt_binding *binding, const rt_sample *sample,
                                     const char *path, const rt_names *known, bool may_wait);
 
 #endif

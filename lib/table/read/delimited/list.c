@@ -5,7 +5,7 @@
 enum { SAMPLE_BYTES = 1 << 14 };
 
 typedef struct candidate {
-    rt_reader *reader;
+    rt_binding *binding;
     const char *path;
     rt_text body, comment; /* the last comment above the body */
     size_t line;
@@ -15,12 +15,6 @@ typedef struct candidate {
 static bool holds(rt_text text, char c)
 {
     return memchr(text.at, c, text.length) != NULL;
-}
-
-static rt_form form_of(const candidate *c, rt_text text)
-{
-    double value;
-    return rt_read_cell(&value, &c->reader->missing, text);
 }
 
 /* ---- The body ---- */
@@ -81,7 +75,7 @@ static bool commas_separate(const candidate *c)
             end++;
         const rt_text word = {sample.at + begin, end - begin};
         if (has_unquoted_comma(word) &&
-            (word.at[word.length - 1] == ',' || form_of(c, word) == RT_FORM_WORDS))
+            (word.at[word.length - 1] == ',' || rt_is_text(rt_traits_of(c->binding, word))))
             return true;
     }
     return false;
@@ -105,7 +99,7 @@ static size_t find_doubtful_line(rt_text *found, const candidate *c)
         const rt_text line = rt_trim(rt_take_line(&rest));
         if (!holds(line, ' ') && !holds(line, ','))
             continue;
-        const bool may_be_one = form_of(c, line) <= RT_FORM_FORMATTED;
+        const bool may_be_one = !rt_is_text(rt_traits_of(c->binding, line));
         if (!may_be_one && holds(line, ' '))
             return 0;
         if (may_be_one && !first) {
@@ -146,7 +140,7 @@ static rt_status settle_delimiter(candidate *c, bool is_one_line, bool in_bracke
             by_spaces ? "" : rt_phrase_of("give {delimiter=';'} for decimal commas, or ").text);
     c->delimiter = by_spaces ? ' ' : ',';
     if (!in_brackets)
-        rt_say(c->reader->context, RT_WARNING,
+        rt_say(c->binding->context, RT_WARNING,
                "%s, line %zu: %s is read as several numbers; if it is one, remove its separators",
                c->path, number, rt_quote_text(line).text);
     return RT_OK;
@@ -163,9 +157,9 @@ static tally count_items(const candidate *c, rt_text line)
     RT_SCOPED_RECORDS items = {c->path, c->delimiter, sample_of(line), .is_list = true};
     tally t = {0};
     while (items.rest.length && rt_records_next(&items) == RT_OK && !items.is_blank) {
-        const rt_form form = form_of(c, items.text);
-        t.items += form != RT_FORM_MISSING;
-        t.numbers += form != RT_FORM_MISSING && form <= RT_FORM_FORMATTED;
+        const rt_traits traits = rt_traits_of(c->binding, items.text);
+        t.items += !(traits & RT_BLANKS);
+        t.numbers += (traits & RT_FIGURES) != 0;
     }
     return t;
 }
@@ -197,14 +191,14 @@ static rt_status find_ragged_line(size_t *odd_line, const candidate *c)
     return RT_OK;
 }
 
-static rt_status take_header(candidate *c, rt_sheet *sheet)
+static rt_status take_header(candidate *c, rt_file *file)
 {
     const rt_text header = rt_trim(rt_take_line(&c->body));
-    sheet->header_line = c->line++;
-    RT_TRY(rt_check_name_of_terms(c->reader, c->path, sheet->header_line, header));
-    rt_say(c->reader->context, RT_NOTE, "%s: skipping the header %s on line %zu", c->path,
-           rt_quote_text(header).text, sheet->header_line);
-    return RT_OK;
+    size_t repeated;
+    file->header_line = c->line++;
+    rt_say(c->binding->context, RT_NOTE, "%s: skipping the header %s on line %zu", c->path,
+           rt_quote_text(header).text, file->header_line);
+    return rt_names_from_header(&file->names, &repeated, &c->binding->scratch, &header, 1, 1);
 }
 
 static rt_text first_line(rt_text text)
@@ -212,12 +206,12 @@ static rt_text first_line(rt_text text)
     return rt_take_line(&text);
 }
 
-rt_status rt_survey_list(rt_sheet *sheet, rt_reader *reader)
+rt_status rt_survey_list(rt_sheet *sheet, rt_binding *binding)
 {
-    const rt_read_options *options = &reader->options;
-    const bool declared = options->terms == RT_TERMS_LIST;
+    const rt_read_options *options = &binding->options;
+    const bool declared = binding->is_list;
     rt_file *file = sheet->file;
-    candidate c = {reader, file->source.path, file->source.content, rt_text_of(""), .line = 1};
+    candidate c = {binding, file->path, file->source->content, rt_text_of(""), .line = 1};
     trim_end(&c.body);
     skip_comments(&c);
     const bool in_brackets = take_brackets(&c.body);
@@ -228,7 +222,7 @@ rt_status rt_survey_list(rt_sheet *sheet, rt_reader *reader)
         (options->header == RT_HEADER_AUTO && top.items && !top.numbers && !in_brackets)) {
         if (!declared)
             return RT_OK;
-        RT_TRY(take_header(&c, sheet));
+        RT_TRY(take_header(&c, file));
     }
     const bool is_one_line = first_line(c.body).length == c.body.length;
     if (!options->delimiter) {
@@ -252,7 +246,7 @@ rt_status rt_survey_list(rt_sheet *sheet, rt_reader *reader)
     sheet->body_line = c.line;
     if (ragged_line)
         rt_say(
-            reader->context, RT_WARNING,
+            binding->context, RT_WARNING,
             "%s, line %zu differs in length from those above, so the file is read as one list of "
             "numbers separated by %s; confirm with {terms=list}, or mend the line",
             c.path, ragged_line, rt_name_delimiter(c.delimiter).text);

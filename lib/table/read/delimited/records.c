@@ -221,22 +221,21 @@ static size_t count_of(char c, rt_text text)
 }
 
 /* Prose has commas, so cells alone show nothing unless tabs part them. */
-static bool have_numbers_alike(rt_text a, rt_text b, const rt_records *r, const rt_missing *missing)
+static bool have_numbers_alike(rt_text a, rt_text b, const rt_records *r, const rt_binding *binding)
 {
     bool share_one = false;
     for (size_t i = 0; i < r->count; i++) {
-        double value;
-        const rt_form x = rt_read_cell(&value, missing, rt_take_cell(&a, r->delimiter));
-        const rt_form y = rt_read_cell(&value, missing, rt_take_cell(&b, r->delimiter));
-        if (x != RT_FORM_MISSING && y != RT_FORM_MISSING && rt_is_number(x) != rt_is_number(y))
+        const rt_traits x = rt_traits_of(binding, rt_take_cell(&a, r->delimiter));
+        const rt_traits y = rt_traits_of(binding, rt_take_cell(&b, r->delimiter));
+        if ((x & RT_FIGURES && rt_is_text(y)) || (y & RT_FIGURES && rt_is_text(x)))
             return false;
-        share_one |= rt_is_number(x) && rt_is_number(y);
+        share_one |= x & RT_FIGURES && y & RT_FIGURES;
     }
     return share_one || r->delimiter == '\t';
 }
 
 /* More quotes than the two would show a writer that knows how to quote. */
-bool rt_records_may_be_rows(const rt_records *r, const rt_missing *missing)
+bool rt_records_may_be_rows(const rt_records *r, const rt_binding *binding)
 {
     if (r->count < 2 || count_of('"', r->text) != 2)
         return false;
@@ -245,5 +244,5 @@ bool rt_records_may_be_rows(const rt_records *r, const rt_missing *missing)
         if (count_of(r->delimiter, last = rt_take_line(&rest)) + 1 != r->count)
             return false;
     rest = r->text;
-    return have_numbers_alike(rt_take_line(&rest), last, r, missing);
+    return have_numbers_alike(rt_take_line(&rest), last, r, binding);
 }

@@ -2,7 +2,7 @@
 #ifndef RT_TABLE_READ_RECORDS_H
 #define RT_TABLE_READ_RECORDS_H
 
-#include "table/read/cell.h"
+#include "table/read/delimited/sample.h"
 
 #include <csv.h>
 
@@ -41,6 +41,6 @@ RT_CHECKED rt_status rt_records_split(rt_records *records);
 
 /* True if a record of several lines is more likely several rows, of which the first starts a cell
  * with a quote and the last ends one so, as `"Heroes` and `single 12"` do. */
-bool rt_records_may_be_rows(const rt_records *records, const rt_missing *missing);
+bool rt_records_may_be_rows(const rt_records *records, const rt_binding *binding);
 
 #endif

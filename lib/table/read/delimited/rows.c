@@ -12,11 +12,10 @@
 enum { CHUNK_BYTES = 1 << 18 };
 
 /* An empty row is a blank line that could have been meant as a row of missing values. */
-typedef enum kind { ROW, BLANK, EMPTY_ROW, WEIGHTLESS_ROW, REPEATED_HEADER, KIND_COUNT } kind;
+typedef enum kind { ROW, BLANK, EMPTY_ROW, REPEATED_HEADER, KIND_COUNT } kind;
 
 typedef struct rt_chunk {
     const rt_sheet *sheet;
-    size_t weight;            /* its position, or RT_NO_POSITION */
     const char *begin, *stop; /* the chunk has the records that start in between */
     size_t first_line, first_row;
 
@@ -32,7 +31,7 @@ typedef struct rt_chunk {
 static rt_records open_chunk(const rt_chunk *chunk)
 {
     const rt_sheet *sheet = chunk->sheet;
-    return (rt_records){sheet->file->source.path, sheet->delimiter,
+    return (rt_records){sheet->file->path, sheet->delimiter,
                         rt_text_between(chunk->begin, rt_text_end(sheet->body)),
                         .next_line = chunk->first_line, .is_list = sheet->file->is_list};
 }
@@ -48,7 +47,7 @@ static rt_status split_row(rt_records *records, const rt_sheet *sheet)
 /* CR CR LF, which comes of writing CRLF to a text stream on Windows, ends only one row. */
 static bool is_doubled_line_end(rt_text blank, const rt_sheet *sheet)
 {
-    return blank.at > sheet->file->source.content.at &&
+    return blank.at > sheet->file->source->content.at &&
            rt_starts_with(rt_text_between(blank.at - 1, rt_text_end(sheet->body)), "\r\r\n");
 }
 
@@ -69,30 +68,20 @@ static kind kind_of_line(const rt_records *records, const rt_sheet *sheet)
 }
 
 /* Moves to the next record, and tells what it is. */
-static rt_status advance(kind *found, rt_records *records, const rt_chunk *chunk,
-                         const rt_missing *missing)
+static rt_status advance(kind *found, rt_records *records, const rt_sheet *sheet)
 {
     RT_TRY(rt_records_next(records));
-    *found = kind_of_line(records, chunk->sheet);
-    if (*found != ROW)
-        return RT_OK;
+    *found = kind_of_line(records, sheet);
     /* Refusing lines too short for their cells keeps the table's size in proportion to the text. */
-    if (chunk->weight != RT_NO_POSITION || records->text.length + 1 < chunk->sheet->width)
-        RT_TRY(split_row(records, chunk->sheet));
-    if (chunk->weight != RT_NO_POSITION) {
-        double weight;
-        rt_read_cell(&weight, missing, records->cells[chunk->weight]);
-        *found = weight == 0 ? WEIGHTLESS_ROW : ROW;
-    }
-    return RT_OK;
+    return *found == ROW && records->text.length + 1 < sheet->width ? split_row(records, sheet)
+                                                                    : RT_OK;
 }
 
 /* ---- Indexing ---- */
 
 static rt_status cut_chunks(rt_rows *rows, const rt_sheet *sheet)
 {
-    const size_t weight = rt_position_of_weights(rows->reader, sheet->file);
-    const rt_text body = sheet->body, part = sheet->file->source.part;
+    const rt_text body = sheet->body, part = sheet->file->source->part;
     const char *first = part.at > body.at ? part.at : body.at;
     const char *last =
         rt_text_end(part) < rt_text_end(body) ? rt_text_end(part) : rt_text_end(body);
@@ -100,22 +89,22 @@ static rt_status cut_chunks(rt_rows *rows, const rt_sheet *sheet)
         const char *begin = rest.at;
         rest = rt_text_between(begin + rt_min(CHUNK_BYTES, rest.length), rt_text_end(rest));
         rt_take_line(&rest);
-        RT_TRY(RT_RESERVE(&rows->reader->scratch, rows->chunks, rows->chunk_count + 1));
-        rows->chunks[rows->chunk_count++] = (rt_chunk){sheet, weight, begin, .stop = rest.at};
+        RT_TRY(RT_RESERVE(&rows->binding->scratch, rows->chunks, rows->chunk_count + 1));
+        rows->chunks[rows->chunk_count++] = (rt_chunk){sheet, begin, .stop = rest.at};
     }
     return RT_OK;
 }
 
-static rt_status measure(rt_chunk *chunk, const rt_missing *missing)
+static rt_status measure(rt_chunk *chunk, const rt_binding *binding)
 {
     RT_SCOPED_RECORDS records = open_chunk(chunk);
     memset(chunk->records, 0, sizeof chunk->records);
     chunk->run_count = chunk->joined.count = 0;
     for (size_t expected_line = SIZE_MAX; records.rest.at < chunk->stop;) {
         kind found;
-        RT_TRY(advance(&found, &records, chunk, missing));
+        RT_TRY(advance(&found, &records, chunk->sheet));
         const rt_range lines = {records.line - chunk->first_line, records.next_line - records.line};
-        if (lines.count > 1 && !chunk->joined.count && rt_records_may_be_rows(&records, missing))
+        if (lines.count > 1 && !chunk->joined.count && rt_records_may_be_rows(&records, binding))
             chunk->joined = lines;
         const size_t row = chunk->records[found]++;
         if (found != ROW)
@@ -136,8 +125,7 @@ static void measure_in_hope(void *job, size_t item, size_t thread)
 {
     (void)thread;
     const rt_rows *rows = job;
-    rows->chunks[item].is_measured =
-        measure(&rows->chunks[item], &rows->reader->missing_target) == RT_OK;
+    rows->chunks[item].is_measured = measure(&rows->chunks[item], rows->binding) == RT_OK;
 }
 
 /* Where a sheet's next record starts. */
@@ -146,7 +134,7 @@ typedef struct place {
 } place;
 
 static rt_status join_chunk(rt_chunk *chunk, place *next, size_t records[KIND_COUNT],
-                            rt_reader *reader)
+                            rt_binding *binding)
 {
     const char *body = chunk->sheet->body.at;
     chunk->first_line = next->line;
@@ -156,19 +144,22 @@ static rt_status join_chunk(rt_chunk *chunk, place *next, size_t records[KIND_CO
         chunk->is_measured = false;
     }
     if (!chunk->is_measured) /* a fault is met again, now that its line is known */
-        RT_TRY(measure(chunk, &reader->missing_target));
+        RT_TRY(measure(chunk, binding));
     if (chunk->joined.count)
         RT_TRY(rt_doubt(
-            reader,
+            binding,
             "%s, line %zu: a quote joins this line and the next %zu into one row, though they look "
             "like rows of their own; if the quote is text, put its cell in quotes and double it",
-            chunk->sheet->file->source.path, chunk->first_line + chunk->joined.first,
+            chunk->sheet->file->path, chunk->first_line + chunk->joined.first,
             chunk->joined.count - 1));
     *next = (place){(size_t)(chunk->end - body), chunk->first_line + chunk->lines};
 
     for (size_t i = 0; i < chunk->run_count; i++)
-        RT_TRY(rt_set_origin(reader, records[ROW] + chunk->runs[i].first_row, chunk->sheet->file,
-                             chunk->first_line + chunk->runs[i].first_line));
+        RT_TRY(
+            rt_add_origin(binding->table, (rt_origin){records[ROW] + chunk->runs[i].first_row,
+                                                      chunk->sheet->file->path,
+                                                      chunk->first_line + chunk->runs[i].first_line,
+                                                      .is_list = chunk->sheet->file->is_list}));
     for (kind k = 0; k < KIND_COUNT; k++)
         records[k] += chunk->records[k];
     return RT_OK;
@@ -176,52 +167,52 @@ static rt_status join_chunk(rt_chunk *chunk, place *next, size_t records[KIND_CO
 
 static rt_status join_chunks(size_t records[KIND_COUNT], const rt_rows *rows)
 {
-    rt_reader *reader = rows->reader;
-    const rt_context sharing = rt_sharers_of_a_file(reader), *sharers = &sharing;
+    rt_binding *binding = rows->binding;
+    const rt_context sharing = rt_sharers_of_a_file(binding), *sharers = &sharing;
     size_t c = 0;
-    for (const rt_sheet *sheet = rows->sheets; sheet < rows->sheets + reader->file_count; sheet++) {
+    for (const rt_sheet *sheet = rows->sheets; sheet < rows->sheets + binding->file_count;
+         sheet++) {
         place next = {0, sheet->body_line};
         for (size_t turn = 0; turn < rt_ranks(sharers); turn++) {
             for (; turn == rt_rank(sharers) && c < rows->chunk_count &&
                    rows->chunks[c].sheet == sheet;
                  c++)
-                RT_TRY(join_chunk(&rows->chunks[c], &next, records, reader));
+                RT_TRY(join_chunk(&rows->chunks[c], &next, records, binding));
             RT_TRY(rt_broadcast(sharers, turn, &next, sizeof next));
         }
     }
     return RT_OK;
 }
 
-static rt_status report_skipped(const rt_reader *reader, const size_t own[KIND_COUNT])
+static rt_status report_skipped(const rt_binding *binding, const size_t own[KIND_COUNT])
 {
     size_t records[KIND_COUNT];
     for (kind k = 0; k < KIND_COUNT; k++) {
         records[k] = own[k];
-        RT_TRY(rt_all_reduce_size(reader->context, &records[k], RT_SUM_INT64));
+        RT_TRY(rt_all_reduce_size(binding->context, &records[k], RT_SUM_INT64));
     }
-    if (records[EMPTY_ROW] && reader->options.terms)
-        rt_say(reader->context, RT_NOTE, "skipped %zu empty line%s", records[EMPTY_ROW],
+    if (records[EMPTY_ROW])
+        rt_say(binding->context, RT_NOTE, "skipped %zu empty line%s", records[EMPTY_ROW],
                rt_plural(records[EMPTY_ROW]));
     if (records[REPEATED_HEADER])
-        rt_say(reader->context, RT_NOTE, "skipped %zu repeat%s of the header",
+        rt_say(binding->context, RT_NOTE, "skipped %zu repeat%s of the header",
                records[REPEATED_HEADER], rt_plural(records[REPEATED_HEADER]));
     return RT_OK;
 }
 
-rt_status rt_rows_index(rt_rows *rows, rt_reader *reader, const rt_sheet *sheets)
+rt_status rt_rows_index(rt_rows *rows, rt_binding *binding, const rt_sheet *sheets)
 {
-    *rows = (rt_rows){.reader = reader, .sheets = sheets};
-    for (size_t i = 0; i < reader->file_count; i++)
+    *rows = (rt_rows){.binding = binding, .sheets = sheets};
+    for (size_t i = 0; i < binding->file_count; i++)
         RT_TRY(cut_chunks(rows, &sheets[i]));
-    rt_parallel_for(reader->context, rows->chunk_count, measure_in_hope, rows);
+    rt_parallel_for(binding->context, rows->chunk_count, measure_in_hope, rows);
     size_t records[KIND_COUNT] = {0};
     const rt_status status = join_chunks(records, rows);
     for (size_t i = 0; i < rows->chunk_count; i++)
         rt_arena_release(&rows->chunks[i].arena);
     RT_TRY(status);
-    RT_TRY(report_skipped(reader, records));
-    reader->dropped_rows = records[WEIGHTLESS_ROW];
-    return rt_set_rows(reader, records[ROW]);
+    RT_TRY(report_skipped(binding, records));
+    return rt_set_rows(binding, records[ROW]);
 }
 
 /* ---- Visiting ---- */
@@ -229,21 +220,20 @@ rt_status rt_rows_index(rt_rows *rows, rt_reader *reader, const rt_sheet *sheets
 typedef struct visitor {
     rt_row_visitor *of_cells;
     void *job;
-    rt_line_visitor *of_lines; /* or NULL */
+    rt_line_visitor *of_lines;
 } visitor;
 
-static rt_status visit_chunk(const rt_rows *rows, const rt_chunk *chunk, visitor visit,
-                             size_t thread)
+static rt_status visit_chunk(const rt_chunk *chunk, visitor visit, size_t thread)
 {
     RT_SCOPED_RECORDS records = open_chunk(chunk);
     /* Counting rows, not bytes, holds even if another process is writing to the file. */
     for (size_t row = 0; row < chunk->records[ROW] && records.rest.length;) {
         kind found;
-        RT_TRY(advance(&found, &records, chunk, &rows->reader->missing_target));
+        RT_TRY(advance(&found, &records, chunk->sheet));
         if (found != ROW)
             continue;
         const rt_line line = {chunk->first_row + row++, chunk->sheet, records.text};
-        if (visit.of_lines && !records.is_split && visit.of_lines(visit.job, &line, thread))
+        if (!records.is_split && visit.of_lines(visit.job, &line, thread))
             continue;
         RT_TRY(split_row(&records, chunk->sheet));
         RT_TRY(visit.of_cells(visit.job, &(rt_row){line.index, chunk->sheet->file, records.cells},
@@ -271,17 +261,17 @@ static void tour_chunk(void *tour_, size_t chunk, size_t thread)
     failure *mine = &t->failures[thread];
     if (mine->status != RT_OK && mine->chunk < chunk)
         return;
-    const rt_status status = visit_chunk(t->rows, &t->rows->chunks[chunk], t->visit, thread);
+    const rt_status status = visit_chunk(&t->rows->chunks[chunk], t->visit, thread);
     if (status == RT_OK)
         return;
     *mine = (failure){.status = status, .chunk = chunk};
     snprintf(mine->message, sizeof mine->message, "%s", rt_error_message());
 }
 
-rt_status rt_rows_visit_lines(const rt_rows *rows, rt_line_visitor *visit_line,
-                              rt_row_visitor *visit, void *job)
+rt_status rt_rows_visit(const rt_rows *rows, rt_line_visitor *visit_line, rt_row_visitor *visit,
+                        void *job)
 {
-    const rt_context *context = rows->reader->context;
+    const rt_context *context = rows->binding->context;
     RT_SCOPED rt_arena scratch = {0};
     failure *failures = RT_NEW(&scratch, failure, rt_threads(context));
     RT_TRY(rt_arena_status(&scratch));
@@ -293,51 +283,4 @@ rt_status rt_rows_visit_lines(const rt_rows *rows, rt_line_visitor *visit_line,
         if (f->status != RT_OK && (!first || f->chunk < first->chunk))
             first = f;
     return first ? RT_FAIL(first->status, "%s", first->message) : RT_OK;
-}
-
-rt_status rt_rows_visit(const rt_rows *rows, rt_row_visitor *visit, void *job)
-{
-    return rt_rows_visit_lines(rows, NULL, visit, job);
-}
-
-/* ---- Messages ---- */
-
-static const rt_chunk *chunk_of(const rt_rows *rows, size_t row)
-{
-    const rt_chunk *chunk = rows->chunks;
-    while (row >= chunk->first_row + chunk->records[ROW])
-        chunk++;
-    return chunk;
-}
-
-typedef struct citation {
-    size_t row, position;
-    rt_phrase cell;
-} citation;
-
-static rt_status quote_cell(void *job, const rt_row *row, size_t thread)
-{
-    (void)thread;
-    citation *wanted = job;
-    if (row->index != wanted->row)
-        return RT_OK;
-    wanted->cell = rt_quote_text(row->cells[wanted->position]);
-    return RT_ERROR_ABORTED;
-}
-
-rt_phrase rt_rows_cite(const rt_rows *rows, size_t row, size_t slot)
-{
-    const rt_table *table = rows->reader->table;
-    const rt_chunk *chunk = chunk_of(rows, row);
-    citation wanted = {row, rt_position_of_slot(chunk->sheet->file, slot), {"the cell"}};
-    visit_chunk(rows, chunk, (visitor){quote_cell, &wanted, NULL}, 0);
-    return rt_phrase_of("%.320s: %s", rt_name_cell(table, rt_slot(table, slot), row).text,
-                        wanted.cell.text);
-}
-
-bool rt_rows_opens_file(const rt_rows *rows, size_t row)
-{
-    const rt_chunk *chunk = chunk_of(rows, row);
-    return !chunk->sheet->header_line && !chunk->sheet->file->is_list &&
-           chunk->begin == chunk->sheet->body.at && row == chunk->first_row;
 }

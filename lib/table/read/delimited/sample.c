@@ -41,13 +41,13 @@ static opening skip_preamble(const rt_source *source)
     return start;
 }
 
-static rt_status keep_record(rt_record *record, rt_arena *arena, const rt_missing *missing,
+static rt_status keep_record(rt_record *record, rt_arena *arena, const rt_binding *binding,
                              const rt_records *from)
 {
     *record = (rt_record){.onward = rt_text_between(from->text.at, rt_text_end(from->rest)),
                           .line = from->line,
                           .cells = RT_NEW(arena, rt_text, from->count),
-                          .forms = RT_NEW(arena, rt_form, from->count),
+                          .traits = RT_NEW(arena, rt_traits, from->count),
                           .count = from->count};
     char *bytes = RT_NEW(arena, char, from->text.length);
     RT_TRY(rt_arena_status(arena));
@@ -55,9 +55,8 @@ static rt_status keep_record(rt_record *record, rt_arena *arena, const rt_missin
         const rt_text cell = from->cells[i];
         record->cells[i] = (rt_text){memcpy(bytes, cell.at, cell.length), cell.length};
         bytes += cell.length;
-        double value;
-        record->forms[i] = rt_read_cell(&value, missing, cell);
-        record->numbers += rt_is_number(record->forms[i]);
+        record->traits[i] = rt_traits_of(binding, cell);
+        record->numbers += (record->traits[i] & RT_FIGURES) != 0;
         record->filled += cell.length > 0;
         if (cell.length)
             record->reach = i + 1;
@@ -89,7 +88,7 @@ static size_t usual_width(const rt_sample *sample)
 }
 
 /* On failure the sample holds the records before the fault. */
-static rt_status take_records(rt_sample *sample, rt_arena *arena, const rt_missing *missing,
+static rt_status take_records(rt_sample *sample, rt_arena *arena, const rt_binding *binding,
                               const opening *start, char delimiter)
 {
     enum { FEWEST_RECORDS = 8, ENOUGH_BYTES = 1 << 18 };
@@ -103,7 +102,7 @@ static rt_status take_records(rt_sample *sample, rt_arena *arena, const rt_missi
             continue;
         RT_TRY(rt_records_split(&records));
         rt_record *record = &sample->records[sample->count];
-        RT_TRY(keep_record(record, arena, missing, &records));
+        RT_TRY(keep_record(record, arena, binding, &records));
         record->is_comment = start->in_comment && record->line == start->line;
         bytes += records.text.length;
         sample->count++;
@@ -124,17 +123,17 @@ static bool holds_wanted_name(const rt_record *record, const rt_read_options *op
     const char *name =
         rt_schema_has_names(options->schema) ? options->schema->features[0].name : options->label;
     for (size_t i = 0; name && i < record->count; i++)
-        if (!rt_is_number(record->forms[i]) &&
+        if (!(record->traits[i] & RT_FIGURES) &&
             rt_compare_loosely(record->cells[i], rt_text_of(name)) == 0)
             return true;
     return false;
 }
 
-static merit judge(const rt_reader *reader, const opening *start, char delimiter)
+static merit judge(const rt_binding *binding, const opening *start, char delimiter)
 {
     RT_SCOPED rt_arena scratch = {0};
     rt_sample sample;
-    const rt_status status = take_records(&sample, &scratch, &reader->missing, start, delimiter);
+    const rt_status status = take_records(&sample, &scratch, binding, start, delimiter);
     const size_t width = usual_width(&sample);
     merit m = {.is_regular = status == RT_OK};
     size_t numbers = 0;
@@ -142,7 +141,7 @@ static merit judge(const rt_reader *reader, const opening *start, char delimiter
         if (r->is_comment)
             continue;
         if (r->count == width) {
-            m.has_name |= holds_wanted_name(r, &reader->options);
+            m.has_name |= holds_wanted_name(r, &binding->options);
             m.records++;
             numbers += r->numbers;
         } else if (m.records) {
@@ -160,43 +159,42 @@ static bool is_better(merit a, merit b)
     return a.records != b.records ? a.records > b.records : a.numbers > b.numbers;
 }
 
-/* Terms under a name with no comma are one column, whatever commas they have themselves. */
-static bool is_one_column_of_terms(const rt_reader *reader, const opening *start)
+/* Numbers under a name with no comma are one column, whatever commas they have themselves. */
+static bool is_one_column(const rt_binding *binding, const opening *start)
 {
     RT_SCOPED rt_arena scratch = {0};
     rt_sample sample;
-    if (!reader->options.terms || reader->options.weight || reader->options.group_by ||
-        take_records(&sample, &scratch, &reader->missing, start, '\t') != RT_OK ||
-        usual_width(&sample) != 1)
+    if (!binding->may_be_one_column ||
+        take_records(&sample, &scratch, binding, start, '\t') != RT_OK || usual_width(&sample) != 1)
         return false;
     const rt_record *name = NULL;
-    size_t terms = 0, others = 0;
+    size_t numbers = 0, others = 0;
     for (const rt_record *r = sample.records; r < sample.records + sample.count; r++) {
-        if (r->forms[0] <= RT_FORM_FORMATTED)
-            terms++;
-        else if (terms)
+        if (r->traits[0] & (RT_FIGURES | RT_IS_QUANTITY | RT_BLANKS))
+            numbers++;
+        else if (numbers)
             others++;
         else
             name = r;
     }
-    if (!name || terms <= others || memchr(name->cells[0].at, ',', name->cells[0].length))
+    if (!name || numbers <= others || memchr(name->cells[0].at, ',', name->cells[0].length))
         return false;
     const bool may_be_names = memchr(name->cells[0].at, ' ', name->cells[0].length) != NULL;
-    if (reader->options.label)
-        return holds_wanted_name(name, &reader->options);
-    return !may_be_names || judge(reader, start, ' ').numbers == 0;
+    if (binding->options.label)
+        return holds_wanted_name(name, &binding->options);
+    return !may_be_names || judge(binding, start, ' ').numbers == 0;
 }
 
 /* Commas come after tabs and semicolons, since they may be decimal marks. Spaces are in most text,
  * and so are the last resort. */
-static char find_delimiter(const rt_reader *reader, const opening *start)
+static char find_delimiter(const rt_binding *binding, const opening *start)
 {
-    if (is_one_column_of_terms(reader, start))
+    if (is_one_column(binding, start))
         return '\t';
     char chosen = ',';
     merit best = {0};
     for (const char *delimiter = "\t;,|"; *delimiter; delimiter++) {
-        const merit m = judge(reader, start, *delimiter);
+        const merit m = judge(binding, start, *delimiter);
         if (is_better(m, best)) {
             best = m;
             chosen = *delimiter;
@@ -204,11 +202,11 @@ static char find_delimiter(const rt_reader *reader, const opening *start)
     }
     if (best.records)
         return chosen;
-    const merit spaces = judge(reader, start, ' ');
+    const merit spaces = judge(binding, start, ' ');
     return spaces.is_regular && spaces.numbers > 0 ? ' ' : ',';
 }
 
-static rt_status take_wide_comments(rt_sample *sample, rt_arena *arena, const rt_missing *missing,
+static rt_status take_wide_comments(rt_sample *sample, rt_arena *arena, const rt_binding *binding,
                                     const opening *start)
 {
     rt_text rest = start->whole;
@@ -222,7 +220,7 @@ static rt_status take_wide_comments(rt_sample *sample, rt_arena *arena, const rt
             continue;
         RT_TRY(RT_RESERVE(arena, sample->wide_comments, sample->wide_comment_count + 1));
         rt_record *comment = &sample->wide_comments[sample->wide_comment_count++];
-        RT_TRY(keep_record(comment, arena, missing, &records));
+        RT_TRY(keep_record(comment, arena, binding, &records));
         comment->onward = onward;
     }
     return RT_OK;
@@ -243,7 +241,7 @@ static row_names find_row_names(const rt_sample *sample, const rt_record *header
     bool are_sure = is_quoted(header), last_is_used = false;
     for (const rt_record *row = first; row < end; row++) {
         are_sure &=
-            is_quoted(row) && (rt_is_blank(sample->delimiter) || rt_is_number(row->forms[0]));
+            is_quoted(row) && (rt_is_blank(sample->delimiter) || (row->traits[0] & RT_FIGURES));
         last_is_used |= row->reach == sample->width;
         for (const rt_record *above = first; above < row; above++)
             if (rt_text_equal(above->cells[0], row->cells[0]))
@@ -255,14 +253,14 @@ static row_names find_row_names(const rt_sample *sample, const rt_record *header
 }
 
 /* R's write.table leaves no cell in the header for its row names. This gives them an empty one. */
-static rt_status head_row_names(rt_sample *sample, rt_arena *arena, rt_reader *reader,
+static rt_status head_row_names(rt_sample *sample, rt_arena *arena, rt_binding *binding,
                                 const char *path)
 {
     size_t top = 0;
     while (top < sample->count &&
            (sample->records[top].count != sample->width || sample->records[top].is_comment))
         top++;
-    if (!top || top == sample->count || holds_wanted_name(&sample->records[top], &reader->options))
+    if (!top || top == sample->count || holds_wanted_name(&sample->records[top], &binding->options))
         return RT_OK;
     rt_record *header = &sample->records[top - 1];
     const bool is_short_header = !header->is_comment && !header->numbers &&
@@ -272,52 +270,52 @@ static rt_status head_row_names(rt_sample *sample, rt_arena *arena, rt_reader *r
     if (found == NO_ROW_NAMES)
         return RT_OK;
     if (found == POSSIBLE_ROW_NAMES)
-        RT_TRY(rt_doubt(reader,
+        RT_TRY(rt_doubt(binding,
                         "%s, line %zu has %zu cells, where other lines have %zu, so their first "
                         "may be a row name, as R writes; add the name that is lacking",
                         path, header->line, header->count, sample->width));
     rt_text *cells = RT_NEW(arena, rt_text, sample->width);
-    rt_form *forms = RT_NEW(arena, rt_form, sample->width);
+    rt_traits *traits = RT_NEW(arena, rt_traits, sample->width);
     RT_TRY(rt_arena_status(arena));
     cells[0] = rt_text_of("");
-    forms[0] = RT_FORM_MISSING;
+    traits[0] = RT_IS_MISSING;
     memcpy(cells + 1, header->cells, header->count * sizeof *cells);
-    memcpy(forms + 1, header->forms, header->count * sizeof *forms);
+    memcpy(traits + 1, header->traits, header->count * sizeof *traits);
     header->cells = cells;
-    header->forms = forms;
+    header->traits = traits;
     header->count = header->reach = sample->width;
     return RT_OK;
 }
 
-static rt_status take_sample(rt_sample *sample, rt_arena *arena, rt_reader *reader,
+static rt_status take_sample(rt_sample *sample, rt_arena *arena, rt_binding *binding,
                              const opening *start)
 {
-    char delimiter = reader->options.delimiter;
+    char delimiter = binding->options.delimiter;
     if (!delimiter)
         delimiter = start->declared_delimiter;
     if (!delimiter)
-        delimiter = find_delimiter(reader, start);
+        delimiter = find_delimiter(binding, start);
     *sample = (rt_sample){.has_comments = start->in_comment};
-    RT_TRY(take_records(sample, arena, &reader->missing, start, delimiter));
+    RT_TRY(take_records(sample, arena, binding, start, delimiter));
     sample->width = usual_width(sample);
-    if (reader->options.header != RT_HEADER_NO)
-        RT_TRY(head_row_names(sample, arena, reader, start->path));
-    return take_wide_comments(sample, arena, &reader->missing, start);
+    if (binding->options.header != RT_HEADER_NO)
+        RT_TRY(head_row_names(sample, arena, binding, start->path));
+    return take_wide_comments(sample, arena, binding, start);
 }
 
-rt_status rt_sample_take(rt_sample *sample, rt_arena *arena, rt_reader *reader,
+rt_status rt_sample_take(rt_sample *sample, rt_arena *arena, rt_binding *binding,
                          const rt_source *source)
 {
     const opening start = skip_preamble(source);
-    RT_TRY(take_sample(sample, arena, reader, &start));
-    if (sample->width || !start.in_comment || reader->options.header != RT_HEADER_NO)
+    RT_TRY(take_sample(sample, arena, binding, &start));
+    if (sample->width || !start.in_comment || binding->options.header != RT_HEADER_NO)
         return RT_OK;
 
     /* There are only comments, which may be one part of a table whose rows start with "#". */
     const opening as_rows = {start.path, start.whole, start.whole_line,
                              .declared_delimiter = start.declared_delimiter};
     rt_sample rows;
-    if (take_sample(&rows, arena, reader, &as_rows) == RT_OK && rows.delimiter != ' ' &&
+    if (take_sample(&rows, arena, binding, &as_rows) == RT_OK && rows.delimiter != ' ' &&
         rows.width > 1 && rows.records[0].numbers)
         *sample = rows;
     return RT_OK;

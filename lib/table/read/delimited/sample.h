@@ -6,12 +6,23 @@
 
 enum { RT_SAMPLE_RECORDS = 100 };
 
+/* What a cell would be in any column. */
+static inline rt_traits rt_traits_of(const rt_binding *binding, rt_text cell)
+{
+    return rt_bind_cell(binding, RT_NO_SLOT, cell, RT_AS_WRITTEN).traits;
+}
+
+static inline bool rt_is_text(rt_traits traits)
+{
+    return !(traits & (RT_FIGURES | RT_BLANKS));
+}
+
 typedef struct rt_record {
     rt_text onward; /* the file from this record on */
     size_t line;
     bool is_comment; /* its cells are what follows the "# " */
     rt_text *cells;
-    rt_form *forms;
+    rt_traits *traits;
     size_t count;
     size_t reach;           /* up to its last cell that is not empty */
     size_t filled, numbers; /* cells */
@@ -31,7 +42,7 @@ typedef struct rt_sample {
 } rt_sample;
 
 /* Finds the delimiter, unless the options or the file declare it. */
-RT_CHECKED rt_status rt_sample_take(rt_sample *sample, rt_arena *arena, rt_reader *reader,
+RT_CHECKED rt_status rt_sample_take(rt_sample *sample, rt_arena *arena, rt_binding *binding,
                                     const rt_source *source);
 
 #endif

@@ -2,7 +2,7 @@
  * straight into its sparse column. */
 #include "table/read/libsvm/syntax.h"
 
-#include "table/utf8.h"
+#include "table/columns/dictionary.h"
 
 typedef struct tally {
     uint32_t entries;  /* that are yet to be filled in */
@@ -10,8 +10,7 @@ typedef struct tally {
 } tally;
 
 typedef struct matrix {
-    rt_reader *reader;
-    size_t weight;       /* its index, or RT_NO_POSITION */
+    rt_binding *binding;
     size_t rows;         /* so far in this pass */
     size_t lines_before; /* this rank's part of a divided file */
 
@@ -21,8 +20,7 @@ typedef struct matrix {
     bool has_queries;
 
     size_t known_columns; /* a higher index that fills no slot is an error */
-    const char **ids;     /* the levels of the group: one for each run of rows */
-    rt_slab id_texts;
+    rt_dictionary ids;    /* of the groups, which stay text so that long integers stay apart */
 } matrix;
 
 /* ---- Lines ---- */
@@ -31,12 +29,13 @@ typedef rt_status line_visitor(matrix *m, const rt_libsvm_line *r);
 
 static rt_status visit_lines(matrix *m, line_visitor *visit)
 {
-    const rt_reader *reader = m->reader;
+    const rt_binding *binding = m->binding;
     m->rows = 0;
-    for (const rt_file *file = reader->files; file < reader->files + reader->file_count; file++) {
+    for (const rt_file *file = binding->files; file < binding->files + binding->file_count;
+         file++) {
         rt_libsvm_line r = {.file = file, .number = m->lines_before};
-        for (rt_text rest = file->source.part;
-             rt_libsvm_take_line(&r, &rest, reader->options.features_only);)
+        for (rt_text rest = file->source->part;
+             rt_libsvm_take_line(&r, &rest, binding->options.features_only);)
             RT_TRY(visit(m, &r));
     }
     return RT_OK;
@@ -44,60 +43,14 @@ static rt_status visit_lines(matrix *m, line_visitor *visit)
 
 static rt_status count_lines_before(matrix *m)
 {
-    rt_reader *reader = m->reader;
-    size_t own = 0, *lines = RT_NEW(&reader->scratch, size_t, rt_ranks(reader->context));
-    RT_TRY(rt_arena_status(&reader->scratch));
-    for (rt_text rest = reader->files->source.part; rest.length; own++)
+    rt_binding *binding = m->binding;
+    size_t own = 0, *lines = RT_NEW(&binding->scratch, size_t, rt_ranks(binding->context));
+    RT_TRY(rt_arena_status(&binding->scratch));
+    for (rt_text rest = binding->files->source->part; rest.length; own++)
         rt_take_line(&rest);
-    RT_TRY(rt_all_gather_equal(lines, reader->context, &own, sizeof own));
-    m->lines_before = rt_total_of(lines, rt_rank(reader->context));
+    RT_TRY(rt_all_gather_equal(lines, binding->context, &own, sizeof own));
+    m->lines_before = rt_total_of(lines, rt_rank(binding->context));
     return RT_OK;
-}
-
-/* ---- Weights ---- */
-
-static size_t wanted_weight_index(const rt_read_options *options)
-{
-    size_t index;
-    if (options->features_only || options->terms)
-        return RT_NO_POSITION;
-    if (options->weight && !options->resuming &&
-        rt_parse_index(&index, rt_text_of(options->weight)))
-        return index < RT_MAX_COLUMNS ? index : RT_NO_POSITION;
-    if (options->schema && rt_trained_without_columns(options->schema))
-        return rt_side_position(&options->schema->layout, RT_WEIGHT_SIDE);
-    return RT_NO_POSITION;
-}
-
-static rt_status stop_at_weight(matrix *m, const rt_libsvm_line *r)
-{
-    rt_libsvm_pair p;
-    RT_TRY(rt_libsvm_find(&p, r, m->weight));
-    return p.word.length ? RT_ERROR_ABORTED : RT_OK;
-}
-
-/* Data for a model has no weights, rather than weights of 0, if no line has their index. */
-static rt_status find_weights(matrix *m)
-{
-    m->weight = wanted_weight_index(&m->reader->options);
-    if (m->weight == RT_NO_POSITION || !m->reader->options.schema)
-        return RT_OK;
-    const rt_status status = visit_lines(m, stop_at_weight);
-    bool found = status == RT_ERROR_ABORTED;
-    RT_TRY(found ? RT_OK : status);
-    RT_TRY(rt_any(m->reader->context, &found));
-    if (!found)
-        m->weight = RT_NO_POSITION;
-    return RT_OK;
-}
-
-static rt_status weigh_line(double *weight, const matrix *m, const rt_libsvm_line *r)
-{
-    *weight = m->weight == RT_NO_POSITION;
-    rt_libsvm_pair p = {0};
-    if (m->weight != RT_NO_POSITION)
-        RT_TRY(rt_libsvm_find(&p, r, m->weight));
-    return p.word.length ? rt_libsvm_value(weight, &m->reader->missing_target, r, p) : RT_OK;
 }
 
 /* ---- The first pass ---- */
@@ -106,7 +59,7 @@ static rt_status count_pair(matrix *m, const rt_libsvm_line *r, rt_libsvm_pair p
 {
     if (p.index >= m->columns) {
         m->columns = p.index + 1;
-        RT_TRY(RT_RESERVE(&m->reader->scratch, m->tallies, m->columns));
+        RT_TRY(RT_RESERVE(&m->binding->scratch, m->tallies, m->columns));
     }
     tally *t = &m->tallies[p.index];
     if (t->last_row == m->rows)
@@ -117,11 +70,7 @@ static rt_status count_pair(matrix *m, const rt_libsvm_line *r, rt_libsvm_pair p
 
 static rt_status count_line(matrix *m, const rt_libsvm_line *r)
 {
-    double label, weight;
-    RT_TRY(rt_libsvm_label(&label, m->reader, r));
-    RT_TRY(weigh_line(&weight, m, r));
-    m->reader->dropped_rows += weight == 0;
-    if (weight == 0 || ++m->rows > RT_MAX_ROWS)
+    if (++m->rows > RT_MAX_ROWS)
         return RT_OK;
     size_t queries = 0;
     for (rt_text rest = r->pairs, word; (word = rt_take_word(&rest)).length;) {
@@ -148,14 +97,14 @@ static bool occurs(const matrix *m, size_t index)
 
 static rt_status share_indices(matrix *m)
 {
-    rt_reader *reader = m->reader;
-    RT_TRY(rt_any(reader->context, &m->has_queries));
-    RT_TRY(rt_all_reduce_size(reader->context, &m->columns, RT_MAX_INT64));
-    RT_TRY(RT_RESERVE(&reader->scratch, m->tallies, m->columns));
-    RT_TRY(RT_RESERVE(&reader->scratch, m->occurs, m->columns));
+    rt_binding *binding = m->binding;
+    RT_TRY(rt_any(binding->context, &m->has_queries));
+    RT_TRY(rt_all_reduce_size(binding->context, &m->columns, RT_MAX_INT64));
+    RT_TRY(RT_RESERVE(&binding->scratch, m->tallies, m->columns));
+    RT_TRY(RT_RESERVE(&binding->scratch, m->occurs, m->columns));
     for (size_t index = 0; index < m->columns; index++)
         m->occurs[index] = entries_at(m, index) > 0;
-    return rt_all_reduce(reader->context, m->occurs, m->columns, RT_MAX_INT64);
+    return rt_all_reduce(binding->context, m->occurs, m->columns, RT_MAX_INT64);
 }
 
 /* ---- Columns ---- */
@@ -163,17 +112,16 @@ static rt_status share_indices(matrix *m)
 /* The files share their indices, so they are planned as one. */
 static rt_status plan_columns(matrix *m)
 {
-    rt_reader *reader = m->reader;
-    const rt_schema *schema = reader->options.schema;
+    rt_binding *binding = m->binding;
+    const rt_schema *schema = binding->options.schema;
     const bool sparse = schema && rt_trained_without_columns(schema);
     const size_t known = sparse ? schema->layout.columns : schema ? schema->feature_count : 0;
-    rt_file *file = reader->files;
+    rt_file *file = binding->files;
     file->columns = rt_max(m->columns, known);
-    file->spare_columns = reader->options.terms != RT_TERMS_NONE;
-    const size_t file_count = reader->file_count;
-    reader->file_count = 1;
-    const rt_status status = rt_plan(reader);
-    reader->file_count = file_count;
+    const size_t file_count = binding->file_count;
+    binding->file_count = 1;
+    const rt_status status = rt_plan(binding);
+    binding->file_count = file_count;
     RT_TRY(status);
 
     const bool ignores_others = sparse && !rt_schema_has_names(schema);
@@ -182,165 +130,141 @@ static rt_status plan_columns(matrix *m)
     while (top > known && (!occurs(m, top - 1) || file->slots[top - 1] != RT_NO_SLOT))
         top--;
     if (ignores_others && top > known)
-        rt_say(reader->context, RT_NOTE,
+        rt_say(binding->context, RT_NOTE,
                "%s: ignoring indices from %zu to %zu, which the model's training data did not have",
-               file->source.path, known, top - 1);
+               file->path, known, top - 1);
     return RT_OK;
 }
 
 /* For a model, a side column whose index is in no line is absent, rather than all zeros. */
 static rt_status settle_absent_sides(const matrix *m)
 {
-    const rt_reader *reader = m->reader;
-    rt_table *table = reader->table;
-    if (m->weight == RT_NO_POSITION) {
+    const rt_binding *binding = m->binding;
+    rt_table *table = binding->table;
+    if (!occurs(m, rt_side_position(&table->layout, RT_WEIGHT_SIDE))) {
         table->weight = (rt_column){0};
-        if (reader->options.weight && !reader->options.features_only)
+        if (binding->options.weight && !binding->options.features_only)
             return RT_FAIL(RT_ERROR_DATA,
                            "%s: no weights were found for {weight}; give an index that its lines "
                            "have, or leave the option out",
-                           reader->files->source.path);
+                           binding->files->path);
     }
     if (!occurs(m, rt_side_position(&table->layout, RT_GROUP_SIDE)))
         table->group = (rt_column){0};
     size_t margins = 0;
     for (size_t side = RT_MARGIN_SIDE; side < rt_side_count(table); side++)
         margins += occurs(m, rt_side_position(&table->layout, side));
-    if (table->base_margin_count && !margins && !reader->options.base_margin)
-        return rt_lacks_base_margin(reader, reader->files, RT_MARGIN_SIDE);
+    if (table->base_margin_count && !margins && !binding->options.base_margin)
+        return rt_lacks_base_margin(binding, binding->files, RT_MARGIN_SIDE);
     return RT_OK;
 }
 
 /* The qid: fields are the group, unless that has an index. */
 static rt_status settle_queries(const matrix *m, bool are_asked)
 {
-    const rt_reader *reader = m->reader;
-    rt_table *table = reader->table;
+    const rt_binding *binding = m->binding;
+    rt_table *table = binding->table;
     const bool has_index = rt_side_position(&table->layout, RT_GROUP_SIDE) != RT_NO_POSITION;
     if (are_asked && has_index)
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "%s: the model's group is an index, not qid:; leave out {group}",
-                       reader->files->source.path);
-    if (are_asked && !m->has_queries && !reader->options.schema)
+                       binding->files->path);
+    if (are_asked && !m->has_queries && !binding->options.schema)
         return RT_FAIL(RT_ERROR_ARGUMENT, "%s has no qid: fields for {group}",
-                       reader->files->source.path);
-    if (!m->has_queries || reader->options.features_only)
+                       binding->files->path);
+    if (!m->has_queries || binding->options.features_only)
         return RT_OK;
-    if (has_index || reader->options.terms)
-        rt_say(reader->context, RT_NOTE, "ignoring the qid: fields");
+    if (has_index || binding->options.terms)
+        rt_say(binding->context, RT_NOTE, "ignoring the qid: fields");
     else
         table->group = (rt_column){.size = sizeof(rt_column), .name = RT_QID, .categorical = true};
     return RT_OK;
 }
 
-/* The label and the group are dense, and so are the three columns at most of a sum. */
+/* The label and the group are dense. Every other column has room for its entries. */
 static rt_status create_cells(matrix *m)
 {
-    rt_table *table = m->reader->table;
-    const rt_file *file = m->reader->files;
-    if (m->reader->options.terms) {
-        if (file->slots[file->columns] != RT_NO_SLOT) /* the labels have no position to plan by */
-            rt_slot(table, file->slots[file->columns])->size = sizeof(rt_column);
-        return rt_create_dense_cells(table, RT_FLOAT64);
-    }
+    rt_binding *binding = m->binding;
+    const rt_table *table = binding->table;
+    const rt_file *file = binding->files;
     size_t entries = 0;
     for (size_t index = 0; index < file->columns; index++)
         entries += file->slots[index] == RT_NO_SLOT ? 0 : entries_at(m, index);
-    const double *cells = RT_NEW(&table->arena, double, entries);
-    const uint32_t *rows = RT_NEW(&table->arena, uint32_t, entries);
-    table->label.cells = RT_NEW(&table->arena, double, table->label.size ? table->rows : 0);
-    table->group.cells = RT_NEW(&table->arena, double, table->group.size ? table->rows : 0);
-    table->label.stride = table->group.stride = sizeof(double);
-    RT_TRY(rt_arena_status(&table->arena));
+    const double *cells = RT_NEW(&binding->cells, double, entries);
+    const uint32_t *rows = RT_NEW(&binding->cells, uint32_t, entries);
+    RT_TRY(rt_arena_status(&binding->cells));
     for (size_t index = 0; index < file->columns; index++) {
         rt_column *column =
             file->slots[index] == RT_NO_SLOT ? NULL : rt_slot(table, file->slots[index]);
         if (!column || !column->size || column == &table->group)
             continue;
+        rt_set_cells(column, cells);
         column->sparse = true;
-        column->stride = sizeof *cells;
-        column->cells = cells;
         column->entry_rows = rows;
+        if (rt_wants_exact_integers(binding, file->slots[index]))
+            column->remainders = RT_NEW(&binding->cells, double, entries_at(m, index));
         cells += entries_at(m, index);
         rows += entries_at(m, index);
     }
-    return RT_OK;
+    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
+        rt_column *column = rt_slot(table, slot);
+        if (!column->size || column->sparse)
+            continue;
+        rt_set_cells(column, RT_NEW(&binding->cells, double, table->rows));
+        column->remainders = RT_NEW(&binding->cells, double, table->rows);
+        column->holds = RT_INTEGER;
+    }
+    binding->owns_cells = true;
+    return rt_arena_status(&binding->cells);
 }
 
 /* ---- The second pass ---- */
 
 static rt_status changed(const rt_libsvm_line *r)
 {
-    return RT_FAIL(RT_ERROR_FILE, "%s changed while it was read; try again", r->file->source.path);
+    return RT_FAIL(RT_ERROR_FILE, "%s changed while it was read; try again", r->file->path);
 }
 
-/* Ids stay text, so that long integers stay apart. Each run of one id gets a level. */
-static rt_status fill_id(matrix *m, const rt_libsvm_line *r, rt_libsvm_pair p)
+static rt_status fill_cell(const matrix *m, rt_column *column, const rt_libsvm_line *r,
+                           rt_libsvm_pair p)
 {
-    rt_table *table = m->reader->table;
-    rt_column *group = &table->group;
-    double *code = (double *)group->cells + m->rows;
-    if (rt_read_cell(code, &m->reader->missing_target, p.value) == RT_FORM_MISSING)
-        return RT_OK;
-    if (rt_utf8_prefix(p.value.at, p.value.length) < p.value.length)
-        return rt_libsvm_refuse(r, p.word, rt_phrase_of(RT_NOT_UTF8).text);
-    if (!m->ids || !rt_text_equal(p.value, rt_text_of(m->ids[group->level_count - 1]))) {
-        const char *id = rt_slab_copy(&m->id_texts, &table->arena, p.value);
-        RT_TRY(rt_arena_status(&table->arena));
-        RT_TRY(RT_RESERVE(&table->arena, m->ids, group->level_count + 1));
-        m->ids[group->level_count++] = id;
-        group->levels = m->ids;
-    }
-    *code = (double)(group->level_count - 1);
+    rt_cell cell;
+    RT_TRY(rt_libsvm_value(&cell, m->binding, r, p));
+    const size_t index = column->sparse ? column->entries++ : m->rows;
+    if (column->sparse)
+        ((uint32_t *)column->entry_rows)[index] = (uint32_t)m->rows;
+    ((double *)column->cells)[index] = cell.value;
+    if (cell.traits & RT_IS_LONG && column->remainders)
+        ((double *)column->remainders)[index] = cell.remainder;
+    column->holds = cell.traits & RT_IS_REAL ? RT_NUMBER : column->holds;
     return RT_OK;
 }
 
 static rt_status fill_entry(matrix *m, const rt_libsvm_line *r, rt_libsvm_pair p)
 {
-    const rt_reader *reader = m->reader;
+    const rt_binding *binding = m->binding;
     if (!entries_at(m, p.index))
         return changed(r);
     m->tallies[p.index].entries--;
-    const size_t slot = reader->files->slots[p.index];
+    const size_t slot = binding->files->slots[p.index];
     if (slot == RT_NO_SLOT && p.index >= m->known_columns)
         return RT_FAIL(RT_ERROR_DATA,
                        "%s, line %zu: index %zu is past the model's %zu features, which are "
                        "numbered from 0",
-                       r->file->source.path, r->number, p.index, m->known_columns);
-    rt_column *column = slot == RT_NO_SLOT ? NULL : rt_slot(reader->table, slot);
-    if (!column || !column->size)
-        return RT_OK;
-    double value;
-    RT_TRY(rt_libsvm_value(&value, rt_missing_in(reader, slot), r, p));
-    if (column->sparse)
-        ((uint32_t *)column->entry_rows)[column->entries] = (uint32_t)m->rows;
-    ((double *)column->cells)[column->sparse ? column->entries++ : m->rows] = value;
-    return RT_OK;
-}
-
-static rt_status fill_label(const matrix *m, const rt_libsvm_line *r)
-{
-    const rt_reader *reader = m->reader;
-    double label = 0;
-    RT_TRY(rt_libsvm_label(&label, reader, r));
-    const size_t slot = reader->options.terms ? reader->files->slots[reader->files->columns]
-                                              : rt_slot_of_side(reader, RT_LABEL_SIDE);
-    if (slot != RT_NO_SLOT)
-        ((double *)rt_slot(reader->table, slot)->cells)[m->rows] = label;
-    return RT_OK;
+                       r->file->path, r->number, p.index, m->known_columns);
+    rt_column *column = slot == RT_NO_SLOT ? NULL : rt_slot(binding->table, slot);
+    return column && column->size ? fill_cell(m, column, r, p) : RT_OK;
 }
 
 static rt_status fill_line(matrix *m, const rt_libsvm_line *r)
 {
-    const rt_table *table = m->reader->table;
-    double weight;
-    RT_TRY(weigh_line(&weight, m, r));
-    if (weight == 0)
-        return RT_OK;
+    rt_table *table = m->binding->table;
+    const size_t label = m->binding->files->label_slot;
     if (m->rows == table->rows)
         return changed(r);
-    RT_TRY(rt_set_origin(m->reader, m->rows, r->file, r->number));
-    RT_TRY(fill_label(m, r));
+    RT_TRY(rt_add_origin(table, (rt_origin){m->rows, r->file->path, .first_line = r->number}));
+    if (label != RT_NO_SLOT)
+        RT_TRY(fill_cell(m, rt_slot(table, label), r, (rt_libsvm_pair){0, r->label, r->label}));
 
     const size_t group = rt_min(rt_side_position(&table->layout, RT_GROUP_SIDE), RT_QID_INDEX);
     rt_libsvm_pair id = {.value = rt_text_of(group == RT_QID_INDEX ? "" : "0")};
@@ -353,37 +277,35 @@ static rt_status fill_line(matrix *m, const rt_libsvm_line *r)
             RT_TRY(fill_entry(m, r, p));
     }
     if (table->group.size)
-        RT_TRY(fill_id(m, r, id));
+        ((double *)table->group.cells)[m->rows] = (double)rt_dictionary_add(&m->ids, id.value);
     m->rows++;
     return RT_OK;
 }
 
-rt_status rt_read_libsvm(rt_reader *reader)
+rt_status rt_read_libsvm(rt_binding *binding)
 {
-    rt_read_options *options = &reader->options;
-    const char *path = reader->files[0].source.path;
-    if (rt_is_missing_value(&reader->missing, 0))
-        return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "%s is LibSVM, where an absent entry is 0, so {missing} cannot list 0",
-                       path);
+    rt_read_options *options = &binding->options;
+    const char *path = binding->files[0].path;
     const bool asks_for_queries = options->group && strcmp(options->group, RT_QID) == 0;
     if (asks_for_queries && !options->resuming) /* they are the default, and no column */
         options->group = NULL;
 
-    matrix m = {.reader = reader};
-    if (reader->is_divided)
+    matrix m = {.binding = binding};
+    if (binding->is_divided)
         RT_TRY(count_lines_before(&m));
-    RT_TRY(find_weights(&m));
     RT_TRY(visit_lines(&m, count_line));
-    RT_TRY(rt_set_rows(reader, m.rows));
+    RT_TRY(rt_set_rows(binding, m.rows));
     RT_TRY(share_indices(&m));
     RT_TRY(plan_columns(&m));
     if (options->schema)
         RT_TRY(settle_absent_sides(&m));
     RT_TRY(settle_queries(&m, asks_for_queries));
     if (!options->schema && m.columns) /* the labels of a sum need no index */
-        rt_say(reader->context, RT_NOTE, "%s: LibSVM, with indices up to %zu%s", path,
-               m.columns - 1, reader->table->group.name ? " and groups by qid:" : "");
+        rt_say(binding->context, RT_NOTE, "%s: LibSVM, with indices up to %zu%s", path,
+               m.columns - 1, binding->table->group.name ? " and groups by qid:" : "");
     RT_TRY(create_cells(&m));
-    return visit_lines(&m, fill_line);
+    const rt_status status = visit_lines(&m, fill_line);
+    if (binding->table->group.size)
+        RT_TRY(rt_dictionary_hand_over(&binding->table->group, &binding->table->arena, &m.ids));
+    return status;
 }

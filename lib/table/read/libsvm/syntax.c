@@ -1,8 +1,6 @@
 #include "table/read/libsvm/syntax.h"
 
-#include "table/number.h"
-
-#include <math.h>
+#include "table/columns/number.h"
 
 static rt_text take_line_without_comment(rt_text *rest)
 {
@@ -60,37 +58,25 @@ bool rt_libsvm_take_line(rt_libsvm_line *r, rt_text *rest, bool may_lack_label)
 
 rt_status rt_libsvm_refuse(const rt_libsvm_line *r, rt_text word, const char *fault)
 {
-    return RT_FAIL(RT_ERROR_DATA, "%s, line %zu: %s %s", r->file->source.path, r->number,
+    return RT_FAIL(RT_ERROR_DATA, "%s, line %zu: %s %s", r->file->path, r->number,
                    rt_quote_text(word).text, fault);
 }
 
-static rt_status parse_value(double *value, const rt_missing *missing, const rt_libsvm_line *r,
-                             rt_libsvm_pair p, const char *fault)
-{
-    const rt_form form = rt_read_cell(value, missing, p.value);
-    if (form == RT_FORM_OVERFLOW)
-        return rt_libsvm_refuse(r, p.word,
-                                "is beyond the range of float64; write inf for infinity");
-    if (form > RT_FORM_POINT_OR_THOUSANDS || !p.value.length)
-        return rt_libsvm_refuse(r, p.word, fault);
-    return RT_OK;
-}
-
-rt_status rt_libsvm_value(double *value, const rt_missing *missing, const rt_libsvm_line *r,
+rt_status rt_libsvm_value(rt_cell *cell, const rt_binding *binding, const rt_libsvm_line *r,
                           rt_libsvm_pair p)
 {
-    const bool starts_with_digit = p.value.length && rt_is_digit(p.value.at[0]);
-    if (!starts_with_digit && rt_compare_loosely(p.value, rt_text_of("nan")) == 0)
-        return *value = NAN, RT_OK; /* whatever is listed as missing */
-    return parse_value(value, missing, r, p, "has no number after its colon");
-}
-
-rt_status rt_libsvm_label(double *label, const rt_reader *reader, const rt_libsvm_line *r)
-{
-    if (reader->options.features_only)
+    *cell = p.value.length ? rt_read_numeral(p.value) : (rt_cell){0};
+    if (!cell->traits && p.value.length)
+        *cell = rt_bind_cell(binding, RT_NO_SLOT, p.value, RT_AS_WRITTEN);
+    if (cell->traits & RT_OVERFLOWS)
+        return rt_libsvm_refuse(r, p.word,
+                                "is beyond the range of float64; write inf for infinity");
+    if (cell->traits & (RT_NUMERALS | RT_BLANKS) && !(cell->traits & RT_COMMAS))
         return RT_OK;
-    return parse_value(label, &reader->missing_target, r, (rt_libsvm_pair){0, r->label, r->label},
-                       "is not a label; a LibSVM line starts with one number");
+    return rt_libsvm_refuse(r, p.word,
+                            p.word.at == r->label.at && p.value.at == p.word.at
+                                ? "is not a label; a LibSVM line starts with one number"
+                                : "has no number after its colon");
 }
 
 rt_status rt_libsvm_split(rt_libsvm_pair *p, const rt_libsvm_line *r, rt_text word)
@@ -107,17 +93,6 @@ rt_status rt_libsvm_split(rt_libsvm_pair *p, const rt_libsvm_line *r, rt_text wo
         return RT_FAIL(
             RT_ERROR_DATA,
             "%s, line %zu: the index of %s is past the limit of %d; renumber the columns",
-            r->file->source.path, r->number, rt_quote_text(word).text, RT_MAX_COLUMNS - 1);
-    return RT_OK;
-}
-
-rt_status rt_libsvm_find(rt_libsvm_pair *found, const rt_libsvm_line *r, size_t index)
-{
-    for (rt_text rest = r->pairs, word; (word = rt_take_word(&rest)).length;) {
-        RT_TRY(rt_libsvm_split(found, r, word));
-        if (found->index == index)
-            return RT_OK;
-    }
-    *found = (rt_libsvm_pair){0};
+            r->file->path, r->number, rt_quote_text(word).text, RT_MAX_COLUMNS - 1);
     return RT_OK;
 }

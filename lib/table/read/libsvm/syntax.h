@@ -4,6 +4,7 @@
 
 #include "table/read/reader.h"
 
+#define RT_QID "qid"                /* the name of the group that those fields give */
 #define RT_QID_INDEX RT_MAX_COLUMNS /* stands for the index of a qid: field */
 
 typedef struct rt_libsvm_line {
@@ -20,17 +21,11 @@ typedef struct rt_libsvm_pair {
 /* Moves `r` on to the next line that has a word, if there is one. */
 bool rt_libsvm_take_line(rt_libsvm_line *r, rt_text *rest, bool may_lack_label);
 
-/* Leaves `label` alone if the reader wants only features. */
-RT_CHECKED rt_status rt_libsvm_label(double *label, const rt_reader *reader,
-                                     const rt_libsvm_line *r);
-
 /* `word` is one of the line's pairs. Its value is not looked at. */
 RT_CHECKED rt_status rt_libsvm_split(rt_libsvm_pair *p, const rt_libsvm_line *r, rt_text word);
 
-/* The line's pair of this index, or zeros. */
-RT_CHECKED rt_status rt_libsvm_find(rt_libsvm_pair *found, const rt_libsvm_line *r, size_t index);
-
-RT_CHECKED rt_status rt_libsvm_value(double *value, const rt_missing *missing,
+/* Of a pair, or of the label as both its word and its value. */
+RT_CHECKED rt_status rt_libsvm_value(rt_cell *cell, const rt_binding *binding,
                                      const rt_libsvm_line *r, rt_libsvm_pair p);
 
 /* The error for one of the line's words. */

@@ -2,12 +2,6 @@
 
 #include "runtime/loops.h"
 
-#include <math.h>
-
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "arrays are read in place");
-
-/* ---- The header ---- */
-
 static rt_status damaged(const char *path)
 {
     return RT_FAIL(RT_ERROR_DATA, "%s: the .npy header is truncated or damaged; save it again",
@@ -102,42 +96,6 @@ rt_status rt_array_open(rt_array *a, const rt_source *source, bool may_be_flat)
                        "%s has %zu bytes after its array; save each array to a file of its own",
                        path, stored - a->rows * row_bytes);
     return RT_OK;
-}
-
-/* ---- The cells ---- */
-
-static double half_value(uint64_t bits)
-{
-    const int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    const double magnitude = exponent == 31 ? (fraction ? NAN : INFINITY)
-                             : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                            : ldexp(fraction, -24);
-    return bits >> 15 ? -magnitude : magnitude;
-}
-
-double rt_dtype_value(rt_dtype dtype, const char *cell)
-{
-    union {
-        uint64_t bits;
-        double wide;
-        float narrow;
-    } stored = {0};
-    const size_t unused = 64 - 8 * dtype.bytes;
-    memcpy(&stored, cell, dtype.bytes);
-    if (dtype.is_big_endian)
-        stored.bits = __builtin_bswap64(stored.bits) >> unused;
-    switch (dtype.kind) {
-    case 'b':
-        return stored.bits != 0;
-    case 'u':
-        return (double)stored.bits;
-    case 'i':
-        return (double)((int64_t)(stored.bits << unused) >> unused);
-    default:
-        return dtype.bytes == sizeof(double)  ? stored.wide
-               : dtype.bytes == sizeof(float) ? stored.narrow
-                                              : half_value(stored.bits);
-    }
 }
 
 rt_phrase rt_name_dtype(rt_dtype dtype)

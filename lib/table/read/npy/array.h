@@ -2,13 +2,9 @@
 #ifndef RT_TABLE_READ_NPY_ARRAY_H
 #define RT_TABLE_READ_NPY_ARRAY_H
 
+#include "table/columns/storage.h"
+#include "table/read/dtype.h"
 #include "table/read/source.h"
-
-typedef struct rt_dtype {
-    char kind; /* NumPy's letter: b, i, u or f */
-    size_t bytes;
-    bool is_big_endian;
-} rt_dtype;
 
 typedef struct rt_array {
     rt_dtype dtype;
@@ -25,9 +21,6 @@ static inline const char *rt_array_cell(const rt_array *a, size_t row, size_t co
     return a->cells +
            a->dtype.bytes * (a->by_column ? column * a->rows + row : row * a->columns + column);
 }
-
-/* Exact, but for an integer that float64 cannot hold, which is rounded to nearest. */
-double rt_dtype_value(rt_dtype dtype, const char *cell);
 
 /* Such as `uint8`. */
 rt_phrase rt_name_dtype(rt_dtype dtype);

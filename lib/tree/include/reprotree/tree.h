@@ -111,13 +111,15 @@ size_t rt_model_depth(const rt_model *model);          /* of the deepest of them
 size_t rt_model_features(const rt_model *model);
 const char *rt_model_feature_name(const rt_model *model, size_t feature); /* or NULL */
 bool rt_model_feature_is_categorical(const rt_model *model, size_t feature);
+rt_type rt_model_feature_type(const rt_model *model, size_t feature);
+rt_type rt_model_label_type(const rt_model *model);
 
 /* The levels that a feature names, in order; NULL after the last. Any other is a missing value. */
 const char *rt_model_level(const rt_model *model, size_t feature, size_t index);
 size_t rt_model_unnamed_levels(const rt_model *model, size_t feature); /* of its training rows */
 bool rt_model_levels_are_numbers(const rt_model *model, size_t feature);
 
-/* The classes in order; NULL after the last. */
+/* The classes in order, as the label spelled them; NULL after the last. */
 const char *rt_model_class(const rt_model *model, size_t index);
 
 /* The index of the class or level that a text spells, as "1.0" may spell "1"; or else -1. */
@@ -239,7 +241,8 @@ RT_CHECKED rt_status rt_trainer_metric(double *value, const rt_trainer *trainer,
 /* The margins of a set's rows of positive weight, laid out as by rt_predict. */
 RT_CHECKED rt_status rt_trainer_margins(double *margins, const rt_trainer *trainer, size_t set);
 
-/* ---- Prediction. A table has the model's features, in the model's order. ---- */
+/* ---- Prediction. Features are found by name if both sides have names, and else by position. ----
+ */
 
 typedef enum rt_prediction {
     RT_PREDICT_RESPONSE, /* a value or probability */
