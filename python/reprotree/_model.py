@@ -42,8 +42,8 @@ def _type_name(code: int) -> str:
 class Model:
     """From `train`, `Model.load` or an estimator's `model_`. Threads may share one.
 
-    Where a method takes `data`, that is a Table or just its features, in any container or file. They
-    are matched by name if both sides have names, and otherwise by position.
+    Where a method takes `data`, that is a Table or just its features, in any container or file.
+    They are matched by name if both sides have names, and otherwise by position.
     """
 
     _handle: CData

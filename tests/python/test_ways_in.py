@@ -60,11 +60,15 @@ def polars_csv(table, path):
 
 FILES = {
     "pandas.csv": lambda table, path: nullable(table).to_csv(path, index=False),
-    "pandas.tsv.gz": lambda table, path: nullable(table).to_csv(path, sep="\t", decimal=",", na_rep="NA"),
+    "pandas.tsv.gz": lambda table, path: nullable(table).to_csv(
+        path, sep="\t", decimal=",", na_rep="NA"
+    ),
     "polars.csv": polars_csv,
-    "pandas.parquet": lambda table, path: nullable(table).set_axis(np.arange(ROWS) ** 2).to_parquet(path),
+    "pandas.parquet": lambda table, path: (
+        nullable(table).set_axis(np.arange(ROWS) ** 2).to_parquet(path)
+    ),
     "polars.parquet": lambda table, path: pl.from_arrow(table).write_parquet(path),
-}  # fmt: skip
+}
 
 
 def train(*arguments, **options):

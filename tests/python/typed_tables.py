@@ -25,16 +25,41 @@ def typed_table(random):
         "real": (pa.float64(), random.normal(size=ROWS).tolist(), float, float),
         "small": (pa.int8(), draw(99, -99), int, float),
         "long": (pa.int64(), draw(2**62, -(2**62)), int, float),
-        "money": (pa.decimal128(12, 2), draw(10**9, -(10**9)), lambda n: Decimal(n) / 100, lambda n: n / 100),
+        "money": (
+            pa.decimal128(12, 2),
+            draw(10**9, -(10**9)),
+            lambda n: Decimal(n) / 100,
+            lambda n: n / 100,
+        ),
         "flag": (pa.bool_(), draw(2), bool, float),
-        "day": (pa.date32(), draw(40000, -20000), lambda n: (EPOCH + micro(n * 86400 * 10**6)).date(), lambda n: n * 86400.0),
-        "instant": (pa.timestamp("us"), draw(2**51, -(2**50)), lambda n: EPOCH + micro(n), lambda n: n / 10**6),
-        "zoned": (pa.timestamp("us", "Europe/Oslo"), draw(2 * 10**9), lambda n: datetime.datetime.fromtimestamp(n, datetime.UTC), float),
-        "clock": (pa.time64("us"), draw(86400 * 1000), lambda n: (EPOCH + micro(1000 * n)).time(), lambda n: n / 1000),
+        "day": (
+            pa.date32(),
+            draw(40000, -20000),
+            lambda n: (EPOCH + micro(n * 86400 * 10**6)).date(),
+            lambda n: n * 86400.0,
+        ),
+        "instant": (
+            pa.timestamp("us"),
+            draw(2**51, -(2**50)),
+            lambda n: EPOCH + micro(n),
+            lambda n: n / 10**6,
+        ),
+        "zoned": (
+            pa.timestamp("us", "Europe/Oslo"),
+            draw(2 * 10**9),
+            lambda n: datetime.datetime.fromtimestamp(n, datetime.UTC),
+            float,
+        ),
+        "clock": (
+            pa.time64("us"),
+            draw(86400 * 1000),
+            lambda n: (EPOCH + micro(1000 * n)).time(),
+            lambda n: n / 1000,
+        ),
         "span": (pa.duration("us"), draw(10**12, -(10**12)), micro, lambda n: n / 10**6),
         "word": (pa.string(), draw(len(words)), words.__getitem__, None),
         "level": (pa.dictionary(pa.int16(), pa.string()), draw(12), "shop {}".format, None),
-    }  # fmt: skip
+    }
     columns, values, y = {}, {}, random.normal(size=ROWS)
     for name, (kind, draws, cell, value) in kinds.items():
         nulls = random.random(ROWS) < random.choice([0, 0.1])

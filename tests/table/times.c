@@ -37,7 +37,7 @@ Test(times, have_one_value_in_any_spelling)
                      {"%d%b%Y:%H:%M:%S", 0, 1},
                      {"%Y%m%dT%H%M%SZ", 0, 1}};
     for_each_trial(2000) {
-        const time_t instant = (time_t)random_below(99 * UINT64_C(31556952));
+        const time_t instant = (time_t)random_below(79 * UINT64_C(31556952));
         struct tm t;
         gmtime_r(&instant, &t);
         for (size_t i = 0; i < RT_COUNT_OF(spellings); i++) {
@@ -136,6 +136,7 @@ Test(times, that_cannot_be_read_are_never_silently_categories)
     assert_refused(repeat("d,y\n", "201%zu-01-01,0\n", 9, "never,0\n"), "\"never\" is not a time",
                    Y);
     assert_refused("d,y\n59:30,0\n1:02:03,0\n", "may be minutes and seconds", Y);
+    assert_refused("d,y\n13/01/48,0\n13/01/52,0\n", "\"13/01/48\" is read as in the 2040s", Y);
 }
 
 Test(times, as_categories_have_one_spelling)

@@ -40,10 +40,10 @@ enum {
     RT_HAS_SECONDS = 1 << 25,    /* 1:02:03 */
     RT_MAY_BE_MINUTES = 1 << 26, /* 59:30, which is no time of day */
     RT_IS_ISO = 1 << 27,         /* 2024-01-31, 06:40:00, or both */
+    RT_HAS_SHORT_YEAR = 1 << 28,
 
     /* The binding sets these. */
-    RT_IS_PADDED = 1 << 28,
-    RT_IS_BIT = 1 << 29,     /* 0 or 1 */
+    RT_IS_PADDED = 1 << 29,
     RT_IS_SUSPECT = 1 << 30, /* to whichever check is being made */
     RT_TRAIT_COUNT = 31,
 

@@ -245,11 +245,11 @@ static int64_t days_to(int64_t year, int64_t month)
     return 365 * y + y / 4 - y / 100 + y / 400 + (153 * months + 2) / 5 - 719468;
 }
 
-/* NaN if there is no such day. As in POSIX, two digits are a year from 1969 to 2068. */
+/* NaN if there is no such day. As in RFC 5280, two digits are a year from 1950 to 2049. */
 static double value_on(field year, field month, field day, const parts *p)
 {
     const int64_t y = year.value + (year.digits == 4  ? 0
-                                    : year.value < 69 ? 2000
+                                    : year.value < 50 ? 2000
                                                       : 1900),
                   m = month.value;
     if ((year.digits != 2 && year.digits != 4) || month.digits > 2 || day.digits > 2 || y < 1 ||
@@ -278,6 +278,7 @@ static rt_cell read_in_any_order(const parts *p, rt_reading order)
     /* The last days of a month are rare as years. */
     cell.traits |=
         p->separator == '-' || (f[2].value >= 28 && f[2].value <= 31) ? RT_MAY_BE_YMD : 0;
+    cell.traits |= f[2].digits == 2 ? RT_HAS_SHORT_YEAR : 0;
     return is_version ? (rt_cell){.value = NAN} : cell;
 }
 
@@ -291,7 +292,8 @@ static rt_cell read_date(const parts *p, rt_reading order)
 {
     const field *f = p->fields, first = {1, 1}, named = {p->month, 1};
     const bool year_leads = f[0].digits == 4;
-    rt_cell cell = {RT_IS_DATE, .value = NAN};
+    const bool has_long_year = year_leads || f[1].digits == 4;
+    rt_cell cell = {RT_IS_DATE | (has_long_year ? 0 : RT_HAS_SHORT_YEAR), .value = NAN};
     if (p->month && p->count == 2) {
         cell.value = value_on(f[!year_leads], named, f[year_leads], p);
     } else if (p->month && p->count == 1 && !p->clock.traits) {

@@ -97,10 +97,12 @@ rt_cell rt_bind_cell(const rt_binding *binding, size_t slot, rt_text text, rt_re
 /* Each run of lines is cut where one of its rows is left out. */
 static rt_status keep_origins(rt_table *table, const uint32_t *rows, size_t count)
 {
+    if (!table->origin_count)
+        return RT_OK;
     const rt_origin *old = table->origins, *end = old + table->origin_count;
     table->origins = NULL;
     table->origin_count = 0;
-    for (size_t i = 0; old < end && !old->is_list && i < count; i++) {
+    for (size_t i = 0; !old->is_list && i < count; i++) {
         while (old + 1 < end && old[1].first_row <= rows[i])
             old++;
         RT_TRY(rt_add_origin(table,

@@ -117,11 +117,9 @@ static rt_status respell_levels(rt_census *c, const rt_levels *known)
     rt_column *column = c->column;
     const bool by_value = known && known->kind == RT_NUMBERS;
     respelling how = {known, .keeps_text = o->text_is_categories && column->holds != RT_BOOLEAN};
-    how.booleans =
-        known ? by_value
-              : !how.keeps_text &&
-                    rt_rows_with(c, RT_IS_BOOLEAN | RT_IS_BIT) == rt_rows_with(c, RT_FILLED) &&
-                    !(c->traits & RT_MAY_BE_MISSING && c->binding->format == RT_MEMORY);
+    how.booleans = known ? by_value
+                         : !how.keeps_text && c->are_booleans &&
+                               !(c->traits & RT_MAY_BE_MISSING && c->binding->format == RT_MEMORY);
     how.commas = known ? by_value
                        : !column->verbatim && !(how.keeps_text && column->holds == RT_TEXT) &&
                              rt_are_all(c, RT_NUMERALS) && !(c->traits & RT_POINTS) &&
@@ -288,8 +286,7 @@ rt_status rt_bind_categories(rt_census *c)
     if (!o->terms) /* the keys of a sum are printed as they were written */
         RT_TRY(respell_levels(c, known));
     if (is_file)
-        column->holds = (c->traits & RT_FILLED) == RT_IS_BOOLEAN && !o->text_is_categories
-                            ? RT_BOOLEAN
+        column->holds = c->are_booleans && !o->text_is_categories         ? RT_BOOLEAN
                         : column->verbatim || !rt_are_all(c, RT_NUMERALS) ? RT_TEXT
                         : rt_are_all(c, RT_IS_INTEGER)                    ? RT_INTEGER
                                                                           : RT_NUMBER;

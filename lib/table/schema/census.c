@@ -36,12 +36,24 @@ static void read_levels(void *survey_, size_t item, size_t thread)
     for (size_t level = block.first; level < block.first + block.count; level++) {
         if (!s->rows_of_level[level])
             continue;
-        const rt_cell cell = rt_cell_of_level(s->census, level, RT_AS_WRITTEN);
-        const bool is_bit = cell.traits & RT_NUMERALS && (cell.value == 0 || cell.value == 1);
-        s->census->of_level[level] =
-            cell.traits | (is_bit ? RT_IS_BIT : 0) |
-            (rt_is_utf8(rt_text_of(s->census->column->levels[level])) ? 0 : RT_IS_SUSPECT);
+        const bool is_utf8 = rt_is_utf8(rt_text_of(s->census->column->levels[level]));
+        s->census->of_level[level] = rt_cell_of_level(s->census, level, RT_AS_WRITTEN).traits |
+                                     (is_utf8 ? 0 : RT_IS_SUSPECT);
     }
+}
+
+static rt_status find_booleans(rt_census *c)
+{
+    if (!(c->traits & RT_IS_BOOLEAN) || !rt_are_all(c, RT_IS_BOOLEAN | RT_NUMERALS))
+        return RT_OK;
+    bool has_others = false;
+    for (size_t level = 0; level < c->column->level_count; level++) {
+        const double value = rt_cell_of_level(c, level, RT_AS_WRITTEN).value;
+        has_others |= c->of_level[level] & RT_NUMERALS && value != 0 && value != 1;
+    }
+    RT_TRY(rt_any(c->binding->context, &has_others));
+    c->are_booleans = !has_others;
+    return RT_OK;
 }
 
 rt_status rt_take_census(rt_census *c)
@@ -59,6 +71,7 @@ rt_status rt_take_census(rt_census *c)
     RT_TRY(rt_all_add(c->binding->context, c->rows, sizeof c->rows));
     for (size_t bit = 0; bit < RT_TRAIT_COUNT; bit++)
         c->traits |= (rt_traits)(c->rows[bit] > 0) << bit;
+    RT_TRY(find_booleans(c));
     if (!(c->traits & RT_IS_SUSPECT))
         return RT_OK;
     return rt_object(c, RT_REFUSE, RT_IS_SUSPECT,

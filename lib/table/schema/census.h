@@ -19,6 +19,7 @@ typedef struct rt_census {
     rt_traits *of_level; /* none if only rows of weight 0 have the level, or no row of this rank */
     rt_traits traits;    /* of any cell */
     int64_t rows[RT_TRAIT_COUNT]; /* that have each trait */
+    bool are_booleans;            /* some are, and the others are 0, 1 or missing */
 } rt_census;
 
 /* Fills in all but the first four members. */

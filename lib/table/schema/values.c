@@ -175,7 +175,25 @@ static rt_status choose_order(rt_reading *order, const rt_census *c)
                      c->traits & (RT_NOT_DMY | RT_NOT_MDY) ? "ymd" : "mdy", or_categories(c).text);
 }
 
-static rt_status choose_time_reading(rt_reading *order, const rt_census *c)
+/* Years of two digits on both sides of 50 are most likely of one century. */
+static rt_status check_century(rt_census *c, rt_reading order)
+{
+    const double year_1960 = -315619200, year_2040 = 2208988800;
+    bool has_fifties = false;
+    for (size_t level = 0; level < c->column->level_count; level++) {
+        const double value =
+            c->of_level[level] & RT_HAS_SHORT_YEAR ? rt_cell_of_level(c, level, order).value : 0;
+        rt_set_suspect(c, level, value >= year_2040);
+        has_fifties |= value < year_1960;
+    }
+    RT_TRY(rt_any(c->binding->context, &has_fifties));
+    return has_fifties ? rt_object(c, RT_DOUBT, RT_IS_SUSPECT,
+                                   "is read as in the 2040s, though others are in the 1950s; write "
+                                   "years with four digits")
+                       : RT_OK;
+}
+
+static rt_status choose_time_reading(rt_reading *order, rt_census *c)
 {
     if (c->traits & RT_IS_ODD_DATE)
         return rt_object(c, RT_REFUSE, RT_IS_ODD_DATE,
@@ -186,8 +204,9 @@ static rt_status choose_time_reading(rt_reading *order, const rt_census *c)
         RT_TRY(rt_object(c, RT_DOUBT, RT_MAY_BE_MINUTES,
                          "is read as hours and minutes, but may be minutes and seconds; write all "
                          "three in every cell"));
-    return c->traits & (RT_NOT_DMY | RT_NOT_MDY | RT_ORDER_MATTERS) ? choose_order(order, c)
-                                                                    : RT_OK;
+    if (c->traits & (RT_NOT_DMY | RT_NOT_MDY | RT_ORDER_MATTERS))
+        RT_TRY(choose_order(order, c));
+    return c->traits & RT_HAS_SHORT_YEAR ? check_century(c, *order) : RT_OK;
 }
 
 /* ---- From levels to values ---- */
@@ -258,10 +277,10 @@ static rt_status read_values(rt_census *c, rt_texts units)
 
 /* ---- Values or categories ---- */
 
-/* The kinds of value that most cells are. Booleans go only with 0 and 1. */
+/* The kinds of value that most cells are. */
 static rt_traits choose_kinds(const rt_census *c, rt_texts units)
 {
-    if (rt_rows_with(c, RT_IS_BOOLEAN | RT_IS_BIT) == rt_rows_with(c, RT_FILLED))
+    if (c->are_booleans)
         return RT_IS_BOOLEAN | RT_NUMERALS;
     rt_traits most = are_quantities(c, units) ? RT_IS_QUANTITY : RT_FIGURES;
     if (rt_role_of_slot(c->binding->table, c->slot) > RT_LABEL || c->binding->options.terms)
