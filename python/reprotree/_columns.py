@@ -264,6 +264,16 @@ def _of_frame(frame: Any, schema: CData) -> list[Column]:
     ]
 
 
+def _of_floats(matrix: NDArray[Any]) -> list[Column]:
+    """Its columns differ only in their address, which matters to the time of a single row."""
+    matrix = matrix if matrix.strides[0] else matrix.copy()
+    first, step = _column(matrix[:, 0], lib.RT_NUMBER).members, matrix.strides[1]
+    start, rows = ffi.cast("char *", first["cells"]), len(matrix)
+    return [
+        Column(first | {"cells": start + i * step}, rows, matrix) for i in range(matrix.shape[1])
+    ]
+
+
 def _of_sparse(matrix: Any) -> list[Column]:
     by_column = matrix.tocsc()
     if not by_column.has_canonical_format:
@@ -289,4 +299,6 @@ def matrix_columns(
         raise ValueError(f"the features must be rows by columns, not of shape {matrix.shape}")
     if is_sparse(matrix):
         return _of_sparse(matrix), matrix.shape[0]
+    if type(matrix) is np.ndarray and matrix.dtype.kind == "f" and matrix.size:
+        return _of_floats(split_integers(matrix)[0]), len(matrix)
     return [_of_array(cells, f"column {i}") for i, cells in enumerate(matrix.T)], len(matrix)

@@ -38,6 +38,8 @@ rt_cell rt_read_numeral(rt_text text)
     if (rt_read_plain_decimal(&cell.value, &cell.traits, text.at, end, ',') == end &&
         !(cell.traits & RT_IS_LONG))
         return cell;
+    if (rt_is_letter(*text.at) && (*text.at | 0x20) != 'i') /* as in inf */
+        return (rt_cell){.value = NAN};
 
     rt_text rest = text;
     if (!rt_take_prefix(&rest, "-"))

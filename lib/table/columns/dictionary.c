@@ -5,14 +5,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* A copy follows its length, so that a text may hold any bytes. */
-static rt_text text_at(const rt_dictionary *d, size_t index)
-{
-    uint32_t length;
-    memcpy(&length, d->texts[index] - sizeof length, sizeof length);
-    return (rt_text){d->texts[index], length};
-}
-
 void rt_dictionary_append(rt_dictionary *d, rt_text text)
 {
     const uint32_t length = (uint32_t)text.length;
@@ -61,7 +53,7 @@ size_t rt_dictionary_add(rt_dictionary *d, rt_text text)
             return d->arena.refused_bytes ? 0 : d->count - 1;
         }
         const size_t index = (uint32_t)*bucket - 1;
-        if (*bucket >> 32 == hash && rt_text_equal(text_at(d, index), text))
+        if (*bucket >> 32 == hash && rt_text_equal(rt_dictionary_text(d, index), text))
             return index;
     }
 }

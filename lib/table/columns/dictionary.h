@@ -25,4 +25,12 @@ void rt_dictionary_append(rt_dictionary *dictionary, rt_text text);
 RT_CHECKED rt_status rt_dictionary_hand_over(rt_column *column, rt_arena *owner,
                                              rt_dictionary *dictionary);
 
+/* A copy follows its length, so that a text may hold any bytes. */
+static inline rt_text rt_dictionary_text(const rt_dictionary *d, size_t index)
+{
+    uint32_t length;
+    memcpy(&length, d->texts[index] - sizeof length, sizeof length);
+    return (rt_text){d->texts[index], length};
+}
+
 #endif

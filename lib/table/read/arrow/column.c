@@ -217,17 +217,37 @@ static double take_element(sink *to, size_t row, const struct ArrowArray *array,
     }
 }
 
+static bool is_float(type t)
+{
+    return t.dtype.kind == 'f' && t.dtype.bytes >= sizeof(float);
+}
+
+static rt_column view_floats(rt_arrow_slice slice, type t)
+{
+    const size_t first = (size_t)slice.array->offset + slice.range.first;
+    return (rt_column){sizeof(rt_column),
+                       .type = t.dtype.bytes == sizeof(float) ? RT_FLOAT32 : RT_FLOAT64,
+                       .cells = (const char *)slice.array->buffers[1] + first * t.dtype.bytes,
+                       .stride = (ptrdiff_t)t.dtype.bytes};
+}
+
 static void take_slice(sink *to, size_t first_row, rt_arrow_slice slice, type t)
 {
     const struct ArrowArray *array = slice.array,
                             *parent = may_have_nulls(slice.parent) ? slice.parent : NULL;
     const void *validity = may_have_nulls(array) ? array->buffers[0] : NULL;
+    if (is_float(t)) {
+        const rt_column floats = view_floats(slice, t);
+        rt_column_read(to->cells + first_row, &floats, 0, slice.range.count);
+    }
     for (size_t i = 0; i < slice.range.count; i++) {
         const size_t index = (size_t)array->offset + slice.range.first + i;
         const bool is_null = t.layout == NULLS || (validity && !bit_at(validity, index)) ||
                              (parent && !bit_at(parent->buffers[0], slice.range.first + i));
-        to->cells[first_row + i] =
-            is_null ? RT_MISSING : take_element(to, first_row + i, array, t, index);
+        if (is_null)
+            to->cells[first_row + i] = RT_MISSING;
+        else if (!is_float(t))
+            to->cells[first_row + i] = take_element(to, first_row + i, array, t, index);
     }
 }
 
@@ -270,21 +290,16 @@ static void take_encoded(sink *to, rt_arena *arena, const rt_arrow_slice *slices
     }
 }
 
-/* Whole slices at a time, since floats need no conversion. */
+/* Floats with no nulls need no conversion, and in one slice no copy. */
 static void take_floats(rt_column *column, rt_arena *arena, const rt_arrow_slice *slices,
-                        size_t count, size_t rows, size_t bytes)
+                        size_t count, size_t rows, type t)
 {
-    char *cells = count == 1 ? NULL : rt_arena_array(arena, rows, bytes);
-    *column = (rt_column){sizeof *column, .type = bytes == sizeof(float) ? RT_FLOAT32 : RT_FLOAT64,
-                          .cells = cells, .stride = (ptrdiff_t)bytes};
-    for (const rt_arrow_slice *s = slices; s < slices + count; s++) {
-        const char *own = (const char *)s->array->buffers[1] +
-                          ((size_t)s->array->offset + s->range.first) * bytes;
-        if (count == 1)
-            column->cells = own;
-        else if (cells)
-            cells = (char *)memcpy(cells, own, s->range.count * bytes) + s->range.count * bytes;
-    }
+    *column = view_floats(*slices, t);
+    char *cells = count > 1 ? rt_arena_array(arena, rows, t.dtype.bytes) : NULL;
+    column->cells = count > 1 ? cells : column->cells;
+    for (size_t s = 0, row = 0; cells && s < count; row += slices[s++].range.count)
+        memcpy(cells + row * t.dtype.bytes, view_floats(slices[s], t).cells,
+               slices[s].range.count * t.dtype.bytes);
 }
 
 const char *rt_arrow_read_column(rt_column *column, rt_arena *arena,
@@ -297,7 +312,7 @@ const char *rt_arrow_read_column(rt_column *column, rt_arena *arena,
     if (t.holds == RT_OTHER ||
         (schema->dictionary && (schema->dictionary->dictionary || index.layout != NUMBERS)))
         return NULL;
-    bool is_plain = !schema->dictionary && t.dtype.kind == 'f' && t.dtype.bytes >= sizeof(float);
+    bool is_plain = slice_count && !schema->dictionary && is_float(t);
     for (const rt_arrow_slice *s = slices; s < slices + slice_count; s++) {
         const struct ArrowArray *values = schema->dictionary ? s->array->dictionary : s->array;
         if (!values || (size_t)s->array->length < s->range.first + s->range.count ||
@@ -306,7 +321,7 @@ const char *rt_arrow_read_column(rt_column *column, rt_arena *arena,
         is_plain &= !may_have_nulls(s->array) && !may_have_nulls(s->parent);
     }
     if (is_plain)
-        return take_floats(column, arena, slices, slice_count, rows, t.dtype.bytes), NULL;
+        return take_floats(column, arena, slices, slice_count, rows, t), NULL;
 
     rt_dictionary levels = {0};
     sink to = {RT_NEW(arena, double, rows), has_remainders(t) ? RT_NEW(arena, double, rows) : NULL,

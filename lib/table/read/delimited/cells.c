@@ -10,7 +10,10 @@
 #include "table/columns/decimal.h"
 #include "table/columns/dictionary.h"
 
-#define WORD_NAN UINT64_C(0x7FFA000000000000) /* with 49 bits to spare, and not RT_MISSING */
+#include <math.h>
+
+/* Not RT_MISSING. The low 32 bits are for a word's number, and the next 17 for its thread's. */
+#define WORD_NAN UINT64_C(0x7FFA000000000000)
 
 enum { NO_NUMBERS = RT_FILLED & ~RT_FIGURES };
 
@@ -71,13 +74,17 @@ static void take_cell(const job *j, const worker *mine, const destination *to, s
     if (!p)
         return;
     const bool may_be_number = !to->as_words && !(p->of_words & NO_NUMBERS);
-    rt_cell cell =
-        may_be_number && text.length ? rt_read_numeral(text) : (rt_cell){.value = RT_MISSING};
+    const bool is_first_word = /* among numbers, it is mostly the only one */
+        may_be_number && p->words.count && rt_text_equal(rt_dictionary_text(&p->words, 0), text);
+    rt_cell cell = may_be_number && text.length && !is_first_word ? rt_read_numeral(text)
+                                                                  : (rt_cell){.value = RT_MISSING};
     p->of_numbers |= cell.traits;
     if (!cell.traits && text.length) {
-        const size_t before = p->words.count,
-                     word = to->cells ? rt_dictionary_add(&p->words, text) : before;
-        cell.value = rs_from_bits(WORD_NAN | (word * j->threads + mine->thread));
+        const size_t before = p->words.count, word = is_first_word ? 0
+                                                     : to->cells
+                                                         ? rt_dictionary_add(&p->words, text)
+                                                         : before;
+        cell.value = rs_from_bits(WORD_NAN | mine->thread << 32 | word);
         if (word == before && !(p->of_words & NO_NUMBERS))
             p->of_words |= rt_bind_cell(j->binding, RT_NO_SLOT, text, RT_AS_WRITTEN).traits;
         const rt_caption caption = j->binding->captions ? rt_caption_of(text) : RT_NO_CAPTION;
@@ -166,37 +173,45 @@ static rt_status choose_text(bool *mixed, const job *j)
     return RT_OK;
 }
 
-static void settle_words(void *job_, size_t slot, size_t thread)
+/* Gives the words of all threads their codes in one dictionary. */
+static void settle_words(const job *j, size_t slot, rt_arena *scratch)
 {
-    const job *j = job_;
-    const rt_table *table = j->binding->table;
-    rt_arena *arena = &j->workers[thread].arena;
     rt_dictionary *all = &j->levels[slot];
-    RT_SCOPED rt_arena scratch = {0};
-    double **codes = NULL; /* of each thread's words */
-    for (size_t t = 0; t < j->threads; t++) {
+    double **codes = RT_NEW(scratch, double *, j->threads);
+    for (size_t t = 0; codes && t < j->threads; t++) {
         rt_dictionary *own = j->workers[t].piles ? &j->workers[t].piles[slot].words : NULL;
-        if (!own || !own->count)
+        if (!own || !own->count || !(codes[t] = RT_NEW(scratch, double, own->count)))
             continue;
-        if (RT_RESERVE(&scratch, codes, j->threads) != RT_OK ||
-            !(codes[t] = RT_NEW(&scratch, double, own->count)))
-            break;
-        const bool is_first = j->is_text[slot] && !all->count;
+        const bool is_first = !all->count;
         for (size_t word = 0; word < own->count; word++)
-            codes[t][word] = !j->is_text[slot] ? RT_MISSING
-                             : is_first
-                                 ? (double)word
-                                 : (double)rt_dictionary_add(all, rt_text_of(own->texts[word]));
+            codes[t][word] =
+                (double)(is_first ? word : rt_dictionary_add(all, rt_text_of(own->texts[word])));
         if (is_first)
             *all = *own, *own = (rt_dictionary){0};
     }
-    arena->refused_bytes |= scratch.refused_bytes;
-    double *cells = (double *)rt_slot(table, slot)->cells;
-    for (size_t row = 0; codes && !scratch.refused_bytes && row < table->rows; row++) {
+    double *cells = (double *)rt_slot(j->binding->table, slot)->cells;
+    for (size_t row = 0; !scratch->refused_bytes && row < j->binding->table->rows; row++) {
         const uint64_t word = rs_bits_of(cells[row]) ^ WORD_NAN;
         if (!(word >> 49))
-            cells[row] = codes[word % j->threads][word / j->threads];
+            cells[row] = codes[word >> 32][(uint32_t)word];
     }
+}
+
+static void settle_column(void *job_, size_t slot, size_t thread)
+{
+    const job *j = job_;
+    RT_SCOPED rt_arena scratch = {0};
+    if (j->is_text[slot])
+        settle_words(j, slot, &scratch);
+    j->workers[thread].arena.refused_bytes |= scratch.refused_bytes;
+
+    bool has_blanks = false;
+    for (const worker *w = j->workers; w < j->workers + j->threads; w++)
+        has_blanks |= !j->is_text[slot] && w->piles && w->piles[slot].words.count;
+    double *cells = (double *)rt_slot(j->binding->table, slot)->cells;
+    const size_t rows = has_blanks ? j->binding->table->rows : 0;
+    for (size_t row = 0; row < rows; row++)
+        cells[row] = isnan(cells[row]) ? RT_MISSING : cells[row];
 }
 
 static rt_status read_cells(job *j, const rt_rows *rows)
@@ -214,7 +229,7 @@ static rt_status read_cells(job *j, const rt_rows *rows)
         for (size_t slot = 0; w->piles && slot < j->slots; slot++)
             RT_TRY(rt_arena_status(&w->piles[slot].words.arena));
 
-    rt_parallel_for(binding->context, j->slots, settle_words, j);
+    rt_parallel_for(binding->context, j->slots, settle_column, j);
     for (const worker *w = j->workers; w < j->workers + j->threads; w++)
         RT_TRY(rt_arena_status(&w->arena));
     for (size_t slot = 0; slot < j->slots; slot++)
