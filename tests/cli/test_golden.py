@@ -44,7 +44,7 @@ PUBLIC = {
 }
 
 # The SHA-256 of a generated table, its model's file, and what predict and eval print.
-EVERY_BYTE = "6333c8af63c94f0f83d0ef468339ce9f8976867c3913adf2ababa115a50143a7"
+EVERY_BYTE = "5947d497728ddfd5fbbb031b7e85685ce72f44b826d4781829e6f7bcad281228"
 
 
 @pytest.mark.parametrize("golden", GOLDENS, ids=str)

@@ -40,13 +40,16 @@ def each_with(reprotree, ranks, *lines):
 
 
 @pytest.mark.parametrize(
-    ("line", "complaint"),
-    [("1,2,3\n", "line 202 has 3 cells"), ("1," * 9 + "oops,1\n", 'line 202, column "x9": "oops"')],
+    ("line", "complaint", "fails_alone"),
+    [
+        ("1,2,3\n", "line 202 has 3 cells", True),
+        ("1," * 9 + "oops,1\n", 'line 202, column "x9": "oops"', False),  # all judge a column
+    ],
 )
-def test_a_bad_line(reprotree, ranks, parts, checkpoint, line, complaint):
+def test_a_bad_line(reprotree, ranks, parts, checkpoint, line, complaint, fails_alone):
     reprotree.write(parts[1], "".join([*lines_of(reprotree, parts[1]), line]))
     error = ranks(3).refuses(*TRAIN, *parts, **SOON)
-    assert "rank 1 on " in error
+    assert ("rank 1 on " in error) == fails_alone
     assert f"part-1.csv, {complaint}" in error
 
 

@@ -5,6 +5,7 @@ import os
 import signal
 import time
 
+import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
@@ -118,16 +119,21 @@ def test_columns_of_every_type(client, seed):
     random = np.random.default_rng(seed)
     table, _ = typed_table(random)
     local = rt.train(rt.Table(table, "y"), SAMPLING)
-    for types in (None, pd.ArrowDtype):
-        rows = dd.from_pandas(shuffled(table, random).to_pandas(types_mapper=types), npartitions=5)
-        assert rd.train(rd.Table(rows, "y"), SAMPLING).fingerprint == local.fingerprint
+    for types, as_text in (None, False), (None, True), (pd.ArrowDtype, True):
+        frame = shuffled(table, random).to_pandas(types_mapper=types)
+        if as_text:  # Dask would make text of these, which is refused as ambiguous
+            frame = frame.assign(money=frame["money"].map(float, na_action="ignore"))
+        with dask.config.set({"dataframe.convert-string": as_text}):
+            rows = dd.from_pandas(frame, npartitions=5)
+            assert rd.train(rd.Table(rows, "y"), SAMPLING).fingerprint == local.fingerprint
     rows = dd.from_pandas(table.to_pandas(), npartitions=3)
     assert same_bits(rd.predict(local, rows).compute(), local.predict(table))
 
 
 def test_text_that_spells_numbers_is_judged_over_all_workers(client):
     def train(*pieces, **options):
-        frames = [pd.DataFrame({"a": words * 9, "y": [*range(len(words))] * 9}) for words in pieces]
+        labels = iter(range(0, 1000, 30))
+        frames = [pd.DataFrame({"a": w * 9, "y": [next(labels) for _ in w] * 9}) for w in pieces]
         model = rd.train(rd.Table(spread(client, frames), "y", **options), {"rounds": 1})
         assert model.fingerprint == (
             rt.train(rt.Table(pd.concat(frames), "y", **options), {"rounds": 1}).fingerprint
@@ -138,7 +144,7 @@ def test_text_that_spells_numbers_is_judged_over_all_workers(client):
     train(["3.1", "3.10"], ["x"], categorical="a")
     train(["3.1"], ["3.10"], categorical="a")
     train(["01/02/2024", "02/01/2024"], ["13/01/2024"], [None])
-    train([True, None, False], [None], [True])
+    train([True, None, False], [None], [False])
     with pytest.raises(ValueError, match='"x" is not a number, which makes its column categories'):
         train([*"12", "x"], [*"345", "x"])
 

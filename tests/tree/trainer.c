@@ -93,5 +93,25 @@ Test(trainer, refuses_a_table_of_other_features)
     assert_fails(rt_predict(predictions, random_context(), model,
                             synthetic((rt_synthesis){.rows = 50, .features = 9}),
                             RT_PREDICT_MARGIN),
-                 RT_ERROR_DATA, "features");
+                 RT_ERROR_DATA, "has no column \"x9\", which the model needs");
+}
+
+Test(trainer, finds_features_by_name)
+{
+    const double a[] = {0, 0, 1, 1}, b[] = {5, 6, 5, 6}, y[] = {0, 0, 10, 10};
+    const rt_column columns[] = {{sizeof *columns, "a", .cells = a, .stride = sizeof *a},
+                                 {sizeof *columns, "b", .cells = b, .stride = sizeof *b}};
+    rt_table *tables[] = {table_of(4, 0, NULL, y, NULL), table_of(4, 0, NULL, y, NULL)};
+    for (size_t i = 0; i < 2; i++) {
+        assert_ok(rt_table_add(tables[0], RT_FEATURE, &columns[i]));
+        assert_ok(rt_table_add(tables[1], RT_FEATURE, &columns[1 - i]));
+    }
+    const rt_model *model = trained(
+        random_context(), tables[0],
+        settings_of(
+            "objective=regression rounds=1 learning-rate=1 reg-lambda=0 split-shrinkage=0"));
+    double predictions[4];
+    assert_ok(rt_predict(predictions, random_context(), model, tables[1], RT_PREDICT_MARGIN));
+    for (size_t row = 0; row < 4; row++)
+        assert_same_bits(predictions[row], y[row]);
 }

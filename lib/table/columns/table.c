@@ -185,7 +185,7 @@ rt_status rt_agree_on_columns(const rt_context *context, const rt_table *table)
     for (size_t slot = 0; rt_ranks(context) > 1 && slot < rt_slot_count(table); slot++) {
         const rt_column *column = rt_slot(table, slot);
         const rt_text name = rt_list_of(column->name);
-        const unsigned kind = column->size ? 1U + (table->is_bound && column->categorical) : 0;
+        const unsigned kind = column->size ? 1U + column->categorical : 0;
         hash = XXH3_64bits_withSeed(name.at, name.length, hash + kind);
     }
     return rt_agree_on_bytes(
