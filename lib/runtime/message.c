@@ -5,7 +5,9 @@
 
 static void spell_argument(char text[RT_OPTION_BYTES], const char *option, const char *value)
 {
-    if (value)
+    if (value && *value == '\'') /* a shell needs those quotes too */
+        snprintf(text, RT_OPTION_BYTES, "`%s=%s`", option, value);
+    else if (value)
         snprintf(text, RT_OPTION_BYTES, "`%s=\"%s\"`", option, value);
     else
         snprintf(text, RT_OPTION_BYTES, "`%s`", option);

@@ -76,10 +76,10 @@ static rt_status drop_weightless_rows(rt_dataset *data, const rt_context *contex
 }
 
 /* Numbers may stand for times, and the reverse, but only as seconds. Years, days and milliseconds
- * show by being many times smaller or larger than the dates on the other side. */
+ * show by being many times smaller or larger than the times on the other side. */
 static rt_status check_seconds(const rt_model *model, const rt_table *table, size_t feature)
 {
-    const double year_1973 = 1e8, many = 30;
+    const double many = 30;
     const rt_column *column = &table->features[feature];
     double cut = 0, cell = 0;
     for (const rt_tree *tree = model->trees; tree < model->trees + rt_model_trees(model); tree++)
@@ -89,14 +89,15 @@ static rt_status check_seconds(const rt_model *model, const rt_table *table, siz
                 cut = fmax(cut, fabs(tree->nodes[n].threshold));
     for (size_t i = 0; i < rt_stored_cells(column, table->rows); i++)
         cell = fmax(cell, fabs(rt_stored_cell(column, i)));
-    if (!cut || !cell || fmax(cut, cell) < year_1973 || (cell < many * cut && cut < many * cell))
+    if (!cut || !cell || (cell < many * cut && cut < many * cell))
         return RT_OK;
-    return RT_FAIL(RT_ERROR_DATA,
-                   "%s: %s holds %s, where the model was trained on %s, and the numbers are not "
-                   "seconds since 1970; convert the column",
-                   rt_name_table(table).text, rt_name_column(table, column).text,
-                   column->holds == RT_TIME ? "times" : "numbers",
-                   column->holds == RT_TIME ? "numbers" : "times");
+    return RT_FAIL(
+        RT_ERROR_DATA,
+        "%s: %s holds %s, where the model was trained on %s, and the numbers do not look "
+        "like seconds; convert the column",
+        rt_name_table(table).text, rt_name_column(table, column).text,
+        column->holds == RT_TIME ? "times" : "numbers",
+        column->holds == RT_TIME ? "numbers" : "times");
 }
 
 static rt_status check_times(const rt_model *model, const rt_table *table)

@@ -27,11 +27,9 @@ static rt_status check_classes(rt_levels **classes, rt_arena *arena, rt_objectiv
 {
     if (!rt_has_classes(objective)) {
         *classes = NULL;
-        return table->label.levels
-                   ? BAD_LABEL(
-                         table,
-                         "holds text, and the objective needs numbers; choose another {objective}")
-                   : RT_OK;
+        return table->label.levels ? BAD_LABEL(table, "holds text or categories, and the objective "
+                                                      "needs numbers; choose another {objective}")
+                                   : RT_OK;
     }
     if (!*classes && objective == RT_OBJECTIVE_BINARY)
         return BAD_LABEL(

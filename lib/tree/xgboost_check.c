@@ -72,13 +72,13 @@ static rt_status check_levels(const rt_schema *schema, size_t feature)
 static rt_status check_missing(const rt_schema *schema, const rt_missing *missing,
                                const rt_node *node)
 {
-    for (size_t i = 0; i < missing->value_count; i++)
-        if (rt_value_goes_right(node, (float)missing->values[i]) == node->missing_left)
+    for (size_t i = 0; i < missing->numbers.count; i++)
+        if (rt_value_goes_right(node, (float)missing->numbers.at[i]) == node->missing_left)
             return RT_FAIL(RT_ERROR_DATA,
                            "the model takes %s in %s as missing, which an export cannot tell "
                            "XGBoost; make those cells NaN, and train again with no number among "
                            "the missing values",
-                           rt_spell_number(missing->values[i]).text,
+                           rt_spell_number(missing->numbers.at[i]).text,
                            rt_xgboost_name_feature(schema, node->feature).text);
     return RT_OK;
 }

@@ -45,18 +45,30 @@ def _is_parquet(path: Path) -> bool:
         return file.read(5) == b"PAR1\x15"
 
 
+def _partitioning(path: str, fragments: list[Any]) -> str | None:
+    """Folders such as year=2024 add a column, unless the files have it too, as Polars' do."""
+    folders = {part for file in fragments for part in Path(file.path).relative_to(path).parts[:-1]}
+    keys = {folder.partition("=")[0] for folder in folders if "=" in folder}
+    return None if all(keys <= set(file.physical_schema.names) for file in fragments) else "hive"
+
+
 def open_parquet(paths: Sequence[str]) -> Any:
-    """A stream of their rows, or None unless all are Parquet files or folders."""
+    """A table of their rows, or None unless all are Parquet files or folders."""
     if not paths or not all(_is_parquet(Path(path)) for path in paths):
         return None
     import pyarrow
     from pyarrow.dataset import dataset
 
-    parts = [dataset(path, format="parquet", partitioning="hive") for path in paths]
-    # By itself it would take the columns of whichever file comes first, and drop the others'.
-    schemas = [file.physical_schema for part in parts for file in part.get_fragments()]
-    schemas += [part.schema for part in parts]
+    files = {path: list(dataset(path, format="parquet").get_fragments()) for path in paths}
+    ways = {path: _partitioning(path, fragments) for path, fragments in files.items()}
+    # By itself it would follow whichever file comes first, and fill what others lack with nulls.
+    stored = [(file.physical_schema, file.path) for own in files.values() for file in own]
+    stored.sort(key=lambda pair: pair[0].names)
+    for schema, path in stored:
+        if odd := set(schema.names) ^ set(stored[0][0].names):
+            raise ValueError(f"only one of {stored[0][1]} and {path} has the column {min(odd)!r}")
+    schemas = [schema for schema, _ in stored]
+    schemas += [dataset(path, format="parquet", partitioning=ways[path]).schema for path in paths]
     shared = pyarrow.unify_schemas(schemas, promote_options="permissive")
-    return dataset(
-        [dataset(path, shared, "parquet", partitioning="hive") for path in paths]
-    ).to_table()
+    parts = [dataset(path, shared, "parquet", partitioning=ways[path]) for path in paths]
+    return dataset(parts).to_table()

@@ -58,9 +58,8 @@ def as_array(data: object) -> NDArray[Any]:
 
 def split_integers(values: NDArray[Any]) -> tuple[NDArray[Any], Floats | None]:
     """The nearest floats, and what they lack if any is rounded. Floats are not copied."""
-    cells = values.astype(
-        np.float32 if np.can_cast(values.dtype, np.float32) else float, copy=False
-    )
+    is_narrow = values.itemsize == 4 if values.dtype.kind == "f" else values.itemsize < 4
+    cells = values.astype(np.float32 if is_narrow else float, copy=False)
     if values.dtype.kind not in "iu" or values.itemsize < 8 or not np.any(abs(cells) >= 2.0**53):
         return cells, None
     remainders = (values >> 32) * 2.0**32 - cells + (values & 0xFFFFFFFF)

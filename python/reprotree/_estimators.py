@@ -15,6 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from . import _sums
+from ._arrow import list_paths
 from ._calls import Floats, c_text, check_type
 from ._columns import as_array, factorize, is_frame, is_pandas, is_sparse, spell
 from ._context import Execution
@@ -211,6 +212,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         callbacks: Sequence[Callback] | None = None,
     ) -> Self:
         """`eval_set` lists (X, y) or (X, y, sample_weight). The callbacks are those of `train`."""
+        if list_paths(X):
+            raise TypeError("an estimator fits arrays and frames; for a path, use train and Table")
         eval_set = list(eval_set or ())
         if any(not isinstance(s, tuple | list) or len(s) not in (2, 3) for s in eval_set):
             raise TypeError("eval_set must be a list of (X, y) or (X, y, sample_weight)")

@@ -11,7 +11,15 @@ import numpy as np
 
 from ._arrow import list_paths, open_parquet
 from ._calls import CData, c_text, check, check_keywords, choose, create, sized, text
-from ._columns import Column, as_array, is_frame, is_pandas, matrix_columns, vector_column
+from ._columns import (
+    Column,
+    as_array,
+    column_names,
+    is_frame,
+    is_pandas,
+    matrix_columns,
+    vector_column,
+)
 from ._context import Execution, open_context
 from ._native import ffi, lib
 
@@ -46,7 +54,10 @@ def _c_option(key: str, value: Any) -> Any:
     if key == "delimiter" and len(value.encode()) != 1:
         raise ValueError(f"delimiter must be one ASCII character, not {value!r}")
     if key in _LISTS and not isinstance(value, str):
-        value = ",".join(map(str, value if isinstance(value, Iterable) else [value]))
+        items = list(map(str, value if isinstance(value, Iterable) else [value]))
+        if key == "missing" and any("," in item for item in items):
+            raise ValueError("a text in `missing` cannot have a comma; replace it in the data")
+        value = ",".join(items)
     if isinstance(value, str):
         return value.encode() if key == "delimiter" else c_text(value)
     return value
@@ -174,12 +185,19 @@ class Table:
         self._options |= {role: given for role, given in roles.items() if given not in (None, [])}
 
     def _take_columns(self, data: Any, roles: dict[str, Any], classes: bool) -> None:
+        _check_labels(data, [*roles["categorical"], *roles["ignore"]])
+        if is_pandas(data, "DataFrame") and roles["ignore"]:  # they may not be convertible
+            data, labels = data.copy(deep=False), column_names(data)
+            for index in find_columns(roles["ignore"], labels or [None] * data.shape[1]):
+                data.isetitem(index, 0.0)
         columns, rows = matrix_columns(data)
         names = [column.name for column in columns]
         if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
             raise ValueError(f"several columns are called {repeated[0]!r}; rename them")
-        _check_labels(data, [*roles["categorical"], *roles["ignore"]])
-        wanted = [(lib.RT_LABEL, "the label", roles["label"])]
+        label, categorical = roles["label"], roles["categorical"]
+        if isinstance(label, str) and label in categorical:
+            classes, categorical = True, [key for key in categorical if key != label]
+        wanted = [(lib.RT_LABEL, "the label", label)]
         wanted += [(lib.RT_WEIGHT, "the weight", roles["weight"])]
         wanted += [(lib.RT_GROUP, "the group", roles["group"])]
         wanted += [
@@ -199,7 +217,7 @@ class Table:
                 sides.append((role, column.declared() if is_id else column))
 
         features = [column for position, column in enumerate(columns) if position not in taken]
-        for index in find_columns(roles["categorical"], [column.name for column in features]):
+        for index in find_columns(categorical, [column.name for column in features]):
             features[index] = features[index].declared()
         self._source = c_table(rows, features, sides)
 

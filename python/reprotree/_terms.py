@@ -71,10 +71,20 @@ def _bind_terms(source: CData | list[str]) -> tuple[Terms, Floats | None]:
     return _view(lib.rt_table_label(bound.handle), bound.n_rows, bound)
 
 
+def _of_files(paths: list[str]) -> tuple[Terms, Floats | None]:
+    try:
+        return _bind_terms(paths)
+    except ValueError as error:
+        advice = "give it one column of a data frame, or run `reprotree sum`, which has options"
+        cause = str(error).partition("; ")[0]
+        raise ValueError(f"{cause}; if the file is as you meant it, {advice}") from None
+
+
 def _of_column(column: Column) -> tuple[Terms, Floats | None]:
     if column.members["holds"] > lib.RT_BOOLEAN:
         raise TypeError("the terms must be real numbers, not times, text or other objects")
-    return _bind_terms(c_table(column.rows, [column._replace(name=None)]))
+    cells, remainders = _bind_terms(c_table(column.rows, [column._replace(name=None)]))
+    return cells if column.members["holds"] == lib.RT_NUMBER else cells.astype(float), remainders
 
 
 def _of_frame(frame: Any) -> tuple[Terms, Floats | None]:
@@ -99,7 +109,7 @@ def split_terms(x: Any) -> tuple[Terms, Floats | None]:
         raise TypeError("a masked array's hidden terms would count; give its compressed()")
     if isinstance(x, str | os.PathLike):
         parquet = open_parquet(paths := list_paths(x))
-        return _bind_terms(paths) if parquet is None else _of_frame(parquet)
+        return _of_files(paths) if parquet is None else _of_frame(parquet)
     if is_pandas(x, "Series") and not isinstance(x.dtype, np.dtype):
         return _of_column(vector_column(x, "the terms"))
     is_one_block = is_pandas(x, "DataFrame") and all(t == np.float64 for t in x.dtypes)
@@ -114,8 +124,7 @@ def split_terms(x: Any) -> tuple[Terms, Floats | None]:
     if terms.dtype.kind not in "biuf" or terms.dtype.itemsize > 8:
         raise TypeError(f"the terms must be real numbers that float64 holds, not {terms.dtype}")
     cells, remainders = split_integers(terms)
-    is_narrow = terms.dtype.kind == "f" and terms.itemsize == 4
-    return cells if is_narrow else cells.astype(np.float64, copy=False), remainders
+    return cells if terms.dtype.kind == "f" else cells.astype(np.float64, copy=False), remainders
 
 
 def as_terms(x: Any) -> Terms:

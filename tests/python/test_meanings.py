@@ -92,9 +92,9 @@ def test_times_have_no_unit_and_no_zone():
     ):
         assert model.predict(rows).tolist() == [0, 5, 9]
     assert model.feature_types == ["time"] and "2020-01-01 10:30:00" in model.tree(0)
-    with pytest.raises(ValueError, match="not seconds since 1970"):
+    with pytest.raises(ValueError, match="do not look like seconds"):
         model.predict(times.select(pl.col("t").dt.epoch("ms")))
-    with pytest.raises(ValueError, match="not seconds since 1970"):
+    with pytest.raises(ValueError, match="do not look like seconds"):
         one_tree(pl.DataFrame({"t": [2020, 2021]}), [0, 5]).predict(times)
 
 
@@ -248,3 +248,62 @@ def test_sums_of_frames_and_files(tmp_path):
         rt.sum(pa.array([1.0, None]))
     with pytest.raises(TypeError, match="real numbers"):
         rt.sum(pa.array(["1"]))
+
+
+@pytest.mark.parametrize("dtype", ["i2", "Int16", "u2", "f2", "boolean"])
+def test_only_float32_is_summed_as_float32(dtype):
+    frame = pd.DataFrame({"a": [1, 0, 0]}).astype(dtype)
+    for terms in frame, frame["a"]:
+        assert rt.mean(terms).item() == 1 / 3
+
+
+def test_a_missing_marker_matches_however_it_is_stored(tmp_path):
+    y, days = [0, 10, 0, 10], pd.to_datetime(["2020-01-01", "1900-01-01", "2021-01-01", None])
+    narrow = np.array([1, -999.9, 2, np.nan], "f4")
+    pd.DataFrame({"a": days, "y": y}).to_csv(tmp_path / "a.csv", date_format="%Y/%m/%d %H:%M")
+    for cells, marker in (narrow, -999.9), (narrow.astype(float), -999.9), (days, "1900-01-01"):
+        frame = pd.DataFrame({"a": cells})
+        clean = one_tree(frame.mask(frame == cells[1]), y).fingerprint
+        assert one_tree(frame, y, missing=marker).fingerprint == clean
+    assert one_tree(tmp_path / "a.csv", "y", missing="1900-01-01").fingerprint == clean
+    epoch = pd.DataFrame({"a": pd.to_datetime([0, 0, None, None])})
+    assert one_tree(epoch, [0, 0, 1, 1], missing=0).predict(epoch).tolist() == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pa.Table.from_arrays])
+def test_a_feature_may_not_be_named_twice(frame):
+    model = one_tree(pd.DataFrame({"a": [0, 1]}), [0, 10])
+
+    def named(*names):
+        if frame is pd.DataFrame:
+            return frame([[1, 0, 0]], columns=names)
+        return frame([[1], [0], [0]], names=names)
+
+    assert model.predict(named("a", "b", "b")).tolist() == [10]
+    with pytest.raises(ValueError, match='several columns called "a"'):
+        model.predict(named("a", "a", "b"))
+
+
+def test_options_name_columns_as_they_do_in_a_file(tmp_path):
+    frame = pd.DataFrame({"a, cm": [3, 1, 2], "b": [1, 2, 3], "c": [1, 2, 3], "y": [5, 6, 7]})
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    options = {"ignore": ["a, cm", "b"], "categorical": ["y"]}
+    with pytest.warns(rt.DataWarning, match="no tree has a split"):
+        models = [
+            rt.train(rt.Table(way, "y", **options))
+            for way in (tmp_path / "a.csv", frame.assign(b=[[1], [2], [3]]))
+        ]
+    assert [(m.feature_names, m.classes) for m in models] == 2 * [(["c"], ["5", "6", "7"])]
+
+
+def test_parquet_files_have_the_same_columns(tmp_path):
+    frame = pl.DataFrame({"b": [0, 0, 1, 1], "a": [0, 1, 0, 1], "y": [0, 1, 2, 3]})
+    frame.write_parquet(tmp_path / "folder", partition_by="b")
+    assert one_tree(tmp_path / "folder", "y").fingerprint == one_tree(frame, "y").fingerprint
+    paths = [tmp_path / name for name in "012"]
+    for path, names in zip(paths, ["bay", "aby", "ay"], strict=True):
+        frame.select(*names).write_parquet(path)
+    for listed in paths[:2], paths[1::-1]:
+        assert rt.Table(listed, "y").feature_names == ["a", "b"]
+    with pytest.raises(ValueError, match="has the column 'b'"):
+        rt.Table(paths, "y")

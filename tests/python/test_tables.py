@@ -159,6 +159,7 @@ def test_numbers_kept_as_text_get_a_warning():
 def test_floats_are_not_copied(dtype, form):
     x = form(np.random.default_rng(1).normal(size=(20_000, 40)).astype(dtype))
     y, estimator = np.arange(20_000.0), rt.Regressor(n_estimators=1)
+    estimator.fit(x, y)  # scikit-learn imports modules when it first sees a frame
     tracemalloc.start()
     estimator.fit(x, y).predict(x)
     peak = tracemalloc.get_traced_memory()[1]

@@ -29,6 +29,13 @@ Test(headers, titles_are_skipped)
     assert_reads("Sales report\n\n1,2,3\n4,5,6\n", unnamed, .label = "2");
 }
 
+Test(headers, may_stand_above_any_values)
+{
+    assert_reads("mass\n5 kg\n7 kg\n", " -> mass=5,7", .terms = RT_TERMS_COLUMN);
+    assert_reads("day,kept\n1970-01-02,true\n1970-01-03,false\n", "day=86400,172800 -> kept=1,0",
+                 .label = "1");
+}
+
 Test(headers, numpy_writes_one_as_a_comment)
 {
     assert_reads("# x z y\n1 2 3\n4 5 6\n", named, .label = "y");

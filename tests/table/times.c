@@ -144,3 +144,14 @@ Test(times, as_categories_have_one_spelling)
     assert_reads("d,y\n2024-01-31T00:00:00.000,0\n2024-01-31T08:00+01:00,0\n2024-01,0\n",
                  "d~2024-01-31,2024-01-31 07:00:00,2024-01 -> y=0,0,0", Y, .categorical = "d");
 }
+
+Test(times, keep_to_the_order_that_was_asked_for)
+{
+    assert_refused("d,y\n01/02/1970,1\n01/13/1970,2\n", "\"01/13/1970\" does not fit", Y,
+                   .date_order = "dmy");
+    assert_refused("d,y\n21/01/01,1\n22/02/01,2\n", "may have its day or its year first", Y);
+    assert_reads("d,y\n70-Jan-02,1\n", "d=86400 -> y=1", Y, .date_order = "ymd");
+    const rt_schema *schema = schema_of("d,y\n13/01/1970,1\n", OPTIONS(Y));
+    assert_reads("d,y\n01/13/1970,1\n", "d=1036800 -> y=1", .schema = schema);
+    assert_said("in another order than the dates in training");
+}

@@ -109,3 +109,11 @@ Test(text, stays_categories_if_that_is_asked)
     assert_reads("a,b,c,y\nTRUE,2024-01-31,$5,#N/A\n", "a~TRUE b~2024-01-31 c~$5 -> y~#N/A", Y,
                  .text_is_categories = true);
 }
+
+Test(values, are_not_multiplied_on_a_weak_sign)
+{
+    assert_refused("tags\tkg\ty\n1,2\t1.250\t1\n3\t2.500\t2\n",
+                   "may have a decimal mark or a thousands", .label = "y", .ignore = "tags");
+    assert_reads("grade,y\n1,1\n1-,2\n", "grade~1,1- -> y=1,2", .label = "y");
+    assert_refused("name,$100,$200\na,1,2\nb,3,4\n", "may be a header or data", .label = "2");
+}

@@ -145,13 +145,15 @@ static bool take_last_space(rt_text *rest)
     return take_suffix(rest, " ") || take_suffix(rest, "\u00A0") || take_suffix(rest, "\u202F");
 }
 
-/* The sign, or 0 if there is none. Accountants put a loss in brackets, or its minus last. */
+/* The sign, or 0 if there is none. Accountants put a loss in brackets, or its minus last. But
+ * 2- is a grade. */
 static int take_sign(rt_text *rest)
 {
     rt_text inside = *rest;
     if (rt_take_prefix(&inside, "(") && take_suffix(&inside, ")"))
         return *rest = inside, -1;
-    if (take_one_of(rest, "- \u2212 \u2013 ").length || take_suffix(rest, "-"))
+    if (take_one_of(rest, "- \u2212 \u2013 ").length ||
+        (rest->length > 2 && take_suffix(rest, "-")))
         return -1;
     return rt_take_prefix(rest, "+");
 }

@@ -275,9 +275,8 @@ static rt_cell read_in_any_order(const parts *p, rt_reading order)
         if (!isnan(values[i]) && (isnan(cell.value) || order == RT_DMY + i))
             cell.value = values[i];
     }
-    /* The last days of a month are rare as years. */
-    cell.traits |=
-        p->separator == '-' || (f[2].value >= 28 && f[2].value <= 31) ? RT_MAY_BE_YMD : 0;
+    const bool is_likelier_day = f[2].value == 1 || (f[2].value >= 28 && f[2].value <= 31);
+    cell.traits |= p->separator == '-' || is_likelier_day ? RT_MAY_BE_YMD : 0;
     cell.traits |= f[2].digits == 2 ? RT_HAS_SHORT_YEAR : 0;
     return is_version ? (rt_cell){.value = NAN} : cell;
 }
@@ -295,7 +294,9 @@ static rt_cell read_date(const parts *p, rt_reading order)
     const bool has_long_year = year_leads || f[1].digits == 4;
     rt_cell cell = {RT_IS_DATE | (has_long_year ? 0 : RT_HAS_SHORT_YEAR), .value = NAN};
     if (p->month && p->count == 2) {
-        cell.value = value_on(f[!year_leads], named, f[year_leads], p);
+        const bool day_is_last = has_long_year ? year_leads : order == RT_YMD || f[0].value > 31;
+        cell.traits |= !has_long_year && f[0].value > 31 ? RT_NOT_DMY | RT_NOT_MDY : 0;
+        cell.value = value_on(f[!day_is_last], named, f[day_is_last], p);
     } else if (p->month && p->count == 1 && !p->clock.traits) {
         if (is_likely_year(f[0]) || p->separator == '-') /* as Excel's Oct-23 */
             cell.value = value_on(f[0], named, first, p);

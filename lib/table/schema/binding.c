@@ -82,8 +82,12 @@ rt_cell rt_bind_cell(const rt_binding *binding, size_t slot, rt_text text, rt_re
     }
     if (is_listed)
         return (rt_cell){RT_MAY_BE_MISSING, .value = RT_MISSING};
-    if (cell.traits & (RT_FIGURES | RT_IS_QUANTITY) && rt_lists_value(missing, cell.value) &&
-        (o->terms || slot < binding->table->feature_count))
+    const bool is_marker = cell.traits & (RT_FIGURES | RT_IS_QUANTITY)
+                               ? rt_lists_value(missing->numbers, cell.value)
+                               : cell.traits & (RT_IS_DATE | RT_IS_CLOCK) &&
+                                     !(cell.traits & RT_ORDER_MATTERS) &&
+                                     rt_lists_value(missing->times, cell.value);
+    if (is_marker && (o->terms || slot < binding->table->feature_count))
         return (rt_cell){RT_IS_MISSING, .value = RT_MISSING};
     if (o->text_is_categories && !o->schema && binding->format == RT_DELIMITED &&
         !(cell.traits & RT_NUMERALS))

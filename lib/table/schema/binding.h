@@ -153,7 +153,7 @@ RT_CHECKED rt_status rt_require_column(size_t *position, const rt_binding *bindi
 RT_CHECKED rt_status rt_ask_for_label(const rt_binding *binding, const rt_file *file,
                                       const char *wanted);
 
-/* Takes the next column from a list, all of which may be one name with a comma in it. */
+/* Takes the next column from a list. A name may have commas in it, and the longest is taken. */
 rt_text rt_take_column(rt_text *list, const rt_file *file);
 
 /* The first column that fills a side's slot, or RT_NO_POSITION. Takes linear time. */

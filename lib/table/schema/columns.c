@@ -55,19 +55,20 @@ static rt_status make_dense(rt_binding *binding, rt_column *column)
 static rt_status mark_missing(rt_binding *binding, rt_column *column)
 {
     const rt_missing *missing = &binding->missing;
+    const rt_markers markers = column->holds == RT_TIME ? missing->times : missing->numbers;
     const bool marks_nan =
         binding->options.terms && !missing->is_usual && rt_lists_word(missing, rt_text_of("nan"));
-    if (column->sparse && rt_lists_value(missing, 0))
+    if (column->sparse && rt_lists_value(markers, 0))
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "%s is sparse, where an absent entry is 0, so {missing} cannot list 0",
                        binding->files->path);
     const size_t stored =
-        missing->value_count || marks_nan ? rt_stored_cells(column, binding->table->rows) : 0;
+        markers.count || marks_nan ? rt_stored_cells(column, binding->table->rows) : 0;
     double *cells =
         binding->owns_cells && column->type == RT_FLOAT64 ? (double *)column->cells : NULL;
     for (size_t i = 0; i < stored; i++) {
         const double cell = rt_stored_cell(column, i);
-        if (!(isnan(cell) ? marks_nan : rt_lists_value(missing, cell)))
+        if (!(isnan(cell) ? marks_nan : rt_lists_value(markers, cell)))
             continue;
         if (!cells) {
             cells = RT_NEW(&binding->cells, double, stored);
@@ -161,7 +162,7 @@ static rt_status check_listed_targets(rt_binding *binding, const rt_column *colu
         double value = rt_cell_at(column, row);
         if (column->levels && !isnan(value))
             value = rt_read_numeral(rt_text_of(column->levels[(size_t)value])).value;
-        if (value != 0 && rt_lists_value(&binding->missing, value) &&
+        if (value != 0 && rt_lists_value(binding->missing.numbers, value) &&
             !(table->weight.size && rt_cell_at(&table->weight, row) == 0))
             first[(value < -1 || value >= 999) && column != &table->group] = row;
     }
@@ -240,7 +241,8 @@ static rt_status bind_column(rt_binding *binding, size_t slot, uint64_t found)
         RT_TRY(bind_text(binding, slot));
     if (!column->levels)
         RT_TRY(check_rounding(binding, column));
-    return is_side && binding->missing.value_count ? check_listed_targets(binding, column) : RT_OK;
+    return is_side && binding->missing.numbers.count ? check_listed_targets(binding, column)
+                                                     : RT_OK;
 }
 
 rt_status rt_bind_columns(rt_binding *binding)

@@ -69,11 +69,17 @@ rt_status rt_ask_for_label(const rt_binding *binding, const rt_file *file, const
 
 rt_text rt_take_column(rt_text *list, const rt_file *file)
 {
-    const rt_text whole = *list;
-    if (rt_names_find(&file->names, whole) == RT_NO_POSITION)
-        return rt_take_item(list);
-    list->length = 0;
-    return whole;
+    enum { MOST_COMMAS = 8 };
+    const char *begin = list->at;
+    rt_text column = rt_take_item(list), ahead = *list;
+    if (rt_names_find(&file->names, rt_text_between(begin, rt_text_end(ahead))) != RT_NO_POSITION)
+        return list->length = 0, rt_trim(rt_text_between(begin, rt_text_end(ahead)));
+    for (size_t commas = 0; ahead.length && commas < MOST_COMMAS; commas++) {
+        const rt_text longer = rt_text_between(column.at, rt_text_end(rt_take_item(&ahead)));
+        if (rt_names_find(&file->names, longer) != RT_NO_POSITION)
+            column = longer, *list = ahead;
+    }
+    return column;
 }
 
 size_t rt_position_of_side(const rt_binding *binding, const rt_file *file, size_t side)

@@ -44,6 +44,12 @@ static void place(const rt_binding *binding, size_t slot, const rt_column *colum
     target->categorical &= !binding->options.terms || slot < binding->table->feature_count;
 }
 
+static bool has_twin_in_use(const rt_file *file, size_t position)
+{
+    const size_t twin = rt_names_find(&file->names, file->names.at[position]);
+    return twin != RT_NO_POSITION && file->slots[twin] != RT_NO_SLOT;
+}
+
 static rt_status read_memory(rt_binding *binding, const void *source_)
 {
     const rt_table *source = source_;
@@ -60,9 +66,13 @@ static rt_status read_memory(rt_binding *binding, const void *source_)
     RT_TRY(index_names(&file->names, &binding->scratch, source));
     RT_TRY(rt_plan(binding));
 
-    for (size_t p = 0; p < file->columns; p++)
+    for (size_t p = 0; p < file->columns; p++) {
         if (file->slots[p] != RT_NO_SLOT)
             place(binding, file->slots[p], &source->features[p]);
+        else if (file->names.count && has_twin_in_use(file, p))
+            return RT_FAIL(RT_ERROR_DATA, "%s has several columns called %s; rename them",
+                           file->path, rt_quote(source->features[p].name).text);
+    }
     for (size_t side = 0; side < rt_min(rt_side_count(source), rt_side_count(table)); side++)
         if (rt_side(source, side)->size && rt_reads_side(binding, side))
             place(binding, rt_slot_of_side(binding, side), rt_side(source, side));
@@ -100,7 +110,9 @@ static bool suits(const rt_table *table, const rt_schema *schema)
 rt_status rt_ensure_bound(const rt_table **table, rt_arena *arena, const rt_context *context,
                           rt_read_options options)
 {
-    if ((*table)->is_bound && (!options.schema || suits(*table, options.schema)))
+    bool needs_binding = !(*table)->is_bound || (options.schema && !suits(*table, options.schema));
+    RT_TRY(rt_any(context, &needs_binding));
+    if (!needs_binding)
         return RT_OK;
     rt_table *bound = NULL;
     options.size = sizeof options;

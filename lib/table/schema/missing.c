@@ -2,9 +2,26 @@
 
 #include "table/columns/number.h"
 
+#include <float.h>
 #include <math.h>
 
 #define PLAINEST "NA,N/A,NaN,-NaN,null,?"
+
+static rt_status add_value(rt_markers *markers, rt_arena *arena, double value)
+{
+    RT_TRY(RT_RESERVE(arena, markers->at, markers->count + 1));
+    markers->at[markers->count++] = value;
+    return RT_OK;
+}
+
+/* A marker such as -999.9 or 1e20 may have been through a float32, however it is stored now. */
+static rt_status add_number(rt_markers *numbers, rt_arena *arena, double value, bool as_float_too)
+{
+    const bool is_whole = value == floor(value) && fabs(value) < RT_EXACT_INTEGERS;
+    if (as_float_too && !is_whole && fabs(value) <= FLT_MAX && fabs(value) >= FLT_MIN)
+        RT_TRY(add_value(numbers, arena, (float)value));
+    return add_value(numbers, arena, value);
+}
 
 rt_status rt_missing_create(rt_missing *missing, rt_arena *arena, const char *list,
                             bool text_is_categories)
@@ -15,12 +32,14 @@ rt_status rt_missing_create(rt_missing *missing, rt_arena *arena, const char *li
         const rt_text item = rt_take_item(&rest);
         double value = NAN;
         if (rt_parse_number(&value, item.at, item.length, '.') && !isnan(value)) {
-            RT_TRY(RT_RESERVE(arena, missing->values, missing->value_count + 1));
-            missing->values[missing->value_count++] = value;
-        } else {
-            RT_TRY(RT_RESERVE(arena, missing->words, missing->word_count + 1));
-            missing->words[missing->word_count++] = item;
+            RT_TRY(add_number(&missing->numbers, arena, value, !text_is_categories));
+            continue;
         }
+        RT_TRY(RT_RESERVE(arena, missing->words, missing->word_count + 1));
+        missing->words[missing->word_count++] = item;
+        const rt_cell time = item.length ? rt_read_time(item, RT_AS_WRITTEN) : (rt_cell){0};
+        if (time.traits && !(time.traits & RT_ORDER_MATTERS) && !text_is_categories)
+            RT_TRY(add_value(&missing->times, arena, time.value));
     }
     return RT_OK;
 }
@@ -34,10 +53,10 @@ bool rt_lists_word(const rt_missing *missing, rt_text word)
     return word.length == 0;
 }
 
-bool rt_lists_value(const rt_missing *missing, double value)
+bool rt_lists_value(rt_markers markers, double value)
 {
-    for (size_t i = 0; i < missing->value_count; i++)
-        if (value == missing->values[i])
+    for (size_t i = 0; i < markers.count; i++)
+        if (value == markers.at[i])
             return true;
     return false;
 }
@@ -47,7 +66,7 @@ bool rt_lists_all(const rt_missing *whole, const rt_missing *part)
     bool all = true;
     for (size_t i = 0; i < part->word_count; i++)
         all &= rt_lists_word(whole, part->words[i]);
-    for (size_t i = 0; i < part->value_count; i++)
-        all &= rt_lists_value(whole, part->values[i]);
+    for (size_t i = 0; i < part->numbers.count; i++)
+        all &= rt_lists_value(whole->numbers, part->numbers.at[i]);
     return all;
 }

@@ -41,8 +41,8 @@ static rt_reading mark_by_surroundings(const rt_binding *binding, size_t slot, r
     const rt_reading trained = known_notation(binding, slot).reading;
     if (point && (!comma || commas)) /* but semicolons go with decimal commas */
         return semicolons && traits & RT_COMMA_MAY_GROUP ? RT_AS_WRITTEN : RT_POINT;
-    if (comma)
-        return point || (commas && traits & RT_POINT_MAY_GROUP) ? RT_AS_WRITTEN : RT_COMMA;
+    if (comma) /* a 1,2 elsewhere may be a list, so it takes semicolons too to make 1.234 large */
+        return point || (!semicolons && traits & RT_POINT_MAY_GROUP) ? RT_AS_WRITTEN : RT_COMMA;
     if (traits & RT_POINT_MAY_GROUP) /* programs write a point, and people write prices */
         return semicolons || trained == RT_COMMA || traits & (RT_COMMAS | RT_IS_PRICE)
                    ? RT_AS_WRITTEN
@@ -125,8 +125,10 @@ static bool are_quantities(const rt_census *c, rt_texts units)
 static rt_status check_units(rt_census *c, rt_texts units)
 {
     const char *unit = known_notation(c->binding, c->slot).unit;
-    for (size_t i = 0; !unit && i < units.count; i++)
-        unit = i + 1 == units.count || !strcmp(units.at[i], "%") ? units.at[i] : NULL;
+    size_t chosen = 0;
+    while (chosen + 1 < units.count && strcmp(units.at[chosen], "%") != 0)
+        chosen++;
+    unit = unit ? unit : units.at[chosen];
     for (size_t level = 0; level < c->column->level_count; level++) {
         const rt_cell cell = rt_cell_of_level(c, level, RT_AS_WRITTEN);
         rt_set_suspect(c, level,
@@ -141,14 +143,26 @@ static rt_status check_units(rt_census *c, rt_texts units)
 
 /* ---- Dates and clocks ---- */
 
+static rt_traits against(rt_reading order)
+{
+    return order >= RT_DMY ? (rt_traits)RT_NOT_DMY << (order - RT_DMY) : 0;
+}
+
+/* `*order` starts as that of the option, or else of the model. */
 static rt_status choose_order(rt_reading *order, const rt_census *c)
 {
-    const rt_reading asked = rt_reading_named(c->binding->options.date_order);
-    const rt_reading wanted = asked ? asked : known_notation(c->binding, c->slot).reading;
+    const rt_reading wanted = *order;
+    if (c->traits & against(wanted))
+        RT_TRY(
+            c->binding->options.date_order
+                ? rt_object(c, RT_REFUSE, against(wanted), "does not fit {date_order}; correct it")
+                : rt_object(c, RT_WARN, against(wanted),
+                            "is in another order than the dates in training; give {date_order}, "
+                            "or rows that have no such date would be read as those were"));
     size_t fitting = 0;
     for (rt_reading r = RT_DMY; r <= RT_YMD; r++) {
         const bool is_far_fetched = r == RT_YMD && fitting && !(c->traits & RT_MAY_BE_YMD);
-        if (c->traits & (rt_traits)RT_NOT_DMY << (r - RT_DMY))
+        if (c->traits & against(r))
             continue;
         if (r == wanted)
             return *order = r, RT_OK;
@@ -204,6 +218,9 @@ static rt_status choose_time_reading(rt_reading *order, rt_census *c)
         RT_TRY(rt_object(c, RT_DOUBT, RT_MAY_BE_MINUTES,
                          "is read as hours and minutes, but may be minutes and seconds; write all "
                          "three in every cell"));
+    const rt_reading asked = rt_reading_named(c->binding->options.date_order);
+    if (c->traits & (RT_NOT_DMY | RT_NOT_MDY | RT_ORDER_MATTERS | RT_HAS_SHORT_YEAR))
+        *order = asked ? asked : known_notation(c->binding, c->slot).reading;
     if (c->traits & (RT_NOT_DMY | RT_NOT_MDY | RT_ORDER_MATTERS))
         RT_TRY(choose_order(order, c));
     return c->traits & RT_HAS_SHORT_YEAR ? check_century(c, *order) : RT_OK;

@@ -60,7 +60,7 @@ static rt_status fetch(stream *s, struct ArrowArrayStream *source)
             return RT_FAIL(RT_ERROR_DATA,
                            "the Arrow stream has more rows than the limit of %d for one table",
                            RT_MAX_ROWS);
-        RT_TRY(RT_RESERVE(&s->arena, s->batches, s->batch_count + 1));
+        RT_TRY(rt_arena_reserve(&s->arena, &s->batches, s->batch_count + 1, sizeof(void *)));
         s->batches[s->batch_count] = batch;
         s->batch_count += batch->length > 0;
     }

@@ -94,13 +94,15 @@ static rt_status find_by_names(const rt_record **header, const search *s)
 
 /* ---- By what stands below ---- */
 
-/* True if the record has text in this column, and the records from `below` on mostly numbers. */
+/* True if the record has text in this column, and the records from `below` on mostly numbers, or
+ * values of another kind than that text. */
 static bool heads_column(const search *s, const rt_record *record, size_t i, const rt_record *below)
 {
+    const rt_traits values = RT_FILLED & ~(RT_IS_WORD | record->traits[i]);
     ptrdiff_t lead = 0;
     for (; below < s->end; below++)
         if (below->count == s->sample->width && !(below->traits[i] & RT_BLANKS))
-            lead += below->traits[i] & RT_FIGURES ? 1 : -1;
+            lead += below->traits[i] & values ? 1 : -1;
     return lead > 0 && rt_is_text(record->traits[i]);
 }
 
@@ -260,9 +262,24 @@ static bool has_no_years_below(const search *s, const rt_record *record)
 #define COUNTS_UP                                                                                  \
     "%s, line %zu counts up from %zu, and is read as data; if it is a header, give {header=yes}"
 
-/* pandas names the columns of an array 0, 1, 2..., and people name columns by years. */
+/* True if the record's numbers are all such as $100 or (1), and none below it is. */
+static bool displays_alone(const search *s, const rt_record *record)
+{
+    rt_traits own = 0, others = 0;
+    for (const rt_record *r = record; r < s->end; r++)
+        for (size_t i = 0; i < r->reach; i++)
+            *(r == record ? &own : &others) |= r->traits[i] & RT_FIGURES;
+    return own == RT_IS_DISPLAYED && others && !(others & RT_IS_DISPLAYED);
+}
+
+/* pandas names the columns of an array 0, 1, 2..., and people name columns by years or prices. */
 static rt_status check_numbered(const search *s, const rt_record *record)
 {
+    if (s->reach > 1 && displays_alone(s, record))
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s, line %zu writes its numbers unlike the lines below, so it may be a "
+                       "header or data; give {header=yes} or {header=no}",
+                       s->path, record->line);
     const bool after_index = record->numbers + 1 == record->reach && !record->cells[0].length &&
                              record + 1 < s->end &&
                              rt_text_equal(record[1].cells[0], rt_text_of("0"));
