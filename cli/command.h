@@ -2,7 +2,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "runtime/accord.h"
+#include "runtime/collective/agree.h"
 #include "runtime/output.h"
 
 #include <argp.h>

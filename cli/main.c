@@ -1,8 +1,8 @@
 #include "command.h"
-#include "flags.h"
-#include "interrupt.h"
-#include "ranks.h"
-#include "report.h"
+#include "options/flags.h"
+#include "support/interrupt.h"
+#include "support/ranks.h"
+#include "support/report.h"
 
 #include <signal.h>
 #include <stdlib.h>

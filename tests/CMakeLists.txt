@@ -9,13 +9,13 @@ target_link_libraries(test_pipeline PUBLIC test_support reprotree_hist)
 
 add_subdirectory(emulator)
 
-# One Criterion program for each layer, from every C file in its folder. Those in cuda/ run on the
-# emulator.
+# One Criterion program for each layer, from every C file in its folders, which mirror the
+# layer's. Those in a cuda/ run on the emulator.
 function(add_layer_tests layer)
-  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.c)
-  file(GLOB emulated CONFIGURE_DEPENDS ${layer}/cuda/*.c ${layer}/checks/*.c)
-  add_executable(test_${layer} ${sources} ${emulated})
-  if(emulated)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${layer}/*.c)
+  add_executable(test_${layer} ${sources})
+  target_include_directories(test_${layer} PRIVATE ${layer})
+  if(sources MATCHES "/(cuda|checks)/")
     target_sources(test_${layer} PRIVATE support/gpu.c)
     target_link_libraries(test_${layer} PRIVATE emulated_cuda)
   endif()

@@ -3,7 +3,7 @@
 #ifndef EXPERIMENTS_GPU_CHECK_H
 #define EXPERIMENTS_GPU_CHECK_H
 
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 #include "support.h"
 
 #include <jansson.h>

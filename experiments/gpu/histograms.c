@@ -1,6 +1,6 @@
 /* A level's histograms on `tall`, with each kind of atomic. */
+#include "hist/histograms/histograms.h"
 #include "check.h"
-#include "hist/objects.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * Exit status: 0, or 1 if any bits differ, or 2 for a failure. */
 #include "check.h"
 #include "runtime/file.h"
-#include "tree/json_text.h"
+#include "tree/io/json_text.h"
 
 #include <argp.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "peers.h"
-#include "runtime/cuda/launch.cuh"
+#include "runtime/device/cuda/launch.cuh"
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>

@@ -2,7 +2,7 @@
  */
 #include "check.h"
 #include "peers.h"
-#include "tree/random_rule.h"
+#include "tree/data/random_rule.h"
 
 #include <math.h>
 #include <reprosum_cuda.h>

@@ -1,4 +1,4 @@
-#include "runtime/cuda/launch.cuh"
+#include "runtime/device/cuda/launch.cuh"
 #include "trace.h"
 
 extern "C" {

@@ -1,5 +1,5 @@
 #include "bench.h"
-#include "hist/objects.h"
+#include "hist/histograms/histograms.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What this core can do at best, by the simplest loops that reach it. */
 #include "bench.h"
-#include "hist/cpu/lanes.h"
-#include "runtime/isa.h"
+#include "hist/histograms/cpu/lanes.h"
+#include "runtime/device/isa.h"
 
 #include <omp.h>
 

@@ -1,5 +1,5 @@
 #include "bench.h"
-#include "tree/route.h"
+#include "tree/grow/route.h"
 
 /* A level of a tree whose every node halves its rows, on a feature of its own. */
 enum { FEATURES = 28, ROWS = 1000000, LEVEL = 4, NODES = 1 << LEVEL, MIDDLE_BIN = 127 };

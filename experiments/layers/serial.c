@@ -1,7 +1,7 @@
 /* The part of a round that more cores would not speed up. The linker sends every shared loop
  * through here, so the product needs no clock of its own. */
 #include "bench.h"
-#include "runtime/crew.h"
+#include "runtime/threads/thread_pool.h"
 
 #include <omp.h>
 

@@ -1,5 +1,5 @@
 #include "bench.h"
-#include "tree/model.h"
+#include "tree/model/model.h"
 
 enum { ROWS = 1000000, FEATURES = 28, ROUNDS = 50, CHECKED_ONE_IN = 50 };
 

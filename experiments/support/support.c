@@ -1,8 +1,8 @@
 #include "support.h"
 
 #include "split/splitter.h"
-#include "tree/json_text.h"
-#include "tree/random_rule.h"
+#include "tree/data/random_rule.h"
+#include "tree/io/json_text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -13,15 +13,18 @@ if(NOT COMMAND add_layer)
 endif()
 
 add_layer(reprosum
-  SOURCES adder.c arguments.c binned.c bound.c controls.c elementary.c exact.c fork.c gridded.c
-          job.c kernels.c leading.c parts.c quota.c reductions.c saved.c segments.c totals.c
-          cpu/portable.c
+  SOURCES math/arguments.c math/elementary.c math/leading.c
+          kernels/kernels.c kernels/cpu/portable.c
+          job/fork.c job/job.c job/parts.c job/quota.c
+          exact/adder.c exact/exact.c exact/totals.c
+          methods/binned.c methods/bound.c methods/controls.c methods/gridded.c
+          reductions.c saved.c segments.c
   LINKS OpenMP::OpenMP_C)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
-  target_sources(reprosum PRIVATE cpu/avx2.c cpu/avx512.c)
-  set_source_files_properties(cpu/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
-  set_source_files_properties(cpu/avx512.c PROPERTIES COMPILE_OPTIONS
+  target_sources(reprosum PRIVATE kernels/cpu/avx2.c kernels/cpu/avx512.c)
+  set_source_files_properties(kernels/cpu/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+  set_source_files_properties(kernels/cpu/avx512.c PROPERTIES COMPILE_OPTIONS
     "-mavx512f;-mavx512dq;-mavx512bw;-mavx512vl;-mfma;-mprefer-vector-width=512")
 endif()
 

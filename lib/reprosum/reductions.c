@@ -1,6 +1,6 @@
 /* The operations that give one number. */
-#include "reprosum/environment.h"
-#include "reprosum/job.h"
+#include "reprosum/job/job.h"
+#include "reprosum/math/environment.h"
 
 static rs_status reduce(double *result, rs_form form, rs_finish finish, const rs_array *x,
                         const rs_array *y, const rs_options *options)

@@ -2,8 +2,8 @@
  *
  * A state has one encoding. So loading reads the fields, checks their ranges, saves them again and
  * compares the bytes, which checks the header, the length and the checksum too. */
-#include "reprosum/binned_rule.h"
-#include "reprosum/digits.h"
+#include "reprosum/math/digits.h"
+#include "reprosum/methods/binned_rule.h"
 
 enum { VERSION = 1, TAG_BYTES = 6, HIGHEST_DIGIT = 134 /* 2^63 products stay below this one */ };
 

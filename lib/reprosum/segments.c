@@ -1,6 +1,6 @@
 /* The operations that give many numbers: scans, segments and groups. */
-#include "reprosum/environment.h"
-#include "reprosum/job.h"
+#include "reprosum/job/job.h"
+#include "reprosum/math/environment.h"
 
 #include <omp.h>
 #include <stdlib.h>

@@ -1,13 +1,16 @@
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)
 
 add_layer(reprotree_runtime
-  SOURCES accord.c arena.c collective.c context.c crew.c device.c error.c escape.c file.c
-          host_state.c isa.c message.c output.c packet.c parallel.c shards.c texts.c topology.c
-  CUDA cuda/calls.cu cuda/copies.cu
+  SOURCES arena.c context.c error.c escape.c file.c host_state.c message.c output.c
+          threads/parallel.c threads/thread_pool.c threads/topology.c
+          device/device.c device/isa.c
+          collective/agree.c collective/collective.c collective/packet.c collective/shards.c
+          collective/texts.c
+  CUDA device/cuda/calls.cu device/cuda/copies.cu
   USES reprosum
   LINKS PkgConfig::hwloc OpenMP::OpenMP_C Threads::Threads)
 target_compile_definitions(reprotree_runtime PRIVATE RT_VERSION="${PROJECT_VERSION}")
 
 if(REPROTREE_WITH_MPI)
-  add_subdirectory(mpi)
+  add_subdirectory(collective/mpi)
 endif()

@@ -1,10 +1,10 @@
 #include "runtime/context.h"
 
-#include "reprosum/geometry.h"
-#include "runtime/collective.h"
-#include "runtime/device.h"
+#include "reprosum/cuda/geometry.h"
+#include "runtime/collective/collective.h"
+#include "runtime/device/device.h"
+#include "runtime/device/isa.h"
 #include "runtime/escape.h"
-#include "runtime/isa.h"
 #include "runtime/loops.h"
 
 #include <reprosum.h>

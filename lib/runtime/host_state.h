@@ -2,7 +2,7 @@
 #ifndef RT_RUNTIME_HOST_STATE_H
 #define RT_RUNTIME_HOST_STATE_H
 
-#include "reprosum/environment.h"
+#include "reprosum/math/environment.h"
 
 #include <locale.h>
 

@@ -2,7 +2,7 @@
 #ifndef RT_RUNTIME_LOOPS_H
 #define RT_RUNTIME_LOOPS_H
 
-#include "reprosum/ieee.h"
+#include "reprosum/math/ieee.h"
 
 #include <stddef.h>
 

@@ -3,7 +3,7 @@
  * Each finds the best split among those. Three small reductions then follow the order of splits:
  * the highest gain, the lowest segment that has it, and that split's details from its one owner.
  * Their size does not grow with the ranks, and they leave every rank with the same split. */
-#include "runtime/collective.h"
+#include "runtime/collective/collective.h"
 #include "split/splitter.h"
 
 typedef struct details {

@@ -2,7 +2,7 @@
 #ifndef RT_SPLIT_GAIN_RULE_H
 #define RT_SPLIT_GAIN_RULE_H
 
-#include "hist/pair_rule.h"
+#include "hist/gradients/pair_rule.h"
 
 #include <math.h>
 #include <reprotree/split.h>

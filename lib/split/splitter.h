@@ -2,7 +2,7 @@
 #ifndef RT_SPLIT_SPLITTER_H
 #define RT_SPLIT_SPLITTER_H
 
-#include "hist/objects.h"
+#include "hist/histograms/histograms.h"
 #include "split/level_rule.h"
 
 struct rt_splitter {

@@ -1,7 +1,7 @@
 #include "split/voting.h"
 
-#include "hist/staging.h"
-#include "runtime/collective.h"
+#include "hist/histograms/staging.h"
+#include "runtime/collective/collective.h"
 
 #include <stdlib.h>
 

@@ -4,21 +4,32 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_layer(reprotree_tree
-  SOURCES agreement.c auc.c callbacks.c colouring.c column_order.c compare.c constraints.c counted.c
-          dataset.c delivery.c digest.c draw_tree.c explain.c export.c fingerprint.c grower.c
-          identity.c input_splits.c inputs.c json_text.c kernels.c level_scores.c mean.c metric.c
-          metric_list.c model.c model_json.c model_load.c model_save.c noise.c objective.c order.c
-          outline.c pool.c predict.c quadrature.c queries.c refit.c sampling.c setting_table.c
-          settings.c steps.c stop_vote.c stopping.c synthetic.c table_hash.c trainer.c vocabulary.c
-          xgboost_check.c xgboost_levels.c xgboost_load.c xgboost_save.c
-          cpu/crowns.c cpu/descent.c cpu/descent_avx2.c cpu/descent_avx512.c cpu/draw.c
-          cpu/gradients.c cpu/leaves.c cpu/partition.c cpu/route.c cpu/route_avx2.c
-          cpu/route_avx512.c cpu/shapley.c cpu/tile.c cpu/traverse.c
-  CUDA cuda/features.cu cuda/gradients.cu cuda/kernels.cu cuda/predict.cu cuda/rows.cu
+  SOURCES objectives/metrics.c
+          settings/setting_table.c settings/settings.c
+          model/constraints.c model/digest.c model/fingerprint.c model/model.c model/vocabulary.c
+          data/dataset.c data/mean.c data/row_exchange.c data/row_quantiles.c data/synthetic.c
+          inputs/colouring.c inputs/column_order.c inputs/counted.c inputs/identity.c
+          inputs/inputs.c inputs/level_scores.c inputs/table_hash.c
+          loss/callbacks.c loss/noise.c loss/queries.c loss/task.c loss/cpu/gradients.c
+          metrics/auc.c metrics/measure.c
+          predict/explain.c predict/predict.c predict/quadrature.c predict/cpu/descent.c
+          predict/cpu/descent_avx2.c predict/cpu/descent_avx512.c predict/cpu/shapley.c
+          predict/cpu/tile.c predict/cpu/traverse.c predict/cpu/tree_tops.c
+          grow/grower.c grow/input_splits.c grow/kernels.c grow/pool.c grow/refit.c grow/sampling.c
+          grow/steps.c grow/cpu/draw.c grow/cpu/leaves.c grow/cpu/partition.c grow/cpu/route.c
+          grow/cpu/route_avx2.c grow/cpu/route_avx512.c
+          train/agreement.c train/stop_vote.c train/stopping.c train/trainer.c
+          io/common_tree.c io/draw_tree.c io/json_text.c io/model_json.c io/model_load.c
+          io/model_save.c io/xgboost/check.c io/xgboost/export.c io/xgboost/levels.c
+          io/xgboost/load.c io/xgboost/save.c
+          check/compare.c
+  CUDA loss/cuda/gradients.cu
+       predict/cuda/features.cu predict/cuda/predict.cu
+       grow/cuda/kernels.cu grow/cuda/rows.cu
   USES reprotree_split
   LINKS PkgConfig::jansson PkgConfig::libmd)
 target_include_directories(reprotree_tree SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 
 if(REPROTREE_ORACLE)
-  add_subdirectory(oracle)
+  add_subdirectory(check/oracle)
 endif()

@@ -1,7 +1,7 @@
 #ifndef FUZZ_ARROW_H
 #define FUZZ_ARROW_H
 
-#include "table/columns/text.h"
+#include "table/text/text.h"
 
 /* Imports and binds one column. The input's first line is its format, and after a tab that of its
  * dictionary. The other bytes are its buffers, and for strings their lines. Arrow's interface gives

@@ -5,7 +5,7 @@
 #include "harness.h"
 
 #include "runtime/loops.h"
-#include "tree/model_json.h"
+#include "tree/io/model_json.h"
 
 #include <stdlib.h>
 

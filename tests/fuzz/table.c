@@ -9,7 +9,7 @@
 #include "runtime/loops.h"
 #include "support/sharded_read.h"
 #include "table/columns/groups.h"
-#include "table/columns/text.h"
+#include "table/text/text.h"
 
 #include <math.h>
 

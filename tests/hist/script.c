@@ -1,6 +1,6 @@
 #include "script.h"
 
-#include "runtime/collective.h"
+#include "runtime/collective/collective.h"
 #include "support/float_modes.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* usage: mpirun mpi_collective SEED
  * Checks rt_run_ranks and its collective, and prints nothing unless something is wrong. */
-#include "runtime/mpi/team.h"
+#include "runtime/collective/mpi/team.h"
 #include "support/collective_checks.h"
 
 #include <stdio.h>

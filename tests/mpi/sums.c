@@ -1,7 +1,7 @@
 /* usage: mpirun mpi_sums SEED
  * Compares reprosum over MPI with one process, and prints nothing unless something is wrong. Every
  * rank makes all of the terms, and keeps a part. */
-#include "reprosum/ieee.h"
+#include "reprosum/math/ieee.h"
 
 #include <math.h>
 #include <reprosum_mpi.h>

@@ -2,7 +2,7 @@
 #include "big_sum.h"
 #include "model.h"
 
-#include "reprosum/ieee.h"
+#include "reprosum/math/ieee.h"
 
 typedef struct divided {
     problem whole;

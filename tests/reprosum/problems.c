@@ -1,6 +1,6 @@
 #include "problems.h"
 
-#include "reprosum/ieee.h"
+#include "reprosum/math/ieee.h"
 
 #include <stdio.h>
 #include <stdlib.h>

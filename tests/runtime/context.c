@@ -1,5 +1,5 @@
 #include "emulator.h"
-#include "runtime/collective.h"
+#include "runtime/collective/collective.h"
 #include "runtime/loops.h"
 #include "support/support.h"
 

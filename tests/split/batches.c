@@ -1,6 +1,6 @@
 #include "batches.h"
 
-#include "hist/pair_rule.h"
+#include "hist/gradients/pair_rule.h"
 
 plain_table table_with_ties(size_t rows, size_t features, size_t most_bins)
 {

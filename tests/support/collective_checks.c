@@ -1,6 +1,6 @@
 #include "support/collective_checks.h"
 
-#include "runtime/accord.h"
+#include "runtime/collective/agree.h"
 #include "runtime/loops.h"
 
 #include <string.h>

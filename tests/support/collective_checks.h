@@ -3,7 +3,7 @@
 #ifndef TEST_COLLECTIVE_CHECKS_H
 #define TEST_COLLECTIVE_CHECKS_H
 
-#include "runtime/collective.h"
+#include "runtime/collective/collective.h"
 
 enum { MOST_SHARDS = 7 };
 

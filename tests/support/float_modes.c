@@ -1,6 +1,6 @@
 #include "support/float_modes.h"
 
-#include "reprosum/ieee.h"
+#include "reprosum/math/ieee.h"
 #include "support/support.h"
 
 #include <fenv.h>

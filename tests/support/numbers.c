@@ -1,6 +1,6 @@
 #include "support/numbers.h"
 
-#include "reprosum/ieee.h"
+#include "reprosum/math/ieee.h"
 #include "runtime/loops.h"
 
 enum { TOP_BINADE = 2046 };

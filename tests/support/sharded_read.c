@@ -1,6 +1,6 @@
 #include "support/sharded_read.h"
 
-#include "runtime/collective.h"
+#include "runtime/collective/collective.h"
 #include "table/columns/storage.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 
 #include "runtime/error.h"
 #include "support/sharded_read.h"
-#include "table/columns/number.h"
+#include "table/text/number.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,9 +5,9 @@
 #include "reprosum/cuda/simt.cuh"
 
 extern "C" {
-#include "reprosum/binned_rule.h"
-#include "reprosum/gridded_rule.h"
-#include "reprosum/job.h"
+#include "reprosum/job/job.h"
+#include "reprosum/methods/binned_rule.h"
+#include "reprosum/methods/gridded_rule.h"
 }
 
 #endif

@@ -7,7 +7,7 @@
  *  3. Each piece goes through its terms from its carry, by the CPU's rules. */
 #include "reprosum/cuda/scans.cuh"
 #include "reprosum/cuda/slicer.cuh"
-#include "reprosum/environment.h"
+#include "reprosum/math/environment.h"
 
 namespace rs
 {

@@ -7,7 +7,7 @@
 #ifndef RS_CUDA_SIMT_CUH
 #define RS_CUDA_SIMT_CUH
 
-#include "reprosum/geometry.h"
+#include "reprosum/cuda/geometry.h"
 
 #include <algorithm>
 #include <climits>

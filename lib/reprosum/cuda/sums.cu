@@ -2,7 +2,7 @@
  * accumulator; choosing grids and rounding results are the host's, as they are for the CPU. */
 #include "reprosum/cuda/gpu.cuh"
 #include "reprosum/cuda/slicer.cuh"
-#include "reprosum/environment.h"
+#include "reprosum/math/environment.h"
 
 namespace rs
 {

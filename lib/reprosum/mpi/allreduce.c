@@ -1,6 +1,6 @@
 /* The elementwise sum, as a transposition. Each rank receives every rank's terms for a share of the
  * elements, adds them, and tells the others its sums. No partial sum is ever sent. */
-#include "reprosum/environment.h"
+#include "reprosum/math/environment.h"
 #include "reprosum/mpi/team.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The datatypes and the operator. They are made on first use, and freed by MPI_Finalize. */
-#include "reprosum/kinds.h"
+#include "reprosum/math/kinds.h"
 
 #include <pthread.h>
 #include <reprosum_mpi.h>

@@ -1,5 +1,5 @@
 /* The operations that give one number: the usual job, with the other ranks as its partners. */
-#include "reprosum/environment.h"
+#include "reprosum/math/environment.h"
 #include "reprosum/mpi/team.h"
 
 #include <stdlib.h>

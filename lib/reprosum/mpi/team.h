@@ -2,7 +2,7 @@
 #ifndef RS_MPI_TEAM_H
 #define RS_MPI_TEAM_H
 
-#include "reprosum/job.h"
+#include "reprosum/job/job.h"
 
 #include <reprosum_mpi.h>
 

@@ -2,9 +2,9 @@
 #ifndef RS_ORACLE_TRUTH_H
 #define RS_ORACLE_TRUTH_H
 
-#include "reprosum/arguments.h"
-#include "reprosum/environment.h"
-#include "reprosum/ieee.h"
+#include "reprosum/math/arguments.h"
+#include "reprosum/math/environment.h"
+#include "reprosum/math/ieee.h"
 
 #include <math.h>
 #include <mpfr.h>

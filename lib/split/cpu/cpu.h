@@ -2,7 +2,7 @@
 #ifndef RT_SPLIT_CPU_H
 #define RT_SPLIT_CPU_H
 
-#include "runtime/isa.h"
+#include "runtime/device/isa.h"
 #include "split/splitter.h"
 
 rt_status rt_cpu_prepare_splitter(rt_splitter *splitter);

@@ -2,7 +2,7 @@
 #ifndef RT_SPLIT_CUDA_CUH
 #define RT_SPLIT_CUDA_CUH
 
-#include "runtime/cuda/launch.cuh"
+#include "runtime/device/cuda/launch.cuh"
 
 extern "C" {
 #include "split/splitter.h"

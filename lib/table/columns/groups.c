@@ -3,7 +3,7 @@
 #include "runtime/context.h"
 #include "runtime/error.h"
 #include "table/columns/levels.h"
-#include "table/columns/number.h"
+#include "table/text/number.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,12 +1,12 @@
 #include "table/columns/levels.h"
 
+#include "runtime/collective/packet.h"
 #include "runtime/error.h"
 #include "runtime/loops.h"
-#include "runtime/packet.h"
-#include "runtime/parallel.h"
 #include "runtime/sorting.h"
-#include "table/columns/number.h"
+#include "runtime/threads/parallel.h"
 #include "table/columns/tally.h"
+#include "table/text/number.h"
 
 #include <inttypes.h>
 #include <math.h>

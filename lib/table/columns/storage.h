@@ -3,7 +3,7 @@
 #define RT_TABLE_STORAGE_H
 
 #include "runtime/arena.h"
-#include "table/columns/cell.h"
+#include "table/text/cell.h"
 
 #include <reprotree/table.h>
 

@@ -1,9 +1,9 @@
 #include "table/columns/storage.h"
 
-#include "runtime/accord.h"
+#include "runtime/collective/agree.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
-#include "runtime/parallel.h"
+#include "runtime/threads/parallel.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "runtime/error.h"
 #include "runtime/host_state.h"
-#include "runtime/parallel.h"
+#include "runtime/threads/parallel.h"
 
 #include <string.h>
 

@@ -2,10 +2,10 @@
  * names, so a level that is too rare to keep is never sent to all. */
 #include "table/columns/tally.h"
 
+#include "runtime/collective/packet.h"
 #include "runtime/loops.h"
-#include "runtime/packet.h"
-#include "runtime/parallel.h"
-#include "table/columns/number.h"
+#include "runtime/threads/parallel.h"
+#include "table/text/number.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef RT_TABLE_READ_DTYPE_H
 #define RT_TABLE_READ_DTYPE_H
 
-#include "table/columns/number.h"
+#include "table/text/number.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -2,7 +2,7 @@
 #ifndef RT_TABLE_READ_GZIP_H
 #define RT_TABLE_READ_GZIP_H
 
-#include "table/columns/text.h"
+#include "table/text/text.h"
 
 static inline bool rt_is_gzip(rt_text bytes)
 {

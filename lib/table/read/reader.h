@@ -3,8 +3,8 @@
 #ifndef RT_TABLE_READ_READER_H
 #define RT_TABLE_READ_READER_H
 
+#include "table/binding/binding.h"
 #include "table/read/source.h"
-#include "table/schema/binding.h"
 
 static inline bool rt_reads_file(const rt_binding *binding, const rt_file *file)
 {

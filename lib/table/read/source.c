@@ -1,6 +1,6 @@
 #include "table/read/source.h"
 
-#include "runtime/parallel.h"
+#include "runtime/threads/parallel.h"
 #include "table/read/gzip.h"
 
 #include <errno.h>

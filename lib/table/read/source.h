@@ -3,7 +3,7 @@
 #define RT_TABLE_READ_SOURCE_H
 
 #include "runtime/context.h"
-#include "table/columns/text.h"
+#include "table/text/text.h"
 
 #define RT_BOM "\uFEFF"
 #define RT_NPY_MAGIC "\x93NUMPY"

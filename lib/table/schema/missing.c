@@ -1,6 +1,6 @@
 #include "table/schema/missing.h"
 
-#include "table/columns/number.h"
+#include "table/text/number.h"
 
 #include <float.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef RT_TABLE_MISSING_H
 #define RT_TABLE_MISSING_H
 
-#include "reprosum/ieee.h"
+#include "reprosum/math/ieee.h"
 #include "table/columns/storage.h"
 
 typedef struct rt_markers {

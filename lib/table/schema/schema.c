@@ -1,8 +1,8 @@
 #include "table/schema/schema.h"
 
-#include "runtime/collective.h"
+#include "runtime/collective/collective.h"
 #include "runtime/host_state.h"
-#include "table/columns/number.h"
+#include "table/text/number.h"
 
 #include <math.h>
 

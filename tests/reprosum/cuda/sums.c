@@ -1,6 +1,6 @@
 /* Device sums and scans against the CPU's, bit for bit. */
-#include "../problems.h"
-#include "runtime/device.h"
+#include "problems.h"
+#include "runtime/device/device.h"
 #include "support/float_modes.h"
 #include "support/gpu.h"
 

@@ -1,5 +1,5 @@
 /* Both of a GPU's evaluators against the CPU's, with every kind of restriction. */
-#include "../batches.h"
+#include "batches.h"
 #include "runtime/loops.h"
 #include "support/gpu.h"
 

@@ -3,8 +3,8 @@
 #include "table/read/arrow/column.h"
 
 #include "table/columns/dictionary.h"
-#include "table/columns/number.h"
 #include "table/read/dtype.h"
+#include "table/text/number.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #include "table/read/arrow/column.h"
 
 #include "runtime/host_state.h"
-#include "runtime/parallel.h"
+#include "runtime/threads/parallel.h"
 
 typedef struct stream {
     rt_arena arena; /* releases the batches */

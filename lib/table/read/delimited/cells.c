@@ -5,10 +5,10 @@
  * cell. Otherwise its numbers are read again as words, and the threads' words become its levels. */
 #include "table/read/delimited/rows.h"
 
-#include "runtime/parallel.h"
-#include "table/columns/captions.h"
-#include "table/columns/decimal.h"
+#include "runtime/threads/parallel.h"
 #include "table/columns/dictionary.h"
+#include "table/text/captions.h"
+#include "table/text/decimal.h"
 
 #include <math.h>
 

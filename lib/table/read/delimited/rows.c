@@ -4,7 +4,7 @@
  * that of one pass from the top. */
 #include "table/read/delimited/rows.h"
 
-#include "runtime/parallel.h"
+#include "runtime/threads/parallel.h"
 #include "table/read/delimited/records.h"
 
 #include <stdio.h>

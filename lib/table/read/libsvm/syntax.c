@@ -1,6 +1,6 @@
 #include "table/read/libsvm/syntax.h"
 
-#include "table/columns/number.h"
+#include "table/text/number.h"
 
 static rt_text take_line_without_comment(rt_text *rest)
 {

@@ -2,7 +2,7 @@
 #include "table/read/npy/array.h"
 #include "table/read/reader.h"
 
-#include "runtime/parallel.h"
+#include "runtime/threads/parallel.h"
 
 /* The rows of an array that this rank reads. */
 typedef struct slice {

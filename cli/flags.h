@@ -1,9 +1,0 @@
-/* The library's options, as the command line spells them in messages. */
-#ifndef CLI_FLAGS_H
-#define CLI_FLAGS_H
-
-#include "command.h"
-
-void spell_options_as_flags(const command *c);
-
-#endif

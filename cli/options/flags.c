@@ -1,0 +1,41 @@
+#include "options/flags.h"
+
+#include "runtime/loops.h"
+
+#include <string.h>
+
+static const command *running;
+
+/* Those whose flag is not their name with hyphens. */
+static const struct {
+    const command *only_in;
+    const char *option, *spelling;
+    bool drops_value;
+} exceptions[] = {
+    {&sum_command, "label", .spelling = "--column"},
+    {&sum_command, "weight", .spelling = "--times"},
+    {&sum_command, "terms", "--list", .drops_value = true},
+    {NULL, "own_files", .spelling = "{rank} in the name"},
+};
+
+static void spell_flag(char text[RT_OPTION_BYTES], const char *option, const char *value)
+{
+    snprintf(text, RT_OPTION_BYTES, "--%s", option);
+    for (char *c = text; (c = strchr(c, '_'));)
+        *c = '-';
+    for (size_t i = 0; i < RT_COUNT_OF(exceptions); i++) {
+        if (strcmp(option, exceptions[i].option) != 0 ||
+            (exceptions[i].only_in && exceptions[i].only_in != running))
+            continue;
+        snprintf(text, RT_OPTION_BYTES, "%s", exceptions[i].spelling);
+        value = exceptions[i].drops_value ? NULL : value;
+    }
+    if (value)
+        snprintf(text + strlen(text), RT_OPTION_BYTES - strlen(text), " %s", value);
+}
+
+void spell_options_as_flags(const command *c)
+{
+    running = c;
+    rt_spell_option = spell_flag;
+}

@@ -1,0 +1,69 @@
+/* All of the command line's calls of MPI. */
+#include "sum/sum.h"
+#include "support/ranks.h"
+#include "support/report.h"
+
+#include <reprosum_mpi.h>
+#include <reprotree/mpi.h>
+#include <string.h>
+
+typedef struct job {
+    request *request;
+    const command *command;
+    rt_status parsed;
+    char complaint[RT_MESSAGE_BYTES];
+} job;
+
+static rt_status run_job(const rt_context *context, void *job_)
+{
+    const job *j = job_;
+    if (j->parsed != RT_OK)
+        return RT_FAIL(j->parsed, "%s", j->complaint);
+    RT_TRY(join_ranks(j->request, context));
+    RT_TRY(j->command->run(j->request, context));
+    return flush_output();
+}
+
+rt_status run_as_rank(request *r, const command *c, rt_status parsed)
+{
+    job j = {r, c, .parsed = parsed};
+    snprintf(j.complaint, sizeof j.complaint, "%s", rt_error_message());
+    int threading = 0, rank = 0;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    const rt_status status =
+        rt_run_ranks(MPI_COMM_WORLD, parsed == RT_OK ? &r->execution : NULL, run_job, &j);
+
+    /* Before any rank ends, since the launcher then kills the rest. */
+    if (status == RT_ERROR_NETWORK || (status != RT_OK && rank == 0))
+        print_error(rt_error_message());
+    if (status == RT_ERROR_NETWORK)
+        MPI_Abort(MPI_COMM_WORLD, EXIT_TROUBLE);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Finalize();
+    return status;
+}
+
+rt_phrase mpi_library(void)
+{
+    char text[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length = 0;
+    MPI_Get_library_version(text, &length);
+    text[strcspn(text, ",\n")] = '\0';
+    rt_phrase name;
+    snprintf(name.text, sizeof name.text, "%.200s", text);
+    return name;
+}
+
+rt_status operate_on_ranks(double *result, const problem *p, const rs_options *options)
+{
+    RT_TRY(rt_barrier(p->context)); /* a rank that has failed would not come to the sum */
+    const operation op = p->request->sum.operation;
+    MPI_Comm all = MPI_COMM_WORLD;
+    return adopt_status(op == OPERATION_DOT       ? rs_mpi_dot(result, p->x, p->y, options, all)
+                        : op == OPERATION_NORM    ? rs_mpi_norm(result, p->x, options, all)
+                        : op == OPERATION_MEAN    ? rs_mpi_mean(result, p->x, options, all)
+                        : op == OPERATION_ABS_SUM ? rs_mpi_abs_sum(result, p->x, options, all)
+                                                  : rs_mpi_sum(result, p->x, options, all),
+                        p);
+}

@@ -1,0 +1,238 @@
+#include "hist/cuts/sorted_columns.h"
+
+#include "hist/cuts/entries.h"
+#include "hist/cuts/few_keys.h"
+#include "runtime/collective/collective.h"
+#include "runtime/device/isa.h"
+
+#include <math.h>
+
+enum {
+    BLOCK_ROWS = 512,
+    SPARE_BYTES = 1 << 27,
+    COLUMNS_PER_THREAD = 16,        /* enough to use whole cache lines of a row-major table */
+    POSITIONAL_SAMPLE_ROWS = 200000 /* as in LightGBM */
+};
+
+static const int64_t missing_key = INT64_MAX;
+
+struct rt_column_totals {
+    int64_t weight, keys, missing;
+};
+
+static int64_t weight_of(const rt_ranking *r, size_t row)
+{
+    return r->row_weights ? r->row_weights[row] : 1;
+}
+
+static size_t sampled_row(const rt_ranking *r, size_t index)
+{
+    return r->sample_rows == r->table->rows ? index : index * r->table->rows / r->sample_rows;
+}
+
+static bool is_sampled(const rt_ranking *r, size_t row)
+{
+    return r->sample_rows == r->table->rows ||
+           sampled_row(r, rt_ceil_div(row * r->sample_rows, r->table->rows)) == row;
+}
+
+/* Gives each column and each thread room for the longest list of keys. */
+static rt_status create_buffers(rt_ranking *r, rt_arena *arena)
+{
+    const rt_table *table = r->table;
+    size_t longest = 0;
+    for (size_t f = 0; f < table->feature_count; f++)
+        longest = rt_max(longest, rt_stored_cells(&table->features[f], table->rows) + 1);
+    /* Only with one rank does a list show where its quantiles are. */
+    const bool sifts = rt_ranks(r->context) == 1 && !r->options.every_value;
+    for (size_t t = 0; sifts && t < rt_threads(r->context); t++)
+        r->sieves[t] = rt_sieve_for(arena, longest, (size_t)r->options.max_bin);
+    for (size_t i = 0; i < r->capacity + rt_threads(r->context); i++) {
+        rt_keys *buffers = i < r->capacity ? &r->columns[i].buffers : &r->spares[i - r->capacity];
+        buffers->keys = RT_NEW(arena, int64_t, longest);
+        buffers->weights = RT_NEW(arena, int64_t, longest);
+    }
+    return rt_arena_status(arena);
+}
+
+/* A column of keys takes as much memory as four will in the binned matrix. Stay within that
+ * matrix's size, but give every thread a column if that is small change. */
+static size_t columns_at_once(const rt_table *table, size_t threads)
+{
+    const size_t within_matrix = table->feature_count / 4;
+    if (within_matrix >= threads)
+        return threads * rt_min(within_matrix / threads, COLUMNS_PER_THREAD);
+    const size_t small_change = SPARE_BYTES / sizeof(int64_t) / rt_max(table->rows, 1);
+    return rt_min(rt_max(rt_max(within_matrix, small_change), 2), threads);
+}
+
+rt_status rt_ranking_init(rt_ranking *r, rt_arena *arena, const rt_context *context,
+                          const rt_table *table, const rt_cut_options *options)
+{
+    *r = (rt_ranking){.context = context, .table = table, .options = *options};
+    RT_TRY(rt_weights_in_steps(&r->row_weights, arena, context, table));
+    r->sample_rows =
+        options->positional ? rt_min(table->rows, POSITIONAL_SAMPLE_ROWS) : table->rows;
+    for (size_t i = 0; i < r->sample_rows; i++)
+        r->sample_weight += weight_of(r, sampled_row(r, i));
+
+    const size_t threads = rt_threads(context);
+    r->capacity = columns_at_once(table, threads);
+    RT_TRY(rt_all_reduce_size(context, &r->capacity, RT_MIN_INT64));
+    r->capacity = rt_min(r->capacity, rt_max(table->feature_count, 1));
+
+    r->columns = RT_NEW(arena, rt_ranked_column, r->capacity);
+    r->spares = RT_NEW(arena, rt_keys, threads);
+    r->sieves = RT_NEW(arena, rt_sieve, threads);
+    r->totals = RT_NEW(arena, struct rt_column_totals, r->capacity);
+    RT_TRY(rt_arena_status(arena));
+    return create_buffers(r, arena);
+}
+
+RT_INLINE void make_keys(int64_t *keys, const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        keys[i] = isnan(values[i]) ? missing_key : rt_key_of(values[i]);
+}
+
+RT_INLINE void read_dense_keys(void *job, size_t item, size_t thread)
+{
+    (void)thread;
+    const rt_ranking *r = job;
+    const rt_range block = rt_block_of(r->table->rows, BLOCK_ROWS, item);
+    for (size_t c = 0; c < r->count; c++) {
+        const rt_column *source = &r->table->features[r->columns[c].feature];
+        if (source->sparse)
+            continue;
+        double values[BLOCK_ROWS];
+        rt_column_read(values, source, block.first, block.count);
+        make_keys(r->columns[c].buffers.keys + block.first, values, block.count);
+    }
+}
+RT_TASK_PER_ISA(read_dense_keys);
+
+static void read_sparse_keys(int64_t *keys, const rt_column *source)
+{
+    for (size_t b = 0; b < rt_ceil_div(source->entries, BLOCK_ROWS); b++) {
+        const rt_range block = rt_block_of(source->entries, BLOCK_ROWS, b);
+        double values[BLOCK_ROWS];
+        rt_entries_read(values, source, block);
+        make_keys(keys + block.first, values, block.count);
+    }
+}
+
+/* The next two move the sample's keys that are not missing to the front, and count them. */
+
+static size_t sample_dense(rt_keys list, const rt_ranking *r)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < r->sample_rows; i++) {
+        const size_t row = sampled_row(r, i);
+        list.keys[kept] = list.keys[row];
+        if (r->row_weights)
+            list.weights[kept] = r->row_weights[row];
+        kept += list.keys[kept] != missing_key;
+    }
+    return kept;
+}
+
+static size_t sample_sparse(rt_keys list, const rt_ranking *r, const rt_column *source)
+{
+    size_t kept = 0;
+    int64_t absent_weight = r->sample_weight;
+    for (size_t e = 0; e < source->entries; e++) {
+        if (!is_sampled(r, source->entry_rows[e]))
+            continue;
+        list.keys[kept] = list.keys[e];
+        list.weights[kept] = weight_of(r, source->entry_rows[e]);
+        absent_weight -= list.weights[kept];
+        kept += list.keys[kept] != missing_key;
+    }
+    list.keys[kept] = rt_key_of(0);
+    list.weights[kept] = absent_weight;
+    return kept + (absent_weight > 0);
+}
+
+/* Whether this rank's sample counts towards a feature's cuts. */
+static bool contributes(const rt_ranking *r, size_t feature)
+{
+    return !r->table->features[feature].categorical &&
+           (!r->options.positional || feature % rt_ranks(r->context) == rt_rank(r->context));
+}
+
+/* Leaves the keys that count at the front of the list, and says how many there are. */
+RT_INLINE size_t keep_counted_keys(rt_keys list, int64_t *missing, const rt_ranking *r,
+                                   size_t feature)
+{
+    const rt_column *source = &r->table->features[feature];
+    if (source->sparse)
+        read_sparse_keys(list.keys, source);
+    const size_t stored = rt_stored_cells(source, r->table->rows);
+    int64_t found = 0;
+    for (size_t i = 0; i < stored; i++)
+        found += list.keys[i] == missing_key;
+    *missing = found;
+
+    if (!contributes(r, feature))
+        return 0;
+    if (source->sparse)
+        return sample_sparse(list, r, source);
+    return found || r->row_weights || r->sample_rows < stored ? sample_dense(list, r) : stored;
+}
+
+RT_INLINE void sort_column(void *job, size_t c, size_t thread)
+{
+    const rt_ranking *r = job;
+    rt_ranked_column *column = &r->columns[c];
+    const rt_column *source = &r->table->features[column->feature];
+    bool weighted = r->row_weights || source->sparse;
+    rt_keys *list = &column->buffers;
+    int64_t missing = 0;
+    size_t count = keep_counted_keys(*list, &missing, r, column->feature);
+
+    const size_t distinct = rt_count_few_keys(*list, count, weighted);
+    if (distinct) {
+        count = distinct;
+        weighted = true;
+    }
+    const int64_t key_count = (int64_t)count, bins = rt_bins_for_values(&r->options, missing);
+    const size_t sifted = source->sparse ? 0
+                                         : rt_sift(*list, r->spares[thread], count, weighted, bins,
+                                                   &r->sieves[thread], r->context->execution.isa);
+    column->sifted = sifted;
+    if (sifted) {
+        count = sifted;
+        weighted = true;
+    } else {
+        rt_sort_keys(list, &r->spares[thread], count, weighted);
+    }
+    for (size_t i = 1; weighted && i < count; i++)
+        list->weights[i] += list->weights[i - 1];
+    column->values =
+        (rt_sorted){.keys = list->keys, .through = weighted ? list->weights : NULL, .count = count};
+    r->totals[c] =
+        (struct rt_column_totals){rt_weight_before(&column->values, count), key_count, missing};
+}
+RT_TASK_PER_ISA(sort_column);
+
+rt_status rt_ranking_load(rt_ranking *r, const size_t *features, size_t count)
+{
+    r->count = count;
+    bool any_dense = false;
+    for (size_t c = 0; c < count; c++) {
+        r->columns[c].feature = features[c];
+        any_dense |= !r->table->features[features[c]].sparse;
+    }
+    if (any_dense)
+        rt_parallel_for(r->context, rt_ceil_div(r->table->rows, BLOCK_ROWS),
+                        read_dense_keys_for[r->context->execution.isa], r);
+    rt_parallel_for(r->context, count, sort_column_for[r->context->execution.isa], r);
+
+    RT_TRY(rt_all_add(r->context, r->totals, count * sizeof *r->totals));
+    for (size_t c = 0; c < count; c++) {
+        r->columns[c].values.total = r->totals[c].weight;
+        r->columns[c].key_count = r->totals[c].keys;
+        r->columns[c].has_missing = r->totals[c].missing != 0;
+    }
+    return RT_OK;
+}

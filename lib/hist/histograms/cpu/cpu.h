@@ -1,0 +1,25 @@
+/* The CPU's entries in rt_hist_kernels. */
+#ifndef RT_HIST_HISTOGRAMS_CPU_CPU_H
+#define RT_HIST_HISTOGRAMS_CPU_CPU_H
+
+#include "hist/histograms/kernels.h"
+#include "runtime/device/isa.h"
+
+rt_status rt_cpu_bin(rt_matrix *matrix, const rt_context *context, const rt_table *table);
+rt_status rt_cpu_prepare_rounding(rt_gradients *gradients);
+rt_status rt_cpu_bound(rs_bound bounds[2], const rt_gradients *gradients);
+rt_status rt_cpu_largest(int64_t largest[2], const rt_gradients *gradients);
+rt_status rt_cpu_round(rt_rounded *result, rt_gradients *gradients, const uint8_t *dropped);
+rt_status rt_cpu_prepare(rt_histograms *histograms);
+rt_status rt_cpu_build(rt_histograms *histograms, const rt_histogram_batch *batch);
+rt_status rt_cpu_subtract(rt_histograms *histograms, const rt_subtraction *subtractions,
+                          size_t count);
+rt_status rt_cpu_stage(rt_histograms *histograms, bool back);
+
+/* Fills a sparse panel's cells, which start at 0, from a stretch of the batch's rows. */
+void rt_cpu_add_sparse(rt_pair *cells, const rt_histograms *histograms, const rt_panel *panel,
+                       const rt_histogram_batch *batch, rt_range stretch);
+
+rt_gather_slice rt_gather_slice_portable, rt_gather_slice_avx2;
+
+#endif

@@ -1,9 +1,0 @@
-/* GNU OpenMP hangs in a forked child if its parent had started threads, so a child starts none. */
-#ifndef RS_FORK_H
-#define RS_FORK_H
-
-#include <stdbool.h>
-
-bool rs_in_forked_child(void);
-
-#endif

@@ -1,0 +1,112 @@
+#include "reprosum/math/arguments.h"
+
+const char *rs_status_text(rs_status status)
+{
+    switch (status) {
+    case RS_OK:
+        return "no error";
+    case RS_ERROR_ARGUMENT:
+        return "an argument is invalid: look for a NULL pointer or one that the GPU cannot reach, "
+               "a stride that is not in bytes, an "
+               "output that overlaps the terms, an option out of range, or a missing init";
+    case RS_ERROR_LENGTH:
+        return "the arrays differ in length, or an offset or group is out of range";
+    case RS_ERROR_UNSUPPORTED:
+        return "only the exact method rounds in a direction, vector and pairwise have no scan, and "
+               "no "
+               "control runs on a GPU";
+    case RS_ERROR_ISA:
+        return "this processor lacks that instruction set; choose auto";
+    case RS_ERROR_MEMORY:
+        return "out of memory";
+    case RS_ERROR_NOT_FINITE:
+        return "a term is NaN or infinite, and has no place on a grid";
+    case RS_ERROR_BITS:
+        return "the grid does not suit the terms: it has b bits from 2 to 62, takes at most "
+               "2^(b-1) "
+               "terms, and for rounded values needs a type that holds every sum; change its bits";
+    case RS_ERROR_OFF_GRID:
+        return "the terms lie outside the grid's bound; choose the grid from all of the terms";
+    case RS_ERROR_MISMATCH:
+        return "accumulators merge only if they have the same grid or folds, and ranks only if "
+               "they make the same call with the same options";
+    case RS_ERROR_CORRUPT:
+        return "the bytes are too few, too many, damaged, or not a saved state of this kind and "
+               "version";
+    case RS_ERROR_DEVICE:
+        return "there is no usable GPU, or it failed; rs_cuda_error_text has the cause";
+    case RS_ERROR_MPI:
+        return "MPI is not running, or one of its calls failed";
+    }
+    return "unknown status";
+}
+
+const char *rs_method_name(rs_method method)
+{
+    static const char *const names[RS_METHOD_COUNT] = {"exact",        "binned", "grid",
+                                                       "grid-classic", "plain",  "vector",
+                                                       "pairwise",     "kahan",  "neumaier"};
+    return (unsigned)method < RS_METHOD_COUNT ? names[method] : NULL;
+}
+
+bool rs_method_is_reproducible(rs_method method)
+{
+    return (unsigned)method <= RS_GRID_CLASSIC;
+}
+
+bool rs_copy_sized(void *ours, size_t our_size, const void *theirs, size_t first_size)
+{
+    size_t their_size = 0;
+    memcpy(&their_size, theirs, sizeof their_size);
+    their_size = their_size ? their_size : first_size;
+    if (their_size < first_size)
+        return false;
+    memset(ours, 0, our_size);
+    memcpy(ours, theirs, their_size < our_size ? their_size : our_size);
+    for (size_t byte = our_size; byte < their_size; byte++)
+        if (((const char *)theirs)[byte])
+            return false;
+    return true;
+}
+
+rs_status rs_resolve_options(rs_options *o, const rs_options *given, rs_type type)
+{
+    *o = (rs_options){.size = sizeof *o};
+    if (given && !rs_copy_sized(o, sizeof *o, given, RS_SIZE_THROUGH(rs_options, widen)))
+        return RS_ERROR_ARGUMENT;
+    o->folds = o->folds ? o->folds : RS_USUAL_FOLDS;
+    o->grid_bits = o->grid_bits ? o->grid_bits : rs_significand_bits(rs_precision_of(type, o));
+    if ((unsigned)o->method >= RS_METHOD_COUNT || (unsigned)o->rounding > RS_TOWARD_ZERO ||
+        (unsigned)o->bound > RS_BOUND_LARGEST || (unsigned)o->isa >= RS_ISA_COUNT ||
+        !rs_has_folds(o->folds) || (unsigned)o->threads > RS_MAX_THREADS)
+        return RS_ERROR_ARGUMENT;
+    if (!rs_has_grid_bits(o->grid_bits))
+        return RS_ERROR_BITS;
+    if (o->rounding != RS_NEAREST && o->method != RS_EXACT)
+        return RS_ERROR_UNSUPPORTED;
+    if (o->isa != RS_ISA_AUTO)
+        return rs_isa_available(o->isa) ? RS_OK : RS_ERROR_ISA;
+    o->isa = rs_isa_best();
+    return RS_OK;
+}
+
+rs_status rs_check_array(rs_array x)
+{
+    const ptrdiff_t size = (ptrdiff_t)rs_size_of(x.type);
+    const bool overlaps = x.count > 1 && x.stride != 0 && x.stride > -size && x.stride < size;
+    const bool valid =
+        !overlaps && (unsigned)x.type <= RS_FLOAT && (x.data || !x.count) && x.count <= INT64_MAX;
+    return valid ? RS_OK : RS_ERROR_ARGUMENT;
+}
+
+/* An output between the elements of a strided array is refused too. */
+rs_status rs_check_output(const void *out, size_t count, size_t size, rs_array x)
+{
+    if (!count || !x.count)
+        return out || !count ? RS_OK : RS_ERROR_ARGUMENT;
+    const uintptr_t first = (uintptr_t)x.data, last = first + (x.count - 1) * (uintptr_t)x.stride;
+    const uintptr_t low = x.stride < 0 ? last : first, high = x.stride < 0 ? first : last;
+    const uintptr_t start = (uintptr_t)out;
+    const bool apart = start >= high + rs_size_of(x.type) || start + count * size <= low;
+    return out && apart ? RS_OK : RS_ERROR_ARGUMENT;
+}

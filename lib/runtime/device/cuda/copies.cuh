@@ -1,0 +1,16 @@
+/* The GPU's rt_send, rt_fetch and rt_finish. */
+#ifndef RT_RUNTIME_DEVICE_CUDA_COPIES_CUH
+#define RT_RUNTIME_DEVICE_CUDA_COPIES_CUH
+
+#include "runtime/device/cuda/launch.cuh"
+
+namespace rt
+{
+
+rt_status send(void *device, const rt_context *context, const void *host, size_t bytes);
+rt_status fetch(void *host, const rt_context *context, const void *device, size_t bytes);
+rt_status finish();
+
+} // namespace rt
+
+#endif

@@ -1,0 +1,99 @@
+/* Launches for the layers above, in a context's geometry and on the default stream. */
+#ifndef RT_RUNTIME_DEVICE_CUDA_LAUNCH_CUH
+#define RT_RUNTIME_DEVICE_CUDA_LAUNCH_CUH
+
+#include "reprosum/cuda/rules.cuh"
+
+extern "C" {
+#include "runtime/device/device.h"
+#include "runtime/loops.h"
+}
+
+namespace rt
+{
+
+RT_CHECKED rt_status checked(cudaError_t error);
+
+inline unsigned block_threads(const rt_context *context)
+{
+    return (unsigned)context->execution.block_threads;
+}
+
+/* About as many blocks as the device runs at once, if they take no shared memory. */
+inline size_t device_blocks(const rt_context *context)
+{
+    constexpr size_t threads_per_processor = 2048;
+    return (size_t)context->gpu.processors * (threads_per_processor / block_threads(context));
+}
+
+inline simt::shape blocks(const rt_context *context, size_t count, size_t shared_bytes = 0)
+{
+    return {count, block_threads(context), shared_bytes, nullptr};
+}
+
+/* These two round up to whole blocks. */
+
+inline simt::shape threads(const rt_context *context, size_t count)
+{
+    return blocks(context, rt_ceil_div(count, block_threads(context)));
+}
+
+inline simt::shape warps(const rt_context *context, size_t count)
+{
+    return threads(context, count * RS_WARP);
+}
+
+/* Likewise, for an RS_NARROW_KERNEL. */
+inline simt::shape narrow_threads(const rt_context *context, size_t count, size_t shared_bytes = 0)
+{
+    const auto each = (unsigned)rt_min(block_threads(context), RS_USUAL_BLOCK_THREADS);
+    return {rt_ceil_div(count, each), each, shared_bytes, nullptr};
+}
+
+template <class... Parameters, class... Arguments>
+RT_CHECKED rt_status launch(void (*kernel)(Parameters...), simt::shape shape,
+                            const Arguments &...arguments)
+{
+    return checked(simt::enqueue(kernel, shape, arguments...));
+}
+
+/* A backend's own state, all zeros, in an object's arena. */
+template <class T> RT_CHECKED rt_status create(T **made, void **slot, rt_arena *arena)
+{
+    *slot = *made = RT_NEW(arena, T, 1);
+    return rt_arena_status(arena);
+}
+
+/* A short array that the host writes for a launch, or reads after one. It starts as all zeros. */
+template <class T> struct parcel {
+    T *host, *device;
+    size_t capacity;
+
+    /* Growing loses the contents. The old arrays stay in the arena, as a launch may need them. */
+    RT_CHECKED rt_status reserve(rt_arena *arena, const rt_context *context, size_t count)
+    {
+        if (host && count <= capacity)
+            return RT_OK;
+        rt_mirror made;
+        count = rt_max(count, 2 * capacity);
+        RT_TRY(rt_mirror_create(&made, arena, context, count, sizeof(T)));
+        *this = {static_cast<T *>(made.host), static_cast<T *>(made.device), count};
+        return RT_OK;
+    }
+
+    RT_CHECKED rt_status send(const rt_context *context, size_t count) const
+    {
+        assert(count <= capacity);
+        return rt_send(device, context, host, count * sizeof(T));
+    }
+
+    RT_CHECKED rt_status fetch(const rt_context *context, size_t count) const
+    {
+        assert(count <= capacity);
+        return rt_fetch(host, context, device, count * sizeof(T));
+    }
+};
+
+} // namespace rt
+
+#endif

@@ -1,0 +1,85 @@
+/* Memory on the context's device, where its kernels work.
+ *
+ * On the CPU that is ordinary memory, and a mirror is never copied. A GPU's memory is not for the
+ * host to read, and its launches and copies run later, in the order made. */
+#ifndef RT_RUNTIME_DEVICE_DEVICE_H
+#define RT_RUNTIME_DEVICE_DEVICE_H
+
+#include "runtime/arena.h"
+#include "runtime/context.h"
+
+/* Marks what a layer's cuda/ folder defines. In a build without CUDA its address is NULL. */
+#ifdef RT_WITH_CUDA
+#define RT_CUDA_SYMBOL
+#else
+#define RT_CUDA_SYMBOL __attribute__((weak))
+#endif
+
+typedef struct rt_device_calls {
+    rt_status (*describe)(rt_gpu *gpu);
+    rt_status (*count)(int *gpus);
+    rt_status (*select)(int ordinal);
+    rt_status (*allocate)(void **memory, size_t bytes);
+    void (*release)(void *memory);
+    rt_status (*send)(void *device, const rt_context *context, const void *host, size_t bytes);
+    rt_status (*fetch)(void *host, const rt_context *context, const void *device, size_t bytes);
+    rt_status (*finish)(void);
+} rt_device_calls;
+
+RT_CUDA_SYMBOL extern const rt_device_calls rt_cuda_calls;
+
+/* Fails, with the cause, unless this build and this machine can run kernels on a GPU. */
+RT_CHECKED rt_status rt_find_gpu(rt_gpu *gpu);
+
+/* Makes a GPU current, going round those that this process can see, if there are any. */
+RT_CHECKED rt_status rt_select_gpu_in_turn(int turn);
+
+/* Gives a new thread the GPU that the context was created on. */
+RT_CHECKED rt_status rt_select_device(const rt_context *context);
+
+/* Sets the pointer at `pointer` to a new array that the arena owns. Its contents are unknown. */
+RT_CHECKED rt_status rt_device_array(void *pointer, rt_arena *arena, const rt_context *context,
+                                     size_t count, size_t size);
+#define RT_NEW_ON_DEVICE(array, arena, context, count)                                             \
+    rt_device_array(&(array), arena, context, count, sizeof *(array))
+
+/* Moves one of the arena's own buffers to the device, and changes the pointer at `pointer`. */
+RT_CHECKED rt_status rt_move_to_device(void *pointer, rt_arena *arena, const rt_context *context,
+                                       size_t bytes);
+
+/* After sending, the host's bytes may change. Fetching waits for all earlier work, as finishing
+ * does, and so may report the failure of any of it. */
+RT_CHECKED rt_status rt_send(void *device, const rt_context *context, const void *host,
+                             size_t bytes);
+RT_CHECKED rt_status rt_fetch(void *host, const rt_context *context, const void *device,
+                              size_t bytes);
+RT_CHECKED rt_status rt_finish(const rt_context *context);
+
+/* An array that kernels work on, and host code now and then. On the CPU its two sides are one.
+ * Otherwise the host's side is a copy, which takes no memory until it is used. */
+typedef struct rt_mirror {
+    void *host, *device;
+    size_t bytes;
+} rt_mirror;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is one */
+#define RT_MIRROR(type)                                                                            \
+    union {                                                                                        \
+        rt_mirror whole;                                                                           \
+        struct {                                                                                   \
+            type *host, *device;                                                                   \
+        };                                                                                         \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+RT_CHECKED rt_status rt_mirror_create(rt_mirror *mirror, rt_arena *arena, const rt_context *context,
+                                      size_t count, size_t size);
+#define RT_NEW_MIRROR(mirror, arena, context, count)                                               \
+    rt_mirror_create(&(mirror).whole, arena, context, count, sizeof *(mirror).host)
+
+#define RT_SEND(context, mirror)                                                                   \
+    rt_send((mirror).device, context, (mirror).host, (mirror).whole.bytes)
+#define RT_FETCH(context, mirror)                                                                  \
+    rt_fetch((mirror).host, context, (mirror).device, (mirror).whole.bytes)
+
+#endif

@@ -1,0 +1,124 @@
+/* Each thread that runs loops keeps a crew for them, until it ends or needs a different one. */
+#include "runtime/threads/parallel.h"
+
+#include "runtime/threads/thread_pool.h"
+
+#include <omp.h>
+#include <pthread.h>
+
+enum { LEAST_SHARED_STEPS = 40000, ITEM_BLOCKS = 16 };
+
+static pthread_key_t own_crew;
+static bool has_key;
+static _Thread_local struct {
+    size_t members;
+    rt_schedule schedule;
+} asked;
+
+static void dismiss(void *crew)
+{
+    rt_crew_free(crew);
+}
+
+/* The helpers did not come along. */
+static void forget_crew_in_child(void)
+{
+    pthread_setspecific(own_crew, NULL);
+}
+
+static void prepare_for_crews(void)
+{
+    has_key = pthread_key_create(&own_crew, dismiss) == 0 &&
+              pthread_atfork(NULL, NULL, forget_crew_in_child) == 0;
+}
+
+/* Host programs limit threads through OpenMP, so a crew is no larger than a region would be. */
+static size_t allowed_members(const rt_context *context)
+{
+    if (rt_in_crew_loop() ||
+        (omp_in_parallel() && omp_get_active_level() >= omp_get_max_active_levels()))
+        return 1;
+    return rt_min(rt_threads(context), (size_t)omp_get_thread_limit());
+}
+
+/* NULL if the caller is to work alone. */
+static rt_crew *crew_for(const rt_context *context)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, prepare_for_crews);
+    const size_t members = allowed_members(context);
+    if (members == 1 || !has_key)
+        return NULL;
+    rt_crew *crew = pthread_getspecific(own_crew);
+    if (crew && asked.members == members && asked.schedule == context->execution.schedule)
+        return crew;
+    rt_crew_free(crew);
+    asked.members = members;
+    asked.schedule = context->execution.schedule;
+    crew = rt_crew_create(asked.members, asked.schedule);
+    pthread_setspecific(own_crew, crew);
+    return crew;
+}
+
+bool rt_worth_sharing(const rt_context *context, size_t steps)
+{
+    return rt_threads(context) > 1 &&
+           (steps >= LEAST_SHARED_STEPS || context->execution.schedule != RT_SCHEDULE_DYNAMIC);
+}
+
+void rt_parallel_for_steps(const rt_context *context, size_t items, size_t steps, rt_task *task,
+                           void *job)
+{
+    rt_crew *crew = items > 1 && rt_worth_sharing(context, steps) ? crew_for(context) : NULL;
+    if (crew)
+        rt_crew_run(crew, items, task, job);
+    else
+        for (size_t item = 0; item < items; item++)
+            task(job, item, 0);
+}
+
+void rt_parallel_for(const rt_context *context, size_t items, rt_task *task, void *job)
+{
+    rt_parallel_for_steps(context, items, SIZE_MAX, task, job);
+}
+
+typedef struct blocked {
+    size_t rows, length;
+    rt_block_task *task;
+    void *job;
+} blocked;
+
+static void run_blocks(void *loop_, size_t item, size_t thread)
+{
+    const blocked *loop = loop_;
+    const rt_range blocks = rt_block_of(rt_ceil_div(loop->rows, loop->length), ITEM_BLOCKS, item);
+    for (size_t b = blocks.first; b < blocks.first + blocks.count; b++)
+        loop->task(loop->job, rt_block_of(loop->rows, loop->length, b), thread);
+}
+
+void rt_parallel_for_blocks(const rt_context *context, size_t rows, size_t length,
+                            rt_block_task *task, void *job)
+{
+    rt_parallel_for_steps(context, rt_ceil_div(rows, ITEM_BLOCKS * length), rows, run_blocks,
+                          &(blocked){rows, length, task, job});
+}
+
+typedef struct cancellable {
+    const rt_context *context;
+    rt_task *task;
+    void *job;
+} cancellable;
+
+static void run_unless_cancelled(void *loop_, size_t item, size_t thread)
+{
+    const cancellable *loop = loop_;
+    if (!rt_is_cancelled(loop->context))
+        loop->task(loop->job, item, thread);
+}
+
+rt_status rt_parallel_for_unless_cancelled(const rt_context *context, size_t items, rt_task *task,
+                                           void *job)
+{
+    rt_parallel_for(context, items, run_unless_cancelled, &(cancellable){context, task, job});
+    return rt_is_cancelled(context) ? RT_FAIL(RT_ERROR_ABORTED, "the work was cancelled") : RT_OK;
+}

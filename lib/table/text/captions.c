@@ -1,0 +1,58 @@
+#include "table/text/captions.h"
+
+#include "runtime/loops.h"
+
+static const struct {
+    const char *word;
+    rt_caption caption;
+} words[] = {{"sum", RT_TOTAL},         {"all", RT_TOTAL},        {"overall", RT_TOTAL},
+             {"summe", RT_TOTAL},       {"gesamt", RT_TOTAL},     {"average", RT_STATISTIC},
+             {"avg", RT_STATISTIC},     {"mean", RT_STATISTIC},   {"median", RT_STATISTIC},
+             {"count", RT_STATISTIC},   {"min", RT_STATISTIC},    {"max", RT_STATISTIC},
+             {"minimum", RT_STATISTIC}, {"maximum", RT_STATISTIC}};
+
+/* Three letters as a number, in lower case. */
+static inline uint32_t trigram(const char *at)
+{
+    uint16_t two;
+    memcpy(&two, at, sizeof two);
+    return two | (uint32_t)(unsigned char)at[2] << 16 | 0x202020;
+}
+
+/* Every cell of text is asked, so this takes no branch that the text decides. */
+static bool may_be_caption(rt_text cell)
+{
+    const uint32_t start = trigram(cell.at), end = trigram(rt_text_end(cell) - 3);
+    bool may = start == trigram("tot");
+    may |= end == trigram("tal");
+    may |= end == trigram("als");
+    may |= cell.at[cell.length - 1] == ':';
+#pragma GCC unroll 16
+    for (size_t i = 0; i < RT_COUNT_OF(words); i++)
+        may |= start == trigram(words[i].word);
+    return may;
+}
+
+static bool starts_with(rt_text cell, const char *word)
+{
+    return cell.length >= strlen(word) && !strncasecmp(cell.at, word, strlen(word));
+}
+
+static bool ends_with(rt_text cell, const char *word)
+{
+    return cell.length >= strlen(word) &&
+           !strncasecmp(rt_text_end(cell) - strlen(word), word, strlen(word));
+}
+
+rt_caption rt_look_up_caption(rt_text cell)
+{
+    if (!may_be_caption(cell))
+        return RT_NO_CAPTION;
+    cell.length -= ends_with(cell, ":");
+    if (starts_with(cell, "total") || ends_with(cell, "total") || ends_with(cell, "totals"))
+        return RT_TOTAL;
+    for (size_t i = 0; i < RT_COUNT_OF(words); i++)
+        if (rt_text_is(cell, words[i].word))
+            return words[i].caption;
+    return RT_NO_CAPTION;
+}

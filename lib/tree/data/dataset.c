@@ -1,0 +1,296 @@
+#include "tree/data/dataset.h"
+
+#include "runtime/collective/collective.h"
+#include "runtime/threads/parallel.h"
+#include "table/text/number.h"
+#include "tree/grow/kernels.h"
+#include "tree/objectives/ranking_rule.h"
+#include "tree/train/agreement.h"
+
+enum { FILLED_ROWS = 2048 };
+
+void rt_read_weights(double *weights, const rt_table *table, size_t first, size_t count)
+{
+    if (rt_table_weight(table))
+        rt_column_read(weights, &table->weight, first, count);
+    else
+        for (size_t i = 0; i < count; i++)
+            weights[i] = 1;
+}
+
+static rt_status check_row(const rt_table *table, size_t row, double label, double weight)
+{
+    if (isnan(weight))
+        return RT_FAIL(RT_ERROR_DATA, "%s: the weight is missing; fill it in, or remove the row",
+                       rt_name_cell(table, &table->weight, row).text);
+    if (weight < 0 || isinf(weight))
+        return RT_FAIL(RT_ERROR_DATA, "%s: the weight %s is %s; correct it, or remove the row",
+                       rt_name_cell(table, &table->weight, row).text, rt_spell_number(weight).text,
+                       weight < 0 ? "negative" : "not finite");
+    if (weight > 0 && !isfinite(label))
+        return RT_FAIL(RT_ERROR_DATA, "%s: the label is %s, or remove the row",
+                       rt_name_cell(table, &table->label, row).text,
+                       isnan(label) ? "missing; fill it in" : "not finite; correct it");
+    return RT_OK;
+}
+
+typedef struct screening {
+    const rt_table *table;
+    bool all_count;
+} screening;
+
+static void screen_block(void *screening_, rt_range block, size_t thread)
+{
+    (void)thread;
+    screening *s = screening_;
+    double labels[RT_BLOCK_ROWS], weights[RT_BLOCK_ROWS];
+    rt_column_read(labels, &s->table->label, block.first, block.count);
+    rt_read_weights(weights, s->table, block.first, block.count);
+    for (size_t i = 0; i < block.count; i++)
+        if (!(weights[i] > 0 && isfinite(weights[i]) && isfinite(labels[i])))
+            __atomic_store_n(&s->all_count, false, __ATOMIC_RELAXED);
+}
+
+/* Or fails at the first row that is wrong. */
+static rt_status drop_weightless_rows(rt_dataset *data, const rt_context *context)
+{
+    const rt_table *table = data->source;
+    uint32_t *rows = RT_NEW(&data->arena, uint32_t, table->rows);
+    RT_TRY(rt_arena_status(&data->arena));
+    size_t count = 0;
+    for (size_t first = 0; first < table->rows; first += RT_BLOCK_ROWS) {
+        const size_t length = rt_min(RT_BLOCK_ROWS, table->rows - first);
+        double labels[RT_BLOCK_ROWS], weights[RT_BLOCK_ROWS];
+        rt_column_read(labels, &table->label, first, length);
+        rt_read_weights(weights, table, first, length);
+        for (size_t i = 0; i < length; i++) {
+            RT_TRY(check_row(table, first + i, labels[i], weights[i]));
+            rows[count] = (uint32_t)(first + i);
+            count += weights[i] > 0;
+        }
+    }
+    RT_TRY(rt_table_take(&data->copy, context, table, rows, count));
+    data->source_rows = rows;
+    data->table = *data->copy;
+    return RT_OK;
+}
+
+/* Numbers may stand for times, and the reverse, but only as seconds. Years, days and milliseconds
+ * show by being many times smaller or larger than the times on the other side. */
+static rt_status check_seconds(const rt_model *model, const rt_table *table, size_t feature)
+{
+    const double many = 30;
+    const rt_column *column = &table->features[feature];
+    double cut = 0, cell = 0;
+    for (const rt_tree *tree = model->trees; tree < model->trees + rt_model_trees(model); tree++)
+        for (size_t n = 0; n < tree->count; n++)
+            if (!rt_is_leaf(tree->nodes, n) && tree->nodes[n].feature == feature &&
+                isfinite(tree->nodes[n].threshold))
+                cut = fmax(cut, fabs(tree->nodes[n].threshold));
+    for (size_t i = 0; i < rt_stored_cells(column, table->rows); i++)
+        cell = fmax(cell, fabs(rt_stored_cell(column, i)));
+    if (!cut || !cell || (cell < many * cut && cut < many * cell))
+        return RT_OK;
+    return RT_FAIL(
+        RT_ERROR_DATA,
+        "%s: %s holds %s, where the model was trained on %s, and the numbers do not look "
+        "like seconds; convert the column",
+        rt_name_table(table).text, rt_name_column(table, column).text,
+        column->holds == RT_TIME ? "times" : "numbers",
+        column->holds == RT_TIME ? "numbers" : "times");
+}
+
+static rt_status check_times(const rt_model *model, const rt_table *table)
+{
+    for (size_t f = 0; f < model->schema.feature_count; f++) {
+        const rt_field *field = &model->schema.features[f];
+        if (!field->levels && (field->type == RT_TIME) != (table->features[f].holds == RT_TIME))
+            RT_TRY(check_seconds(model, table, f));
+    }
+    return RT_OK;
+}
+
+rt_status rt_dataset_open(rt_dataset *data, const rt_context *context, const rt_model *model,
+                          const rt_table *table, bool to_learn_from)
+{
+    if (!rt_table_label(table))
+        return RT_FAIL(RT_ERROR_DATA, "%s has no label", rt_name_table(table).text);
+    const rt_schema *schema = model->schema.feature_count ? &model->schema : NULL;
+    data->given = table;
+    RT_TRY(rt_ensure_bound(&table, &data->arena, context,
+                           (rt_read_options){.schema = schema,
+                                             .resuming = schema && to_learn_from,
+                                             .text_is_categories = model->settings.text_columns}));
+    RT_TRY(rt_agree_on_columns(context, table));
+    RT_TRY(check_times(model, table));
+    data->source = table;
+    data->table = *table;
+
+    screening screened = {table, true};
+    rt_parallel_for_blocks(context, table->rows, RT_BLOCK_ROWS, screen_block, &screened);
+    if (!screened.all_count)
+        RT_TRY(drop_weightless_rows(data, context));
+    size_t count = data->table.rows;
+    RT_TRY(rt_all_reduce_size(context, &count, RT_SUM_INT64));
+    if (count == 0)
+        return RT_FAIL(RT_ERROR_DATA, "%s has no rows%s", rt_name_table(table).text,
+                       rt_table_weight(table) ? " with a weight above zero" : "");
+    return RT_OK;
+}
+
+void rt_dataset_close(rt_dataset *data)
+{
+    rt_table_free(data->copy);
+    rt_arena_release(&data->arena);
+}
+
+rt_phrase rt_name_label(const rt_dataset *data, size_t row)
+{
+    return rt_name_cell(data->source, &data->source->label, rt_source_row(data, row));
+}
+
+static rt_status unknown_class(const rt_dataset *data, size_t row)
+{
+    const rt_column *label = &data->source->label;
+    double cell;
+    rt_column_read(&cell, label, rt_source_row(data, row), 1);
+    return RT_FAIL(RT_ERROR_DATA,
+                   "%s: the label %s is none of the model's classes; correct it, or remove the row",
+                   rt_name_label(data, row).text,
+                   label->levels ? rt_quote(label->levels[(size_t)cell]).text
+                                 : rt_spell_number(cell).text);
+}
+
+/* What the objective needs, if the label is not that. */
+static const char *label_lacks(rt_objective objective, double y)
+{
+    if (objective == RT_OBJECTIVE_RANKING)
+        return y >= 0 && y <= RT_MOST_RELEVANCE && y == floor(y) ? NULL
+                                                                 : "whole numbers from 0 to 31";
+    if (objective == RT_OBJECTIVE_GAMMA)
+        return y > 0 ? NULL : "numbers above 0 (tweedie takes 0 too)";
+    return y >= 0 ? NULL : "numbers of at least 0";
+}
+
+rt_status rt_check_labels(const rt_dataset *data, rt_objective objective)
+{
+    const bool restricted = rt_has_log_link(objective) || objective == RT_OBJECTIVE_RANKING;
+    for (size_t row = 0; restricted && row < data->table.rows; row++) {
+        double y;
+        rt_column_read(&y, &data->table.label, row, 1);
+        if (label_lacks(objective, y))
+            return RT_FAIL(RT_ERROR_DATA,
+                           "%s: the label is %s, and %s needs %s; correct it, or choose another "
+                           "objective or metric",
+                           rt_name_label(data, row).text, rt_spell_number(y).text,
+                           rt_objective_name(objective), label_lacks(objective, y));
+    }
+    return RT_OK;
+}
+
+void rt_margins_by_row(double *margins, const rt_dataset *data, size_t outputs)
+{
+    const size_t rows = data->table.rows;
+    for (size_t k = 0; k < outputs; k++)
+        for (size_t row = 0; row < rows; row++)
+            margins[row * outputs + k] = data->margins.host[k * rows + row];
+}
+
+rt_status rt_dataset_encode(rt_dataset *data, const rt_context *context, const rt_schema *schema)
+{
+    const rt_table plain = data->table;
+    RT_TRY(rt_schema_encode(&data->table, &data->arena, context, schema, &plain));
+    for (size_t first = 0; schema->label.levels && first < plain.rows; first += RT_BLOCK_ROWS) {
+        const size_t length = rt_min(RT_BLOCK_ROWS, plain.rows - first);
+        double codes[RT_BLOCK_ROWS];
+        rt_column_read(codes, &data->table.label, first, length);
+        for (size_t i = 0; i < length; i++)
+            if (isnan(codes[i]))
+                return unknown_class(data, first + i);
+    }
+    return RT_OK;
+}
+
+rt_status rt_dataset_open_features(rt_dataset *data, const rt_context *context,
+                                   const rt_model *model, const rt_table *table)
+{
+    const rt_context alone = rt_alone(context); /* as each rank may predict by itself */
+    data->given = table;
+    RT_TRY(rt_ensure_bound(&table, &data->arena, &alone,
+                           (rt_read_options){.schema = &model->schema, .features_only = true}));
+    RT_TRY(check_times(model, table));
+    data->source = table;
+    rt_table features = *table;
+    features.label = features.weight = features.group = (rt_column){0};
+    return rt_schema_encode(&data->table, &data->arena, context, &model->schema, &features);
+}
+
+typedef struct filling {
+    double *margins;
+    double value;
+} filling;
+
+/* In parallel, as memory is placed near the thread that first touches it. */
+static void fill_block(void *filling_, rt_range block, size_t thread)
+{
+    (void)thread;
+    const filling f = *(const filling *)filling_;
+    for (size_t row = block.first; row < block.first + block.count; row++)
+        f.margins[row] = f.value;
+}
+
+/* A table's own base margins take the place of the model's. */
+static rt_status start_margins(rt_dataset *data, const rt_context *context, const rt_model *model)
+{
+    const rt_table *source = data->source;
+    const size_t rows = data->table.rows, given = rt_table_base_margins(source);
+    if (given != model->outputs && (given || model->schema.base_margin_count))
+        return RT_FAIL(
+            RT_ERROR_DATA,
+            "%s has %zu columns of base margins, and the model needs %zu: one for each output",
+            rt_name_table(source).text, given, model->outputs);
+    for (size_t k = 0; k < model->outputs; k++) {
+        double *margins = data->margins.host + k * rows;
+        if (!given) {
+            rt_parallel_for_blocks(context, rows, FILLED_ROWS, fill_block,
+                                   &(filling){margins, model->base_margins[k]});
+            continue;
+        }
+        rt_column_read(margins, rt_table_base_margin(&data->table, k), 0, rows);
+        for (size_t row = 0; row < rows; row++) {
+            margins[row] += 0.0;
+            if (!isfinite(margins[row]))
+                return RT_FAIL(
+                    RT_ERROR_DATA,
+                    "%s: the base margin is missing or infinite; correct it, or remove the row",
+                    rt_name_cell(source, rt_table_base_margin(source, k), rt_source_row(data, row))
+                        .text);
+        }
+    }
+    return RT_OK;
+}
+
+rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context, const rt_model *model,
+                             size_t rounds)
+{
+    if (!data->margins.host) {
+        RT_TRY(
+            RT_NEW_MIRROR(data->margins, &data->arena, context, data->table.rows * model->outputs));
+        RT_TRY(start_margins(data, context, model));
+        RT_TRY(RT_SEND(context, data->margins));
+    }
+    const rt_range lacking = {data->rounds, rounds - data->rounds};
+    if (lacking.count)
+        RT_TRY(rt_tree_kernels_for(context).add_rounds(data, context, model, lacking));
+    data->rounds = rounds;
+    return RT_OK;
+}
+
+rt_status rt_dataset_load(rt_dataset *data, const rt_context *context, const rt_model *model,
+                          const rt_table *table, size_t rounds)
+{
+    RT_TRY(rt_dataset_open(data, context, model, table, false));
+    RT_TRY(rt_dataset_encode(data, context, &model->schema));
+    RT_TRY(rt_check_labels(data, rt_objective_of(model)));
+    return rt_dataset_predict(data, context, model, rounds);
+}

@@ -1,0 +1,77 @@
+/* A labelled table, checked and made ready for a model. */
+#ifndef RT_TREE_DATA_DATASET_H
+#define RT_TREE_DATA_DATASET_H
+
+#include "runtime/device/device.h"
+#include "tree/model/model.h"
+
+typedef RT_MIRROR(double) rt_margins;
+
+typedef struct rt_dataset {
+    rt_arena arena;
+    const rt_table *given;       /* by the caller */
+    const rt_table *source;      /* that one, bound */
+    rt_table *copy;              /* without the rows of weight 0, if there were any */
+    const uint32_t *source_rows; /* of the copy */
+    rt_table table; /* the rows that count; after rt_dataset_encode, in the model's codes */
+
+    rt_margins margins;                /* output after output, each for all rows */
+    size_t rounds;                     /* that the margins include */
+    void *kept_labels, *kept_features; /* the backend's own, or NULL */
+
+    struct rt_queries *queries;    /* NULL until they are needed */
+    struct rt_ballot *ballot;      /* of a watched set, if ranks vote on stopping */
+    const rt_callbacks *callbacks; /* or NULL */
+} rt_dataset;
+
+#define RT_SCOPED_DATASET __attribute__((cleanup(rt_dataset_close)))
+
+/* Binds the table for the model, checks every weight and label, and drops the rows of weight 0. A
+ * model with no features yet gives only its settings. The dataset starts as all zeros, and is
+ * closed even after a failure. */
+RT_CHECKED rt_status rt_dataset_open(rt_dataset *data, const rt_context *context,
+                                     const rt_model *model, const rt_table *table,
+                                     bool to_learn_from);
+void rt_dataset_close(rt_dataset *data);
+
+RT_CHECKED rt_status rt_dataset_encode(rt_dataset *data, const rt_context *context,
+                                       const rt_schema *schema);
+
+/* Fails at the first label that an objective cannot take. */
+RT_CHECKED rt_status rt_check_labels(const rt_dataset *data, rt_objective objective);
+
+static inline size_t rt_source_row(const rt_dataset *data, size_t row)
+{
+    return data->source_rows ? data->source_rows[row] : row;
+}
+
+/* Where a row's label stands in the source. */
+rt_phrase rt_name_label(const rt_dataset *data, size_t row);
+
+/* For prediction: every row, encoded, without label or weight. */
+RT_CHECKED rt_status rt_dataset_open_features(rt_dataset *data, const rt_context *context,
+                                              const rt_model *model, const rt_table *table);
+
+static inline rt_margins rt_margins_of_output(const rt_dataset *data, size_t output)
+{
+    const size_t rows = data->table.rows;
+    const rt_margins own = {{data->margins.host + output * rows,
+                             data->margins.device + output * rows, rows * sizeof(double)}};
+    return own;
+}
+
+/* Copies out the host's side of the margins, row after row. */
+void rt_margins_by_row(double *margins, const rt_dataset *data, size_t outputs);
+
+/* Brings the margins on the device up to a number of rounds, whose trees the model has. */
+RT_CHECKED rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context,
+                                        const rt_model *model, size_t rounds);
+
+/* Opens, encodes and predicts. */
+RT_CHECKED rt_status rt_dataset_load(rt_dataset *data, const rt_context *context,
+                                     const rt_model *model, const rt_table *table, size_t rounds);
+
+/* The weights of some rows, which are 1 where the table has none. */
+void rt_read_weights(double *weights, const rt_table *table, size_t first, size_t count);
+
+#endif

@@ -1,0 +1,474 @@
+/* A node's split depends on its rows and its path alone, so without a limit on leaves, nodes can be
+ * taken in any order and any batches. Open nodes wait on a stack, each with its histogram. While
+ * the memory budget allows, a batch is the whole stack, which is one level; after that, batches
+ * shrink and growth turns depth-first.
+ *
+ * With a limit, nodes are split one at a time, in the order of the policy. Either way, a node that
+ * the pool has no room for waits without its histogram. The finished tree is renumbered, so it
+ * shows no trace of any of this. */
+#include "tree/grow/grower.h"
+
+#include "runtime/collective/collective.h"
+#include "split/voting.h"
+#include "tree/grow/frontier.h"
+#include "tree/grow/input_splits.h"
+#include "tree/grow/pool.h"
+#include "tree/grow/route.h"
+#include "tree/grow/steps.h"
+
+struct rt_grower {
+    rt_arena arena;
+    const rt_growth_rules *rules;
+    const rt_context *context;
+    const rt_settings *settings;
+    const rt_matrix *matrix;
+    rt_tree_kernels kernels;
+    rt_row_list list;
+    rt_pool pool;
+    rt_splitter *splitter;
+    rt_voter *voter;    /* or NULL */
+    int8_t *directions; /* for each segment, or NULL */
+    rt_charge *charges; /* for each segment */
+    bool *flags;        /* scratch, for each feature */
+
+    /* The tree in hand. */
+    const rt_gradients *gradients;
+    rt_gradient_summary summary; /* theirs, with the noise that charges go by */
+    rt_arena sets;               /* of the levels apart */
+    rt_growing_node *nodes;
+    size_t node_count;
+    rt_frontier frontier;
+    rt_leaf_rows *leaves;
+    uint32_t *made, *numbers; /* from a node's place in the tree to that in `nodes`, and back */
+
+    /* The batch in hand. */
+    size_t *parents, *children;
+    rt_row_split *row_splits;
+    int64_t *row_surplus; /* of each left child over its sibling, on all ranks */
+    rt_histogram_task *tasks;
+    rt_subtraction *subtractions;
+    bool *masks;
+    rt_split_node *questions;
+    rt_split *answers;
+};
+
+static const rt_input *input_of(const rt_grower *g, size_t segment)
+{
+    return &g->rules->inputs->columns[g->matrix->cuts->segments[segment].feature];
+}
+
+/* A batch splits no more nodes than there are slots. */
+static rt_status prepare_list(rt_grower *g)
+{
+    rt_row_list *list = &g->list;
+    RT_TRY(RT_NEW_MIRROR(list->rows, &list->arena, g->context, list->count));
+    RT_TRY(RT_NEW_ON_DEVICE(list->spare, &list->arena, g->context, list->count));
+    return g->kernels.prepare_list(list, g->context, RT_ROW_KINDS * g->pool.histograms->slots,
+                                   g->splitter->most_levels);
+}
+
+rt_status rt_grower_create(rt_grower **grower, const rt_growth_rules *rules,
+                           const rt_matrix *matrix)
+{
+    const rt_settings *settings = &rules->model->settings;
+    const rt_cuts *cuts = matrix->cuts;
+    rt_arena arena = {0};
+    rt_grower *g = *grower = RT_NEW(&arena, rt_grower, 1);
+    RT_TRY(rt_arena_status(&arena));
+    *g = (rt_grower){.arena = arena,
+                     .rules = rules,
+                     .context = rules->context,
+                     .settings = settings,
+                     .matrix = matrix,
+                     .kernels = rt_tree_kernels_for(rules->context),
+                     .list.count = matrix->rows,
+                     .frontier.ranked = settings->max_leaves > 0};
+    g->flags = RT_NEW(&g->arena, bool, rules->model->schema.feature_count);
+    const int8_t *directions = rules->constraints.directions;
+    if (directions)
+        g->directions = RT_NEW(&g->arena, int8_t, cuts->segment_count);
+    g->charges = RT_NEW(&g->arena, rt_charge, cuts->segment_count);
+    RT_TRY(rt_arena_status(&g->arena));
+    for (size_t s = 0; s < cuts->segment_count; s++) {
+        g->charges[s] = input_of(g, s)->charge;
+        if (directions)
+            g->directions[s] = directions[input_of(g, s)->feature];
+    }
+
+    RT_TRY(rt_pool_open(&g->pool, g->context, settings, matrix));
+    const rt_split_options options = {.size = sizeof options,
+                                      .lambda = settings->reg_lambda,
+                                      .alpha = settings->reg_alpha,
+                                      .gamma = settings->gamma,
+                                      .min_child_weight = settings->min_child_weight,
+                                      .max_cat_to_onehot = settings->max_cat_to_onehot,
+                                      .monotone = g->directions,
+                                      .min_child_samples = settings->min_child_samples,
+                                      .counts = g->pool.counts,
+                                      .charges = g->charges};
+    RT_TRY(rt_splitter_create(&g->splitter, g->pool.histograms, &options));
+    if (g->pool.histograms->sharing == RT_OWN_ROWS)
+        RT_TRY(rt_voter_create(&g->voter, g->splitter, g->pool.histograms, g->pool.counts,
+                               settings->top_k));
+    return prepare_list(g);
+}
+
+void rt_grower_free(rt_grower *g)
+{
+    if (!g)
+        return;
+    rt_voter_free(g->voter);
+    rt_splitter_free(g->splitter);
+    rt_pool_close(&g->pool);
+    rt_arena_release(&g->sets);
+    rt_arena_release(&g->list.arena);
+    rt_arena_release(&g->arena);
+}
+
+static bool masks_nodes(const rt_grower *g)
+{
+    return rt_draws_below_trees(g->settings) || g->rules->constraints.set_count;
+}
+
+/* Makes room for all that splitting `count` nodes can add. */
+static rt_status reserve_batch(rt_grower *g, size_t count)
+{
+    rt_arena *arena = &g->arena;
+    RT_TRY(RT_RESERVE(arena, g->nodes, g->node_count + 2 * count));
+    RT_TRY(RT_RESERVE(arena, g->frontier.at, g->frontier.count + 2 * count));
+    RT_TRY(RT_RESERVE(arena, g->parents, count));
+    RT_TRY(RT_RESERVE(arena, g->children, 2 * count));
+    RT_TRY(RT_RESERVE(arena, g->row_splits, count * RT_ROW_KINDS));
+    RT_TRY(RT_RESERVE(arena, g->row_surplus, count));
+    RT_TRY(RT_RESERVE(arena, g->tasks, 2 * count));
+    RT_TRY(RT_RESERVE(arena, g->subtractions, count));
+    RT_TRY(RT_RESERVE(arena, g->masks,
+                      masks_nodes(g) ? 2 * count * g->matrix->cuts->segment_count : 0));
+    RT_TRY(RT_RESERVE(arena, g->questions, 2 * count));
+    return RT_RESERVE(arena, g->answers, 2 * count);
+}
+
+static void release_slot(rt_grower *g, rt_growing_node *node)
+{
+    if (node->slot != RT_NO_SLOT_HELD)
+        rt_pool_return(&g->pool, node->slot);
+    node->slot = RT_NO_SLOT_HELD;
+}
+
+static const rt_segment *segment_of(const rt_grower *g, const rt_growing_node *node)
+{
+    return &g->matrix->cuts->segments[node->split.segment];
+}
+
+/* ---- Evaluating nodes ---- */
+
+static void mask_node(bool *mask, rt_grower *g, const rt_growing_node *node)
+{
+    rt_sampler_draw_for_node(mask, g->rules->sampler, node->depth, node->name);
+    if (!g->rules->constraints.set_count || node->depth == 0)
+        return;
+    size_t path[RT_MAX_DEPTH], length = 0;
+    for (; node->depth > 0; node = &g->nodes[node->parent])
+        path[length++] = input_of(g, g->nodes[node->parent].split.segment)->feature;
+    memset(g->flags, 0, g->rules->model->schema.feature_count);
+    rt_flag_partners(g->flags, &g->rules->constraints, path, length);
+    for (size_t s = 0; s < g->matrix->cuts->segment_count; s++)
+        mask[s] &= g->flags[input_of(g, s)->feature];
+}
+
+static rt_split_node ask_about(rt_grower *g, size_t place)
+{
+    const rt_growing_node *node = &g->nodes[g->children[place]];
+    const bool bounded = node->bounds.lower > -INFINITY || node->bounds.upper < INFINITY;
+    rt_split_node question = {node->slot, node->total, g->rules->sampler->mask,
+                              bounded ? &node->bounds : NULL};
+    if (masks_nodes(g)) {
+        bool *mask = g->masks + place * g->matrix->cuts->segment_count;
+        mask_node(mask, g, node);
+        question.mask = mask;
+    }
+    return question;
+}
+
+/* Takes all that a split will need from its place in the latest evaluation. */
+static rt_status describe_split(rt_grower *g, rt_growing_node *node, size_t place)
+{
+    const rt_segment *segment = segment_of(g, node);
+    if (!segment->categorical) {
+        node->threshold = rt_settle_threshold(&node->split, g->splitter, place);
+        return RT_OK;
+    }
+    uint64_t *apart = RT_NEW(&g->sets, uint64_t, rt_level_set_words(segment->bins));
+    RT_TRY(rt_arena_status(&g->sets));
+    const bool *flags = rt_split_levels(g->splitter, place);
+    for (size_t level = 0; level < segment->bins; level++)
+        if (flags[level])
+            rt_level_set_add(apart, level);
+    node->apart = apart;
+    return RT_OK;
+}
+
+/* Evaluates `children`, which have their histograms. Those with a split join the frontier. */
+static rt_status open_nodes(rt_grower *g, size_t count)
+{
+    const rt_observer *observer = g->rules->observer;
+    for (size_t i = 0; i < count; i++)
+        g->questions[i] = ask_about(g, i);
+    const rt_gradient_summary *summary = &g->summary;
+    RT_TRY(g->voter ? rt_voter_evaluate(g->answers, g->voter, summary, g->questions, count)
+                    : rt_splitter_evaluate(g->answers, g->splitter, summary, g->questions, count));
+    if (observer)
+        RT_TRY(RT_FETCH(g->context, g->list.rows));
+    for (size_t i = 0; i < count; i++) {
+        rt_growing_node *node = &g->nodes[g->children[i]];
+        node->split = g->answers[i];
+        if (node->split.gain > 0) {
+            RT_TRY(describe_split(g, node, i));
+            const bool by_gain = g->settings->grow_policy != RT_GROW_DEPTHWISE;
+            rt_frontier_add(&g->frontier,
+                            (rt_waiting){by_gain ? node->split.gain : 0, g->children[i]});
+        }
+        if (observer)
+            RT_TRY(observer->on_node(observer->self, g->splitter, &g->questions[i], g->nodes,
+                                     g->children[i], g->list.rows.host));
+        if (node->split.gain == 0 || g->pool.free_count < RT_SLOTS_TO_SPLIT)
+            release_slot(g, node);
+    }
+    return RT_OK;
+}
+
+static rt_status open_root(rt_grower *g)
+{
+    const rt_sampler *sampler = g->rules->sampler;
+    RT_TRY(reserve_batch(g, 1));
+    RT_TRY(g->kernels.list_rows(&g->list, g->context));
+    rt_row_split draw = {.stretch = {0, g->list.count},
+                         .route = rt_route_of_flags(sampler->dropped),
+                         .left_count = g->list.count};
+    if (sampler->dropped)
+        RT_TRY(g->kernels.partition(&g->list, g->context, &draw, 1));
+
+    const double reach = rt_largest_step(g->settings);
+    rt_growing_node *root = &g->nodes[g->node_count++];
+    *root = (rt_growing_node){
+        .name = sampler->output,
+        .rows = {[RT_DRAWN] = {0, draw.left_count},
+                 [RT_DROPPED] = {draw.left_count, g->list.count - draw.left_count}},
+        .total = g->summary.total,
+        .bounds = {-reach, reach},
+        .slot = rt_pool_take(&g->pool)};
+    const rt_histogram_task task = {root->slot, 0, draw.left_count};
+    const uint32_t *rows = sampler->dropped ? g->list.rows.device : NULL;
+    RT_TRY(
+        rt_pool_build(&g->pool, (rt_histogram_batch){g->gradients, rows, sampler->mask, &task, 1}));
+    g->children[0] = 0;
+    RT_TRY(open_nodes(g, 1));
+    root->step = rt_node_step(g->splitter, root->total);
+    return RT_OK;
+}
+
+/* ---- Splitting nodes ---- */
+
+static void add_children(rt_grower *g, size_t index, const rt_row_split divided[RT_ROW_KINDS])
+{
+    rt_growing_node *parent = &g->nodes[index], *left = &g->nodes[g->node_count], *right = left + 1;
+    parent->left = g->node_count;
+    g->node_count += 2;
+    const rt_pair totals[2] = {
+        parent->split.left, rt_pair_subtract(g->summary.sums, parent->total, parent->split.left)};
+    for (size_t side = 0; side < 2; side++)
+        left[side] = (rt_growing_node){.parent = index,
+                                       .depth = parent->depth + 1,
+                                       .name = rt_child_name(parent->name, side),
+                                       .total = totals[side],
+                                       .step = rt_node_step(g->splitter, totals[side]),
+                                       .slot = RT_NO_SLOT_HELD};
+    rt_divide_bounds(&left->bounds, &right->bounds, parent->bounds,
+                     g->directions ? g->directions[parent->split.segment] : 0, left->step,
+                     right->step);
+    for (size_t kind = 0; kind < RT_ROW_KINDS; kind++) {
+        const rt_range all = parent->rows[kind];
+        const size_t lefts = divided[kind].left_count;
+        left->rows[kind] = (rt_range){all.first, lefts};
+        right->rows[kind] = (rt_range){all.first + lefts, all.count - lefts};
+    }
+}
+
+static rt_status divide_parents(rt_grower *g, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const rt_growing_node *parent = &g->nodes[g->parents[i]];
+        const rt_route route = rt_route_of(g->matrix, &parent->split, parent->apart);
+        for (size_t kind = 0; kind < RT_ROW_KINDS; kind++)
+            g->row_splits[i * RT_ROW_KINDS + kind] = (rt_row_split){parent->rows[kind], route, 0};
+    }
+    RT_TRY(g->kernels.partition(&g->list, g->context, g->row_splits, count * RT_ROW_KINDS));
+    for (size_t i = 0; i < count; i++)
+        add_children(g, g->parents[i], g->row_splits + i * RT_ROW_KINDS);
+    return RT_OK;
+}
+
+static rt_histogram_task give_slot(rt_grower *g, rt_growing_node *node)
+{
+    node->slot = rt_pool_take(&g->pool);
+    return (rt_histogram_task){node->slot, node->rows[RT_DRAWN].first, node->rows[RT_DRAWN].count};
+}
+
+/* Builds the child with fewer rows in a new slot, and turns the parent, if it has one, into the
+ * other. */
+static rt_status build_children(rt_grower *g, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const size_t left = g->nodes[g->parents[i]].left;
+        g->children[2 * i] = left;
+        g->children[2 * i + 1] = left + 1;
+        g->row_surplus[i] = (int64_t)g->nodes[left].rows[RT_DRAWN].count -
+                            (int64_t)g->nodes[left + 1].rows[RT_DRAWN].count;
+    }
+    RT_TRY(rt_all_reduce(g->context, g->row_surplus, count, RT_SUM_INT64));
+
+    size_t built = 0, subtracted = 0;
+    for (size_t i = 0; i < count; i++) {
+        rt_growing_node *parent = &g->nodes[g->parents[i]];
+        rt_growing_node *smaller = &g->nodes[parent->left + (g->row_surplus[i] > 0)];
+        rt_growing_node *larger = &g->nodes[parent->left + (g->row_surplus[i] <= 0)];
+        g->tasks[built++] = give_slot(g, smaller);
+        larger->slot = parent->slot;
+        parent->slot = RT_NO_SLOT_HELD;
+        if (larger->slot == RT_NO_SLOT_HELD)
+            g->tasks[built++] = give_slot(g, larger);
+        else
+            g->subtractions[subtracted++] = (rt_subtraction){larger->slot, smaller->slot};
+    }
+    RT_TRY(rt_pool_build(&g->pool, (rt_histogram_batch){g->gradients, g->list.rows.device,
+                                                        g->rules->sampler->mask, g->tasks, built}));
+    return rt_pool_subtract(&g->pool, g->subtractions, subtracted);
+}
+
+static bool is_full(const rt_grower *g)
+{
+    return (g->node_count + 1) / 2 == g->settings->max_leaves;
+}
+
+static bool children_may_split(const rt_grower *g, size_t node)
+{
+    return g->nodes[node].depth + 1 < rt_depth_limit(g->settings);
+}
+
+/* Each split takes one more slot, unless its children are leaves. A batch takes at most half of
+ * what the budget has left. With none left, single nodes go depth-first, which takes less than a
+ * slot for each level. */
+static size_t batch_size(const rt_grower *g)
+{
+    const rt_frontier *f = &g->frontier;
+    if (f->ranked)
+        return 1;
+    const size_t budget = g->pool.free_count - rt_min(g->pool.free_count, g->pool.reserve);
+    const size_t most = rt_min(f->count, g->pool.histograms->slots);
+    size_t last = 0;
+    while (last < most && !children_may_split(g, f->at[f->count - 1 - last].node))
+        last++;
+    return rt_max(last, rt_min(f->count, rt_max(budget / 2, 1)));
+}
+
+static rt_status split_batch(rt_grower *g)
+{
+    const size_t count = batch_size(g);
+    RT_TRY(reserve_batch(g, count));
+    for (size_t i = count; i-- > 0;)
+        g->parents[i] = rt_frontier_take(&g->frontier);
+    RT_TRY(divide_parents(g, count));
+
+    size_t growing = 0;
+    for (size_t i = 0; i < count; i++) {
+        rt_growing_node *parent = &g->nodes[g->parents[i]];
+        if (children_may_split(g, g->parents[i]) && !is_full(g))
+            g->parents[growing++] = g->parents[i];
+        else
+            release_slot(g, parent);
+    }
+    if (!growing)
+        return RT_OK;
+    RT_TRY(build_children(g, growing));
+    return open_nodes(g, 2 * growing);
+}
+
+/* ---- The finished tree ---- */
+
+static rt_node finish_node(const rt_grower *g, const rt_growing_node *node, size_t number,
+                           size_t left)
+{
+    const double cover = rt_node_cover(g->splitter, node->total);
+    if (!node->left)
+        return rt_leaf_node(number, rt_leaf_value(node, g->settings), cover);
+    return (rt_node){.threshold = node->threshold,
+                     .apart = node->apart,
+                     .feature = (uint32_t)segment_of(g, node)->feature,
+                     .left = (uint32_t)left,
+                     .missing_left = node->split.missing_left,
+                     .gain = rt_split_gain(g->splitter, &node->split),
+                     .cover = cover};
+}
+
+/* Copies the nodes out level by level, and adds the leaves to the margins. */
+static rt_status finish_tree(rt_tree *tree, double *margins, rt_grower *g)
+{
+    rt_model *model = g->rules->model;
+    *tree = (rt_tree){RT_NEW(&model->arena, rt_node, g->node_count), g->node_count, 0};
+    RT_TRY(rt_arena_status(&model->arena));
+    RT_TRY(RT_RESERVE(&g->arena, g->made, g->node_count));
+    RT_TRY(RT_RESERVE(&g->arena, g->numbers, g->node_count));
+    RT_TRY(RT_RESERVE(&g->arena, g->leaves, g->node_count + 1));
+    size_t stretches = 0;
+    for (size_t n = 0, queued = 1; n < g->node_count; n++) {
+        const rt_growing_node *node = &g->nodes[g->made[n]];
+        g->numbers[g->made[n]] = (uint32_t)n;
+        tree->nodes[n] = finish_node(g, node, n, queued);
+        tree->depth = node->depth;
+        if (node->left)
+            RT_TRY(rt_state_split(&tree->nodes[n], model, g->rules->inputs));
+        if (!isfinite(tree->nodes[n].leaf))
+            return RT_FAIL(RT_ERROR_DATA, "a leaf is not finite; scale down the labels or the "
+                                          "learning rate, or raise reg-lambda");
+        for (size_t side = 0; node->left && side < 2; side++)
+            g->made[queued++] = (uint32_t)(node->left + side);
+        for (size_t kind = 0; !node->left && kind < RT_ROW_KINDS; kind++)
+            if (node->rows[kind].count)
+                g->leaves[stretches++] = (rt_leaf_rows){node->rows[kind], tree->nodes[n].leaf};
+    }
+    RT_TRY(g->kernels.add_leaves(margins, g->context, &g->list, g->leaves, stretches));
+    const rt_observer *observer = g->rules->observer;
+    return observer ? observer->on_tree(observer->self, g->gradients, g->numbers) : RT_OK;
+}
+
+/* Quantiles are found on the host. */
+static rt_status refit_leaves(rt_grower *g, rt_margins margins)
+{
+    rt_refit refit = {g->settings, &g->rules->inputs->table, g->directions, g->rules->residuals};
+    RT_TRY(RT_FETCH(g->context, margins));
+    RT_TRY(RT_FETCH(g->context, g->list.rows));
+    refit.rows.margins = margins.host;
+    refit.rows.rows = g->list.rows.host;
+    return rt_refit_steps(g->nodes, g->node_count, g->context, &refit);
+}
+
+rt_status rt_grow_tree(rt_tree *tree, rt_margins margins, rt_grower *g,
+                       const rt_gradients *gradients, rt_noise noise)
+{
+    g->gradients = gradients;
+    g->summary = gradients->summary;
+    g->summary.noise = noise.unit;
+    rt_arena_release(&g->sets);
+    g->node_count = 0;
+    RT_TRY(open_root(g));
+    while (g->frontier.count && !is_full(g))
+        RT_TRY(split_batch(g));
+    while (g->frontier.count)
+        release_slot(g, &g->nodes[g->frontier.at[--g->frontier.count].node]);
+    if (rt_refitted_quantile(g->settings) > 0)
+        RT_TRY(refit_leaves(g, margins));
+    else
+        rt_temper_steps(g->nodes, g->node_count, g->settings, g->summary.sums, noise);
+    rt_redraw_bounds(g->nodes, g->node_count, g->directions);
+    return finish_tree(tree, margins.device, g);
+}

@@ -1,0 +1,40 @@
+/* The histograms of a tree's open nodes, within a memory budget that all ranks share. */
+#ifndef RT_TREE_GROW_POOL_H
+#define RT_TREE_GROW_POOL_H
+
+#include "tree/grow/kernels.h"
+
+enum { RT_SLOTS_TO_SPLIT = 2 }; /* a node that holds none */
+
+typedef struct rt_pool {
+    rt_arena arena;
+    rt_histograms *histograms;
+    size_t *free_slots, free_count;
+    size_t reserve; /* slots beyond the budget, with which growth can always finish */
+
+    /* Where rows are counted, each slot has a second histogram, of these ones. */
+    rt_gradients *ones;
+    rt_histograms *counts;
+} rt_pool;
+
+/* A pool starts as all zeros, and is closed even after a failure. */
+RT_CHECKED rt_status rt_pool_open(rt_pool *pool, const rt_context *context,
+                                  const rt_settings *settings, const rt_matrix *matrix);
+void rt_pool_close(rt_pool *pool);
+
+static inline size_t rt_pool_take(rt_pool *pool)
+{
+    return pool->free_slots[--pool->free_count];
+}
+
+static inline void rt_pool_return(rt_pool *pool, size_t slot)
+{
+    pool->free_slots[pool->free_count++] = slot;
+}
+
+/* As rt_histograms_build_batch and rt_histograms_subtract. */
+RT_CHECKED rt_status rt_pool_build(rt_pool *pool, rt_histogram_batch batch);
+RT_CHECKED rt_status rt_pool_subtract(rt_pool *pool, const rt_subtraction *subtractions,
+                                      size_t count);
+
+#endif

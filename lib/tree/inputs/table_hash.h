@@ -1,0 +1,15 @@
+#ifndef RT_TREE_INPUTS_TABLE_HASH_H
+#define RT_TREE_INPUTS_TABLE_HASH_H
+
+#include "tree/model/model.h"
+
+/* rt_hash_rows, for an encoded table of positive weights. */
+RT_CHECKED rt_status rt_hash_encoded_rows(char hash[RT_FINGERPRINT_BYTES],
+                                          const rt_context *context, const rt_model *model,
+                                          const rt_table *table);
+
+/* Adds the hashes of each row's cells, but for its group, to its sum. */
+RT_CHECKED rt_status rt_hash_each_row(uint64_t *sums, const rt_context *context,
+                                      const rt_table *table);
+
+#endif

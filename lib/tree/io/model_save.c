@@ -1,0 +1,283 @@
+/* A jansson constructor that fails returns NULL, and each container passes that on. */
+#include "runtime/error.h"
+#include "runtime/file.h"
+#include "runtime/host_state.h"
+#include "runtime/loops.h"
+#include "tree/io/json_text.h"
+#include "tree/io/model_json.h"
+#include "tree/io/settings_json.h"
+#include "tree/model/vocabulary.h"
+
+static json_t *position_json(size_t position)
+{
+    return position == RT_NO_POSITION ? json_null() : json_integer((json_int_t)position);
+}
+
+static json_t *texts_json(const char *const *texts, size_t count)
+{
+    json_t *list = texts ? json_array() : json_null();
+    for (size_t i = 0; texts && i < count; i++)
+        rt_json_append(&list, json_string(texts[i]));
+    return list;
+}
+
+/* Adds to an object, which it takes over, the members that say how a field is read. */
+static json_t *with_type(json_t *object, const rt_field *field)
+{
+    const rt_reading reading = field->notation.reading;
+    if (json_object_update_new(object,
+                               json_pack("{ss ss* ss*}", "type", rt_type_names[field->type],
+                                         "reading", reading ? rt_reading_names[reading] : NULL,
+                                         "unit", field->notation.unit)) == 0)
+        return object;
+    return json_decref(object), NULL;
+}
+
+static json_t *label_json(const rt_schema *schema)
+{
+    const rt_levels none = {0}, *classes = schema->label.levels ? schema->label.levels : &none;
+    return with_type(json_pack("{ss? so ss* so}", "name", schema->label.name, "classes",
+                               texts_json(classes->names, classes->count), "kind",
+                               classes->count ? rt_level_kind_names[classes->kind] : NULL,
+                               "spellings", texts_json(schema->class_names, classes->count)),
+                     &schema->label);
+}
+
+/* The features that have a rank, by rank. */
+static json_t *order_json(const rt_model *model)
+{
+    if (!model->ranks)
+        return json_null();
+    json_t *order = json_array();
+    for (size_t f = 0; f < model->schema.feature_count; f++)
+        if (model->ranks[f] != RT_UNRANKED)
+            rt_json_append(&order, json_null());
+    for (size_t f = 0; order && f < model->schema.feature_count; f++)
+        if (model->ranks[f] != RT_UNRANKED &&
+            json_array_set_new(order, model->ranks[f], json_integer((json_int_t)f)) != 0)
+            return json_decref(order), NULL;
+    return order;
+}
+
+static json_t *features_json(const rt_model *model)
+{
+    const rt_schema *schema = &model->schema;
+    const bool named = schema->features[0].name;
+    json_t *names = named ? json_array() : json_null(), *categorical = json_array(),
+           *typed = json_array();
+    for (size_t f = 0; f < schema->feature_count; f++) {
+        const rt_field *field = &schema->features[f];
+        if (named)
+            rt_json_append(&names, json_string(field->name));
+        if (field->type != RT_NUMBER || field->notation.reading || field->notation.unit)
+            rt_json_append(&typed, with_type(json_pack("{sI}", "feature", (json_int_t)f), field));
+        if (field->levels)
+            rt_json_append(&categorical,
+                           json_pack("{sI ss sI so}", "feature", (json_int_t)f, "kind",
+                                     rt_level_kind_names[field->levels->kind], "unnamed",
+                                     (json_int_t)field->levels->unnamed, "levels",
+                                     texts_json(field->levels->names, field->levels->count)));
+    }
+    return json_pack("{sI so so so so}", "count", (json_int_t)schema->feature_count, "names", names,
+                     "order", order_json(model), "types", typed, "categorical", categorical);
+}
+
+static json_t *base_margin_names_json(const rt_schema *schema)
+{
+    json_t *names = json_array();
+    for (size_t k = 0; k < schema->base_margin_count; k++)
+        rt_json_append(&names, json_pack("s?", schema->base_margins[k].name));
+    return names;
+}
+
+static json_t *side_json(const rt_layout *layout, size_t side)
+{
+    return position_json(rt_side_position(layout, side));
+}
+
+static json_t *layout_json(const rt_schema *schema)
+{
+    const rt_layout *layout = &schema->layout;
+    json_t *margins = json_array(), *ignored = json_array();
+    for (size_t side = RT_MARGIN_SIDE; side < rt_schema_side_count(schema); side++)
+        rt_json_append(&margins, side_json(layout, side));
+    for (size_t i = 0; i < layout->ignored_count; i++)
+        rt_json_append(&ignored, position_json(layout->ignored[i]));
+    return json_pack("{so so so so so so ss?}", "columns", position_json(layout->columns), "label",
+                     side_json(layout, RT_LABEL_SIDE), "weight", side_json(layout, RT_WEIGHT_SIDE),
+                     "group", side_json(layout, RT_GROUP_SIDE), "base_margin_columns", margins,
+                     "ignored", ignored, "missing", layout->missing);
+}
+
+static json_t *level_set_json(const uint64_t *set, size_t levels)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    const size_t length = rt_ceil_div(levels, 4);
+    char *digits = RT_NEW(&scratch, char, length + 1);
+    for (size_t i = 0; digits && i < length; i++)
+        digits[i] = RT_SET_DIGITS[set[i / 16] >> i % 16 * 4 & 15];
+    return json_string(digits);
+}
+
+static json_t *score_splits_json(const rt_model *model)
+{
+    json_t *splits = json_array();
+    for (size_t s = 0; s < model->score_split_count; s++) {
+        const rt_score_split *split = &model->score_splits[s];
+        const size_t levels = model->schema.features[split->feature].levels->count;
+        rt_json_append(&splits,
+                       json_pack("{si si si si so}", "feature", (int)split->feature, "statistic",
+                                 (int)split->statistic, "threshold", (int)split->threshold,
+                                 "missing_left", split->missing_left, "apart",
+                                 level_set_json(split->apart, levels)));
+    }
+    return splits;
+}
+
+static json_t *node_value_json(const rt_tree *tree, size_t n, const rt_schema *schema)
+{
+    const rt_node *node = &tree->nodes[n];
+    if (!node->apart)
+        return rt_json_from_real(rt_is_leaf(tree->nodes, n) ? node->leaf : node->threshold);
+    if (node->score_split)
+        return json_integer(node->score_split - 1);
+    json_t *codes = json_array();
+    RT_FOR_EACH_LEVEL(level, node->apart, schema->features[node->feature].levels->count)
+        rt_json_append(&codes, json_integer((json_int_t)level));
+    return codes;
+}
+
+static json_t *tree_json(const rt_tree *tree, const rt_schema *schema)
+{
+    json_t *left = json_array(), *feature = json_array(), *value = json_array();
+    json_t *missing_left = json_array(), *gain = json_array(), *cover = json_array();
+    for (size_t n = 0; n < tree->count; n++) {
+        const rt_node *node = &tree->nodes[n];
+        const bool leaf = rt_is_leaf(tree->nodes, n);
+        rt_json_append(&left, json_integer(leaf ? -1 : (json_int_t)node->left));
+        rt_json_append(&feature, json_integer(leaf ? -1 : (json_int_t)node->feature));
+        rt_json_append(&value, node_value_json(tree, n, schema));
+        rt_json_append(&missing_left, json_integer(!leaf && node->missing_left));
+        rt_json_append(&gain, rt_json_from_real(node->gain));
+        rt_json_append(&cover, rt_json_from_real(node->cover));
+    }
+    return json_pack("{so so so so so so}", "left", left, "feature", feature, "value", value,
+                     "missing_left", missing_left, "gain", gain, "cover", cover);
+}
+
+static json_t *curves_json(const rt_model *model)
+{
+    json_t *curves = json_array();
+    for (size_t c = 0; c < model->curve_count; c++) {
+        const rt_curve *curve = rt_model_curve(model, c);
+        json_t *values = json_array();
+        for (size_t round = 0; round < model->rounds; round++) {
+            const double value = curve->values[round];
+            rt_json_append(&values, isnan(value) ? json_null() : rt_json_from_real(value));
+        }
+        rt_json_append(&curves, json_pack("{sI ss so}", "set", (json_int_t)curve->set, "metric",
+                                          curve->metric, "values", values));
+    }
+    return curves;
+}
+
+static json_t *stop_json(const rt_model *model)
+{
+    if (!model->stop)
+        return json_null();
+    json_t *votes = json_array();
+    for (size_t rank = 0; rank < model->vote_count; rank++)
+        rt_json_append(&votes, json_string(rt_model_stop_vote(model, rank)));
+    return json_pack("{ss sI so}", "check", rt_stop_name(model->stop), "curve",
+                     (json_int_t)model->stop_curve, "votes", votes);
+}
+
+static json_t *reals_json(const double *values, size_t count)
+{
+    json_t *reals = json_array();
+    for (size_t i = 0; i < count; i++)
+        rt_json_append(&reals, json_real(values[i]));
+    return reals;
+}
+
+static json_t *model_json(const rt_model *model)
+{
+    const rt_schema *schema = &model->schema;
+    json_t *trees = json_array();
+    for (size_t t = 0; t < model->rounds * model->outputs; t++)
+        rt_json_append(&trees, tree_json(&model->trees[t], schema));
+    char fingerprint[RT_FINGERPRINT_BYTES], checksum[RT_FINGERPRINT_BYTES];
+    rt_model_fingerprint(fingerprint, model);
+
+    json_t *document = json_pack(
+        "{ss si ss ss so so so ss? ss? so so ss ss ss so so sI so so sI so so}", "format",
+        RT_MODEL_FORMAT, "version", RT_MODEL_VERSION, "fingerprint", fingerprint, "checksum", "",
+        "settings", rt_settings_json(&model->settings), "features", features_json(model), "label",
+        label_json(schema), "weight", schema->weight.name, "group", schema->group.name,
+        "base_margin_columns", base_margin_names_json(schema), "layout", layout_json(schema),
+        "rows_hash", model->rows_hash, "cuts_hash", model->cuts_hash, "shards_hash",
+        model->shards_hash, "curves", curves_json(model), "stop", stop_json(model), "best_round",
+        (json_int_t)model->used_rounds - 1, "base_margins",
+        reals_json(model->base_margins, model->outputs), "gradient_scales",
+        reals_json(model->gradient_scales, model->outputs), "stale_score_splits",
+        (json_int_t)model->stale_score_splits, "score_splits", score_splits_json(model), "trees",
+        trees);
+    rt_json_checksum(checksum, document);
+    if (json_string_set(json_object_get(document, "checksum"), checksum) == 0)
+        return document;
+    json_decref(document);
+    return NULL;
+}
+
+/* One line for each member, score split and tree, so that models can be read and diffed. */
+static rt_status write_document(FILE *stream, const void *content)
+{
+    json_t *document = (json_t *)content;
+    const char *before = "{\n";
+    for (void *at = json_object_iter(document); at; at = json_object_iter_next(document, at)) {
+        const json_t *value = json_object_iter_value(at);
+        fprintf(stream, "%s\"%s\": ", before, json_object_iter_key(at));
+        before = ",\n";
+        if (value != json_object_get(document, "trees") &&
+            value != json_object_get(document, "score_splits")) {
+            rt_json_write(stream, value, RT_JSON_COMPACT);
+            continue;
+        }
+        fputs("[", stream);
+        for (size_t t = 0; t < json_array_size(value); t++) {
+            fputs(t ? ",\n" : "\n", stream);
+            rt_json_write(stream, json_array_get(value, t), RT_JSON_COMPACT);
+        }
+        fputs("\n]", stream);
+    }
+    fputs("\n}\n", stream);
+    return RT_OK;
+}
+
+static rt_status encode(json_t **document, const rt_model *model, const char *name)
+{
+    RT_SCOPED_SNAPSHOT *trimmed = NULL;
+    RT_TRY(rt_trimmed_snapshot(&trimmed, model));
+    *document = model_json(trimmed);
+    return *document ? RT_OK
+                     : RT_FAIL(RT_ERROR_DATA, "%s: a name or level is not UTF-8, or memory ran out",
+                               name);
+}
+
+rt_status rt_model_write(FILE *stream, const rt_model *model)
+{
+    RT_STANDARD_STATE();
+    json_auto_t *document = NULL;
+    RT_TRY(encode(&document, model, "the model"));
+    return write_document(stream, document);
+}
+
+const rt_output_kind rt_model_output = {"a model", .json_mark = "\"" RT_MODEL_FORMAT "\""};
+
+rt_status rt_model_save(const rt_model *model, const char *path)
+{
+    RT_STANDARD_STATE();
+    json_auto_t *document = NULL;
+    RT_TRY(encode(&document, model, path));
+    return rt_write_output(path, &rt_model_output, write_document, document);
+}

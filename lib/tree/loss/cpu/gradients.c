@@ -1,0 +1,81 @@
+#include "tree/grow/cpu/cpu.h"
+#include "tree/objectives/objective_rule.h"
+
+enum { ITEM_TERMS = 8192 };
+
+typedef struct gradient_job {
+    rt_gradients *const *gradients;
+    const rt_model *model;
+    const rt_table *table;
+    const double *margins;
+    size_t item_rows;
+    double *responses; /* a block's worth for each thread */
+    size_t response_count;
+} gradient_job;
+
+/* A column may lie strided across a far larger array. */
+static rt_status pack_column(rt_column *column, rt_arena *arena, const rt_context *context,
+                             size_t rows)
+{
+    if (!column->size ||
+        (!column->sparse && column->stride > 0 && column->stride <= (ptrdiff_t)sizeof(double)))
+        return RT_OK;
+    double *cells = NULL;
+    RT_TRY(rt_column_unpack(&cells, arena, context, column, rows));
+    column->type = RT_FLOAT64;
+    column->cells = cells;
+    column->stride = sizeof *cells;
+    column->sparse = false;
+    return RT_OK;
+}
+
+rt_status rt_cpu_keep_labels(rt_dataset *data, const rt_context *context, const rt_model *model,
+                             rt_gradients *const *gradients)
+{
+    (void)model, (void)gradients;
+    RT_TRY(pack_column(&data->table.label, &data->arena, context, data->table.rows));
+    return pack_column(&data->table.weight, &data->arena, context, data->table.rows);
+}
+
+RT_INLINE void differentiate_rows(void *job_, size_t item, size_t thread)
+{
+    const gradient_job *job = job_;
+    const rt_loss loss = rt_loss_of(&job->model->settings);
+    const bool system_exp = rt_relaxes(&job->model->settings, RT_RELAX_LIBM);
+    const size_t outputs = job->model->outputs, rows = job->table->rows;
+    const rt_range range = rt_block_of(rows, job->item_rows, item);
+    double *responses = job->responses + thread * job->response_count * RT_BLOCK_ROWS;
+
+    for (size_t done = 0; done < range.count; done += RT_BLOCK_ROWS) {
+        const size_t first = range.first + done, count = rt_min(RT_BLOCK_ROWS, range.count - done);
+        double labels[RT_BLOCK_ROWS], weights[RT_BLOCK_ROWS];
+        rt_column_read(labels, &job->table->label, first, count);
+        rt_read_weights(weights, job->table, first, count);
+        rt_respond(responses, loss.objective, job->margins + first, rows, outputs, count,
+                   system_exp);
+        const rt_row_block block = {
+            job->margins + first, responses, labels, weights, count, outputs, system_exp};
+        for (size_t k = 0; k < outputs; k++)
+            rt_differentiate(job->gradients[k]->pairs.host + first, loss, block, k);
+    }
+}
+RT_TASK_PER_ISA(differentiate_rows);
+
+rt_status rt_cpu_differentiate(rt_gradients *const *gradients, const rt_context *context,
+                               const rt_model *model, const rt_dataset *data)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    const size_t responses = rt_response_count(rt_objective_of(model), model->outputs);
+    gradient_job job = {
+        .gradients = gradients,
+        .model = model,
+        .table = &data->table,
+        .margins = data->margins.host,
+        .item_rows = rt_max(ITEM_TERMS / model->outputs, RT_BLOCK_ROWS),
+        .responses = RT_NEW(&scratch, double, rt_threads(context) * responses * RT_BLOCK_ROWS),
+        .response_count = responses};
+    RT_TRY(rt_arena_status(&scratch));
+    rt_parallel_for(context, rt_ceil_div(data->table.rows, job.item_rows),
+                    differentiate_rows_for[context->execution.isa], &job);
+    return RT_OK;
+}

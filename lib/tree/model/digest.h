@@ -1,0 +1,25 @@
+/* SHA-256 over integers, doubles and text, in the encoding of docs/numerics.md. */
+#ifndef RT_TREE_MODEL_DIGEST_H
+#define RT_TREE_MODEL_DIGEST_H
+
+#include "tree/model/model.h"
+
+#include <sha2.h>
+
+typedef struct rt_digest {
+    SHA2_CTX state;
+} rt_digest;
+
+rt_digest rt_digest_begin(void);
+void rt_digest_integer(rt_digest *digest, uint64_t value);
+void rt_digest_real(rt_digest *digest, double value);
+void rt_digest_text(rt_digest *digest, const char *text);
+void rt_digest_levels(rt_digest *digest, const rt_levels *levels); /* which may be NULL */
+void rt_digest_level_set(rt_digest *digest, const rt_levels *levels, const uint64_t *set);
+void rt_digest_tree(rt_digest *digest, const rt_tree *tree, const rt_model *model);
+void rt_digest_end(char hex[RT_FINGERPRINT_BYTES], rt_digest *digest);
+
+/* Fills in its hash. */
+void rt_hash_score_split(rt_score_split *split, const rt_schema *schema);
+
+#endif

@@ -1,0 +1,49 @@
+/* The loss of one row, for the metrics of a response that is a number ("Metrics" in
+ * docs/numerics.md). */
+#ifndef RT_TREE_OBJECTIVES_LOSS_RULE_H
+#define RT_TREE_OBJECTIVES_LOSS_RULE_H
+
+#include "tree/objectives/objective_rule.h"
+
+/* log(y!) by Stirling's series, once the argument is raised to where that is good to 2^-53. */
+RS_INLINE double rt_log_factorial(double y)
+{
+    if (y < 0)
+        return NAN;
+    double x = y + 1, product = 1;
+    while (x < 17) {
+        product *= x;
+        x += 1;
+    }
+    const double z = 1 / (x * x);
+    const double series =
+        ((((z / 1188 - 1.0 / 1680) * z + 1.0 / 1260) * z - 1.0 / 360) * z + 1.0 / 12) / x;
+    const double half_log_two_pi = 0x1.d67f1c864beb5p-1;
+    return (x - 0.5) * rs_log_rule(x) - x + half_log_two_pi + series - rs_log_rule(product);
+}
+
+RS_INLINE double rt_value_loss(rt_metric_kind kind, const rt_settings *s, double response, double y)
+{
+    const double error = response - y, mean = response < DBL_MIN ? DBL_MIN : response;
+    switch (kind) {
+    case RT_METRIC_POISSON:
+        return mean - y * rs_log_rule(mean) + rt_log_factorial(y);
+    case RT_METRIC_GAMMA:
+        return 2 * (y / mean - 1 - rs_log_rule(y / mean));
+    case RT_METRIC_TWEEDIE: {
+        const double power = s->tweedie_power, logarithm = rs_log_rule(mean);
+        return y * rs_exp_rule((1 - power) * logarithm) / (power - 1) +
+               rs_exp_rule((2 - power) * logarithm) / (2 - power);
+    }
+    case RT_METRIC_HUBER: {
+        const double t = rt_huber_ratio(error, s->huber_slope);
+        return error * (s->huber_slope * (t / (1 + sqrt(1 + t * t))));
+    }
+    case RT_METRIC_QUANTILE:
+        return error * (error > 0 ? 1 - s->quantile_alpha : -s->quantile_alpha);
+    default:
+        return fabs(error);
+    }
+}
+
+#endif

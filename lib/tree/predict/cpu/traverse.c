@@ -1,0 +1,138 @@
+/* Prediction. A tile goes down each tree's crown at once (crowns.h), and down the rest a level at a
+ * time, so that many rows' loads are in flight together. A few rows just walk. */
+#include "tree/grow/cpu/cpu.h"
+#include "tree/predict/cpu/tree_tops.h"
+
+enum { FEW_ROWS = 4 }; /* too few to repay a look at every node, which setting up tiles takes */
+
+typedef struct traverse_job {
+    const rt_tree *trees; /* of whole rounds */
+    size_t tree_count, outputs, rows;
+    double *margins;  /* to add to, */
+    uint32_t *leaves; /* or else to fill */
+    rt_crowns crowns;
+    rt_descend_crown *descend_crown;
+} traverse_job;
+
+/* Those that a tree adds to. */
+RT_INLINE double *margins_of(const traverse_job *job, size_t t, rt_range rows)
+{
+    return job->margins + t % job->outputs * job->rows + rows.first;
+}
+
+/* Some rows have reached the leaves `at` of a tree. */
+RT_INLINE void arrive(const traverse_job *job, size_t t, rt_range rows, const uint32_t *at)
+{
+    if (!job->margins) {
+        for (size_t i = 0; i < rows.count; i++)
+            job->leaves[(rows.first + i) * job->tree_count + t] = at[i];
+        return;
+    }
+    double *margins = margins_of(job, t, rows);
+    for (size_t i = 0; i < rows.count; i++)
+        margins[i] += job->trees[t].nodes[at[i]].leaf;
+}
+
+static void walk_row(const traverse_job *job, const rt_table *table, size_t row)
+{
+    for (size_t t = 0; t < job->tree_count; t++) {
+        const rt_node *nodes = job->trees[t].nodes;
+        uint32_t at = 0;
+        while (!rt_is_leaf(nodes, at)) {
+            double value;
+            rt_column_read(&value, &table->features[nodes[at].feature], row, 1);
+            at = nodes[at].left + rt_value_goes_right(&nodes[at], value);
+        }
+        arrive(job, t, (rt_range){row, 1}, &at);
+    }
+}
+
+static void walk_tile(const traverse_job *job, size_t t, const rt_tile *tile, uint32_t *at,
+                      size_t levels)
+{
+    const rt_node *nodes = job->trees[t].nodes;
+    for (size_t level = 0; level < levels; level++)
+        for (size_t i = 0; i < tile->rows.count; i++)
+            at[i] = nodes[at[i]].left + rt_tile_goes_right(tile, i, &nodes[at[i]]);
+    arrive(job, t, tile->rows, at);
+}
+
+RT_INLINE void descend(const traverse_job *job, size_t t, const rt_tile *tile, const int8_t *lines)
+{
+    const rt_crown *crown = &job->crowns.of_tree[t];
+    const rt_range rows = tile->rows;
+    _Alignas(RT_CACHE_LINE) uint8_t places[RT_MAX_TILE_ROWS];
+    job->descend_crown(places, crown, lines);
+    if (job->margins && !crown->levels_left) {
+        double *restrict margins = margins_of(job, t, rows);
+        const double *restrict leaves = crown->leaves;
+        int32_t wide[RT_MAX_TILE_ROWS]; /* bytes would not vectorise as indices */
+        for (size_t i = 0; i < RT_MAX_TILE_ROWS; i++)
+            wide[i] = places[i];
+        for (size_t i = 0; i < rows.count; i++)
+            margins[i] += leaves[wide[i]];
+        return;
+    }
+    uint32_t at[RT_MAX_TILE_ROWS];
+    for (size_t i = 0; i < rows.count; i++)
+        at[i] = crown->nodes[places[i]];
+    walk_tile(job, t, tile, at, crown->levels_left);
+}
+
+RT_INLINE void traverse_tile(void *tile_, size_t item, size_t thread)
+{
+    (void)item;
+    const rt_tile *tile = tile_;
+    const traverse_job *job = tile->job;
+    const int8_t *lines = job->crowns.of_tree ? rt_rank_tile(&job->crowns, tile, thread) : NULL;
+    for (size_t t = 0; t < job->tree_count; t++) {
+        rt_tile_prefetch(tile, job->tree_count, t);
+        if (lines)
+            descend(job, t, tile, lines);
+        else
+            walk_tile(job, t, tile, (uint32_t[RT_MAX_TILE_ROWS]){0}, job->trees[t].depth);
+    }
+}
+RT_TASK_PER_ISA(traverse_tile);
+
+static rt_status traverse(traverse_job job, const rt_context *context, const rt_table *table)
+{
+    if (table->rows <= FEW_ROWS) {
+        for (size_t row = 0; row < table->rows; row++)
+            walk_row(&job, table, row);
+        return RT_OK;
+    }
+    RT_SCOPED rt_arena scratch = {0};
+    job.descend_crown = rt_host_tree_kernels(context).descend_crown;
+    RT_TRY(rt_crowns_prepare(&job.crowns, &scratch, context, table, job.trees, job.tree_count));
+    return rt_for_each_tile(context, table, job.trees, job.tree_count,
+                            traverse_tile_for[context->execution.isa], &job);
+}
+
+/* Tiles are read from the table itself. */
+rt_status rt_cpu_keep_features(rt_dataset *data, const rt_context *context, const rt_model *model)
+{
+    (void)data, (void)context, (void)model;
+    return RT_OK;
+}
+
+rt_status rt_cpu_add_rounds(rt_dataset *data, const rt_context *context, const rt_model *model,
+                            rt_range rounds)
+{
+    traverse_job job = {.trees = model->trees + rounds.first * model->outputs,
+                        .tree_count = rounds.count * model->outputs,
+                        .outputs = model->outputs,
+                        .rows = data->table.rows,
+                        .margins = data->margins.host};
+    return traverse(job, context, &data->table);
+}
+
+rt_status rt_cpu_find_leaves(uint32_t *leaves, const rt_context *context, const rt_model *model,
+                             const rt_table *table)
+{
+    traverse_job job = {.trees = model->trees,
+                        .tree_count = rt_model_trees(model),
+                        .outputs = model->outputs,
+                        .leaves = leaves};
+    return traverse(job, context, table);
+}

@@ -1,0 +1,138 @@
+/* Training settings, as the learner reads them. setting_table.c declares each one. */
+#ifndef RT_TREE_SETTINGS_SETTINGS_H
+#define RT_TREE_SETTINGS_SETTINGS_H
+
+#include "reprosum/math/ieee.h"
+#include "runtime/arena.h"
+#include "tree/objectives/metrics.h"
+
+enum { RT_NUMERICS_VERSION = 2 };
+
+typedef enum rt_objective {
+    RT_OBJECTIVE_AUTO,
+    RT_OBJECTIVE_REGRESSION,
+    RT_OBJECTIVE_BINARY,
+    RT_OBJECTIVE_MULTICLASS,
+    RT_OBJECTIVE_POISSON,
+    RT_OBJECTIVE_GAMMA,
+    RT_OBJECTIVE_TWEEDIE,
+    RT_OBJECTIVE_HUBER,
+    RT_OBJECTIVE_ABSOLUTE,
+    RT_OBJECTIVE_QUANTILE,
+    RT_OBJECTIVE_RANKING
+} rt_objective;
+
+static inline bool rt_has_classes(rt_objective objective)
+{
+    return objective == RT_OBJECTIVE_BINARY || objective == RT_OBJECTIVE_MULTICLASS;
+}
+
+/* Whether the margin is the logarithm of the response. */
+RS_INLINE bool rt_has_log_link(rt_objective objective)
+{
+    return objective >= RT_OBJECTIVE_POISSON && objective <= RT_OBJECTIVE_TWEEDIE;
+}
+
+/* Whether the margin is the logarithm of a mean, of labels that may be 0. */
+static inline bool rt_takes_counts(rt_objective objective)
+{
+    return objective == RT_OBJECTIVE_POISSON || objective == RT_OBJECTIVE_TWEEDIE;
+}
+
+static inline bool rt_calls_exp(rt_objective objective)
+{
+    return rt_has_classes(objective) || rt_has_log_link(objective) ||
+           objective == RT_OBJECTIVE_RANKING;
+}
+
+typedef enum rt_tree_method { RT_METHOD_HIST, RT_METHOD_APPROX, RT_METHOD_EXACT } rt_tree_method;
+
+typedef enum rt_grow_policy { RT_GROW_AUTO, RT_GROW_DEPTHWISE, RT_GROW_LOSSGUIDE } rt_grow_policy;
+
+typedef enum rt_tree_learner { RT_LEARNER_DATA, RT_LEARNER_VOTING } rt_tree_learner;
+
+typedef enum rt_step_rule { RT_STEPS_GUARDED, RT_STEPS_NEWTON } rt_step_rule;
+
+typedef enum rt_column_order { RT_ORDER_BY_CONTENT, RT_ORDER_AS_GIVEN } rt_column_order;
+
+typedef enum rt_text_columns { RT_TEXT_INFERRED, RT_TEXT_AS_CATEGORIES } rt_text_columns;
+
+typedef enum rt_kept_levels { RT_KEEP_USED, RT_KEEP_ALL } rt_kept_levels;
+
+typedef enum rt_stop_on { RT_STOP_ON_LAST, RT_STOP_ON_ANY } rt_stop_on;
+
+typedef enum rt_relaxation {
+    RT_RELAX_SUMS,
+    RT_RELAX_SUMS32,
+    RT_RELAX_BINS,
+    RT_RELAX_SAMPLING,
+    RT_RELAX_LIBM
+} rt_relaxation;
+
+#define RT_OPEN_INTEGER UINT64_MAX
+
+/* A real that may be left open is then NaN, an integer RT_OPEN_INTEGER, and a text NULL. */
+struct rt_settings {
+    rt_arena texts;
+    uint64_t given;   /* a bit for each setting that was set, by its index */
+    uint64_t aliased; /* likewise, for those that were last set by an alias */
+
+    uint64_t objective, callback_gradients, top_places;
+    double base_score, scale_pos_weight, tweedie_power, huber_slope, quantile_alpha;
+    rt_metric_list metrics;
+
+    uint64_t rounds, tree_method, grow_policy, max_depth, max_leaves, max_bin;
+    uint64_t min_child_samples, step_rule, column_order;
+    double learning_rate, reg_lambda, reg_alpha, gamma, min_child_weight, max_delta_step;
+    double split_shrinkage;
+    const char *monotone_constraints, *interaction_constraints;
+
+    uint64_t max_cat_to_onehot, many_levels, min_level_rows, max_set_levels, level_folds;
+    uint64_t keep_levels, text_columns;
+    double level_penalty;
+
+    double subsample, colsample_bytree, colsample_bylevel, colsample_bynode;
+    uint64_t seed;
+
+    uint64_t early_stopping_rounds, stop_set, stop_on;
+    double min_delta, stopping_threshold, divergence_threshold, stop_vote;
+    rt_metric_list stop_metrics;
+
+    uint64_t tree_learner, top_k;
+
+    uint64_t grid_bits, grid_bound, numerics;
+    uint64_t relax; /* a bit for each rt_relaxation */
+};
+
+/* Whoever holds settings releases their `texts`, even after a failure. */
+rt_settings rt_default_settings(void);
+RT_CHECKED rt_status rt_settings_copy(rt_settings *copy, const rt_settings *source);
+
+bool rt_settings_were_given(const rt_settings *settings, const char *name);
+bool rt_settings_were_aliased(const rt_settings *settings, const char *name);
+
+/* The rule of rt_model_amend. */
+RT_CHECKED rt_status rt_settings_amend(rt_settings *settings, const rt_settings *changes);
+
+static inline bool rt_relaxes(const rt_settings *settings, rt_relaxation what)
+{
+    return settings->relax >> what & 1;
+}
+
+static inline size_t rt_depth_limit(const rt_settings *settings)
+{
+    enum { USUAL_DEPTH = 7 };
+    if (settings->max_depth == RT_OPEN_INTEGER)
+        return settings->max_leaves ? RT_MAX_DEPTH : USUAL_DEPTH;
+    return settings->max_depth ? settings->max_depth : RT_MAX_DEPTH;
+}
+
+/* A callback's gradients say nothing of its loss, so its steps are Newton's. */
+static inline bool rt_guards_steps(const rt_settings *settings)
+{
+    return settings->step_rule == RT_STEPS_GUARDED && !settings->callback_gradients;
+}
+
+const char *rt_objective_name(rt_objective objective);
+
+#endif

@@ -1,0 +1,62 @@
+#include "runtime/threads/topology.h"
+
+#include "support/support.h"
+
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+Test(topology, is_plausible)
+{
+    const rt_topology *machine = rt_machine();
+    assert_that(machine->size == sizeof *machine && *machine->processor);
+    assert_that(machine->cores >= 1 && machine->hardware_threads >= machine->cores);
+    assert_that(machine->numa_nodes >= 1 && machine->memory_bytes >= (size_t)1 << 26);
+}
+
+/* Of a process that may use the first `cores`, if each of those has so many users. */
+static int share_of(int cores, int users_of_each, int users_of_others)
+{
+    int marks[RT_MOST_CORES], users[RT_MOST_CORES];
+    for (int core = 0; core < RT_MOST_CORES; core++) {
+        marks[core] = core < cores;
+        users[core] = core < cores ? users_of_each : users_of_others;
+    }
+    return rt_share_of_cores(marks, users);
+}
+
+Test(topology, cores_are_shared_only_with_those_that_may_use_them)
+{
+    cr_assert_eq(share_of(64, 4, 0), 16);
+    cr_assert_eq(share_of(16, 1, 9), 16);
+    cr_assert_eq(share_of(7, 2, 0), 3);
+    cr_assert_eq(share_of(2, 7, 0), 1);
+    cr_assert_eq(share_of(0, 0, 0), 1);
+
+    int marks[RT_MOST_CORES];
+    rt_mark_own_cores(marks);
+    cr_assert_eq(rt_share_of_cores(marks, marks), rt_machine()->cores);
+}
+
+/* OpenMP reads its settings as a program starts, so the test below starts this one again, and
+ * this answers it before Criterion begins. */
+__attribute__((constructor)) static void compare_cores_if_asked(void)
+{
+    const char *expected = getenv("REPROTREE_TEST_EXPECTED_CORES");
+    if (expected)
+        _exit(rt_machine()->cores != strtol(expected, NULL, 10));
+}
+
+Test(topology, counts_every_core_although_openmp_pinned_the_first_thread)
+{
+    char cores[64];
+    snprintf(cores, sizeof cores, "REPROTREE_TEST_EXPECTED_CORES=%d", rt_machine()->cores);
+    char *arguments[] = {"/proc/self/exe", NULL};
+    char *environment[] = {"OMP_PROC_BIND=true", cores, NULL};
+    pid_t child;
+    int status;
+    assert_that(posix_spawn(&child, arguments[0], NULL, NULL, arguments, environment) == 0);
+    assert_that(waitpid(child, &status, 0) == child && status == 0);
+}

@@ -1,0 +1,244 @@
+/* Whole trainings and predictions on an emulated GPU, against the CPU's. */
+#include "training.h"
+#include "runtime/loops.h"
+#include "support/gpu.h"
+
+#include <string.h>
+
+static const char *pick(const char *const *choices, size_t count)
+{
+    return choices[random_below(count)];
+}
+
+#define PICK(...)                                                                                  \
+    pick((const char *[]){__VA_ARGS__}, sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))
+
+static problem small_problem(const char *objective)
+{
+    rt_synthesis synthesis = {.objective = objective, .seed = random_bits()};
+    synthesis.rows = 50 + random_length(1500);
+    synthesis.features = 1 + random_below(9);
+    synthesis.mixed = !one_in(4);
+    synthesis.weight_spread = (double)random_below(3);
+    const char *growth = PICK("max-depth=3", "max-depth=4 min-child-samples=7", "max-leaves=6",
+                              "max-depth=3 max-delta-step=0.2 reg-alpha=0.5");
+    const char *bins = PICK("max-bin=16", "max-bin=64", "max-bin=300",
+                            "tree-method=approx max-bin=32", "tree-method=exact");
+    const char *draws = PICK("", "subsample=0.6", "colsample-bytree=0.7 colsample-bynode=0.6");
+    const char *levels = PICK("", "max-set-levels=5 level-penalty=0.5", "many-levels=3");
+    return (problem){synthetic(synthesis), settings_of("objective=%s rounds=2 %s %s %s %s",
+                                                       objective, growth, bins, draws, levels)};
+}
+
+static void assert_predicts_as_the_cpu(const rt_model *model, const rt_table *table)
+{
+    const size_t count = rt_table_rows(table) * rt_model_outputs(model);
+    const size_t leaf_count = rt_table_rows(table) * rt_model_trees(model);
+    double *got = ARRAY(double, count);
+    uint32_t *leaves = ARRAY(uint32_t, 2 * leaf_count);
+    assert_ok(rt_predict(got, random_gpu(), model, table, RT_PREDICT_MARGIN));
+    assert_that(memcmp(got, predicted(model, table, RT_PREDICT_MARGIN), count * sizeof *got) == 0);
+    assert_ok(rt_predict_leaves(leaves, random_gpu(), model, table));
+    assert_ok(rt_predict_leaves(leaves + leaf_count, random_context(), model, table));
+    assert_that(memcmp(leaves, leaves + leaf_count, leaf_count * sizeof *leaves) == 0);
+}
+
+Test(cuda_training, gives_the_cpus_model_for_every_objective)
+{
+    static const char *const objectives[] = {
+        "regression", "binary",       "multiclass",     "poisson",  "gamma",
+        "tweedie",    "pseudo-huber", "absolute-error", "quantile", "ranking"};
+    size_t next = 0;
+    for_each_trial(8 * RT_COUNT_OF(objectives)) {
+        const problem p = small_problem(objectives[next++ % RT_COUNT_OF(objectives)]);
+        const rt_model *expected = trained(random_context(), p.table, p.settings);
+        assert_same_print(print_of(trained(random_gpu(), shuffled(p.table), p.settings)),
+                          print_of(expected));
+        assert_predicts_as_the_cpu(expected, p.table);
+        assert_that(emulator_counted().live_allocations == 0);
+    }
+}
+
+Test(cuda_training, gives_it_for_every_block_size_and_with_no_room_for_histograms)
+{
+    rt_table *table = synthetic((rt_synthesis){.rows = 2100, .features = 3, .mixed = true});
+    const rt_settings *settings = settings_of("rounds=1 max-depth=3 max-bin=32 subsample=0.8");
+    const print expected = print_of(trained(random_context(), table, settings));
+    for (int threads = 32; threads <= 1024; threads += threads < 160 ? 32 : 288) {
+        const rt_execution execution = {.block_threads = threads, .histogram_bytes = one_in(2)};
+        assert_same_print(
+            print_of(trained(gpu_context(random_emulation(), execution), table, settings)),
+            expected);
+    }
+}
+
+Test(cuda_training, gives_it_when_shards_share_the_device)
+{
+    for_each_trial(3) {
+        const problem p = small_problem(PICK("binary", "quantile"));
+        const size_t rows = rt_table_rows(p.table), cut = random_below(rows);
+        rt_table *parts[] = {stretch_of(p.table, 0, cut), stretch_of(p.table, 0, 0),
+                             stretch_of(p.table, cut, rows - cut)};
+        assert_same_print(print_of_shards(random_gpu(), parts, 3, p.settings),
+                          print_of(trained(random_context(), p.table, p.settings)));
+    }
+}
+
+Test(cuda_training, gives_the_cpus_voting_model)
+{
+    for_each_trial(4) {
+        const problem p = small_problem(PICK("binary", "regression"));
+        assert_ok(rt_settings_set(p.settings, "tree-learner", "voting"));
+        assert_ok(rt_settings_set(p.settings, "top-k", "1"));
+        const size_t rows = rt_table_rows(p.table), cut = random_below(rows);
+        rt_table *parts[] = {stretch_of(p.table, 0, cut), stretch_of(p.table, cut, rows - cut)};
+        assert_same_print(print_of_shards(random_gpu(), parts, 2, p.settings),
+                          print_of_shards(random_context(), parts, 2, p.settings));
+    }
+}
+
+Test(cuda_training, differs_by_schedule_with_plain_atomics)
+{
+    rt_table *table = synthetic((rt_synthesis){.rows = 1500, .features = 4});
+    for (size_t i = 0; i < 2; i++) {
+        const rt_settings *settings =
+            settings_of("rounds=1 max-depth=3 max-bin=16 relax=%s", i ? "sums32" : "sums");
+        print prints[2];
+        for (uint64_t seed = 0; seed < 2; seed++)
+            prints[seed] = print_of(
+                trained(gpu_context((emulation){.seed = seed}, (rt_execution){.block_threads = 64}),
+                        table, settings));
+        assert_that(strcmp(prints[0].text, prints[1].text) != 0);
+    }
+}
+
+/* ---- What a round costs ---- */
+
+/* Of the first round, with a watched table but no metric. */
+static emulator_counts one_round(size_t rows, int depth)
+{
+    rt_table *table = synthetic((rt_synthesis){.rows = rows, .features = 6, .mixed = true});
+    const rt_context *gpu = gpu_context(
+        (emulation){0}, (rt_execution){.evaluator = RT_EVALUATOR_PER_SEGMENT, .block_threads = 32});
+    rt_model *model = NULL;
+    rt_trainer *trainer = NULL;
+    assert_ok(rt_model_create(
+        &model, gpu, table,
+        settings_of("max-depth=%d max-bin=16 subsample=0.9 min-child-samples=2", depth)));
+    assert_ok(rt_trainer_create(&trainer, gpu, model, table));
+    assert_ok(rt_trainer_watch(trainer, stretch_of(table, 0, 100)));
+    const emulator_counts before = emulator_counted();
+    assert_ok(rt_trainer_step(trainer));
+    emulator_counts counts = emulator_counted();
+    counts.allocations -= before.allocations;
+    counts.launches -= before.launches;
+    counts.waits -= before.waits;
+    counts.bytes_sent -= before.bytes_sent;
+    counts.bytes_fetched -= before.bytes_fetched;
+    rt_trainer_free(trainer);
+    rt_model_free(model);
+    return counts;
+}
+
+Test(cuda_training, allocates_nothing_in_a_round_and_launches_by_level)
+{
+    const emulator_counts shallow = one_round(3000, 2), deep = one_round(3000, 7);
+    cr_log_info("depth 2: %zu launches, %zu waits; depth 7: %zu and %zu", shallow.launches,
+                shallow.waits, deep.launches, deep.waits);
+    assert_that(shallow.allocations == 0 && deep.allocations == 0);
+    /* Seven for each depth, two more to count and order the levels, and four to count rows. */
+    assert_that(deep.launches - shallow.launches <= 5 * (7 + 2 + 4));
+    assert_that(deep.waits - shallow.waits <= 5 * 3);
+}
+
+Test(cuda_training, keeps_the_rows_on_the_device)
+{
+    const emulator_counts few = one_round(1000, 2), many = one_round(9000, 2);
+    assert_that(many.bytes_sent + many.bytes_fetched < few.bytes_sent + few.bytes_fetched + 1000);
+}
+
+/* ---- Failures ---- */
+
+static rt_status train_and_predict(const rt_context *gpu, const rt_table *table,
+                                   const rt_settings *settings)
+{
+    rt_model *model = NULL;
+    rt_trainer *trainer = NULL;
+    rt_status status = rt_model_create(&model, gpu, table, settings);
+    status = status ? status : rt_trainer_create(&trainer, gpu, model, table);
+    status = status ? status : rt_trainer_watch(trainer, table);
+    status = status ? status : rt_trainer_step(trainer);
+    if (status == RT_OK)
+        status =
+            rt_predict(ARRAY(double, rt_table_rows(table)), gpu, model, table, RT_PREDICT_MARGIN);
+    rt_trainer_free(trainer);
+    rt_model_free(model);
+    return status;
+}
+
+Test(cuda_training, reports_the_failure_of_any_call_and_leaks_nothing)
+{
+    rt_table *table = synthetic((rt_synthesis){.rows = 60, .features = 6, .mixed = true});
+    const rt_settings *settings =
+        settings_of("max-depth=2 max-bin=8 subsample=0.9 min-child-samples=2");
+    const rt_context *gpu =
+        gpu_context((emulation){0}, (rt_execution){.threads = 1, .block_threads = 32});
+    assert_ok(train_and_predict(gpu, table, settings));
+    const emulator_counts all = emulator_counted();
+    for (size_t n = 1; n <= all.calls + all.launches; n++) {
+        emulate(n <= all.calls ? (emulation){.failing_call = n}
+                               : (emulation){.failing_kernel = n - all.calls});
+        const rt_status status = train_and_predict(gpu, table, settings);
+        cr_assert(status == RT_ERROR_DEVICE || status == RT_ERROR_MEMORY,
+                  "failure %zu gave status %d", n, status);
+        assert_that(strstr(rt_error_message(), "the GPU") &&
+                    emulator_counted().live_allocations == 0);
+    }
+}
+
+/* ---- Every barrier is needed, and its loss is seen ---- */
+
+Test(cuda_training, fails_under_the_emulator_without_any_one_barrier)
+{
+    if (!emulator_sees_races())
+        cr_skip_test("AddressSanitizer has taken the place of the race detector");
+    /* Its longest segment spans tiles, and the root's segments more than a block of them. Its
+     * first two groups are in shared memory, and one block has a piece of both. */
+    enum { ROWS = 9000 };
+    double *x = ARRAY(double, ROWS), *codes = ARRAY(double, ROWS), *y = ARRAY(double, ROWS);
+    double *coarse = ARRAY(double, ROWS);
+    for (size_t row = 0; row < ROWS; row++) {
+        x[row] = random_normal();
+        coarse[row] = (double)random_below(300);
+        codes[row] = (double)random_below(100);
+        y[row] = x[row] + random_normal();
+    }
+    rt_table *table = NULL;
+    const rt_column numbers = {.size = sizeof numbers, .cells = x, .stride = sizeof *x};
+    rt_column levels = numbers, label = numbers, few = numbers;
+    few.cells = coarse;
+    levels.cells = codes;
+    levels.categorical = true;
+    label.cells = y;
+    assert_ok(rt_table_create(&table, ROWS));
+    assert_ok(rt_table_add(table, RT_FEATURE, &few));
+    for (size_t copy = 0; copy < 2; copy++)
+        assert_ok(rt_table_add(table, RT_FEATURE, &numbers));
+    assert_ok(rt_table_add(table, RT_FEATURE, &levels));
+    assert_ok(rt_table_add(table, RT_LABEL, &label));
+    const rt_settings *settings = settings_of("max-depth=1 tree-method=exact column-order=given");
+    const rt_context *gpu = gpu_context((emulation){0}, (rt_execution){.block_threads = 64});
+    assert_ok(train_and_predict(gpu, table, settings));
+
+    size_t sites = 0;
+    for (const char *site; (site = emulator_barrier(sites)); sites++) {
+        if (strstr(site, "reprosum/cuda/running.cu")) /* which has a test of its own */
+            continue;
+        emulate((emulation){.seed = random_bits(), .removed_barrier = site});
+        cr_assert_eq(train_and_predict(gpu, table, settings), RT_ERROR_DEVICE, "without %s", site);
+        cr_assert(strstr(rt_error_message(), "in a race"), "without %s: %s", site,
+                  rt_error_message());
+    }
+    assert_that(sites >= 8);
+    rt_table_free(table);
+}
