@@ -128,7 +128,7 @@ typedef enum option_key {
            "For cuda: threads in a block, a multiple of 32 (default: 256)")
 #define MPI_OPTION                                                                                 \
     OPTION("mpi", KEY_MPI, NULL,                                                                   \
-           "Run as one of the ranks that mpirun or srun starts. Files are dealt to the ranks, "    \
+           "Run as one of the ranks that mpirun or srun starts. Files are assigned to the ranks, " \
            "and a single file is divided among them; with {rank} in a name, each reads its own")
 #define QUIET_OPTION                                                                               \
     OPTION("quiet", KEY_QUIET, NULL, "Print no notes or progress, only warnings and errors")

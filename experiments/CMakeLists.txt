@@ -1,7 +1,7 @@
 add_executable(bench_layers
   layers/cuts.c layers/hist.c layers/limits.c layers/main.c layers/partition.c layers/serial.c
   layers/split.c layers/sums.c layers/table.c layers/tree.c)
-target_link_options(bench_layers PRIVATE LINKER:--wrap=rt_crew_run)
+target_link_options(bench_layers PRIVATE LINKER:--wrap=rt_thread_pool_run)
 foreach(program probe_layer time_evaluators unpack_table)
   add_executable(${program} native/${program}.c)
 endforeach()

@@ -11,12 +11,12 @@ static _Thread_local double shared_seconds;
 static _Thread_local size_t shared_loops;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
-__typeof__(rt_crew_run) __real_rt_crew_run, __wrap_rt_crew_run;
+__typeof__(rt_thread_pool_run) __real_rt_thread_pool_run, __wrap_rt_thread_pool_run;
 
-void __wrap_rt_crew_run(rt_crew *crew, size_t items, rt_task *task, void *job)
+void __wrap_rt_thread_pool_run(rt_thread_pool *threads, size_t items, rt_task *task, void *job)
 {
     const double start = omp_get_wtime();
-    __real_rt_crew_run(crew, items, task, job);
+    __real_rt_thread_pool_run(threads, items, task, job);
     shared_seconds += omp_get_wtime() - start;
     shared_loops++;
 }

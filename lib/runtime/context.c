@@ -58,7 +58,7 @@ static void fill_defaults(rt_execution *execution)
         execution->collective = &rt_single_process;
 }
 
-/* A GPU pays for each batch of nodes, and has the memory for whole levels. */
+/* A GPU pays for each batch of nodes, and has the memory for all nodes of a depth. */
 static size_t usual_histogram_bytes(const rt_gpu *gpu)
 {
     return rt_min(rt_max(gpu->memory_bytes / 32, (size_t)64 << 20), (size_t)1 << 30);

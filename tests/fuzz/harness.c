@@ -48,11 +48,11 @@ void check_table(const rt_table *table)
     rt_table *twin = NULL;
     double *cells = calloc(table->rows + 1, sizeof *cells);
     REQUIRE(cells && rt_table_create(&twin, table->rows) == RT_OK);
-    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
-        const rt_column *column = rt_slot(table, slot);
+    for (size_t column_id = 0; column_id < rt_column_count(table); column_id++) {
+        const rt_column *column = rt_column_by_id(table, column_id);
         if (!column->size || (column->sparse && !column->entries))
             continue;
-        REQUIRE(rt_table_add(twin, rt_role_of_slot(table, slot), column) == RT_OK);
+        REQUIRE(rt_table_add(twin, rt_role_of_column(table, column_id), column) == RT_OK);
         rt_column_read(cells, column, 0, table->rows);
         for (size_t row = 0; column->levels && row < table->rows; row++)
             REQUIRE(isnan(cells[row]) || strlen(column->levels[(size_t)cells[row]]) > 0);

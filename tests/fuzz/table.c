@@ -142,9 +142,10 @@ static void check_resuming(reading r, const rt_schema *schema, const rt_table *t
         return;
     REQUIRE(rt_schema_encode(&views[0], arena, fuzz_context(), schema, table) == RT_OK &&
             rt_schema_encode(&views[1], arena, fuzz_context(), schema, again) == RT_OK);
-    REQUIRE(again->rows == table->rows && rt_slot_count(again) == rt_slot_count(table));
-    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
-        const rt_column *a = rt_slot(&views[0], slot), *b = rt_slot(&views[1], slot);
+    REQUIRE(again->rows == table->rows && rt_column_count(again) == rt_column_count(table));
+    for (size_t column_id = 0; column_id < rt_column_count(table); column_id++) {
+        const rt_column *a = rt_column_by_id(&views[0], column_id),
+                        *b = rt_column_by_id(&views[1], column_id);
         for (size_t row = 0; a->size && b->size && row < table->rows; row++) {
             double x, y;
             rt_column_read(&x, a, row, 1);

@@ -30,8 +30,8 @@ static uint64_t hash_text(const char *text, uint64_t seed)
 static uint64_t hash_columns(const rt_table *table)
 {
     uint64_t hash = table->layout.columns;
-    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
-        const rt_column *column = rt_slot(table, slot);
+    for (size_t column_id = 0; column_id < rt_column_count(table); column_id++) {
+        const rt_column *column = rt_column_by_id(table, column_id);
         hash = hash_text(column->name, hash + column->size + column->categorical);
     }
     return hash;
@@ -41,8 +41,8 @@ static uint64_t hash_columns(const rt_table *table)
 static uint64_t hash_row(const rt_table *table, size_t row, bool with_origin)
 {
     uint64_t hash = with_origin ? hash_text(rt_name_cell(table, &table->label, row).text, 0) : 0;
-    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
-        const rt_column *column = rt_slot(table, slot);
+    for (size_t column_id = 0; column_id < rt_column_count(table); column_id++) {
+        const rt_column *column = rt_column_by_id(table, column_id);
         double cell = NAN;
         if (column->size)
             rt_column_read(&cell, column, row, 1);

@@ -5,14 +5,14 @@
 
 #include <math.h>
 
-enum { BLOCK_ROWS = RT_SEARCH_VALUES, ITEM_SEGMENTS = 64, MOST_SPARSE_SLOTS = 2048 };
+enum { BLOCK_ROWS = RT_SEARCH_VALUES, ITEM_SEGMENTS = 64, MOST_SPARSE_BUCKETS = 2048 };
 
 typedef struct bin_job {
     rt_matrix *matrix;
     const rt_table *table;
     /* For each dense segment, in the order of the panels. */
     rt_search *searches;
-    size_t *first_slots; /* among `tables`, and the end of the last */
+    size_t *first_buckets; /* among `tables`, and the end of the last */
     uint16_t *tables;
 } bin_job;
 
@@ -27,25 +27,25 @@ static void prepare_search(void *job_, size_t d, size_t thread)
     const bin_job *job = job_;
     const rt_segment *segment = dense_segment(job->matrix, d);
     job->searches[d] =
-        rt_search_of(segment->thresholds, segment->bins - 1, job->tables + job->first_slots[d],
-                     job->first_slots[d + 1] - job->first_slots[d]);
+        rt_search_of(segment->thresholds, segment->bins - 1, job->tables + job->first_buckets[d],
+                     job->first_buckets[d + 1] - job->first_buckets[d]);
 }
 
 static rt_status prepare_searches(bin_job *job, rt_arena *arena, const rt_context *context)
 {
     const rt_matrix *matrix = job->matrix;
     job->searches = RT_NEW(arena, rt_search, matrix->dense_count);
-    job->first_slots = RT_NEW(arena, size_t, matrix->dense_count + 1);
+    job->first_buckets = RT_NEW(arena, size_t, matrix->dense_count + 1);
     RT_TRY(rt_arena_status(arena));
-    size_t slots = 0;
+    size_t buckets = 0;
     for (size_t d = 0; d < matrix->dense_count; d++) {
         const rt_segment *segment = dense_segment(matrix, d);
-        slots += segment->categorical ? 0 : rt_search_slots(segment->bins - 1, matrix->rows);
-        job->first_slots[d + 1] = slots;
+        buckets += segment->categorical ? 0 : rt_search_buckets(segment->bins - 1, matrix->rows);
+        job->first_buckets[d + 1] = buckets;
     }
-    job->tables = RT_NEW(arena, uint16_t, slots);
+    job->tables = RT_NEW(arena, uint16_t, buckets);
     RT_TRY(rt_arena_status(arena));
-    rt_parallel_for_steps(context, matrix->dense_count, slots, prepare_search, job);
+    rt_parallel_for_cost(context, matrix->dense_count, buckets, prepare_search, job);
     return RT_OK;
 }
 
@@ -110,11 +110,11 @@ RT_TASK_PER_ISA(bin_dense_rows);
 
 static void bin_entries(rt_bin_column *column, const rt_segment *segment, const rt_column *source)
 {
-    uint16_t table[MOST_SPARSE_SLOTS];
+    uint16_t table[MOST_SPARSE_BUCKETS];
     uint32_t bins[BLOCK_ROWS];
-    const size_t slots = rt_search_slots(segment->bins - 1, source->entries);
+    const size_t buckets = rt_search_buckets(segment->bins - 1, source->entries);
     const rt_search search = rt_search_of(segment->thresholds, segment->bins - 1, table,
-                                          rt_min(slots, MOST_SPARSE_SLOTS));
+                                          rt_min(buckets, MOST_SPARSE_BUCKETS));
     rt_count_below(&column->zero_bin, &search, &(double){0}, 1, 0);
 
     size_t kept = 0;

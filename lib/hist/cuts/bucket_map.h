@@ -1,4 +1,4 @@
-/* A cheap map from values to slots that never falls as the value rises. It says roughly where a
+/* A cheap map from values to buckets that never falls as the value rises. It says roughly where a
  * value ranks, which saves most of a search or a sort; no result depends on its shape. */
 #ifndef RT_HIST_CUTS_BUCKET_MAP_H
 #define RT_HIST_CUTS_BUCKET_MAP_H
@@ -7,23 +7,23 @@
 
 #include <stddef.h>
 
-/* The slot is the leading bits of x - low + lift, so the ramp is about straight if `lift` is as
+/* The bucket is the leading bits of x - low + lift, so the map is about straight if `lift` is as
  * large as its range, and logarithmic if it is small. */
-typedef struct rt_ramp {
+typedef struct rt_bucket_map {
     double low, high, lift;
     int shift;
-} rt_ramp;
+} rt_bucket_map;
 
-/* NaN is in slot 0. */
-RS_INLINE uint32_t rt_slot_of(rt_ramp ramp, double x)
+/* NaN is in bucket 0. */
+RS_INLINE uint32_t rt_bucket_of(rt_bucket_map map, double x)
 {
-    x = x > ramp.low ? x : ramp.low;
-    x = x < ramp.high ? x : ramp.high;
-    return (uint32_t)((rs_bits_of(x - ramp.low + ramp.lift) - rs_bits_of(ramp.lift)) >> ramp.shift);
+    x = x > map.low ? x : map.low;
+    x = x < map.high ? x : map.high;
+    return (uint32_t)((rs_bits_of(x - map.low + map.lift) - rs_bits_of(map.lift)) >> map.shift);
 }
 
-/* The ramp of at most `slots` that best keeps some ascending values apart. Both counts are above
+/* The map of at most `buckets` that best keeps some ascending values apart. Both counts are above
  * 0. */
-rt_ramp rt_ramp_over(const double *values, size_t count, size_t slots);
+rt_bucket_map rt_bucket_map_over(const double *values, size_t count, size_t buckets);
 
 #endif

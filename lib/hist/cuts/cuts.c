@@ -68,7 +68,7 @@ static void take_answers(bin_ends *b, const rt_quantile *answers)
     qsort(b->ends, b->count, sizeof *b->ends, by_key);
 }
 
-static void begin_bin_ends(bin_ends *b, const rt_ranked_column *column,
+static void begin_bin_ends(bin_ends *b, const rt_sorted_column *column,
                            const rt_cut_options *options)
 {
     const int64_t bins = rt_bins_for_values(options, column->has_missing);
@@ -80,7 +80,8 @@ static void begin_bin_ends(bin_ends *b, const rt_ranked_column *column,
                     .done = listed};
 }
 
-static rt_status find_bin_ends(bin_ends *bins, rt_quantile *quantiles, const rt_ranking *batch)
+static rt_status find_bin_ends(bin_ends *bins, rt_quantile *quantiles,
+                               const rt_sorted_columns *batch)
 {
     for (;;) {
         size_t asked = 0;
@@ -91,7 +92,7 @@ static rt_status find_bin_ends(bin_ends *bins, rt_quantile *quantiles, const rt_
         RT_TRY(rt_find_quantiles(quantiles, asked, batch->context));
         for (size_t c = 0, first = 0; c < batch->count; first += bins[c++].asked) {
             take_answers(&bins[c], quantiles + first);
-            assert(bins[c].done || !batch->columns[c].sifted);
+            assert(bins[c].done || !batch->columns[c].selected);
         }
     }
 }
@@ -122,7 +123,7 @@ static rt_status describe_bins(rt_segment *segment, rt_arena *arena, const bin_e
 }
 
 /* Adds a segment for each of the batch's columns that can be split. */
-static rt_status add_segments(rt_cuts *cuts, rt_arena *arena, const rt_ranking *batch,
+static rt_status add_segments(rt_cuts *cuts, rt_arena *arena, const rt_sorted_columns *batch,
                               const bin_ends *bins, bool every_value)
 {
     RT_SCOPED rt_arena scratch = {0};
@@ -134,7 +135,7 @@ static rt_status add_segments(rt_cuts *cuts, rt_arena *arena, const rt_ranking *
     RT_TRY(rt_list_distinct(distinct, batch->count, &scratch, batch->context));
 
     for (size_t c = 0; c < batch->count; c++) {
-        const rt_ranked_column *column = &batch->columns[c];
+        const rt_sorted_column *column = &batch->columns[c];
         const rt_column *source = &batch->table->features[column->feature];
         const size_t numeric_bins = bins[c].listed ? distinct[c].count : bins[c].count;
         rt_segment segment = {.size = sizeof segment,
@@ -210,14 +211,14 @@ static rt_status compute(rt_cuts **result, const rt_context *context, const rt_t
 
     RT_SCOPED rt_arena scratch = {0};
     size_t *features = NULL, feature_count = 0;
-    rt_ranking batch;
+    rt_sorted_columns batch;
     const size_t shape[] = {table->feature_count, rt_table_weight(table) != NULL, max_bin,
                             options.every_value};
     RT_TRY(rt_agree_on_bytes(context, shape, sizeof shape,
                              "their features, weights or bins; give all the same"));
     RT_TRY(check_memory(table));
     RT_TRY(list_stored_features(&features, &feature_count, &scratch, context, table));
-    RT_TRY(rt_ranking_init(&batch, &scratch, context, table, &options));
+    RT_TRY(rt_sorted_columns_init(&batch, &scratch, context, table, &options));
     bin_ends *bins = RT_NEW(&scratch, bin_ends, batch.capacity);
     rt_quantile *ends = RT_NEW(&scratch, rt_quantile, batch.capacity * max_bin);
     rt_quantile *quantiles = RT_NEW(&scratch, rt_quantile, batch.capacity * max_bin);
@@ -229,8 +230,8 @@ static rt_status compute(rt_cuts **result, const rt_context *context, const rt_t
     rt_cuts *cuts = RT_NEW(&arena, rt_cuts, 1);
     RT_TRY(rt_arena_status(&arena));
     for (size_t first = 0; first < feature_count; first += batch.count) {
-        RT_TRY(rt_ranking_load(&batch, features + first,
-                               rt_min(batch.capacity, feature_count - first)));
+        RT_TRY(rt_sorted_columns_load(&batch, features + first,
+                                      rt_min(batch.capacity, feature_count - first)));
         for (size_t c = 0; c < batch.count; c++)
             begin_bin_ends(&bins[c], &batch.columns[c], &options);
         RT_TRY(find_bin_ends(bins, quantiles, &batch));

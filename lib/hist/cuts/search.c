@@ -2,7 +2,12 @@
 
 #include <math.h>
 
-enum { LEAST_THRESHOLDS = 4, SLOTS_PER_THRESHOLD = 8, VALUES_PER_SLOT = 8, MOST_SLOTS = 1 << 16 };
+enum {
+    LEAST_THRESHOLDS = 4,
+    BUCKETS_PER_THRESHOLD = 8,
+    VALUES_PER_BUCKET = 8,
+    MOST_BUCKETS = 1 << 16
+};
 
 double *rt_new_thresholds(rt_arena *arena, size_t count)
 {
@@ -13,30 +18,30 @@ double *rt_new_thresholds(rt_arena *arena, size_t count)
     return thresholds;
 }
 
-size_t rt_search_slots(size_t thresholds, size_t values)
+size_t rt_search_buckets(size_t thresholds, size_t values)
 {
-    const size_t slots = rt_min(SLOTS_PER_THRESHOLD * rt_padded_thresholds(thresholds),
-                                rt_min(values / VALUES_PER_SLOT, MOST_SLOTS));
-    return thresholds >= LEAST_THRESHOLDS && thresholds < slots ? slots : 0;
+    const size_t buckets = rt_min(BUCKETS_PER_THRESHOLD * rt_padded_thresholds(thresholds),
+                                  rt_min(values / VALUES_PER_BUCKET, MOST_BUCKETS));
+    return thresholds >= LEAST_THRESHOLDS && thresholds < buckets ? buckets : 0;
 }
 
-/* Thresholds in earlier slots than a value's are below it, and those in later slots are not. */
-rt_search rt_search_of(const double *thresholds, size_t count, uint16_t *table, size_t slots)
+/* Thresholds in earlier buckets than a value's are below it, and those in later buckets are not. */
+rt_search rt_search_of(const double *thresholds, size_t count, uint16_t *table, size_t buckets)
 {
     const size_t padded = rt_padded_thresholds(count);
-    if (!slots)
+    if (!buckets)
         return (rt_search){.thresholds = thresholds, .first_step = padded / 2};
 
-    const rt_ramp ramp = rt_ramp_over(thresholds, count, slots);
-    memset(table, 0, slots * sizeof *table);
+    const rt_bucket_map map = rt_bucket_map_over(thresholds, count, buckets);
+    memset(table, 0, buckets * sizeof *table);
     size_t most = 0;
     for (size_t t = 0; t < count; t++)
-        most = rt_max(most, ++table[rt_slot_of(ramp, thresholds[t])]);
+        most = rt_max(most, ++table[rt_bucket_of(map, thresholds[t])]);
     const size_t window = rt_padded_thresholds(most);
-    for (size_t slot = 0, earlier = 0; slot < slots; slot++) {
-        const size_t own = table[slot];
-        table[slot] = (uint16_t)rt_min(earlier, padded - window);
+    for (size_t bucket = 0, earlier = 0; bucket < buckets; bucket++) {
+        const size_t own = table[bucket];
+        table[bucket] = (uint16_t)rt_min(earlier, padded - window);
         earlier += own;
     }
-    return (rt_search){thresholds, window / 2, ramp, table};
+    return (rt_search){thresholds, window / 2, map, table};
 }

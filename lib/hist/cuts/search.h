@@ -1,5 +1,5 @@
-/* Counting the thresholds below many values. A ramp and a table lead to a window of thresholds, as
- * a rule of just one, and a binary search without branches does the rest. */
+/* Counting the thresholds below many values. A bucket map and a table lead to a window of
+ * thresholds, as a rule of just one, and a binary search without branches does the rest. */
 #ifndef RT_HIST_CUTS_SEARCH_H
 #define RT_HIST_CUTS_SEARCH_H
 
@@ -12,8 +12,8 @@ enum { RT_SEARCH_VALUES = 512 }; /* at most, in one call */
 typedef struct rt_search {
     const double *thresholds;
     size_t first_step; /* a window has twice as many thresholds, less one */
-    rt_ramp ramp;
-    const uint16_t *windows; /* where that of each slot starts; NULL if all start at 0 */
+    rt_bucket_map map;
+    const uint16_t *windows; /* where that of each bucket starts; NULL if all start at 0 */
 } rt_search;
 
 /* How many thresholds there are once they are padded with infinities. */
@@ -29,10 +29,10 @@ static inline size_t rt_padded_thresholds(size_t count)
 double *rt_new_thresholds(rt_arena *arena, size_t count);
 
 /* The size of the table that so many values repay; maybe 0. */
-size_t rt_search_slots(size_t thresholds, size_t values);
+size_t rt_search_buckets(size_t thresholds, size_t values);
 
 /* The thresholds ascend, and are padded. The search borrows them and `table`, which it fills. */
-rt_search rt_search_of(const double *thresholds, size_t count, uint16_t *table, size_t slots);
+rt_search rt_search_of(const double *thresholds, size_t count, uint16_t *table, size_t buckets);
 
 /* A missing value gets `if_missing`. */
 RT_INLINE void rt_count_below(uint32_t *restrict below, const rt_search *search,
@@ -41,7 +41,7 @@ RT_INLINE void rt_count_below(uint32_t *restrict below, const rt_search *search,
     const rt_search s = *search;
     if (s.windows) {
         for (size_t i = 0; i < count; i++)
-            below[i] = rt_slot_of(s.ramp, values[i]);
+            below[i] = rt_bucket_of(s.map, values[i]);
         for (size_t i = 0; i < count; i++)
             below[i] = s.windows[below[i]];
     } else {

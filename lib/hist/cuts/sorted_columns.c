@@ -20,33 +20,33 @@ struct rt_column_totals {
     int64_t weight, keys, missing;
 };
 
-static int64_t weight_of(const rt_ranking *r, size_t row)
+static int64_t weight_of(const rt_sorted_columns *r, size_t row)
 {
     return r->row_weights ? r->row_weights[row] : 1;
 }
 
-static size_t sampled_row(const rt_ranking *r, size_t index)
+static size_t sampled_row(const rt_sorted_columns *r, size_t index)
 {
     return r->sample_rows == r->table->rows ? index : index * r->table->rows / r->sample_rows;
 }
 
-static bool is_sampled(const rt_ranking *r, size_t row)
+static bool is_sampled(const rt_sorted_columns *r, size_t row)
 {
     return r->sample_rows == r->table->rows ||
            sampled_row(r, rt_ceil_div(row * r->sample_rows, r->table->rows)) == row;
 }
 
 /* Gives each column and each thread room for the longest list of keys. */
-static rt_status create_buffers(rt_ranking *r, rt_arena *arena)
+static rt_status create_buffers(rt_sorted_columns *r, rt_arena *arena)
 {
     const rt_table *table = r->table;
     size_t longest = 0;
     for (size_t f = 0; f < table->feature_count; f++)
         longest = rt_max(longest, rt_stored_cells(&table->features[f], table->rows) + 1);
     /* Only with one rank does a list show where its quantiles are. */
-    const bool sifts = rt_ranks(r->context) == 1 && !r->options.every_value;
-    for (size_t t = 0; sifts && t < rt_threads(r->context); t++)
-        r->sieves[t] = rt_sieve_for(arena, longest, (size_t)r->options.max_bin);
+    const bool selects = rt_ranks(r->context) == 1 && !r->options.every_value;
+    for (size_t t = 0; selects && t < rt_threads(r->context); t++)
+        r->selectors[t] = rt_selector_for(arena, longest, (size_t)r->options.max_bin);
     for (size_t i = 0; i < r->capacity + rt_threads(r->context); i++) {
         rt_keys *buffers = i < r->capacity ? &r->columns[i].buffers : &r->spares[i - r->capacity];
         buffers->keys = RT_NEW(arena, int64_t, longest);
@@ -66,10 +66,10 @@ static size_t columns_at_once(const rt_table *table, size_t threads)
     return rt_min(rt_max(rt_max(within_matrix, small_change), 2), threads);
 }
 
-rt_status rt_ranking_init(rt_ranking *r, rt_arena *arena, const rt_context *context,
-                          const rt_table *table, const rt_cut_options *options)
+rt_status rt_sorted_columns_init(rt_sorted_columns *r, rt_arena *arena, const rt_context *context,
+                                 const rt_table *table, const rt_cut_options *options)
 {
-    *r = (rt_ranking){.context = context, .table = table, .options = *options};
+    *r = (rt_sorted_columns){.context = context, .table = table, .options = *options};
     RT_TRY(rt_weights_in_steps(&r->row_weights, arena, context, table));
     r->sample_rows =
         options->positional ? rt_min(table->rows, POSITIONAL_SAMPLE_ROWS) : table->rows;
@@ -81,9 +81,9 @@ rt_status rt_ranking_init(rt_ranking *r, rt_arena *arena, const rt_context *cont
     RT_TRY(rt_all_reduce_size(context, &r->capacity, RT_MIN_INT64));
     r->capacity = rt_min(r->capacity, rt_max(table->feature_count, 1));
 
-    r->columns = RT_NEW(arena, rt_ranked_column, r->capacity);
+    r->columns = RT_NEW(arena, rt_sorted_column, r->capacity);
     r->spares = RT_NEW(arena, rt_keys, threads);
-    r->sieves = RT_NEW(arena, rt_sieve, threads);
+    r->selectors = RT_NEW(arena, rt_selector, threads);
     r->totals = RT_NEW(arena, struct rt_column_totals, r->capacity);
     RT_TRY(rt_arena_status(arena));
     return create_buffers(r, arena);
@@ -98,7 +98,7 @@ RT_INLINE void make_keys(int64_t *keys, const double *values, size_t count)
 RT_INLINE void read_dense_keys(void *job, size_t item, size_t thread)
 {
     (void)thread;
-    const rt_ranking *r = job;
+    const rt_sorted_columns *r = job;
     const rt_range block = rt_block_of(r->table->rows, BLOCK_ROWS, item);
     for (size_t c = 0; c < r->count; c++) {
         const rt_column *source = &r->table->features[r->columns[c].feature];
@@ -123,7 +123,7 @@ static void read_sparse_keys(int64_t *keys, const rt_column *source)
 
 /* The next two move the sample's keys that are not missing to the front, and count them. */
 
-static size_t sample_dense(rt_keys list, const rt_ranking *r)
+static size_t sample_dense(rt_keys list, const rt_sorted_columns *r)
 {
     size_t kept = 0;
     for (size_t i = 0; i < r->sample_rows; i++) {
@@ -136,7 +136,7 @@ static size_t sample_dense(rt_keys list, const rt_ranking *r)
     return kept;
 }
 
-static size_t sample_sparse(rt_keys list, const rt_ranking *r, const rt_column *source)
+static size_t sample_sparse(rt_keys list, const rt_sorted_columns *r, const rt_column *source)
 {
     size_t kept = 0;
     int64_t absent_weight = r->sample_weight;
@@ -154,14 +154,14 @@ static size_t sample_sparse(rt_keys list, const rt_ranking *r, const rt_column *
 }
 
 /* Whether this rank's sample counts towards a feature's cuts. */
-static bool contributes(const rt_ranking *r, size_t feature)
+static bool contributes(const rt_sorted_columns *r, size_t feature)
 {
     return !r->table->features[feature].categorical &&
            (!r->options.positional || feature % rt_ranks(r->context) == rt_rank(r->context));
 }
 
 /* Leaves the keys that count at the front of the list, and says how many there are. */
-RT_INLINE size_t keep_counted_keys(rt_keys list, int64_t *missing, const rt_ranking *r,
+RT_INLINE size_t keep_counted_keys(rt_keys list, int64_t *missing, const rt_sorted_columns *r,
                                    size_t feature)
 {
     const rt_column *source = &r->table->features[feature];
@@ -182,8 +182,8 @@ RT_INLINE size_t keep_counted_keys(rt_keys list, int64_t *missing, const rt_rank
 
 RT_INLINE void sort_column(void *job, size_t c, size_t thread)
 {
-    const rt_ranking *r = job;
-    rt_ranked_column *column = &r->columns[c];
+    const rt_sorted_columns *r = job;
+    rt_sorted_column *column = &r->columns[c];
     const rt_column *source = &r->table->features[column->feature];
     bool weighted = r->row_weights || source->sparse;
     rt_keys *list = &column->buffers;
@@ -196,12 +196,13 @@ RT_INLINE void sort_column(void *job, size_t c, size_t thread)
         weighted = true;
     }
     const int64_t key_count = (int64_t)count, bins = rt_bins_for_values(&r->options, missing);
-    const size_t sifted = source->sparse ? 0
-                                         : rt_sift(*list, r->spares[thread], count, weighted, bins,
-                                                   &r->sieves[thread], r->context->execution.isa);
-    column->sifted = sifted;
-    if (sifted) {
-        count = sifted;
+    const size_t selected =
+        source->sparse ? 0
+                       : rt_select_quantiles(*list, r->spares[thread], count, weighted, bins,
+                                             &r->selectors[thread], r->context->execution.isa);
+    column->selected = selected;
+    if (selected) {
+        count = selected;
         weighted = true;
     } else {
         rt_sort_keys(list, &r->spares[thread], count, weighted);
@@ -215,7 +216,7 @@ RT_INLINE void sort_column(void *job, size_t c, size_t thread)
 }
 RT_TASK_PER_ISA(sort_column);
 
-rt_status rt_ranking_load(rt_ranking *r, const size_t *features, size_t count)
+rt_status rt_sorted_columns_load(rt_sorted_columns *r, const size_t *features, size_t count)
 {
     r->count = count;
     bool any_dense = false;

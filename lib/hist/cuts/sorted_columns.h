@@ -15,36 +15,37 @@ static inline int64_t rt_bins_for_values(const rt_cut_options *options, bool has
     return options->max_bin - (has_missing && options->max_bin > 2);
 }
 
-typedef struct rt_ranked_column {
+typedef struct rt_sorted_column {
     size_t feature;
     /* Empty for a categorical column. One key stands for all the absent cells of a sparse one. */
     rt_sorted values;
-    bool sifted;       /* then it answers only for the first even quantiles (sift.h) */
+    bool selected;     /* then it answers only for the first even quantiles (select.h) */
     int64_t key_count; /* on all ranks, and no fewer than the distinct values */
     bool has_missing;  /* on any rank */
     rt_keys buffers;
-} rt_ranked_column;
+} rt_sorted_column;
 
-typedef struct rt_ranking {
+typedef struct rt_sorted_columns {
     const rt_context *context;
     const rt_table *table;
     rt_cut_options options;
     const int64_t *row_weights; /* in steps of their grid, or NULL */
     size_t sample_rows;         /* how many evenly spaced rows count: all, unless `positional` */
     int64_t sample_weight;
-    rt_keys *spares;  /* one for each thread */
-    rt_sieve *sieves; /* likewise */
+    rt_keys *spares;        /* one for each thread */
+    rt_selector *selectors; /* likewise */
     struct rt_column_totals *totals;
 
-    rt_ranked_column *columns; /* the latest batch */
+    rt_sorted_column *columns; /* the latest batch */
     size_t count, capacity;    /* the same on every rank */
-} rt_ranking;
+} rt_sorted_columns;
 
-RT_CHECKED rt_status rt_ranking_init(rt_ranking *ranking, rt_arena *arena,
-                                     const rt_context *context, const rt_table *table,
-                                     const rt_cut_options *options);
+RT_CHECKED rt_status rt_sorted_columns_init(rt_sorted_columns *sorter, rt_arena *arena,
+                                            const rt_context *context, const rt_table *table,
+                                            const rt_cut_options *options);
 
 /* Sorts up to `capacity` features, in place of the previous batch. */
-RT_CHECKED rt_status rt_ranking_load(rt_ranking *ranking, const size_t *features, size_t count);
+RT_CHECKED rt_status rt_sorted_columns_load(rt_sorted_columns *sorter, const size_t *features,
+                                            size_t count);
 
 #endif

@@ -163,10 +163,10 @@ static inline rt_pair *rt_slot_cells(const rt_histograms *histograms, size_t slo
 /* What a pass over some cells counts for, in deciding whether to share it
  * (runtime/threads/parallel.h). The histograms of a long table are spread over the cores' caches
  * already, so it pays sooner. */
-static inline size_t rt_steps_over_cells(const rt_histograms *histograms, size_t cells)
+static inline size_t rt_cost_of_cells(const rt_histograms *histograms, size_t cells)
 {
-    enum { LONG_TABLE_ROWS = 1 << 14, STEPS_IF_SPREAD = 8 };
-    return histograms->matrix->rows >= LONG_TABLE_ROWS ? STEPS_IF_SPREAD * cells : cells;
+    enum { LONG_TABLE_ROWS = 1 << 14, COST_IF_SPREAD = 8 };
+    return histograms->matrix->rows >= LONG_TABLE_ROWS ? COST_IF_SPREAD * cells : cells;
 }
 
 /* Where a kernel builds the whole histogram of a batch's task. */

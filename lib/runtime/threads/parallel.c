@@ -1,4 +1,5 @@
-/* Each thread that runs loops keeps a crew for them, until it ends or needs a different one. */
+/* Each thread that runs loops keeps a thread pool for them, until it ends or needs a different one.
+ */
 #include "runtime/threads/parallel.h"
 
 #include "runtime/threads/thread_pool.h"
@@ -6,72 +7,73 @@
 #include <omp.h>
 #include <pthread.h>
 
-enum { LEAST_SHARED_STEPS = 40000, ITEM_BLOCKS = 16 };
+enum { LEAST_SHARED_COST = 40000, ITEM_BLOCKS = 16 };
 
-static pthread_key_t own_crew;
+static pthread_key_t own_pool;
 static bool has_key;
 static _Thread_local struct {
     size_t members;
     rt_schedule schedule;
 } asked;
 
-static void dismiss(void *crew)
+static void dismiss(void *pool)
 {
-    rt_crew_free(crew);
+    rt_thread_pool_free(pool);
 }
 
 /* The helpers did not come along. */
-static void forget_crew_in_child(void)
+static void forget_pool_in_child(void)
 {
-    pthread_setspecific(own_crew, NULL);
+    pthread_setspecific(own_pool, NULL);
 }
 
-static void prepare_for_crews(void)
+static void prepare_for_pools(void)
 {
-    has_key = pthread_key_create(&own_crew, dismiss) == 0 &&
-              pthread_atfork(NULL, NULL, forget_crew_in_child) == 0;
+    has_key = pthread_key_create(&own_pool, dismiss) == 0 &&
+              pthread_atfork(NULL, NULL, forget_pool_in_child) == 0;
 }
 
-/* Host programs limit threads through OpenMP, so a crew is no larger than a region would be. */
+/* Host programs limit threads through OpenMP, so a thread pool is no larger than a region would be.
+ */
 static size_t allowed_members(const rt_context *context)
 {
-    if (rt_in_crew_loop() ||
+    if (rt_in_pool_loop() ||
         (omp_in_parallel() && omp_get_active_level() >= omp_get_max_active_levels()))
         return 1;
     return rt_min(rt_threads(context), (size_t)omp_get_thread_limit());
 }
 
 /* NULL if the caller is to work alone. */
-static rt_crew *crew_for(const rt_context *context)
+static rt_thread_pool *pool_for(const rt_context *context)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare_for_crews);
+    pthread_once(&once, prepare_for_pools);
     const size_t members = allowed_members(context);
     if (members == 1 || !has_key)
         return NULL;
-    rt_crew *crew = pthread_getspecific(own_crew);
-    if (crew && asked.members == members && asked.schedule == context->execution.schedule)
-        return crew;
-    rt_crew_free(crew);
+    rt_thread_pool *pool = pthread_getspecific(own_pool);
+    if (pool && asked.members == members && asked.schedule == context->execution.schedule)
+        return pool;
+    rt_thread_pool_free(pool);
     asked.members = members;
     asked.schedule = context->execution.schedule;
-    crew = rt_crew_create(asked.members, asked.schedule);
-    pthread_setspecific(own_crew, crew);
-    return crew;
+    pool = rt_thread_pool_create(asked.members, asked.schedule);
+    pthread_setspecific(own_pool, pool);
+    return pool;
 }
 
-bool rt_worth_sharing(const rt_context *context, size_t steps)
+bool rt_worth_sharing(const rt_context *context, size_t cost)
 {
     return rt_threads(context) > 1 &&
-           (steps >= LEAST_SHARED_STEPS || context->execution.schedule != RT_SCHEDULE_DYNAMIC);
+           (cost >= LEAST_SHARED_COST || context->execution.schedule != RT_SCHEDULE_DYNAMIC);
 }
 
-void rt_parallel_for_steps(const rt_context *context, size_t items, size_t steps, rt_task *task,
-                           void *job)
+void rt_parallel_for_cost(const rt_context *context, size_t items, size_t cost, rt_task *task,
+                          void *job)
 {
-    rt_crew *crew = items > 1 && rt_worth_sharing(context, steps) ? crew_for(context) : NULL;
-    if (crew)
-        rt_crew_run(crew, items, task, job);
+    rt_thread_pool *pool = items > 1 && rt_worth_sharing(context, cost) ? pool_for(context) : NULL;
+    if (pool)
+        rt_thread_pool_run(pool, items, task, job);
     else
         for (size_t item = 0; item < items; item++)
             task(job, item, 0);
@@ -79,7 +81,7 @@ void rt_parallel_for_steps(const rt_context *context, size_t items, size_t steps
 
 void rt_parallel_for(const rt_context *context, size_t items, rt_task *task, void *job)
 {
-    rt_parallel_for_steps(context, items, SIZE_MAX, task, job);
+    rt_parallel_for_cost(context, items, SIZE_MAX, task, job);
 }
 
 typedef struct blocked {
@@ -99,8 +101,8 @@ static void run_blocks(void *loop_, size_t item, size_t thread)
 void rt_parallel_for_blocks(const rt_context *context, size_t rows, size_t length,
                             rt_block_task *task, void *job)
 {
-    rt_parallel_for_steps(context, rt_ceil_div(rows, ITEM_BLOCKS * length), rows, run_blocks,
-                          &(blocked){rows, length, task, job});
+    rt_parallel_for_cost(context, rt_ceil_div(rows, ITEM_BLOCKS * length), rows, run_blocks,
+                         &(blocked){rows, length, task, job});
 }
 
 typedef struct cancellable {

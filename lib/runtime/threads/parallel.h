@@ -18,16 +18,16 @@ void rt_parallel_for(const rt_context *context, size_t items, rt_task *task, voi
 RT_CHECKED rt_status rt_parallel_for_unless_cancelled(const rt_context *context, size_t items,
                                                       rt_task *task, void *job);
 
-/* Whether work of so many steps, each about as long as updating a histogram's cell, repays moving
+/* Whether work of this cost, counted in updates of a histogram's cell, repays moving
  * its data to other cores. Only the default schedule weighs that: the others are there to vary the
  * order of work, and share all of it. */
-bool rt_worth_sharing(const rt_context *context, size_t steps);
+bool rt_worth_sharing(const rt_context *context, size_t cost);
 
 /* rt_parallel_for, for a loop that may not be worth sharing. */
-void rt_parallel_for_steps(const rt_context *context, size_t items, size_t steps, rt_task *task,
-                           void *job);
+void rt_parallel_for_cost(const rt_context *context, size_t items, size_t cost, rt_task *task,
+                          void *job);
 
-/* The same for a pass of about a step for each row, which is given blocks of `length` rows. */
+/* The same for a pass that costs about 1 for each row, which is given blocks of `length` rows. */
 typedef void rt_block_task(void *job, rt_range block, size_t thread);
 void rt_parallel_for_blocks(const rt_context *context, size_t rows, size_t length,
                             rt_block_task *task, void *job);

@@ -23,11 +23,11 @@ typedef struct tally {
 
 typedef struct member {
     _Alignas(RT_CACHE_LINE) atomic_size_t unclaimed; /* the last items of its part */
-    rt_crew *crew;
+    rt_thread_pool *pool;
     pthread_t thread;
 } member;
 
-struct rt_crew {
+struct rt_thread_pool {
     rt_arena arena;
     member *members;
     size_t size;
@@ -91,87 +91,87 @@ static void await(tally *t, uint64_t count, double watching, double yielding)
 
 static _Thread_local bool working;
 
-bool rt_in_crew_loop(void)
+bool rt_in_pool_loop(void)
 {
     return working;
 }
 
 /* The next items of a member's part; none if all are claimed. */
-static rt_range claim(const rt_crew *crew, size_t owner)
+static rt_range claim(const rt_thread_pool *pool, size_t owner)
 {
-    atomic_size_t *unclaimed = &crew->members[owner].unclaimed;
+    atomic_size_t *unclaimed = &pool->members[owner].unclaimed;
     for (size_t left = *unclaimed; left > 0;) {
-        const size_t count = crew->schedule == RT_SCHEDULE_DYNAMIC  ? 1
-                             : crew->schedule == RT_SCHEDULE_GUIDED ? rt_ceil_div(left, 2)
+        const size_t count = pool->schedule == RT_SCHEDULE_DYNAMIC  ? 1
+                             : pool->schedule == RT_SCHEDULE_GUIDED ? rt_ceil_div(left, 2)
                                                                     : left;
         if (atomic_compare_exchange_weak(unclaimed, &left, left - count)) {
-            const rt_range part = rt_part_of(crew->items, crew->size, owner);
+            const rt_range part = rt_part_of(pool->items, pool->size, owner);
             return (rt_range){part.first + part.count - left, count};
         }
     }
     return (rt_range){0};
 }
 
-static void work(rt_crew *crew, size_t self)
+static void work(rt_thread_pool *pool, size_t self)
 {
-    const size_t parts = crew->parts;
-    const size_t turns = crew->schedule == RT_SCHEDULE_STATIC ? self < parts : parts;
+    const size_t parts = pool->parts;
+    const size_t turns = pool->schedule == RT_SCHEDULE_STATIC ? self < parts : parts;
     size_t done = 0;
     working = true;
     for (size_t turn = 0; turn < turns;) {
-        const rt_range items = claim(crew, (self + turn) % parts);
+        const rt_range items = claim(pool, (self + turn) % parts);
         for (size_t i = 0; i < items.count; i++)
-            crew->task(crew->job, items.first + i, self);
+            pool->task(pool->job, items.first + i, self);
         done += items.count;
         turn += !items.count;
     }
     working = false;
     if (done)
-        rise(&crew->items_done, done, crew->items_given);
+        rise(&pool->items_done, done, pool->items_given);
 }
 
 static void *help(void *member_)
 {
     RT_STANDARD_STATE();
     const member *self = member_;
-    rt_crew *crew = self->crew;
-    const size_t index = (size_t)(self - crew->members);
+    rt_thread_pool *pool = self->pool;
+    const size_t index = (size_t)(self - pool->members);
     rt_unpin_thread();
     for (uint64_t seen = 0;;) {
-        await(&crew->loops_begun, seen + 1, helper_watches, helper_yields);
-        seen = crew->loops_begun.count;
-        if (crew->dismissed)
+        await(&pool->loops_begun, seen + 1, helper_watches, helper_yields);
+        seen = pool->loops_begun.count;
+        if (pool->dismissed)
             return NULL;
-        work(crew, index);
+        work(pool, index);
     }
 }
 
-void rt_crew_run(rt_crew *crew, size_t items, rt_task *task, void *job)
+void rt_thread_pool_run(rt_thread_pool *pool, size_t items, rt_task *task, void *job)
 {
-    crew->task = task;
-    crew->job = job;
-    crew->items = items;
-    crew->items_given += items;
-    const size_t parts = rt_min(crew->size, items);
-    atomic_store_explicit(&crew->parts, parts, memory_order_relaxed);
+    pool->task = task;
+    pool->job = job;
+    pool->items = items;
+    pool->items_given += items;
+    const size_t parts = rt_min(pool->size, items);
+    atomic_store_explicit(&pool->parts, parts, memory_order_relaxed);
     for (size_t m = 0; m < parts; m++)
-        atomic_store_explicit(&crew->members[m].unclaimed, rt_part_of(items, crew->size, m).count,
+        atomic_store_explicit(&pool->members[m].unclaimed, rt_part_of(items, pool->size, m).count,
                               memory_order_release);
-    rise(&crew->loops_begun, 1, 0);
-    work(crew, 0);
+    rise(&pool->loops_begun, 1, 0);
+    work(pool, 0);
     /* In a crowd, the helper that it waits for may be waiting for this core. */
-    await(&crew->items_done, crew->items_given, crew->crowded ? 0 : caller_watches,
-          crew->crowded ? caller_watches : 0);
+    await(&pool->items_done, pool->items_given, pool->crowded ? 0 : caller_watches,
+          pool->crowded ? caller_watches : 0);
 }
 
-rt_crew *rt_crew_create(size_t members, rt_schedule schedule)
+rt_thread_pool *rt_thread_pool_create(size_t members, rt_schedule schedule)
 {
     RT_SCOPED rt_arena arena = {0};
-    rt_crew *crew = RT_NEW(&arena, rt_crew, 1);
+    rt_thread_pool *pool = RT_NEW(&arena, rt_thread_pool, 1);
     member *list = RT_NEW(&arena, member, members);
-    if (!crew || !list)
+    if (!pool || !list)
         return NULL;
-    *crew = (rt_crew){
+    *pool = (rt_thread_pool){
         .arena = rt_arena_take(&arena),
         .members = list,
         .size = 1,
@@ -179,22 +179,22 @@ rt_crew *rt_crew_create(size_t members, rt_schedule schedule)
         .crowded = members > (size_t)rt_machine()->hardware_threads,
         .loops_begun = {.lock = PTHREAD_MUTEX_INITIALIZER, .risen = PTHREAD_COND_INITIALIZER},
         .items_done = {.lock = PTHREAD_MUTEX_INITIALIZER, .risen = PTHREAD_COND_INITIALIZER}};
-    for (; crew->size < members; crew->size++) {
-        member *helper = &list[crew->size];
-        helper->crew = crew;
+    for (; pool->size < members; pool->size++) {
+        member *helper = &list[pool->size];
+        helper->pool = pool;
         if (pthread_create(&helper->thread, NULL, help, helper) != 0)
             break;
     }
-    return crew;
+    return pool;
 }
 
-void rt_crew_free(rt_crew *crew)
+void rt_thread_pool_free(rt_thread_pool *pool)
 {
-    if (!crew)
+    if (!pool)
         return;
-    crew->dismissed = true;
-    rise(&crew->loops_begun, 1, 0);
-    for (size_t m = 1; m < crew->size; m++)
-        pthread_join(crew->members[m].thread, NULL);
-    rt_arena_release(&crew->arena);
+    pool->dismissed = true;
+    rise(&pool->loops_begun, 1, 0);
+    for (size_t m = 1; m < pool->size; m++)
+        pthread_join(pool->members[m].thread, NULL);
+    rt_arena_release(&pool->arena);
 }

@@ -9,17 +9,17 @@
 
 #include "runtime/threads/parallel.h"
 
-typedef struct rt_crew rt_crew;
+typedef struct rt_thread_pool rt_thread_pool;
 
-/* The caller is member 0. The crew is smaller if the system refuses threads, and NULL if it
+/* The caller is member 0. The thread pool is smaller if the system refuses threads, and NULL if it
  * refuses memory. */
-rt_crew *rt_crew_create(size_t members, rt_schedule schedule);
-void rt_crew_free(rt_crew *crew);
+rt_thread_pool *rt_thread_pool_create(size_t members, rt_schedule schedule);
+void rt_thread_pool_free(rt_thread_pool *pool);
 
-/* For the thread that created the crew, one loop at a time. */
-void rt_crew_run(rt_crew *crew, size_t items, rt_task *task, void *job);
+/* For the thread that created the thread pool, one loop at a time. */
+void rt_thread_pool_run(rt_thread_pool *pool, size_t items, rt_task *task, void *job);
 
-/* Whether this thread is running a task of some crew. */
-bool rt_in_crew_loop(void);
+/* Whether this thread is running a task of some thread pool. */
+bool rt_in_pool_loop(void);
 
 #endif

@@ -81,16 +81,15 @@ rt_status rt_scan_device_wide(rt_splitter *s)
     RT_TRY(RT_RESERVE(&s->arena, rt_space_of(s)->tiles, count + 1));
     struct rt_tile *tiles = rt_space_of(s)->tiles;
 
-    rt_parallel_for_steps(
-        context, rt_max(count, 1) - 1,
-        rt_steps_over_cells(s->histograms, rt_min(count * s->most_bins, flat.cells)),
-        sum_open_segment, &flat);
+    rt_parallel_for_cost(context, rt_max(count, 1) - 1,
+                         rt_cost_of_cells(s->histograms, rt_min(count * s->most_bins, flat.cells)),
+                         sum_open_segment, &flat);
     tiles[0].carry = (rt_pair){0};
     for (size_t t = 0; t + 1 < count; t++)
         tiles[t + 1].carry = tiles[t].has_head
                                  ? tiles[t].open_sum
                                  : rt_pair_add(s->summary.sums, tiles[t].carry, tiles[t].open_sum);
-    rt_parallel_for_steps(context, count, rt_steps_over_cells(s->histograms, flat.cells), scan_tile,
-                          &flat);
+    rt_parallel_for_cost(context, count, rt_cost_of_cells(s->histograms, flat.cells), scan_tile,
+                         &flat);
     return RT_OK;
 }

@@ -64,7 +64,7 @@ static rt_status take_options(rt_binding *binding, const rt_read_options *given)
                              o->text_is_categories);
 }
 
-rt_cell rt_bind_cell(const rt_binding *binding, size_t slot, rt_text text, rt_reading reading)
+rt_cell rt_bind_cell(const rt_binding *binding, size_t column_id, rt_text text, rt_reading reading)
 {
     const rt_read_options *o = &binding->options;
     const rt_missing *missing = &binding->missing;
@@ -74,7 +74,7 @@ rt_cell rt_bind_cell(const rt_binding *binding, size_t slot, rt_text text, rt_re
         return (rt_cell){RT_IS_MISSING, .value = RT_MISSING};
 
     rt_cell cell = rt_read_cell(bare, reading);
-    if (o->terms && slot >= binding->table->feature_count) {
+    if (o->terms && column_id >= binding->table->feature_count) {
         if (cell.traits == RT_MAY_BE_MISSING) /* NaN is a term like any other */
             return (rt_cell){RT_IS_REAL, .value = NAN};
         if (!(cell.traits & RT_NUMERALS) && rt_parse_hexadecimal(&cell.value, bare.at, bare.length))
@@ -87,7 +87,7 @@ rt_cell rt_bind_cell(const rt_binding *binding, size_t slot, rt_text text, rt_re
                                : cell.traits & (RT_IS_DATE | RT_IS_CLOCK) &&
                                      !(cell.traits & RT_ORDER_MATTERS) &&
                                      rt_lists_value(missing->times, cell.value);
-    if (is_marker && (o->terms || slot < binding->table->feature_count))
+    if (is_marker && (o->terms || column_id < binding->table->feature_count))
         return (rt_cell){RT_IS_MISSING, .value = RT_MISSING};
     if (o->text_is_categories && !o->schema && binding->format == RT_DELIMITED &&
         !(cell.traits & RT_NUMERALS))
@@ -120,8 +120,8 @@ static rt_status keep_rows(rt_binding *binding, const uint32_t *rows, size_t cou
 {
     rt_table *table = binding->table, *copy = NULL;
     RT_TRY(rt_table_take(&copy, binding->context, table, rows, count));
-    for (size_t slot = 0; slot < rt_slot_count(table); slot++)
-        *rt_slot(table, slot) = *rt_slot(copy, slot);
+    for (size_t column_id = 0; column_id < rt_column_count(table); column_id++)
+        *rt_column_by_id(table, column_id) = *rt_column_by_id(copy, column_id);
     table->rows = count;
     rt_arena_release(&binding->cells);
     rt_arena_merge(&binding->cells, &copy->arena);

@@ -1,9 +1,9 @@
 /* The one binding, from the columns of files or of memory to a table.
  *
- * A reader says what columns each file has, rt_plan deals them to the table's slots (storage.h),
- * and the reader fills those with numbers or with text. rt_bind then decides what the cells mean.
- * Under a collective every rank knows the columns of every file and hears the traits of every
- * column, so all decide alike, though each holds only its own rows. */
+ * A reader says what columns each file has, rt_plan assigns them to the table's columns
+ * (storage.h), and the reader fills those with numbers or with text. rt_bind then decides what the
+ * cells mean. Under a collective every rank knows the columns of every file and hears the traits of
+ * every column, so all decide alike, though each holds only its own rows. */
 #ifndef RT_TABLE_BINDING_BINDING_H
 #define RT_TABLE_BINDING_BINDING_H
 
@@ -14,7 +14,7 @@
 
 typedef enum rt_format { RT_DELIMITED, RT_LIBSVM, RT_NPY, RT_MEMORY } rt_format;
 
-#define RT_NO_SLOT SIZE_MAX
+#define RT_NO_COLUMN SIZE_MAX
 
 /* A table in memory counts as one file. */
 typedef struct rt_file {
@@ -27,9 +27,9 @@ typedef struct rt_file {
     /* Further columns that have no name and are always empty: either trailing delimiters or missing
      * values. rt_plan adds to `columns` those that the other files or the model call for. */
     size_t spare_columns;
-    size_t *slots;     /* for each column, its slot or RT_NO_SLOT */
-    size_t label_slot; /* likewise, for the number that starts each line of LibSVM */
-    bool is_list;      /* its lines hold any number of cells, each of which is a row */
+    size_t *column_ids; /* for each column, its column id or RT_NO_COLUMN */
+    size_t label_id;    /* likewise, for the number that starts each line of LibSVM */
+    bool is_list;       /* its lines hold any number of cells, each of which is a row */
 } rt_file;
 
 typedef struct rt_binding {
@@ -67,26 +67,26 @@ static inline bool rt_reads_side(const rt_binding *binding, size_t side)
     return !binding->options.features_only || rt_side_info(side)->at_prediction;
 }
 
-/* The slot that a side column fills, or RT_NO_SLOT if it is not read. Needs the features. */
-static inline size_t rt_slot_of_side(const rt_binding *binding, size_t side)
+/* The id of a side column, or RT_NO_COLUMN if it is not read. Needs the features. */
+static inline size_t rt_id_of_side(const rt_binding *binding, size_t side)
 {
-    return rt_reads_side(binding, side) ? binding->table->feature_count + side : RT_NO_SLOT;
+    return rt_reads_side(binding, side) ? binding->table->feature_count + side : RT_NO_COLUMN;
 }
 
 /* The model's field for a feature or the label, or NULL. */
-static inline const rt_field *rt_field_of(const rt_binding *binding, size_t slot)
+static inline const rt_field *rt_field_of(const rt_binding *binding, size_t column_id)
 {
     const rt_schema *schema = binding->options.schema;
-    if (!schema || slot > schema->feature_count)
+    if (!schema || column_id > schema->feature_count)
         return NULL;
-    return slot < schema->feature_count ? &schema->features[slot] : &schema->label;
+    return column_id < schema->feature_count ? &schema->features[column_id] : &schema->label;
 }
 
 /* True where no integer may be rounded: in a category, a label, a term or a factor. */
-static inline bool rt_wants_exact_integers(const rt_binding *binding, size_t slot)
+static inline bool rt_wants_exact_integers(const rt_binding *binding, size_t column_id)
 {
-    return binding->options.terms || slot == binding->table->feature_count ||
-           rt_slot(binding->table, slot)->categorical;
+    return binding->options.terms || column_id == binding->table->feature_count ||
+           rt_column_by_id(binding->table, column_id)->categorical;
 }
 
 /* The ranks that hold the rows of any one file that this rank reads. */
@@ -97,27 +97,28 @@ static inline rt_context rt_sharers_of_a_file(const rt_binding *binding)
 
 /* ---- From start to finish (binding.c) ---- */
 
-/* Fills the table's slots, with the help of rt_plan. */
+/* Fills the table's columns, with the help of rt_plan. */
 typedef rt_status rt_reader(rt_binding *binding, const void *input);
 
 /* Checks the options, has `read` fill a new table, and binds that. */
 RT_CHECKED rt_status rt_bind(rt_table **table, const rt_context *context,
                              const rt_read_options *options, rt_reader *read, const void *input);
 
-/* rt_read_cell for any text, under the options. `slot` may be RT_NO_SLOT. */
-rt_cell rt_bind_cell(const rt_binding *binding, size_t slot, rt_text text, rt_reading reading);
+/* rt_read_cell for any text, under the options. `column_id` may be RT_NO_COLUMN. */
+rt_cell rt_bind_cell(const rt_binding *binding, size_t column_id, rt_text text, rt_reading reading);
 
 /* ---- The plan (plan.c; match.c for a schema, and terms.c for a sum) ---- */
 
-/* Fills in each file's slots, and gives the table its layout and its columns, without cells. */
+/* Fills in each file's column ids, and gives the table its layout and its columns, without cells.
+ */
 RT_CHECKED rt_status rt_plan(rt_binding *binding);
 
 RT_CHECKED rt_status rt_create_features(rt_table *table, size_t count);
 
-/* Gives a file that has no header the slots of `leader`. */
+/* Gives a file that has no header the column ids of `leader`. */
 RT_CHECKED rt_status rt_follow_by_position(rt_file *file, const rt_file *leader);
 
-/* Fills in one file's slots from options.schema. */
+/* Fills in one file's column ids from options.schema. */
 RT_CHECKED rt_status rt_match_schema(rt_binding *binding, rt_file *file);
 
 /* Warns, or fails if resuming, where the model had weights and the finished table has none. */
@@ -156,7 +157,7 @@ RT_CHECKED rt_status rt_ask_for_label(const rt_binding *binding, const rt_file *
 /* Takes the next column from a list. A name may have commas in it, and the longest is taken. */
 rt_text rt_take_column(rt_text *list, const rt_file *file);
 
-/* The first column that fills a side's slot, or RT_NO_POSITION. Takes linear time. */
+/* The first column that fills a side column, or RT_NO_POSITION. Takes linear time. */
 size_t rt_position_of_side(const rt_binding *binding, const rt_file *file, size_t side);
 
 /* ---- The cells (columns.c, values.c, totals.c) ---- */
@@ -164,14 +165,14 @@ size_t rt_position_of_side(const rt_binding *binding, const rt_file *file, size_
 /* Gives each column its type, and leaves it numbers or categories. */
 RT_CHECKED rt_status rt_bind_columns(rt_binding *binding);
 
-/* True if plain numbers of these traits mean in a slot what they would as written, so that a reader
- * need not keep their text. */
-bool rt_stand_as_written(const rt_binding *binding, size_t slot, rt_traits traits);
+/* True if plain numbers of these traits mean in a column what they would as written, so that a
+ * reader need not keep their text. */
+bool rt_stand_as_written(const rt_binding *binding, size_t column_id, rt_traits traits);
 
-/* Fails by rt_doubt where a row of delimited text holds the totals of others. */
+/* Fails by rt_refuse_or_warn where a row of delimited text holds the totals of others. */
 RT_CHECKED rt_status rt_check_totals(rt_binding *binding);
 
-/* ---- Notes and warnings (remarks.c, report.c) ---- */
+/* ---- Notes and warnings (warnings.c, report.c) ---- */
 
 /* Among several ranks, any may have something to say. The binding then uses a context like this
  * one, which keeps messages until they are told. */
@@ -186,7 +187,7 @@ RT_PRINTF(3) void rt_remark(rt_binding *binding, rt_severity severity, const cha
 
 /* For a reading that is likely to be wrong. The message ends with a remedy. It is an error, or a
  * warning under `as_is`. */
-RT_CHECKED RT_PRINTF(2) rt_status rt_doubt(rt_binding *binding, const char *format, ...);
+RT_CHECKED RT_PRINTF(2) rt_status rt_refuse_or_warn(rt_binding *binding, const char *format, ...);
 
 /* Each rank gives one of its rows, or SIZE_MAX. All get the first of those cells, as in `a.csv,
  * line 7, column "age": "text"`, or nothing if there is none. */

@@ -11,7 +11,7 @@ enum { FEW_LEVELS = 64 }; /* among which a second spelling is more likely a slip
 static const rt_levels *known_levels(const rt_census *c)
 {
     const rt_read_options *o = &c->binding->options;
-    const rt_field *field = rt_field_of(c->binding, c->slot);
+    const rt_field *field = rt_field_of(c->binding, c->column_id);
     const bool is_open =
         field && o->resuming && o->schema->learns_levels && !rt_had_levels(field->levels);
     return field && !is_open ? field->levels : NULL;
@@ -123,7 +123,7 @@ static rt_status respell_levels(rt_census *c, const rt_levels *known)
     how.commas = known ? by_value
                        : !column->verbatim && !(how.keeps_text && column->holds == RT_TEXT) &&
                              rt_are_all(c, RT_NUMERALS) && !(c->traits & RT_POINTS) &&
-                             rt_decimal_mark(c->binding, c->slot, c->traits) == RT_COMMA;
+                             rt_decimal_mark(c->binding, c->column_id, c->traits) == RT_COMMA;
     if (!(c->traits & (RT_IS_BOOLEAN | RT_COMMAS | RT_IS_ISO | RT_IS_PADDED | RT_MAY_BE_MISSING)))
         return RT_OK;
     const char **levels = RT_NEW(&c->binding->table->arena, const char *, column->level_count);
@@ -191,7 +191,7 @@ static rt_objection objection_to_lookalike(const rt_census *c, const char *text,
     const rt_binding *binding = c->binding;
     const bool is_slip = binding->format != RT_MEMORY && !binding->options.text_is_categories &&
                          levels <= FEW_LEVELS && strlen(text) >= SHORTEST_WORD;
-    return is_slip ? RT_DOUBT : RT_WARN;
+    return is_slip ? RT_REFUSE_OR_WARN : RT_WARN;
 }
 
 static rt_status review_lookalikes(rt_census *c, bool is_declared)
@@ -223,11 +223,11 @@ static rt_status review_respelled(rt_census *c, const rt_levels *known, rt_texts
         for (size_t k = 0; k < known->count; k++) {
             if (rt_compare_loosely(rt_text_of(unseen.at[i]), rt_text_of(known->names[k])) != 0 ||
                 objection_to_lookalike(c, known->names[k], known->count + known->unnamed) !=
-                    RT_DOUBT)
+                    RT_REFUSE_OR_WARN)
                 continue;
             for (size_t level = 0; level < c->column->level_count; level++)
                 rt_set_suspect(c, level, !strcmp(c->column->levels[level], unseen.at[i]));
-            return rt_object(c, RT_DOUBT, RT_IS_SUSPECT,
+            return rt_object(c, RT_REFUSE_OR_WARN, RT_IS_SUSPECT,
                              "is new to the model, and so a missing value, though it looks like "
                              "the model's %s; spell it so",
                              rt_quote(known->names[k]).text);
@@ -275,7 +275,7 @@ static rt_status review_unseen(rt_census *c, const rt_levels *known)
 rt_status rt_bind_categories(rt_census *c)
 {
     const rt_read_options *o = &c->binding->options;
-    const rt_role role = rt_role_of_slot(c->binding->table, c->slot);
+    const rt_role role = rt_role_of_column(c->binding->table, c->column_id);
     const rt_levels *known = known_levels(c);
     rt_column *column = c->column;
     const bool is_declared = column->categorical, is_file = c->binding->format != RT_MEMORY;

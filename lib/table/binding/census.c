@@ -111,8 +111,8 @@ rt_status rt_object(const rt_census *c, rt_objection objection, rt_traits traits
     va_end(arguments);
     if (objection == RT_WARN)
         return rt_remark(c->binding, RT_WARNING, "%s %s", cell.text, text), RT_OK;
-    return objection == RT_DOUBT ? rt_doubt(c->binding, "%s %s", cell.text, text)
-                                 : RT_FAIL(RT_ERROR_DATA, "%s %s", cell.text, text);
+    return objection == RT_REFUSE_OR_WARN ? rt_refuse_or_warn(c->binding, "%s %s", cell.text, text)
+                                          : RT_FAIL(RT_ERROR_DATA, "%s %s", cell.text, text);
 }
 
 typedef struct recoding {

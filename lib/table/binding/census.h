@@ -12,7 +12,7 @@
 
 typedef struct rt_census {
     rt_binding *binding;
-    size_t slot;
+    size_t column_id;
     rt_column *column;
     rt_arena *arena;
 
@@ -42,8 +42,8 @@ static inline bool rt_are_all(const rt_census *census, rt_traits kinds)
 
 static inline rt_cell rt_cell_of_level(const rt_census *census, size_t level, rt_reading reading)
 {
-    return rt_bind_cell(census->binding, census->slot, rt_text_of(census->column->levels[level]),
-                        reading);
+    return rt_bind_cell(census->binding, census->column_id,
+                        rt_text_of(census->column->levels[level]), reading);
 }
 
 static inline void rt_set_suspect(rt_census *census, size_t level, bool is_suspect)
@@ -57,7 +57,7 @@ static inline void rt_set_suspect(rt_census *census, size_t level, bool is_suspe
 RT_CHECKED rt_status rt_levels_with(rt_texts *levels, const rt_census *census, rt_traits traits,
                                     size_t limit);
 
-typedef enum rt_objection { RT_WARN, RT_DOUBT, RT_REFUSE } rt_objection;
+typedef enum rt_objection { RT_WARN, RT_REFUSE_OR_WARN, RT_REFUSE } rt_objection;
 
 /* To the first cell that has any of the traits, if there is one. The message goes on from it. */
 RT_CHECKED RT_PRINTF(4) rt_status rt_object(const rt_census *census, rt_objection objection,
@@ -73,7 +73,7 @@ RT_CHECKED rt_status rt_bind_values(rt_census *census);
 RT_CHECKED rt_status rt_convert_levels(rt_census *census, rt_reading reading);
 
 /* The decimal mark of numbers that have these traits, or RT_AS_WRITTEN if that is open. */
-rt_reading rt_decimal_mark(const rt_binding *binding, size_t slot, rt_traits traits);
+rt_reading rt_decimal_mark(const rt_binding *binding, size_t column_id, rt_traits traits);
 
 /* Leaves one spelling of each level (categories.c). */
 RT_CHECKED rt_status rt_bind_categories(rt_census *census);

@@ -10,14 +10,14 @@
 /* What a column is on some rank. The low bits are its rt_type, if it has a cell there. */
 enum { HAS_LEVELS = 1 << 8, IS_CATEGORICAL = 1 << 9, IS_VERBATIM = 1 << 10, IS_ROUNDED = 1 << 11 };
 
-static uint64_t describe(const rt_binding *binding, size_t slot)
+static uint64_t describe(const rt_binding *binding, size_t column_id)
 {
-    const rt_column *column = rt_slot(binding->table, slot);
+    const rt_column *column = rt_column_by_id(binding->table, column_id);
     const size_t stored = rt_stored_cells(column, binding->table->rows);
     bool has_cell = column->sparse, is_rounded = false;
     for (size_t i = 0; i < stored && !has_cell; i++)
         has_cell = !isnan(rt_stored_cell(column, i));
-    if (column->remainders && rt_wants_exact_integers(binding, slot))
+    if (column->remainders && rt_wants_exact_integers(binding, column_id))
         for (size_t i = 0; i < stored && !is_rounded; i++)
             is_rounded = column->remainders[i] != 0;
     return (uint64_t)has_cell << column->holds | (column->levels ? HAS_LEVELS : 0) |
@@ -137,13 +137,13 @@ static rt_status check_rounding(rt_binding *binding, const rt_column *column)
     for (size_t i = 0; (is_id || matters) && i < rt_stored_cells(column, table->rows); i++) {
         const size_t row = column->sparse ? column->entry_rows[i] : i;
         if (is_id && fabs(rt_stored_cell(column, i)) >= ldexp(1, bits))
-            return rt_doubt(
+            return rt_refuse_or_warn(
                 binding,
                 "%s: ids of 2^%d or more may have been rounded into one group; renumber them",
                 rt_name_cell(table, column, row).text, bits);
         if (!matters || !isnan(column->remainders[i]))
             continue;
-        RT_TRY(rt_doubt(
+        RT_TRY(rt_refuse_or_warn(
             binding,
             "%s: an integer of over 31 digits is rounded to float64; write it with an exponent",
             rt_name_cell(table, column, row).text));
@@ -173,7 +173,7 @@ static rt_status check_listed_targets(rt_binding *binding, const rt_column *colu
     RT_TRY(rt_cite(&marker, binding, column, first[1]));
     if (*likely.text && !*marker.text)
         rt_remark(binding, RT_WARNING, text, likely.text);
-    return *marker.text ? rt_doubt(binding, text, marker.text) : RT_OK;
+    return *marker.text ? rt_refuse_or_warn(binding, text, marker.text) : RT_OK;
 }
 
 /* ---- Any column ---- */
@@ -193,10 +193,11 @@ static rt_status keep_label_texts(const rt_census *census)
     return RT_OK;
 }
 
-static rt_status bind_text(rt_binding *binding, size_t slot)
+static rt_status bind_text(rt_binding *binding, size_t column_id)
 {
     RT_SCOPED rt_arena arena = {0};
-    rt_census census = {binding, slot, rt_slot(binding->table, slot), .arena = &arena};
+    rt_census census = {binding, column_id, rt_column_by_id(binding->table, column_id),
+                        .arena = &arena};
     RT_TRY(rt_take_census(&census));
     if (census.column == &binding->table->label && !binding->options.schema)
         RT_TRY(keep_label_texts(&census));
@@ -205,19 +206,19 @@ static rt_status bind_text(rt_binding *binding, size_t slot)
     return census.column->levels ? rt_bind_categories(&census) : RT_OK;
 }
 
-static rt_status bind_column(rt_binding *binding, size_t slot, uint64_t found)
+static rt_status bind_column(rt_binding *binding, size_t column_id, uint64_t found)
 {
     const rt_table *table = binding->table;
-    const rt_field *field = rt_field_of(binding, slot);
+    const rt_field *field = rt_field_of(binding, column_id);
     const rt_levels *known = field ? field->levels : NULL;
-    rt_column *column = rt_slot(table, slot);
+    rt_column *column = rt_column_by_id(table, column_id);
     if (found >> RT_OTHER & 1)
         return RT_FAIL(
             RT_ERROR_DATA,
             "%s: %s holds no numbers, booleans, times or text; convert it, or leave it out",
             rt_name_table(table).text, rt_name_column(table, column).text);
     const rt_type own = column->holds, type = common_type(found);
-    const bool is_side = slot >= table->feature_count && !binding->options.terms;
+    const bool is_side = column_id >= table->feature_count && !binding->options.terms;
     column->categorical = found & IS_CATEGORICAL;
     column->remainders = found & IS_ROUNDED ? column->remainders : NULL;
     if (column->sparse && binding->options.terms)
@@ -238,7 +239,7 @@ static rt_status bind_column(rt_binding *binding, size_t slot, uint64_t found)
     column->holds = type;
     column->verbatim = found & IS_VERBATIM;
     if (column->levels)
-        RT_TRY(bind_text(binding, slot));
+        RT_TRY(bind_text(binding, column_id));
     if (!column->levels)
         RT_TRY(check_rounding(binding, column));
     return is_side && binding->missing.numbers.count ? check_listed_targets(binding, column)
@@ -248,18 +249,19 @@ static rt_status bind_column(rt_binding *binding, size_t slot, uint64_t found)
 rt_status rt_bind_columns(rt_binding *binding)
 {
     rt_table *table = binding->table;
-    const size_t slots = rt_slot_count(table), weight = table->feature_count + RT_WEIGHT_SIDE;
-    uint64_t *found = RT_NEW(&binding->scratch, uint64_t, slots);
-    table->notations = binding->notations = RT_NEW(&table->arena, rt_notation, slots);
+    const size_t columns = rt_column_count(table), weight = table->feature_count + RT_WEIGHT_SIDE;
+    uint64_t *found = RT_NEW(&binding->scratch, uint64_t, columns);
+    table->notations = binding->notations = RT_NEW(&table->arena, rt_notation, columns);
     RT_TRY(rt_arena_status(&binding->scratch));
     RT_TRY(rt_arena_status(&table->arena));
-    for (size_t slot = 0; slot < slots; slot++)
-        found[slot] = rt_slot(table, slot)->size ? describe(binding, slot) : 0;
-    RT_TRY(rt_all_or(binding->context, found, slots));
+    for (size_t column_id = 0; column_id < columns; column_id++)
+        found[column_id] =
+            rt_column_by_id(table, column_id)->size ? describe(binding, column_id) : 0;
+    RT_TRY(rt_all_or(binding->context, found, columns));
     if (table->weight.size) /* first, since a row of weight 0 decides nothing */
         RT_TRY(bind_column(binding, weight, found[weight]));
-    for (size_t slot = 0; slot < slots; slot++)
-        if (slot != weight && rt_slot(table, slot)->size)
-            RT_TRY(bind_column(binding, slot, found[slot]));
+    for (size_t column_id = 0; column_id < columns; column_id++)
+        if (column_id != weight && rt_column_by_id(table, column_id)->size)
+            RT_TRY(bind_column(binding, column_id, found[column_id]));
     return RT_OK;
 }

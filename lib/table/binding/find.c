@@ -85,7 +85,7 @@ rt_text rt_take_column(rt_text *list, const rt_file *file)
 size_t rt_position_of_side(const rt_binding *binding, const rt_file *file, size_t side)
 {
     for (size_t position = 0; position < file->columns; position++)
-        if (file->slots[position] == binding->table->feature_count + side)
+        if (file->column_ids[position] == binding->table->feature_count + side)
             return position;
     return RT_NO_POSITION;
 }

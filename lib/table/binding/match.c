@@ -51,11 +51,11 @@ static rt_status place_chosen(const matcher *m)
         const size_t position = m->chosen[side];
         if (position == RT_NO_POSITION || !rt_reads_side(m->binding, side))
             continue;
-        const size_t held = m->file->slots[position];
-        m->file->slots[position] = rt_slot_of_side(m->binding, side);
-        if (held == RT_NO_SLOT)
+        const size_t held = m->file->column_ids[position];
+        m->file->column_ids[position] = rt_id_of_side(m->binding, side);
+        if (held == RT_NO_COLUMN)
             continue;
-        const rt_role rival = rt_role_of_slot(m->binding->table, held);
+        const rt_role rival = rt_role_of_column(m->binding->table, held);
         return RT_FAIL(RT_ERROR_ARGUMENT, "%s: column %zu cannot be both the %s and %s %s%s",
                        m->file->path, position, rt_side_info(side)->noun,
                        rival == RT_FEATURE || rival == RT_BASE_MARGIN ? "a" : "the",
@@ -103,8 +103,8 @@ static rt_status check_found(const matcher *m)
     RT_TRY(rt_arena_status(m->scratch));
     const size_t features = m->schema->feature_count;
     for (size_t p = 0; p < m->file->columns; p++)
-        if (m->file->slots[p] != RT_NO_SLOT && m->file->slots[p] >= features)
-            found[m->file->slots[p] - features] = true;
+        if (m->file->column_ids[p] != RT_NO_COLUMN && m->file->column_ids[p] >= features)
+            found[m->file->column_ids[p] - features] = true;
     for (size_t side = RT_MARGIN_SIDE; side < m->sides; side++)
         if (!found[side])
             return rt_lacks_base_margin(m->binding, m->file, side);
@@ -141,9 +141,9 @@ static rt_status place_features_by_name(const matcher *m)
         const size_t position = is_in_place ? f : rt_names_find(names, name);
         rt_text lacking = name;
         if (position != RT_NO_POSITION) {
-            const size_t rival = m->file->slots[position];
-            m->file->slots[position] = f;
-            if (rival == RT_NO_SLOT)
+            const size_t rival = m->file->column_ids[position];
+            m->file->column_ids[position] = f;
+            if (rival == RT_NO_COLUMN)
                 continue;
             if (rt_text_equal(name, names->at[position])) /* the two differ only in case */
                 lacking = rt_text_of(m->schema->features[rival].name);
@@ -167,7 +167,7 @@ static rt_status match_by_name(const matcher *m)
             continue;
         const size_t position = rt_names_find(&m->file->names, rt_text_of(name));
         /* A feature's name may differ from it in case. */
-        if (position != RT_NO_POSITION && m->file->slots[position] == RT_NO_SLOT)
+        if (position != RT_NO_POSITION && m->file->column_ids[position] == RT_NO_COLUMN)
             m->chosen[side] = position;
     }
     return place_chosen(m);
@@ -179,40 +179,40 @@ static rt_status match_by_name(const matcher *m)
  * it too, and none lacks a feature or a base margin. */
 typedef enum shape { WHOLE, NO_LABEL, NO_WEIGHT, NO_GROUP, NO_IGNORED, SHAPE_COUNT } shape;
 
-#define ABSENT (RT_NO_SLOT - 1)
+#define ABSENT (RT_NO_COLUMN - 1)
 
-/* Gives each of the training file's columns its slot, or ABSENT, and counts those present. An
+/* Gives each of the training file's columns its column id, or ABSENT, and counts those present. An
  * option replaces what the model remembers of it. */
-static size_t lay_out(size_t *slots, const matcher *m, shape s, bool has_ignored)
+static size_t lay_out(size_t *column_ids, const matcher *m, shape s, bool has_ignored)
 {
     const rt_layout *layout = &m->schema->layout;
-    memset(slots, 0, layout->columns * sizeof *slots);
+    memset(column_ids, 0, layout->columns * sizeof *column_ids);
     for (size_t i = 0; i < layout->ignored_count; i++)
-        slots[layout->ignored[i]] = has_ignored && s < NO_IGNORED ? RT_NO_SLOT : ABSENT;
+        column_ids[layout->ignored[i]] = has_ignored && s < NO_IGNORED ? RT_NO_COLUMN : ABSENT;
     for (size_t side = 0; side < layout->side_count; side++) {
         const bool is_present = side < m->sides && m->chosen[side] == RT_NO_POSITION &&
                                 (side >= RT_MARGIN_SIDE || s < NO_LABEL + side);
         if (layout->sides[side] != RT_NO_POSITION)
-            slots[layout->sides[side]] = is_present ? rt_slot_of_side(m->binding, side) : ABSENT;
+            column_ids[layout->sides[side]] = is_present ? rt_id_of_side(m->binding, side) : ABSENT;
     }
     size_t present = 0;
     for (size_t p = 0, feature = 0; p < layout->columns; p++) {
-        if (slots[p] == 0) /* no side column has that slot, since there is a feature */
-            slots[p] = feature++;
-        present += slots[p] != ABSENT;
+        if (column_ids[p] == 0) /* no side column has that column id, since there is a feature */
+            column_ids[p] = feature++;
+        present += column_ids[p] != ABSENT;
     }
     return present;
 }
 
-/* Deals the slots that are present, in order, to the file's columns that are not `taken`. */
-static void deal_columns(const matcher *m, const size_t *slots, const bool *taken)
+/* Assigns the column ids that are present, in order, to the file's columns that are not `taken`. */
+static void assign_columns(const matcher *m, const size_t *column_ids, const bool *taken)
 {
     for (size_t theirs = 0, ours = 0; ours < m->file->columns; ours++) {
         if (taken[ours])
             continue;
-        while (slots[theirs] == ABSENT)
+        while (column_ids[theirs] == ABSENT)
             theirs++;
-        m->file->slots[ours] = slots[theirs++];
+        m->file->column_ids[ours] = column_ids[theirs++];
     }
 }
 
@@ -291,7 +291,7 @@ static rt_status match_by_position(const matcher *m)
 {
     rt_file *file = m->file;
     bool *taken = RT_NEW(m->scratch, bool, file->columns + file->spare_columns), has_ignored;
-    size_t *slots = RT_NEW(m->scratch, size_t, m->schema->layout.columns), taken_count = 0;
+    size_t *column_ids = RT_NEW(m->scratch, size_t, m->schema->layout.columns), taken_count = 0;
     RT_TRY(rt_arena_status(m->scratch));
     RT_TRY(take_by_options(taken, &has_ignored, m));
     for (size_t p = 0; p < file->columns; p++)
@@ -300,7 +300,7 @@ static rt_status match_by_position(const matcher *m)
     shape fit = SHAPE_COUNT;
     size_t fit_columns = 0;
     for (shape s = WHOLE; s < SHAPE_COUNT; s++) {
-        const size_t columns = taken_count + lay_out(slots, m, s, has_ignored);
+        const size_t columns = taken_count + lay_out(column_ids, m, s, has_ignored);
         if (columns < file->columns || columns > file->columns + file->spare_columns)
             continue;
         if (fit == SHAPE_COUNT) {
@@ -317,8 +317,8 @@ static rt_status match_by_position(const matcher *m)
     if (fit == SHAPE_COUNT)
         return wrong_count(m, taken_count);
     file->columns = fit_columns;
-    lay_out(slots, m, fit, has_ignored);
-    deal_columns(m, slots, taken);
+    lay_out(column_ids, m, fit, has_ignored);
+    assign_columns(m, column_ids, taken);
     if (fit != WHOLE)
         warn_of_guessed_margins(m);
     return place_chosen(m);
@@ -331,7 +331,7 @@ static rt_status match_features(const matcher *m)
         return RT_FAIL(RT_ERROR_DATA, "%s has %zu features, where the model has %zu", m->file->path,
                        m->file->columns, m->schema->feature_count);
     for (size_t f = 0; f < m->file->columns; f++)
-        m->file->slots[f] = f;
+        m->file->column_ids[f] = f;
     return RT_OK;
 }
 
@@ -341,18 +341,18 @@ static rt_status match_features(const matcher *m)
  * file has at least that many. */
 static rt_status match_indices(const matcher *m)
 {
-    size_t *slots = m->file->slots;
+    size_t *column_ids = m->file->column_ids;
     for (size_t side = RT_WEIGHT_SIDE; side < m->sides; side++)
         if (rt_reads_side(m->binding, side))
             RT_TRY(choose(m, side));
     if (rt_trained_without_columns(m->schema)) {
-        lay_out(slots, m, WHOLE, true);
+        lay_out(column_ids, m, WHOLE, true);
         for (size_t p = 0; p < m->file->columns; p++)
-            if (slots[p] == ABSENT)
-                slots[p] = RT_NO_SLOT;
+            if (column_ids[p] == ABSENT)
+                column_ids[p] = RT_NO_COLUMN;
     } else {
         for (size_t f = 0; f < m->schema->feature_count; f++)
-            slots[f] = f;
+            column_ids[f] = f;
     }
     return place_chosen(m);
 }

@@ -32,22 +32,22 @@ rt_status rt_table_find(size_t *feature, const rt_table *table, const char *name
 }
 
 /* A model decides whether its columns are categories, and else the column or an option may. */
-static void place(const rt_binding *binding, size_t slot, const rt_column *column)
+static void place(const rt_binding *binding, size_t column_id, const rt_column *column)
 {
-    rt_column *target = rt_slot(binding->table, slot);
-    const rt_field *field = rt_field_of(binding, slot);
+    rt_column *target = rt_column_by_id(binding->table, column_id);
+    const rt_field *field = rt_field_of(binding, column_id);
     const rt_column planned = *target;
     *target = *column;
     target->name = planned.name ? planned.name : column->name;
     target->categorical =
         field ? field->levels != NULL : planned.categorical || column->categorical;
-    target->categorical &= !binding->options.terms || slot < binding->table->feature_count;
+    target->categorical &= !binding->options.terms || column_id < binding->table->feature_count;
 }
 
 static bool has_twin_in_use(const rt_file *file, size_t position)
 {
     const size_t twin = rt_names_find(&file->names, file->names.at[position]);
-    return twin != RT_NO_POSITION && file->slots[twin] != RT_NO_SLOT;
+    return twin != RT_NO_POSITION && file->column_ids[twin] != RT_NO_COLUMN;
 }
 
 static rt_status read_memory(rt_binding *binding, const void *source_)
@@ -67,15 +67,15 @@ static rt_status read_memory(rt_binding *binding, const void *source_)
     RT_TRY(rt_plan(binding));
 
     for (size_t p = 0; p < file->columns; p++) {
-        if (file->slots[p] != RT_NO_SLOT)
-            place(binding, file->slots[p], &source->features[p]);
+        if (file->column_ids[p] != RT_NO_COLUMN)
+            place(binding, file->column_ids[p], &source->features[p]);
         else if (file->names.count && has_twin_in_use(file, p))
             return RT_FAIL(RT_ERROR_DATA, "%s has several columns called %s; rename them",
                            file->path, rt_quote(source->features[p].name).text);
     }
     for (size_t side = 0; side < rt_min(rt_side_count(source), rt_side_count(table)); side++)
         if (rt_side(source, side)->size && rt_reads_side(binding, side))
-            place(binding, rt_slot_of_side(binding, side), rt_side(source, side));
+            place(binding, rt_id_of_side(binding, side), rt_side(source, side));
     if (source->layout.columns && !binding->options.schema &&
         table->feature_count == source->feature_count) {
         const char *missing = table->layout.missing;

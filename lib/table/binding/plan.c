@@ -1,4 +1,4 @@
-/* Which column of each file fills which slot of the table. */
+/* Which column of each file fills which of the table. */
 #include "table/binding/binding.h"
 
 rt_status rt_create_features(rt_table *table, size_t count)
@@ -123,7 +123,7 @@ static rt_status plan_by_options(rt_binding *binding, rt_file *file)
 
     size_t features = 0;
     for (size_t p = 0; p < file->columns; p++)
-        file->slots[p] = roles[p] <= CATEGORICAL ? features++ : RT_NO_SLOT;
+        file->column_ids[p] = roles[p] <= CATEGORICAL ? features++ : RT_NO_COLUMN;
     if (!features && binding->format != RT_MEMORY)
         return RT_FAIL(RT_ERROR_DATA, "%s has no column left to be a feature%s", file->path,
                        file->columns == 1
@@ -132,9 +132,9 @@ static rt_status plan_by_options(rt_binding *binding, rt_file *file)
     RT_TRY(rt_create_features(table, features));
     for (size_t p = 0; p < file->columns; p++) {
         if (roles[p] == CATEGORICAL)
-            table->features[file->slots[p]].categorical = true;
+            table->features[file->column_ids[p]].categorical = true;
         else if (roles[p] >= SIDE)
-            file->slots[p] = rt_slot_of_side(binding, roles[p] - SIDE);
+            file->column_ids[p] = rt_id_of_side(binding, roles[p] - SIDE);
     }
     return RT_OK;
 }
@@ -147,7 +147,7 @@ rt_status rt_follow_by_position(rt_file *file, const rt_file *leader)
         return RT_FAIL(RT_ERROR_DATA, "%s has %zu column%s, but %s has %zu", file->path,
                        file->columns, rt_plural(file->columns), leader->path, leader->columns);
     file->columns = leader->columns;
-    file->slots = leader->slots;
+    file->column_ids = leader->column_ids;
     return RT_OK;
 }
 
@@ -181,7 +181,7 @@ static rt_status follow_by_name(rt_binding *binding, rt_file *file, const rt_fil
         const size_t ours = rt_names_find(&file->names, leader->names.at[p]);
         if (ours == RT_NO_POSITION || rt_names_find(&leader->names, file->names.at[ours]) != p)
             return lacks_column(file, leader, p);
-        file->slots[ours] = leader->slots[p];
+        file->column_ids[ours] = leader->column_ids[p];
         reordered |= ours != p;
     }
     for (size_t p = 0; p < file->columns; p++) {
@@ -239,7 +239,7 @@ static void leave_out_group(rt_binding *binding, const rt_file *having, const rt
     for (rt_file *file = binding->files; file < binding->files + binding->file_count; file++) {
         const size_t position = rt_position_of_side(binding, file, RT_GROUP_SIDE);
         if (position != RT_NO_POSITION)
-            file->slots[position] = RT_NO_SLOT;
+            file->column_ids[position] = RT_NO_COLUMN;
     }
 }
 
@@ -276,15 +276,15 @@ static rt_status describe_table(rt_binding *binding, const rt_file *leader)
     for (size_t side = 0; side < rt_side_count(table); side++)
         sides[side] = RT_NO_POSITION;
     for (size_t p = 0; p < leader->columns; p++) {
-        const size_t slot = leader->slots[p];
-        if (slot == RT_NO_SLOT) {
+        const size_t column_id = leader->column_ids[p];
+        if (column_id == RT_NO_COLUMN) {
             RT_TRY(RT_RESERVE(&table->arena, ignored, layout->ignored_count + 1));
             ignored[layout->ignored_count++] = p;
             continue;
         }
-        if (slot >= table->feature_count)
-            sides[slot - table->feature_count] = p;
-        rt_column *column = rt_slot(table, slot);
+        if (column_id >= table->feature_count)
+            sides[column_id - table->feature_count] = p;
+        rt_column *column = rt_column_by_id(table, column_id);
         column->size = sizeof *column;
         if (leader->names.count && !column->name)
             column->name = rt_text_copy(&table->arena, leader->names.at[p]);
@@ -295,8 +295,8 @@ static rt_status describe_table(rt_binding *binding, const rt_file *leader)
     layout->ignored = ignored;
     layout->missing = rt_arena_string(&table->arena, binding->options.missing);
 
-    if (binding->format == RT_LIBSVM && leader->label_slot != RT_NO_SLOT) /* it has no position */
-        rt_slot(table, leader->label_slot)->size = sizeof(rt_column);
+    if (binding->format == RT_LIBSVM && leader->label_id != RT_NO_COLUMN) /* it has no position */
+        rt_column_by_id(table, leader->label_id)->size = sizeof(rt_column);
     table->group.categorical = table->group.size > 0; /* one kind, whatever the ids are */
     return rt_arena_status(&table->arena);
 }
@@ -309,10 +309,10 @@ rt_status rt_plan(rt_binding *binding)
                    : RT_FAIL(RT_ERROR_DATA, "%s has no data rows", binding->files->path);
     for (rt_file *file = binding->files; file < binding->files + binding->file_count; file++) {
         const size_t most = file->columns + file->spare_columns;
-        file->slots = RT_NEW(&binding->scratch, size_t, most);
+        file->column_ids = RT_NEW(&binding->scratch, size_t, most);
         RT_TRY(rt_arena_status(&binding->scratch));
         for (size_t p = 0; p < most; p++)
-            file->slots[p] = RT_NO_SLOT;
+            file->column_ids[p] = RT_NO_COLUMN;
     }
     rt_file *leader = choose_leader(binding);
     RT_TRY(ask_for_sides(binding, leader));
@@ -320,6 +320,6 @@ rt_status rt_plan(rt_binding *binding)
            : binding->options.schema ? plan_by_schema(binding)
                                      : plan_without_schema(binding, leader));
     if (!binding->options.terms)
-        leader->label_slot = rt_slot_of_side(binding, RT_LABEL_SIDE);
+        leader->label_id = rt_id_of_side(binding, RT_LABEL_SIDE);
     return describe_table(binding, leader);
 }

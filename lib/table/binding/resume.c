@@ -22,20 +22,20 @@ static rt_status conflict(const char *option, rt_text column, const char *reason
                    rt_name_option(option).text, rt_quote_text(column).text, reason);
 }
 
-/* The slot of a column of the matched file, else of the model's field of that name. */
-static size_t slot_of(const rt_binding *binding, const rt_file *file, rt_text column)
+/* The column id of a column of the matched file, else of the model's field of that name. */
+static size_t column_id_of(const rt_binding *binding, const rt_file *file, rt_text column)
 {
     const rt_schema *schema = binding->options.schema;
     const size_t position = rt_find_column(file, column);
     if (position != RT_NO_POSITION)
-        return file->slots[position];
+        return file->column_ids[position];
     for (size_t f = 0; f < schema->feature_count; f++)
         if (rt_is_called(schema->features[f].name, column))
             return f;
     for (size_t side = 0; side < rt_schema_side_count(schema); side++)
         if (rt_is_called(rt_schema_side_name(schema, side), column))
-            return rt_slot_of_side(binding, side);
-    return RT_NO_SLOT;
+            return rt_id_of_side(binding, side);
+    return RT_NO_COLUMN;
 }
 
 static rt_status check_sides(const rt_binding *binding, const rt_file *file)
@@ -52,7 +52,7 @@ static rt_status check_sides(const rt_binding *binding, const rt_file *file)
         const bool leads_lines =
             binding->format == RT_LIBSVM && side == RT_LABEL_SIDE && rt_is_called("0", column);
         if (!column.at || leads_lines ||
-            slot_of(binding, file, column) == rt_slot_of_side(binding, side))
+            column_id_of(binding, file, column) == rt_id_of_side(binding, side))
             continue;
         return conflict(rt_side_info(side)->option, column,
                         rt_phrase_of("that is not the model's %s%s", rt_side_info(side)->noun,
@@ -70,13 +70,13 @@ rt_status rt_check_resumed_options(rt_binding *binding, const rt_file *file)
     RT_TRY(check_sides(binding, file));
     for (rt_text list = rt_list_of(given->ignore); list.length;) {
         const rt_text column = rt_take_column(&list, file);
-        if (slot_of(binding, file, column) != RT_NO_SLOT)
+        if (column_id_of(binding, file, column) != RT_NO_COLUMN)
             return conflict("ignore", column, "the model uses that column");
     }
     for (rt_text list = rt_list_of(given->categorical); list.length;) {
         const rt_text column = rt_take_column(&list, file);
-        const size_t slot = slot_of(binding, file, column);
-        if (slot < schema->feature_count && !schema->features[slot].levels)
+        const size_t column_id = column_id_of(binding, file, column);
+        if (column_id < schema->feature_count && !schema->features[column_id].levels)
             return conflict("categorical", column, "the model takes that column as numbers");
     }
     return RT_OK;

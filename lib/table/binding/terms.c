@@ -29,11 +29,11 @@ static rt_status take_only_column(const rt_binding *binding, rt_file *file)
     size_t unused = 0, position = 0;
     for (size_t p = file->columns > 1 && rt_names_start_with_index(&file->names); p < file->columns;
          p++)
-        if (file->slots[p] == RT_NO_SLOT)
+        if (file->column_ids[p] == RT_NO_COLUMN)
             position = p, unused++;
     if (unused != 1)
         return rt_ask_for_label(binding, file, "of terms");
-    file->slots[position] = rt_slot_of_side(binding, RT_LABEL_SIDE);
+    file->column_ids[position] = rt_id_of_side(binding, RT_LABEL_SIDE);
     return RT_OK;
 }
 
@@ -42,7 +42,8 @@ static rt_status check_header(const rt_binding *binding, const rt_file *file, co
 {
     const size_t own = rt_position_of_side(binding, file, RT_LABEL_SIDE);
     for (size_t p = 0; p < file->names.count; p++)
-        if (file->slots[p] != RT_NO_SLOT && file->slots[p] >= binding->table->feature_count &&
+        if (file->column_ids[p] != RT_NO_COLUMN &&
+            file->column_ids[p] >= binding->table->feature_count &&
             rt_stands_for_number(file->names.at[p]))
             return RT_FAIL(
                 RT_ERROR_DATA,
@@ -63,12 +64,12 @@ static rt_status choose_terms(rt_binding *binding, rt_file *file, const rt_file 
     const rt_read_options *o = &binding->options;
     const struct {
         const char *option, *column;
-        size_t slot;
+        size_t column_id;
     } wanted[] = {{"group_by", o->group_by, 0},
-                  {"weight", o->weight, rt_slot_of_side(binding, RT_WEIGHT_SIDE)},
-                  {"label", o->label, rt_slot_of_side(binding, RT_LABEL_SIDE)}};
+                  {"weight", o->weight, rt_id_of_side(binding, RT_WEIGHT_SIDE)},
+                  {"label", o->label, rt_id_of_side(binding, RT_LABEL_SIDE)}};
     bool is_confirmed = o->header != RT_HEADER_AUTO || !file->header_line;
-    file->label_slot = RT_NO_SLOT;
+    file->label_id = RT_NO_COLUMN;
     for (size_t i = 0; i < RT_COUNT_OF(wanted); i++) {
         const rt_text column = rt_list_of(wanted[i].column);
         const bool leads_lines = binding->format == RT_LIBSVM && rt_text_is(column, "label");
@@ -77,12 +78,12 @@ static rt_status choose_terms(rt_binding *binding, rt_file *file, const rt_file 
             continue;
         if (!leads_lines)
             RT_TRY(rt_require_column(&position, binding, file, column, wanted[i].option));
-        size_t *slot = leads_lines ? &file->label_slot : &file->slots[position];
-        if (*slot != RT_NO_SLOT)
+        size_t *column_id = leads_lines ? &file->label_id : &file->column_ids[position];
+        if (*column_id != RT_NO_COLUMN)
             return RT_FAIL(RT_ERROR_ARGUMENT, "%s and %s both name column %s",
-                           rt_name_option(wanted[*slot == wanted[1].slot].option).text,
+                           rt_name_option(wanted[*column_id == wanted[1].column_id].option).text,
                            rt_name_option(wanted[i].option).text, rt_quote_text(column).text);
-        *slot = wanted[i].slot;
+        *column_id = wanted[i].column_id;
         is_confirmed |= rt_names_find(&file->names, column) != RT_NO_POSITION;
     }
     if (!o->label)

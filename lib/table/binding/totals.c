@@ -17,10 +17,10 @@ typedef struct review {
     size_t holder;           /* the rank that has the last row */
 } review;
 
-/* Those of this rank's rows, or NULL unless the slot holds numbers. */
-static const double *numbers_in(const review *r, size_t slot)
+/* Those of this rank's rows, or NULL unless the column holds numbers. */
+static const double *numbers_in(const review *r, size_t column_id)
 {
-    const rt_column *column = rt_slot(r->binding->table, slot);
+    const rt_column *column = rt_column_by_id(r->binding->table, column_id);
     return column->size && !column->categorical && column->holds <= RT_INTEGER
                ? (const double *)column->cells + r->rows.first
                : NULL;
@@ -33,10 +33,10 @@ static bool counts(const review *r, size_t row)
     return r->binding->options.terms || !weights || weights[row] != 0;
 }
 
-static rt_phrase cite(const review *r, size_t slot, size_t row)
+static rt_phrase cite(const review *r, size_t column_id, size_t row)
 {
     const rt_table *table = r->binding->table;
-    return rt_name_cell(table, rt_slot(table, slot), r->rows.first + row);
+    return rt_name_cell(table, rt_column_by_id(table, column_id), r->rows.first + row);
 }
 
 /* ---- Totals that have a caption, wherever they stand ---- */
@@ -90,54 +90,57 @@ static bool is_total(double cell, sums above, sums all, bool in_terms)
             (in_terms && equals(all.totals, others, all)));
 }
 
-/* The slot that shows a captioned row to hold totals, or RT_NO_SLOT. Among many columns, one with
- * few terms or both signs may match by chance, so then most must. */
+/* The column that shows a captioned row to hold totals, or RT_NO_COLUMN. Among many columns, one
+ * with few terms or both signs may match by chance, so then most must. */
 static size_t find_total(const review *r, size_t row, const sums *above, const sums *all)
 {
-    size_t found = RT_NO_SLOT, filled = 0, matched = 0;
-    for (size_t slot = 0; slot < rt_slot_count(r->binding->table); slot++) {
-        const double cell = numbers_in(r, slot) ? numbers_in(r, slot)[row] : NAN;
+    size_t found = RT_NO_COLUMN, filled = 0, matched = 0;
+    for (size_t column_id = 0; column_id < rt_column_count(r->binding->table); column_id++) {
+        const double cell = numbers_in(r, column_id) ? numbers_in(r, column_id)[row] : NAN;
         filled += !isnan(cell);
-        if (isnan(cell) || !is_total(cell, above[slot], all[slot], r->binding->options.terms))
+        if (isnan(cell) ||
+            !is_total(cell, above[column_id], all[column_id], r->binding->options.terms))
             continue;
-        if (all[slot].terms >= ENOUGH_TERMS && !cancels(all[slot]) &&
-            2 * fabs(cell) >= fabs(all[slot].plain))
-            return slot;
-        found = matched++ ? found : slot;
+        if (all[column_id].terms >= ENOUGH_TERMS && !cancels(all[column_id]) &&
+            2 * fabs(cell) >= fabs(all[column_id].plain))
+            return column_id;
+        found = matched++ ? found : column_id;
     }
-    return 2 * matched > filled ? found : RT_NO_SLOT;
+    return 2 * matched > filled ? found : RT_NO_COLUMN;
 }
 
 static void add_row(sums *columns, const review *r, size_t row)
 {
-    for (size_t slot = 0; counts(r, row) && slot < rt_slot_count(r->binding->table); slot++)
-        if (numbers_in(r, slot))
-            add_cell(&columns[slot], numbers_in(r, slot)[row], r->captions[row]);
+    for (size_t column_id = 0; counts(r, row) && column_id < rt_column_count(r->binding->table);
+         column_id++)
+        if (numbers_in(r, column_id))
+            add_cell(&columns[column_id], numbers_in(r, column_id)[row], r->captions[row]);
 }
 
 static rt_status check_captioned(const review *r)
 {
     RT_SCOPED rt_arena scratch = {0};
-    const size_t slots = rt_slot_count(r->binding->table);
-    sums *all = RT_NEW(&scratch, sums, slots), *above = RT_NEW(&scratch, sums, slots);
+    const size_t columns = rt_column_count(r->binding->table);
+    sums *all = RT_NEW(&scratch, sums, columns), *above = RT_NEW(&scratch, sums, columns);
     RT_TRY(rt_arena_status(&scratch));
     for (size_t turn = 0; turn < rt_ranks(&r->sharers); turn++) { /* in the order of one process */
         if (turn == rt_rank(&r->sharers)) {
-            memcpy(above, all, slots * sizeof *all);
+            memcpy(above, all, columns * sizeof *all);
             for (size_t row = 0; row < r->rows.count; row++)
                 add_row(all, r, row);
         }
-        RT_TRY(rt_broadcast(&r->sharers, turn, all, slots * sizeof *all));
+        RT_TRY(rt_broadcast(&r->sharers, turn, all, columns * sizeof *all));
     }
     for (size_t row = 0; row < r->rows.count; add_row(above, r, row++)) {
-        const size_t slot = r->captions[row] & RT_TOTAL && counts(r, row)
-                                ? find_total(r, row, above, all)
-                                : RT_NO_SLOT;
-        if (slot != RT_NO_SLOT)
-            return rt_doubt(r->binding,
-                            "%s is labelled as a total and adds up other cells, but is read as a "
-                            "row; remove the line",
-                            cite(r, slot, row).text);
+        const size_t column_id = r->captions[row] & RT_TOTAL && counts(r, row)
+                                     ? find_total(r, row, above, all)
+                                     : RT_NO_COLUMN;
+        if (column_id != RT_NO_COLUMN)
+            return rt_refuse_or_warn(
+                r->binding,
+                "%s is labelled as a total and adds up other cells, but is read as a "
+                "row; remove the line",
+                cite(r, column_id, row).text);
     }
     if (r->binding->options.terms && rt_rank(&r->sharers) == r->holder &&
         r->captions[r->rows.count - 1] & RT_TOTAL)
@@ -170,33 +173,35 @@ static addends add_above(const double *cells, size_t count, double last)
 static rt_status check_last_row(const review *r)
 {
     RT_SCOPED rt_arena scratch = {0};
-    const size_t slots = rt_slot_count(r->binding->table),
+    const size_t columns = rt_column_count(r->binding->table),
                  holds = rt_rank(&r->sharers) == r->holder;
-    double *lasts = RT_NEW(&scratch, double, slots);
-    addends *above = RT_NEW(&scratch, addends, slots);
+    double *lasts = RT_NEW(&scratch, double, columns);
+    addends *above = RT_NEW(&scratch, addends, columns);
     RT_TRY(rt_arena_status(&scratch));
-    for (size_t slot = 0; holds && slot < slots; slot++)
-        lasts[slot] = numbers_in(r, slot) ? numbers_in(r, slot)[r->rows.count - 1] : NAN;
-    RT_TRY(rt_broadcast(&r->sharers, r->holder, lasts, slots * sizeof *lasts));
-    for (size_t slot = 0; slot < slots; slot++)
-        if (numbers_in(r, slot))
-            above[slot] = add_above(numbers_in(r, slot), r->rows.count - holds, lasts[slot]);
-    RT_TRY(rt_all_reduce(&r->sharers, above, slots * (sizeof *above / sizeof(double)),
+    for (size_t column_id = 0; holds && column_id < columns; column_id++)
+        lasts[column_id] =
+            numbers_in(r, column_id) ? numbers_in(r, column_id)[r->rows.count - 1] : NAN;
+    RT_TRY(rt_broadcast(&r->sharers, r->holder, lasts, columns * sizeof *lasts));
+    for (size_t column_id = 0; column_id < columns; column_id++)
+        if (numbers_in(r, column_id))
+            above[column_id] =
+                add_above(numbers_in(r, column_id), r->rows.count - holds, lasts[column_id]);
+    RT_TRY(rt_all_reduce(&r->sharers, above, columns * (sizeof *above / sizeof(double)),
                          RT_SUM_FLOAT64));
     if (!holds || r->captions[r->rows.count - 1] & RT_TOTAL || !counts(r, r->rows.count - 1))
         return RT_OK;
-    size_t found = RT_NO_SLOT, filled = 0, matched = 0;
-    for (size_t slot = slots; slot-- > 0;) {
-        filled += !isnan(lasts[slot]);
-        if (!above[slot].outgrown && above[slot].count >= ENOUGH_TERMS &&
-            fabs(above[slot].sum - lasts[slot]) <= 1e-4 * fabs(lasts[slot]))
-            found = slot, matched++;
+    size_t found = RT_NO_COLUMN, filled = 0, matched = 0;
+    for (size_t column_id = columns; column_id-- > 0;) {
+        filled += !isnan(lasts[column_id]);
+        if (!above[column_id].outgrown && above[column_id].count >= ENOUGH_TERMS &&
+            fabs(above[column_id].sum - lasts[column_id]) <= 1e-4 * fabs(lasts[column_id]))
+            found = column_id, matched++;
     }
     /* One column may match by chance. */
     static const char text[] =
         "%s is the sum of the cells above it; if the line holds totals, remove it";
     if (matched > 1 && 2 * matched > filled)
-        return rt_doubt(r->binding, text, cite(r, found, r->rows.count - 1).text);
+        return rt_refuse_or_warn(r->binding, text, cite(r, found, r->rows.count - 1).text);
     if (matched)
         rt_remark(r->binding, RT_WARNING, text, cite(r, found, r->rows.count - 1).text);
     return RT_OK;

@@ -7,16 +7,16 @@
 
 enum { MAY_GROUP = RT_POINT_MAY_GROUP | RT_COMMA_MAY_GROUP, DATES = RT_IS_DATE | RT_IS_ODD_DATE };
 
-static rt_notation known_notation(const rt_binding *binding, size_t slot)
+static rt_notation known_notation(const rt_binding *binding, size_t column_id)
 {
-    const rt_field *field = rt_field_of(binding, slot);
+    const rt_field *field = rt_field_of(binding, column_id);
     return field ? field->notation : (rt_notation){0};
 }
 
 /* Why the column cannot be categories, or NULL if it can. */
 static const char *need_of_values(const rt_census *c)
 {
-    const rt_role role = rt_role_of_slot(c->binding->table, c->slot);
+    const rt_role role = rt_role_of_column(c->binding->table, c->column_id);
     return c->binding->options.terms    ? "as a term must be"
            : role == RT_WEIGHT          ? "as a weight must be"
            : role == RT_BASE_MARGIN     ? "as a base margin must be"
@@ -34,11 +34,12 @@ static rt_phrase or_categories(const rt_census *c)
 /* ---- Decimal marks ---- */
 
 /* Where the column has only marks that may also separate thousands. */
-static rt_reading mark_by_surroundings(const rt_binding *binding, size_t slot, rt_traits traits)
+static rt_reading mark_by_surroundings(const rt_binding *binding, size_t column_id,
+                                       rt_traits traits)
 {
     const bool point = binding->marks & RT_HAS_POINT, comma = binding->marks & RT_HAS_COMMA;
     const bool semicolons = binding->delimiter == ';', commas = binding->delimiter == ',';
-    const rt_reading trained = known_notation(binding, slot).reading;
+    const rt_reading trained = known_notation(binding, column_id).reading;
     if (point && (!comma || commas)) /* but semicolons go with decimal commas */
         return semicolons && traits & RT_COMMA_MAY_GROUP ? RT_AS_WRITTEN : RT_POINT;
     if (comma) /* a 1,2 elsewhere may be a list, so it takes semicolons too to make 1.234 large */
@@ -52,7 +53,7 @@ static rt_reading mark_by_surroundings(const rt_binding *binding, size_t slot, r
     return semicolons ? RT_COMMA : traits & RT_IS_IN_DOLLARS ? RT_POINT : RT_AS_WRITTEN;
 }
 
-rt_reading rt_decimal_mark(const rt_binding *binding, size_t slot, rt_traits traits)
+rt_reading rt_decimal_mark(const rt_binding *binding, size_t column_id, rt_traits traits)
 {
     const bool has_comma = traits & RT_HAS_COMMA;
     if (traits & RT_HAS_POINT || !(traits & (MAY_GROUP | RT_HAS_COMMA)))
@@ -60,17 +61,18 @@ rt_reading rt_decimal_mark(const rt_binding *binding, size_t slot, rt_traits tra
     /* One slip such as 1,5 is not to make thousands of every 1.234. */
     if (has_comma && (traits & RT_IS_DISPLAYED || !(traits & RT_POINT_MAY_GROUP)))
         return RT_COMMA;
-    const rt_reading mark = binding->options.decimal ? rt_reading_named(binding->options.decimal)
-                                                     : mark_by_surroundings(binding, slot, traits);
+    const rt_reading mark = binding->options.decimal
+                                ? rt_reading_named(binding->options.decimal)
+                                : mark_by_surroundings(binding, column_id, traits);
     return has_comma && mark == RT_POINT ? RT_AS_WRITTEN : mark;
 }
 
-bool rt_stand_as_written(const rt_binding *binding, size_t slot, rt_traits traits)
+bool rt_stand_as_written(const rt_binding *binding, size_t column_id, rt_traits traits)
 {
-    const rt_reading mark = rt_decimal_mark(binding, slot, traits);
+    const rt_reading mark = rt_decimal_mark(binding, column_id, traits);
     return mark && !(traits & (mark == RT_POINT ? RT_COMMAS : RT_POINTS)) &&
            !(traits & RT_OVERFLOWS) &&
-           !(traits & RT_IS_LONG && rt_wants_exact_integers(binding, slot));
+           !(traits & RT_IS_LONG && rt_wants_exact_integers(binding, column_id));
 }
 
 static rt_status choose_mark(rt_reading *mark, const rt_census *c)
@@ -78,7 +80,7 @@ static rt_status choose_mark(rt_reading *mark, const rt_census *c)
     const bool were_numbers = c->binding->format == RT_MEMORY && c->column->holds != RT_TEXT;
     *mark = were_numbers && !(c->traits & RT_COMMAS)
                 ? RT_POINT
-                : rt_decimal_mark(c->binding, c->slot, c->traits);
+                : rt_decimal_mark(c->binding, c->column_id, c->traits);
     if (c->traits & RT_OVERFLOWS)
         return rt_object(c, RT_REFUSE, RT_OVERFLOWS,
                          "is beyond the range of float64; write inf for infinity");
@@ -91,7 +93,7 @@ static rt_status choose_mark(rt_reading *mark, const rt_census *c)
     }
     return *mark ? RT_OK
                  : rt_object(
-                       c, RT_DOUBT, MAY_GROUP,
+                       c, RT_REFUSE_OR_WARN, MAY_GROUP,
                        "may have a decimal mark or a thousands separator; name the decimal mark "
                        "with {decimal=.} or {decimal=,}");
 }
@@ -116,15 +118,15 @@ static rt_status find_units(rt_texts *units, const rt_census *c)
 /* A word after a number is its unit only if every number has it, or 5 k would pass for 5. */
 static bool are_quantities(const rt_census *c, rt_texts units)
 {
-    const char *trained = known_notation(c->binding, c->slot).unit;
+    const char *trained = known_notation(c->binding, c->column_id).unit;
     return units.count == 1 && !(c->traits & RT_FIGURES) &&
-           (!rt_field_of(c->binding, c->slot) || (trained && !strcmp(trained, units.at[0])));
+           (!rt_field_of(c->binding, c->column_id) || (trained && !strcmp(trained, units.at[0])));
 }
 
 /* A price may stand among bare numbers, but 0.4 among percentages may be 40%. */
 static rt_status check_units(rt_census *c, rt_texts units)
 {
-    const char *unit = known_notation(c->binding, c->slot).unit;
+    const char *unit = known_notation(c->binding, c->column_id).unit;
     size_t chosen = 0;
     while (chosen + 1 < units.count && strcmp(units.at[chosen], "%") != 0)
         chosen++;
@@ -201,7 +203,7 @@ static rt_status check_century(rt_census *c, rt_reading order)
         has_fifties |= value < year_1960;
     }
     RT_TRY(rt_any(c->binding->context, &has_fifties));
-    return has_fifties ? rt_object(c, RT_DOUBT, RT_IS_SUSPECT,
+    return has_fifties ? rt_object(c, RT_REFUSE_OR_WARN, RT_IS_SUSPECT,
                                    "is read as in the 2040s, though others are in the 1950s; write "
                                    "years with four digits")
                        : RT_OK;
@@ -215,12 +217,12 @@ static rt_status choose_time_reading(rt_reading *order, rt_census *c)
                          "write it as in 2024-01-31 18:40 +01:00%s",
                          or_categories(c).text);
     if (c->traits & RT_MAY_BE_MINUTES && c->traits & RT_HAS_SECONDS)
-        RT_TRY(rt_object(c, RT_DOUBT, RT_MAY_BE_MINUTES,
+        RT_TRY(rt_object(c, RT_REFUSE_OR_WARN, RT_MAY_BE_MINUTES,
                          "is read as hours and minutes, but may be minutes and seconds; write all "
                          "three in every cell"));
     const rt_reading asked = rt_reading_named(c->binding->options.date_order);
     if (c->traits & (RT_NOT_DMY | RT_NOT_MDY | RT_ORDER_MATTERS | RT_HAS_SHORT_YEAR))
-        *order = asked ? asked : known_notation(c->binding, c->slot).reading;
+        *order = asked ? asked : known_notation(c->binding, c->column_id).reading;
     if (c->traits & (RT_NOT_DMY | RT_NOT_MDY | RT_ORDER_MATTERS))
         RT_TRY(choose_order(order, c));
     return c->traits & RT_HAS_SHORT_YEAR ? check_century(c, *order) : RT_OK;
@@ -252,7 +254,7 @@ rt_status rt_convert_levels(rt_census *c, rt_reading reading)
     const size_t rows = binding->table->rows;
     conversion job = {c, reading, RT_NEW(c->arena, double, column->level_count),
                       RT_NEW(c->arena, double, column->level_count)};
-    const bool is_exact = c->traits & RT_IS_LONG && rt_wants_exact_integers(binding, c->slot);
+    const bool is_exact = c->traits & RT_IS_LONG && rt_wants_exact_integers(binding, c->column_id);
     double *remainders = is_exact ? RT_NEW(&binding->cells, double, rows) : NULL;
     RT_TRY(rt_arena_status(c->arena));
     RT_TRY(rt_arena_status(&binding->cells));
@@ -273,7 +275,7 @@ rt_status rt_convert_levels(rt_census *c, rt_reading reading)
 
 static rt_status read_values(rt_census *c, rt_texts units)
 {
-    rt_notation *notation = &c->binding->notations[c->slot];
+    rt_notation *notation = &c->binding->notations[c->column_id];
     rt_reading reading = RT_AS_WRITTEN;
     const bool are_times = c->traits & (DATES | RT_IS_CLOCK);
     if (units.count)
@@ -300,7 +302,7 @@ static rt_traits choose_kinds(const rt_census *c, rt_texts units)
     if (c->are_booleans)
         return RT_IS_BOOLEAN | RT_NUMERALS;
     rt_traits most = are_quantities(c, units) ? RT_IS_QUANTITY : RT_FIGURES;
-    if (rt_role_of_slot(c->binding->table, c->slot) > RT_LABEL || c->binding->options.terms)
+    if (rt_role_of_column(c->binding->table, c->column_id) > RT_LABEL || c->binding->options.terms)
         return most;
     most = rt_rows_with(c, DATES) > rt_rows_with(c, most) ? DATES : most;
     return rt_rows_with(c, RT_IS_CLOCK) > rt_rows_with(c, most) ? RT_IS_CLOCK : most;
@@ -343,7 +345,7 @@ static rt_status judge_strays(const rt_census *c, rt_traits kinds)
     const bool are_stand_ins =
         texts.count <= MOST_TEXTS && values.count >= VALUES_FOR_A_TEXT * texts.count;
     return rt_object(
-        c, are_stand_ins ? RT_DOUBT : RT_WARN, strays,
+        c, are_stand_ins ? RT_REFUSE_OR_WARN : RT_WARN, strays,
         "is not a %s, which makes its column categories, though %zu of its %zu cells are %ss; "
         "correct it or list it in {missing}, or confirm with {categorical}",
         noun, rt_rows_with(c, kinds), rt_rows_with(c, RT_FILLED), noun);
@@ -364,7 +366,7 @@ static rt_status judge_typed_numerals(rt_census *c)
     if (c->column->verbatim || (!are_many && c->column == &c->binding->table->label))
         return RT_OK;
     return rt_object(
-        c, are_many ? RT_DOUBT : RT_WARN, RT_NUMERALS,
+        c, are_many ? RT_REFUSE_OR_WARN : RT_WARN, RT_NUMERALS,
         "is text that spells a number, like all of its column, which is read as categories; "
         "convert it to numbers, or confirm with {categorical}");
 }

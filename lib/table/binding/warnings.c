@@ -19,7 +19,7 @@ void rt_remark(rt_binding *binding, rt_severity severity, const char *format, ..
         rt_say(binding->context, severity, "%s", text);
 }
 
-rt_status rt_doubt(rt_binding *binding, const char *format, ...)
+rt_status rt_refuse_or_warn(rt_binding *binding, const char *format, ...)
 {
     char text[RT_MESSAGE_BYTES];
     va_list arguments;

@@ -86,7 +86,7 @@ struct rt_table {
     size_t base_margin_count;
 
     bool is_bound;                  /* so that only categorical columns have levels */
-    const rt_notation *notations;   /* for each slot, or NULL */
+    const rt_notation *notations;   /* for each column of the table, or NULL */
     const char *const *label_texts; /* as they were given, if that was not as numbers; any order */
     size_t label_text_count;
 
@@ -111,21 +111,22 @@ static inline rt_column *rt_side(const rt_table *table, size_t side)
                                  : &table->base_margins[side - RT_MARGIN_SIDE];
 }
 
-/* A table's slots are its features, and then its side columns. */
-static inline size_t rt_slot_count(const rt_table *table)
+/* A column's id counts a table's features, and then its side columns. */
+static inline size_t rt_column_count(const rt_table *table)
 {
     return table->feature_count + rt_side_count(table);
 }
 
-static inline rt_column *rt_slot(const rt_table *table, size_t slot)
+static inline rt_column *rt_column_by_id(const rt_table *table, size_t column_id)
 {
-    return slot < table->feature_count ? &table->features[slot]
-                                       : rt_side(table, slot - table->feature_count);
+    return column_id < table->feature_count ? &table->features[column_id]
+                                            : rt_side(table, column_id - table->feature_count);
 }
 
-static inline rt_role rt_role_of_slot(const rt_table *table, size_t slot)
+static inline rt_role rt_role_of_column(const rt_table *table, size_t column_id)
 {
-    return slot < table->feature_count ? RT_FEATURE : rt_role_of_side(slot - table->feature_count);
+    return column_id < table->feature_count ? RT_FEATURE
+                                            : rt_role_of_side(column_id - table->feature_count);
 }
 
 /* Records where a row, or a line of a list, came from. Call it for each in turn. */

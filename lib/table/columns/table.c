@@ -182,8 +182,9 @@ rt_status rt_table_add(rt_table *table, rt_role role, const rt_column *column)
 rt_status rt_agree_on_columns(const rt_context *context, const rt_table *table)
 {
     uint64_t hash = 0;
-    for (size_t slot = 0; rt_ranks(context) > 1 && slot < rt_slot_count(table); slot++) {
-        const rt_column *column = rt_slot(table, slot);
+    for (size_t column_id = 0; rt_ranks(context) > 1 && column_id < rt_column_count(table);
+         column_id++) {
+        const rt_column *column = rt_column_by_id(table, column_id);
         const rt_text name = rt_list_of(column->name);
         const unsigned kind = column->size ? 1U + column->categorical : 0;
         hash = XXH3_64bits_withSeed(name.at, name.length, hash + kind);

@@ -28,11 +28,12 @@ static void copy_cell(const rt_column *to, size_t to_index, const rt_column *fro
 
 /* ---- Dense columns ---- */
 
-static void take_dense_column(void *job_, size_t slot, size_t thread)
+static void take_dense_column(void *job_, size_t column_id, size_t thread)
 {
     (void)thread;
     const job *j = job_;
-    const rt_column from = *rt_slot(j->source, slot), to = *rt_slot(j->copy, slot);
+    const rt_column from = *rt_column_by_id(j->source, column_id),
+                    to = *rt_column_by_id(j->copy, column_id);
     for (size_t i = 0; from.size && !from.sparse && i < j->copy->rows; i++)
         copy_cell(&to, i, &from, j->rows[i]);
 }
@@ -40,22 +41,22 @@ static void take_dense_column(void *job_, size_t slot, size_t thread)
 static rt_status take_dense_columns(job *j, const rt_context *context)
 {
     rt_table *copy = j->copy;
-    for (size_t slot = 0; slot < rt_slot_count(copy); slot++) {
-        rt_column *column = rt_slot(copy, slot);
+    for (size_t column_id = 0; column_id < rt_column_count(copy); column_id++) {
+        rt_column *column = rt_column_by_id(copy, column_id);
         if (column->size && !column->sparse)
             column->cells = rt_arena_array(&copy->arena, copy->rows, rt_cell_bytes(column->type));
         if (column->remainders && !column->sparse)
             column->remainders = RT_NEW(&copy->arena, double, copy->rows);
     }
     RT_TRY(rt_arena_status(&copy->arena));
-    rt_parallel_for(context, rt_slot_count(copy), take_dense_column, j);
+    rt_parallel_for(context, rt_column_count(copy), take_dense_column, j);
     return RT_OK;
 }
 
 /* ---- Sparse columns: their entries are listed by row, and dealt out in the copy's order ---- */
 
 typedef struct entry {
-    uint32_t slot, index;
+    uint32_t column_id, index;
 } entry;
 
 /* The entries of a row that is taken are from first[row] up to first[row + 1]. */
@@ -75,14 +76,14 @@ static void count_entries(const by_row *list, const job *j)
 {
     for (size_t i = 0; i < j->copy->rows; i++)
         list->copies[j->rows[i]]++;
-    for (size_t slot = 0; slot < rt_slot_count(j->source); slot++) {
-        const rt_column *from = rt_slot(j->source, slot);
+    for (size_t column_id = 0; column_id < rt_column_count(j->source); column_id++) {
+        const rt_column *from = rt_column_by_id(j->source, column_id);
         size_t entries = 0;
         for (size_t e = 0; e < entries_of(from); e++) {
             entries += list->copies[from->entry_rows[e]];
             list->first[from->entry_rows[e]] += list->copies[from->entry_rows[e]] > 0;
         }
-        rt_slot(j->copy, slot)->entries = entries;
+        rt_column_by_id(j->copy, column_id)->entries = entries;
     }
     for (size_t row = 0; row < j->source->rows; row++)
         list->first[row + 1] += list->first[row];
@@ -97,12 +98,12 @@ static rt_status list_entries(by_row *list, rt_arena *arena, const job *j)
     count_entries(list, j);
     list->entries = RT_NEW(arena, entry, list->first[source->rows]);
     RT_TRY(rt_arena_status(arena));
-    for (size_t slot = 0; slot < rt_slot_count(source); slot++) {
-        const rt_column *from = rt_slot(source, slot);
+    for (size_t column_id = 0; column_id < rt_column_count(source); column_id++) {
+        const rt_column *from = rt_column_by_id(source, column_id);
         for (size_t e = 0; e < entries_of(from); e++)
             if (list->copies[from->entry_rows[e]])
                 list->entries[--list->first[from->entry_rows[e]]] =
-                    (entry){(uint32_t)slot, (uint32_t)e};
+                    (entry){(uint32_t)column_id, (uint32_t)e};
     }
     return RT_OK;
 }
@@ -111,13 +112,13 @@ static rt_status list_entries(by_row *list, rt_arena *arena, const job *j)
 static rt_status make_room(rt_table *copy)
 {
     size_t entries = 0;
-    for (size_t slot = 0; slot < rt_slot_count(copy); slot++)
-        entries += entries_of(rt_slot(copy, slot));
+    for (size_t column_id = 0; column_id < rt_column_count(copy); column_id++)
+        entries += entries_of(rt_column_by_id(copy, column_id));
     const double *cells = RT_NEW(&copy->arena, double, entries);
     const uint32_t *rows = RT_NEW(&copy->arena, uint32_t, entries);
     RT_TRY(rt_arena_status(&copy->arena));
-    for (size_t slot = 0; slot < rt_slot_count(copy); slot++) {
-        rt_column *column = rt_slot(copy, slot);
+    for (size_t column_id = 0; column_id < rt_column_count(copy); column_id++) {
+        rt_column *column = rt_column_by_id(copy, column_id);
         if (!column->sparse)
             continue;
         column->cells = cells;
@@ -140,9 +141,9 @@ static rt_status take_sparse_columns(const job *j)
     for (size_t i = 0; i < j->copy->rows; i++) {
         for (size_t at = list.first[j->rows[i]]; at < list.first[j->rows[i] + 1]; at++) {
             const entry e = list.entries[at];
-            rt_column *to = rt_slot(j->copy, e.slot);
+            rt_column *to = rt_column_by_id(j->copy, e.column_id);
             ((uint32_t *)to->entry_rows)[to->entries] = (uint32_t)i;
-            copy_cell(to, to->entries++, rt_slot(j->source, e.slot), e.index);
+            copy_cell(to, to->entries++, rt_column_by_id(j->source, e.column_id), e.index);
         }
     }
     return RT_OK;
@@ -163,9 +164,9 @@ static rt_status take_rows(job *j, const rt_context *context)
     RT_TRY(RT_RESERVE(&copy->arena, copy->features, copy->feature_count));
     RT_TRY(RT_RESERVE(&copy->arena, copy->base_margins, copy->base_margin_count));
     bool has_sparse = false;
-    for (size_t slot = 0; slot < rt_slot_count(copy); slot++) {
-        rt_column *column = rt_slot(copy, slot);
-        *column = *rt_slot(j->source, slot);
+    for (size_t column_id = 0; column_id < rt_column_count(copy); column_id++) {
+        rt_column *column = rt_column_by_id(copy, column_id);
+        *column = *rt_column_by_id(j->source, column_id);
         column->stride = (ptrdiff_t)rt_cell_bytes(column->type);
         has_sparse |= column->sparse;
     }

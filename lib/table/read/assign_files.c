@@ -89,7 +89,7 @@ static rt_status agree_on_content(const rt_binding *binding)
     return rt_agree_on_bytes(binding->context, marks, sizeof marks, complaint.text);
 }
 
-rt_status rt_deal_files(rt_binding *binding, const char *const *paths, size_t path_count)
+rt_status rt_assign_files(rt_binding *binding, const char *const *paths, size_t path_count)
 {
     const rt_context *context = binding->context;
     RT_TRY(binding->options.own_files ? list_own_files(binding, paths, path_count)

@@ -111,7 +111,7 @@ typedef struct path_list {
 static rt_status read_files(rt_binding *binding, const void *list_)
 {
     const path_list *list = list_;
-    RT_TRY(rt_deal_files(binding, list->paths, list->count));
+    RT_TRY(rt_assign_files(binding, list->paths, list->count));
     RT_TRY(choose_format(binding));
     return formats[binding->format].read(binding);
 }
@@ -139,12 +139,12 @@ rt_status rt_create_dense_cells(rt_binding *binding, rt_cell_type type)
     const rt_table *table = binding->table;
     const size_t stride = rt_cell_bytes(type);
     size_t present = 0;
-    for (size_t slot = 0; slot < rt_slot_count(table); slot++)
-        present += rt_slot(table, slot)->size > 0;
+    for (size_t column_id = 0; column_id < rt_column_count(table); column_id++)
+        present += rt_column_by_id(table, column_id)->size > 0;
     const char *cells = rt_arena_array(&binding->cells, present, table->rows * stride);
     RT_TRY(rt_arena_status(&binding->cells));
-    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
-        rt_column *column = rt_slot(table, slot);
+    for (size_t column_id = 0; column_id < rt_column_count(table); column_id++) {
+        rt_column *column = rt_column_by_id(table, column_id);
         if (!column->size)
             continue;
         column->type = type;

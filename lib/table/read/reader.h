@@ -1,5 +1,5 @@
-/* The readers of files. Each only parses: it fills the table's slots with numbers or with text, and
- * leaves what those mean to the binding. */
+/* The readers of files. Each only parses: it fills the table's columns with numbers or with text,
+ * and leaves what those mean to the binding. */
 #ifndef RT_TABLE_READ_READER_H
 #define RT_TABLE_READ_READER_H
 
@@ -12,8 +12,8 @@ static inline bool rt_reads_file(const rt_binding *binding, const rt_file *file)
 }
 
 /* Lists the files of all ranks, and opens this rank's (deal.c). */
-RT_CHECKED rt_status rt_deal_files(rt_binding *binding, const char *const *paths,
-                                   size_t path_count);
+RT_CHECKED rt_status rt_assign_files(rt_binding *binding, const char *const *paths,
+                                     size_t path_count);
 
 RT_CHECKED rt_status rt_read_delimited(rt_binding *binding);
 RT_CHECKED rt_status rt_read_libsvm(rt_binding *binding);

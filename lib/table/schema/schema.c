@@ -27,10 +27,10 @@ static rt_status copy_layout(rt_layout *layout, rt_arena *arena, const rt_table 
     return rt_arena_status(arena);
 }
 
-static rt_field describe(rt_arena *arena, const rt_table *table, size_t slot)
+static rt_field describe(rt_arena *arena, const rt_table *table, size_t column_id)
 {
-    const rt_column *column = rt_slot(table, slot);
-    const rt_notation notation = table->notations ? table->notations[slot] : (rt_notation){0};
+    const rt_column *column = rt_column_by_id(table, column_id);
+    const rt_notation notation = table->notations ? table->notations[column_id] : (rt_notation){0};
     return (rt_field){rt_arena_string(arena, column->name),
                       NULL,
                       column->holds,

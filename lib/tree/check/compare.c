@@ -23,9 +23,9 @@ static uint64_t ulps_between(double a, double b, bool floats)
 
 typedef struct comparison {
     rt_difference *found;
-    const rt_outline *sides;  /* two, both ours or both XGBoost's */
-    const uint32_t *ranks[2]; /* features match where these do; NULL stands for their indices */
-    bool with_codes;          /* both are files of XGBoost's, so the codes of levels count too */
+    const rt_common_model *sides; /* two, both ours or both XGBoost's */
+    const uint32_t *ranks[2];     /* features match where these do; NULL stands for their indices */
+    bool with_codes;  /* both are files of XGBoost's, so the codes of levels count too */
     size_t *partners; /* of each feature of the first that is split by levels: 1 + the second's */
     FILE *texts[2];
 } comparison;
@@ -38,19 +38,19 @@ static bool numbers_differ(const comparison *c, double a, double b)
 
 /* ---- Nodes ---- */
 
-static size_t rank_of(const comparison *c, size_t side, const rt_outline_node *node)
+static size_t rank_of(const comparison *c, size_t side, const rt_common_node *node)
 {
     return c->ranks[side] ? c->ranks[side][node->feature] : node->feature;
 }
 
-static bool yes_is_left(const rt_outline_node *node)
+static bool yes_is_left(const rt_common_node *node)
 {
     return node->yes < node->no;
 }
 
 /* For a node of XGBoost's that lists the codes which go with missing values. This lists the others,
  * as ours do, so that the levels which a model does not name play no part. */
-static rt_status list_levels_apart(rt_outline_node *node, rt_arena *arena, const rt_levels *levels)
+static rt_status list_levels_apart(rt_common_node *node, rt_arena *arena, const rt_levels *levels)
 {
     bool *listed = RT_NEW(arena, bool, levels->count);
     size_t *codes = RT_NEW(arena, size_t, levels->count), count = 0;
@@ -69,7 +69,7 @@ static rt_status list_levels_apart(rt_outline_node *node, rt_arena *arena, const
 
 /* By name where both models have names, since one level may have two codes. */
 static rt_status compare_levels(bool *same, rt_arena *arena, const comparison *c,
-                                rt_outline_node n[2])
+                                rt_common_node n[2])
 {
     const rt_levels *levels[2] = {c->sides[0].features[n[0].feature].levels,
                                   c->sides[1].features[n[1].feature].levels};
@@ -96,7 +96,7 @@ static rt_status compare_levels(bool *same, rt_arena *arena, const comparison *c
 }
 
 /* May restate the nodes, with memory from `arena`. */
-static rt_status compare_nodes(const comparison *c, rt_arena *arena, rt_outline_node n[2])
+static rt_status compare_nodes(const comparison *c, rt_arena *arena, rt_common_node n[2])
 {
     bool same_split = n[0].leaf == n[1].leaf && !n[0].codes == !n[1].codes &&
                       (n[0].leaf || rank_of(c, 0, &n[0]) == rank_of(c, 1, &n[1]));
@@ -116,7 +116,7 @@ static rt_status compare_nodes(const comparison *c, rt_arena *arena, rt_outline_
 
 static void compare_roles(const comparison *c, size_t t)
 {
-    const rt_outline_tree *a = &c->sides[0].trees[t], *b = &c->sides[1].trees[t];
+    const rt_common_tree *a = &c->sides[0].trees[t], *b = &c->sides[1].trees[t];
     if (a->output == b->output && a->round == b->round &&
         c->sides[0].parallel_trees == c->sides[1].parallel_trees &&
         !numbers_differ(c, a->weight, b->weight))
@@ -124,23 +124,23 @@ static void compare_roles(const comparison *c, size_t t)
     c->found->kind = RT_DIFFER_IN_ROLE;
     c->found->tree = t;
     for (size_t side = 0; side < 2; side++) {
-        const rt_outline_tree *tree = side ? b : a;
+        const rt_common_tree *tree = side ? b : a;
         fprintf(c->texts[side], "tree %zu: output %zu, round %zu, num_parallel_tree %zu, weight ",
                 t, tree->output, tree->round, c->sides[side].parallel_trees);
         rt_write_number(c->texts[side], &c->sides[side], tree->weight);
     }
 }
 
-/* Level by level, with each tree's own numbers for its nodes. */
+/* Depth by depth, with each tree's own numbers for its nodes. */
 static rt_status compare_trees(const comparison *c, size_t t)
 {
-    const rt_outline_tree *trees[2] = {&c->sides[0].trees[t], &c->sides[1].trees[t]};
+    const rt_common_tree *trees[2] = {&c->sides[0].trees[t], &c->sides[1].trees[t]};
     RT_SCOPED rt_arena scratch = {0};
     size_t(*queue)[2] = rt_arena_array(&scratch, trees[0]->count, sizeof *queue);
     RT_TRY(rt_arena_status(&scratch));
     for (size_t next = 0, queued = 1; next < queued; next++) {
         RT_SCOPED rt_arena lists = {0};
-        rt_outline_node n[2] = {trees[0]->nodes[queue[next][0]], trees[1]->nodes[queue[next][1]]};
+        rt_common_node n[2] = {trees[0]->nodes[queue[next][0]], trees[1]->nodes[queue[next][1]]};
         RT_TRY(compare_nodes(c, &lists, n));
         if (c->found->kind != RT_SAME) {
             c->found->tree = t;
@@ -166,7 +166,7 @@ static rt_status compare_trees(const comparison *c, size_t t)
 
 /* ---- Models ---- */
 
-static bool same_task(const rt_outline *a, const rt_outline *b)
+static bool same_task(const rt_common_model *a, const rt_common_model *b)
 {
     bool same = !strcmp(a->objective, b->objective) && a->outputs == b->outputs;
     for (size_t k = 0; same && a->classes && k < a->classes->count; k++)
@@ -174,36 +174,36 @@ static bool same_task(const rt_outline *a, const rt_outline *b)
     return same;
 }
 
-static void write_task(FILE *stream, const rt_outline *outline)
+static void write_task(FILE *stream, const rt_common_model *form)
 {
-    rt_write_quoted(stream, outline->objective);
-    if (!outline->classes && outline->outputs > 1)
-        fprintf(stream, " with %zu outputs", outline->outputs);
-    for (size_t k = 0; outline->classes && k < outline->classes->count; k++) {
+    rt_write_quoted(stream, form->objective);
+    if (!form->classes && form->outputs > 1)
+        fprintf(stream, " with %zu outputs", form->outputs);
+    for (size_t k = 0; form->classes && k < form->classes->count; k++) {
         fputs(k ? ", " : " of ", stream);
-        rt_write_quoted(stream, outline->classes->names[k]);
+        rt_write_quoted(stream, form->classes->names[k]);
     }
 }
 
 static void compare_lengths(const comparison *c)
 {
-    const rt_outline *a = &c->sides[0], *b = &c->sides[1];
+    const rt_common_model *a = &c->sides[0], *b = &c->sides[1];
     if (a->tree_count == b->tree_count && a->best_trees == b->best_trees)
         return;
     c->found->kind = RT_DIFFER_IN_LENGTH;
     c->found->tree = a->best_trees != b->best_trees ? rt_min(a->best_trees, b->best_trees)
                                                     : rt_min(a->tree_count, b->tree_count);
     for (size_t side = 0; side < 2; side++) {
-        const rt_outline *o = &c->sides[side];
+        const rt_common_model *o = &c->sides[side];
         fprintf(c->texts[side], "%zu trees", o->tree_count);
         if (o->of_xgboost && o->best_trees < o->tree_count)
             fprintf(c->texts[side], ", or %zu up to best_iteration", o->best_trees);
     }
 }
 
-static void write_levels(FILE *stream, const rt_outline *outline, size_t feature)
+static void write_levels(FILE *stream, const rt_common_model *form, size_t feature)
 {
-    const rt_levels *levels = outline->features[feature].levels;
+    const rt_levels *levels = form->features[feature].levels;
     fprintf(stream, "f%zu: %s", feature, levels ? "" : "no names");
     for (size_t code = 0; levels && code < levels->count; code++) {
         fputs(code ? ", " : "", stream);
@@ -225,9 +225,9 @@ static void compare_codes(const comparison *c)
     }
 }
 
-static rt_status compare_outlines(const comparison *c)
+static rt_status compare_common_models(const comparison *c)
 {
-    const rt_outline *a = &c->sides[0], *b = &c->sides[1];
+    const rt_common_model *a = &c->sides[0], *b = &c->sides[1];
     rt_difference *found = c->found;
     found->in_floats = a->of_xgboost;
     found->cuts_known = a->cuts_hash && b->cuts_hash;
@@ -273,7 +273,7 @@ static rt_status compare(rt_difference **difference, comparison c)
     for (size_t side = 0; c.found && side < 2; side++)
         c.texts[side] = open_memstream(&c.found->texts[side], &lengths[side]);
     bool whole = c.found && c.texts[0] && c.texts[1];
-    rt_status status = whole ? compare_outlines(&c) : RT_OK;
+    rt_status status = whole ? compare_common_models(&c) : RT_OK;
     for (size_t side = 0; side < 2; side++)
         whole &= c.texts[side] && fclose(c.texts[side]) == 0;
     if (!whole)
@@ -300,7 +300,8 @@ static int by_name(const void *a, const void *b)
 }
 
 /* Leaves `ranks` NULL unless the models have the same distinct names. */
-static rt_status rank_by_name(const uint32_t *ranks[2], rt_arena *arena, const rt_outline sides[2])
+static rt_status rank_by_name(const uint32_t *ranks[2], rt_arena *arena,
+                              const rt_common_model sides[2])
 {
     const size_t count = sides[0].feature_count;
     if (count != sides[1].feature_count)
@@ -329,7 +330,7 @@ static rt_status rank_by_name(const uint32_t *ranks[2], rt_arena *arena, const r
 /* Features match as prediction would match them: by name, or else by position. But two of our
  * models that do not share their names are also the same if they agree by rank, as fingerprints
  * do. */
-static rt_status match_and_compare(rt_difference **difference, const rt_outline sides[2],
+static rt_status match_and_compare(rt_difference **difference, const rt_common_model sides[2],
                                    bool with_codes)
 {
     RT_SCOPED rt_arena scratch = {0};
@@ -353,22 +354,22 @@ static rt_status match_and_compare(rt_difference **difference, const rt_outline 
 typedef struct sources {
     json_t *documents[2];
     rt_model *models[2];
-    rt_outline outlines[2];
+    rt_common_model forms[2];
 } sources;
 
 static void release_sources(sources *s)
 {
     for (size_t side = 0; side < 2; side++) {
-        rt_arena_release(&s->outlines[side].arena);
+        rt_arena_release(&s->forms[side].arena);
         rt_model_free(s->models[side]);
         json_decref(s->documents[side]);
     }
 }
 
-static rt_xgboost_scores scores_of(const rt_outline *outline)
+static rt_xgboost_scores scores_of(const rt_common_model *form)
 {
-    for (size_t k = 1; k < outline->outputs; k++)
-        if (outline->base_scores[k] != outline->base_scores[0])
+    for (size_t k = 1; k < form->outputs; k++)
+        if (form->base_scores[k] != form->base_scores[0])
             return RT_LIST_OF_BASE_SCORES;
     return RT_ONE_BASE_SCORE;
 }
@@ -386,7 +387,7 @@ rt_status rt_compare_model_files(rt_difference **difference, const char *first, 
                            paths[side]);
         RT_TRY(rt_json_read_file(&s.documents[side], paths[side]));
         if (json_object_get(s.documents[side], "learner")) {
-            RT_TRY(rt_outline_xgboost(&s.outlines[side], s.documents[side], paths[side]));
+            RT_TRY(rt_common_model_of_xgboost(&s.forms[side], s.documents[side], paths[side]));
             continue;
         }
         RT_TRY(rt_model_from_json(&s.models[side], s.documents[side], paths[side]));
@@ -396,12 +397,11 @@ rt_status rt_compare_model_files(rt_difference **difference, const char *first, 
     for (size_t side = 0; side < 2; side++) {
         const rt_model *model = s.models[side];
         if (model && s.models[!side]) {
-            RT_TRY(
-                rt_outline_model(&s.outlines[side], model, (rt_range){0, rt_model_trees(model)}));
+            RT_TRY(rt_common_model_of(&s.forms[side], model, (rt_range){0, rt_model_trees(model)}));
         } else if (model) {
-            RT_TRY(rt_xgboost_document(&s.documents[side], model, scores_of(&s.outlines[!side])));
-            RT_TRY(rt_outline_xgboost(&s.outlines[side], s.documents[side], paths[side]));
+            RT_TRY(rt_xgboost_document(&s.documents[side], model, scores_of(&s.forms[!side])));
+            RT_TRY(rt_common_model_of_xgboost(&s.forms[side], s.documents[side], paths[side]));
         }
     }
-    return match_and_compare(difference, s.outlines, !s.models[0] && !s.models[1]);
+    return match_and_compare(difference, s.forms, !s.models[0] && !s.models[1]);
 }

@@ -16,12 +16,12 @@ static rt_status trade(void **arrived, rt_arena *arena, const rt_context *contex
     return rt_exchange(arrived, in_bytes, arena, context, items, out_bytes);
 }
 
-rt_status rt_delivery_plan(rt_delivery *plan, rt_arena *arena, const rt_context *context,
-                           uint32_t *ranks, size_t rows)
+rt_status rt_row_exchange_plan(rt_row_exchange *plan, rt_arena *arena, const rt_context *context,
+                               uint32_t *ranks, size_t rows)
 {
     RT_SCOPED rt_arena scratch = {0};
     const size_t count = rt_ranks(context);
-    *plan = (rt_delivery){
+    *plan = (rt_row_exchange){
         .context = context, .rows = rows, .places = ranks, .sent = RT_NEW(arena, size_t, count)};
     size_t *next = RT_NEW(&scratch, size_t, count), *one_each = RT_NEW(&scratch, size_t, count);
     RT_TRY(rt_arena_status(arena));
@@ -43,8 +43,8 @@ rt_status rt_delivery_plan(rt_delivery *plan, rt_arena *arena, const rt_context 
     return RT_OK;
 }
 
-rt_status rt_deliver(void **arrived, rt_arena *arena, const rt_delivery *plan, const void *items,
-                     size_t size)
+rt_status rt_send_rows(void **arrived, rt_arena *arena, const rt_row_exchange *plan,
+                       const void *items, size_t size)
 {
     RT_SCOPED rt_arena scratch = {0};
     char *out = rt_arena_array(&scratch, plan->rows, size);
@@ -54,7 +54,8 @@ rt_status rt_deliver(void **arrived, rt_arena *arena, const rt_delivery *plan, c
     return trade(arrived, arena, plan->context, out, plan->sent, size);
 }
 
-rt_status rt_bring_back(void *items, const rt_delivery *plan, const void *answers, size_t size)
+rt_status rt_return_answers(void *items, const rt_row_exchange *plan, const void *answers,
+                            size_t size)
 {
     RT_SCOPED rt_arena scratch = {0};
     void *back = NULL;

@@ -4,23 +4,23 @@
 
 #include "runtime/collective/collective.h"
 
-typedef struct rt_delivery {
+typedef struct rt_row_exchange {
     const rt_context *context;
     size_t rows, arrivals;
     uint32_t *places;        /* of each row, among the items sent */
     size_t *sent, *received; /* items, for each rank */
-} rt_delivery;
+} rt_row_exchange;
 
 /* Takes over `ranks`, which has each row's destination. The plan lives in `arena`. */
-RT_CHECKED rt_status rt_delivery_plan(rt_delivery *plan, rt_arena *arena, const rt_context *context,
-                                      uint32_t *ranks, size_t rows);
+RT_CHECKED rt_status rt_row_exchange_plan(rt_row_exchange *plan, rt_arena *arena,
+                                          const rt_context *context, uint32_t *ranks, size_t rows);
 
 /* From an item of `size` bytes for each row, to one for each arrival, in a buffer from `arena`. */
-RT_CHECKED rt_status rt_deliver(void **arrived, rt_arena *arena, const rt_delivery *plan,
-                                const void *items, size_t size);
+RT_CHECKED rt_status rt_send_rows(void **arrived, rt_arena *arena, const rt_row_exchange *plan,
+                                  const void *items, size_t size);
 
 /* From an answer for each arrival, to one for each row. */
-RT_CHECKED rt_status rt_bring_back(void *items, const rt_delivery *plan, const void *answers,
-                                   size_t size);
+RT_CHECKED rt_status rt_return_answers(void *items, const rt_row_exchange *plan,
+                                       const void *answers, size_t size);
 
 #endif

@@ -1,6 +1,6 @@
 /* A node's split depends on its rows and its path alone, so without a limit on leaves, nodes can be
  * taken in any order and any batches. Open nodes wait on a stack, each with its histogram. While
- * the memory budget allows, a batch is the whole stack, which is one level; after that, batches
+ * the memory budget allows, a batch is the whole stack, which is one depth; after that, batches
  * shrink and growth turns depth-first.
  *
  * With a limit, nodes are split one at a time, in the order of the policy. Either way, a node that
@@ -357,7 +357,7 @@ static bool children_may_split(const rt_grower *g, size_t node)
 
 /* Each split takes one more slot, unless its children are leaves. A batch takes at most half of
  * what the budget has left. With none left, single nodes go depth-first, which takes less than a
- * slot for each level. */
+ * slot for each depth. */
 static size_t batch_size(const rt_grower *g)
 {
     const rt_frontier *f = &g->frontier;
@@ -410,7 +410,7 @@ static rt_node finish_node(const rt_grower *g, const rt_growing_node *node, size
                      .cover = cover};
 }
 
-/* Copies the nodes out level by level, and adds the leaves to the margins. */
+/* Copies the nodes out depth by depth, and adds the leaves to the margins. */
 static rt_status finish_tree(rt_tree *tree, double *margins, rt_grower *g)
 {
     rt_model *model = g->rules->model;

@@ -15,16 +15,16 @@ rt_tree_kernels rt_host_tree_kernels(const rt_context *context)
         .find_leaves = rt_cpu_find_leaves,
         .add_contributions = rt_cpu_add_contributions,
         .route_rows = rt_route_rows_portable,
-        .descend_crown = rt_descend_crown_portable,
+        .descend_top = rt_descend_top_portable,
     };
 #if RT_X86
     if (context->execution.isa == RT_ISA_AVX2) {
         kernels.route_rows = rt_route_rows_avx2;
-        kernels.descend_crown = rt_descend_crown_avx2;
+        kernels.descend_top = rt_descend_top_avx2;
     }
     if (context->execution.isa == RT_ISA_AVX512) {
         kernels.route_rows = rt_route_rows_avx512;
-        kernels.descend_crown = rt_descend_crown_avx512;
+        kernels.descend_top = rt_descend_top_avx512;
     }
 #else
     (void)context;

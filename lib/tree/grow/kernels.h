@@ -31,10 +31,10 @@ typedef struct rt_leaf_rows {
  * order, and counts the latter. */
 typedef size_t rt_route_rows(uint32_t *left, uint32_t *rows, size_t count, const rt_route *route);
 
-/* Finds where each of a tile's rows leaves a crown, given their ranks (cpu/crowns.h). It fills a
- * whole tile's places, however few the rows. Both arrays start on a cache line. */
-struct rt_crown;
-typedef void rt_descend_crown(uint8_t *places, const struct rt_crown *crown, const int8_t *lines);
+/* Finds where each of a tile's rows leaves a tree top, given their ranks (cpu/tree_tops.h). It
+ * fills a whole tile's places, however few the rows. Both arrays start on a cache line. */
+struct rt_tree_top;
+typedef void rt_descend_top(uint8_t *places, const struct rt_tree_top *top, const int8_t *lines);
 
 /* Margins, flags and identities are on the device. Tables are encoded. */
 typedef struct rt_tree_kernels {
@@ -74,7 +74,7 @@ typedef struct rt_tree_kernels {
 
     /* The inner loops of the CPU's partition and prediction. */
     rt_route_rows *route_rows;
-    rt_descend_crown *descend_crown;
+    rt_descend_top *descend_top;
 } rt_tree_kernels;
 
 rt_tree_kernels rt_tree_kernels_for(const rt_context *context);

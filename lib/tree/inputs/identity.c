@@ -168,7 +168,8 @@ static int by_key(const void *a_, const void *b_)
 
 /* Which of two equal rows is drawn matters to a voting learner, if they are on different ranks. So
  * the ranks go in an order of their contents, and not of their numbers. */
-static rt_status order_senders(sender *senders, const rt_delivery *plan, const rt_identity *hashes)
+static rt_status order_senders(sender *senders, const rt_row_exchange *plan,
+                               const rt_identity *hashes)
 {
     const size_t ranks = rt_ranks(plan->context);
     sender own = {0};
@@ -183,7 +184,7 @@ static rt_status order_senders(sender *senders, const rt_delivery *plan, const r
 
 /* Numbers equal hashes 0, 1, 2 and so on, with an open-addressed table of each one's latest row. */
 static rt_status number_equals(uint64_t *numbers, const rt_identity *hashes,
-                               const rt_delivery *plan, const sender *senders)
+                               const rt_row_exchange *plan, const sender *senders)
 {
     size_t size = 2;
     while (size < 2 * plan->arrivals)
@@ -213,10 +214,10 @@ static rt_status add_numbers(rt_identity *hashes, size_t count, const rt_context
     RT_TRY(rt_arena_status(&scratch));
     for (size_t i = 0; i < count; i++)
         owners[i] = (uint32_t)(hashes[i].high % rt_ranks(context));
-    rt_delivery plan;
+    rt_row_exchange plan;
     void *arrived = NULL;
-    RT_TRY(rt_delivery_plan(&plan, &scratch, context, owners, count));
-    RT_TRY(rt_deliver(&arrived, &scratch, &plan, hashes, sizeof *hashes));
+    RT_TRY(rt_row_exchange_plan(&plan, &scratch, context, owners, count));
+    RT_TRY(rt_send_rows(&arrived, &scratch, &plan, hashes, sizeof *hashes));
 
     uint64_t *numbers = RT_NEW(&scratch, uint64_t, plan.arrivals),
              *own = RT_NEW(&scratch, uint64_t, count);
@@ -225,7 +226,7 @@ static rt_status add_numbers(rt_identity *hashes, size_t count, const rt_context
     RT_TRY(order_senders(senders, &plan, hashes));
     RT_TRY(number_equals(numbers, arrived, &plan, senders));
     rt_arena_free(&scratch, arrived);
-    RT_TRY(rt_bring_back(own, &plan, numbers, sizeof *numbers));
+    RT_TRY(rt_return_answers(own, &plan, numbers, sizeof *numbers));
     for (size_t i = 0; i < count; i++)
         hashes[i].low += own[i];
     return RT_OK;

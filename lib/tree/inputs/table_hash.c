@@ -16,7 +16,7 @@
 typedef struct hash_job {
     const rt_table *table;
     uint64_t *rows;
-    size_t *dense, dense_count; /* slots */
+    size_t *dense, dense_count; /* column ids */
 } hash_job;
 
 /* The value that hashes to 0. */
@@ -32,25 +32,25 @@ RT_INLINE void add_dense(void *job_, size_t item, size_t thread)
     const rt_range block = rt_block_of(job->table->rows, RT_BLOCK_ROWS, item);
     uint64_t *rows = job->rows + block.first;
     for (size_t d = 0; d < job->dense_count; d++) {
-        const size_t slot = job->dense[d];
-        const rt_column *column = rt_slot(job->table, slot);
+        const size_t column_id = job->dense[d];
+        const rt_column *column = rt_column_by_id(job->table, column_id);
         const double usual = usual_value(job->table, column);
         double values[RT_BLOCK_ROWS];
         rt_column_read(values, column, block.first, block.count);
         for (size_t i = 0; i < block.count; i++)
-            rows[i] += rt_hash_cell(rt_mix(slot), values[i], usual);
+            rows[i] += rt_hash_cell(rt_mix(column_id), values[i], usual);
     }
 }
 RT_TASK_PER_ISA(add_dense);
 
-static void add_sparse(uint64_t *rows, const rt_column *column, size_t slot)
+static void add_sparse(uint64_t *rows, const rt_column *column, size_t column_id)
 {
     for (size_t first = 0; first < column->entries; first += RT_BLOCK_ROWS) {
         double values[RT_BLOCK_ROWS];
         const rt_range block = {first, rt_min(RT_BLOCK_ROWS, column->entries - first)};
         rt_entries_read(values, column, block);
         for (size_t i = 0; i < block.count; i++)
-            rows[column->entry_rows[first + i]] += rt_hash_cell(rt_mix(slot), values[i], 0);
+            rows[column->entry_rows[first + i]] += rt_hash_cell(rt_mix(column_id), values[i], 0);
     }
 }
 
@@ -75,16 +75,16 @@ static bool depends_on_groups(const rt_settings *s)
 rt_status rt_hash_each_row(uint64_t *sums, const rt_context *context, const rt_table *table)
 {
     RT_SCOPED rt_arena scratch = {0};
-    hash_job job = {table, sums, RT_NEW(&scratch, size_t, rt_slot_count(table)), 0};
+    hash_job job = {table, sums, RT_NEW(&scratch, size_t, rt_column_count(table)), 0};
     RT_TRY(rt_arena_status(&scratch));
-    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
-        const rt_column *column = rt_slot(table, slot);
+    for (size_t column_id = 0; column_id < rt_column_count(table); column_id++) {
+        const rt_column *column = rt_column_by_id(table, column_id);
         if (!column->size || column == &table->group)
             continue;
         if (column->sparse && usual_value(table, column) == 0)
-            add_sparse(job.rows, column, slot);
+            add_sparse(job.rows, column, column_id);
         else
-            job.dense[job.dense_count++] = slot;
+            job.dense[job.dense_count++] = column_id;
     }
     rt_parallel_for(context, rt_ceil_div(table->rows, RT_BLOCK_ROWS),
                     add_dense_for[context->execution.isa], &job);

@@ -15,7 +15,7 @@ typedef struct member {
 } member;
 
 struct rt_queries {
-    rt_delivery delivery;
+    rt_row_exchange exchange;
     member *members; /* by group, and then by identity */
     size_t *starts;  /* of each group, and of none after the last */
     size_t count, largest;
@@ -52,28 +52,28 @@ static rt_status gather_members(rt_queries *q, rt_arena *arena, const rt_context
         owners[row] = (uint32_t)(keys[row][0] % rt_ranks(context));
     }
     void *arrived = NULL;
-    RT_TRY(rt_delivery_plan(&q->delivery, arena, context, owners, table->rows));
-    RT_TRY(rt_deliver(&arrived, arena, &q->delivery, members, sizeof *members));
+    RT_TRY(rt_row_exchange_plan(&q->exchange, arena, context, owners, table->rows));
+    RT_TRY(rt_send_rows(&arrived, arena, &q->exchange, members, sizeof *members));
     q->members = arrived;
-    if (q->delivery.arrivals > RT_MAX_ROWS)
+    if (q->exchange.arrivals > RT_MAX_ROWS)
         return RT_FAIL(RT_ERROR_DATA,
                        "the groups that meet on one rank have over %d rows; use more ranks",
                        RT_MAX_ROWS);
-    for (size_t i = 0; i < q->delivery.arrivals; i++)
+    for (size_t i = 0; i < q->exchange.arrivals; i++)
         q->members[i].arrival = (uint32_t)i;
-    qsort(q->members, q->delivery.arrivals, sizeof *q->members, by_order);
+    qsort(q->members, q->exchange.arrivals, sizeof *q->members, by_order);
     return RT_OK;
 }
 
 /* Names a row whose arrival is flagged, on the rank that holds it. */
-static rt_status check_weights(const rt_dataset *data, const rt_delivery *delivery,
+static rt_status check_weights(const rt_dataset *data, const rt_row_exchange *exchange,
                                const bool *uneven)
 {
     RT_SCOPED rt_arena scratch = {0};
-    bool *flags = RT_NEW(&scratch, bool, delivery->rows);
+    bool *flags = RT_NEW(&scratch, bool, exchange->rows);
     RT_TRY(rt_arena_status(&scratch));
-    RT_TRY(rt_bring_back(flags, delivery, uneven, sizeof *flags));
-    for (size_t row = 0; row < delivery->rows; row++)
+    RT_TRY(rt_return_answers(flags, exchange, uneven, sizeof *flags));
+    for (size_t row = 0; row < exchange->rows; row++)
         if (flags[row])
             return RT_FAIL(RT_ERROR_DATA,
                            "%s: in ranking a weight is its group's, but another row of this one's "
@@ -96,11 +96,11 @@ rt_status rt_queries_create(rt_queries **queries, rt_arena *arena, const rt_cont
 
     RT_SCOPED rt_arena scratch = {0};
     const member *m = q->members;
-    bool *uneven = RT_NEW(&scratch, bool, q->delivery.arrivals);
+    bool *uneven = RT_NEW(&scratch, bool, q->exchange.arrivals);
     RT_TRY(rt_arena_status(&scratch));
     RT_TRY(RT_RESERVE(arena, q->starts, 1));
-    for (size_t end = 1; end <= q->delivery.arrivals; end++) {
-        if (end < q->delivery.arrivals &&
+    for (size_t end = 1; end <= q->exchange.arrivals; end++) {
+        if (end < q->exchange.arrivals &&
             !memcmp(m[end].order, m[end - 1].order, 2 * sizeof *m->order)) {
             uneven[m[end].arrival] = m[end].weight != m[end - 1].weight;
             continue;
@@ -109,7 +109,7 @@ rt_status rt_queries_create(rt_queries **queries, rt_arena *arena, const rt_cont
         q->largest = rt_max(q->largest, end - q->starts[q->count]);
         q->starts[++q->count] = end;
     }
-    RT_TRY(check_weights(data, &q->delivery, uneven));
+    RT_TRY(check_weights(data, &q->exchange, uneven));
     q->discounts = RT_NEW(arena, double, q->largest);
     RT_TRY(rt_arena_status(arena));
     for (size_t place = 0; place < q->largest; place++)
@@ -153,13 +153,13 @@ static rt_ranked_group rank_group(const group_job *job, size_t group)
 static rt_status run_on_groups(group_job *job, rt_arena *scratch, const double *margins,
                                rt_task *task)
 {
-    const rt_delivery *delivery = &job->queries->delivery;
+    const rt_row_exchange *exchange = &job->queries->exchange;
     void *scores = NULL;
-    RT_TRY(rt_deliver(&scores, scratch, delivery, margins, sizeof *margins));
+    RT_TRY(rt_send_rows(&scores, scratch, exchange, margins, sizeof *margins));
     job->scores = scores;
-    job->ranked = RT_NEW(scratch, rt_ranked_row, delivery->arrivals);
+    job->ranked = RT_NEW(scratch, rt_ranked_row, exchange->arrivals);
     RT_TRY(rt_arena_status(scratch));
-    rt_parallel_for(delivery->context, job->queries->count, task, job);
+    rt_parallel_for(exchange->context, job->queries->count, task, job);
     return RT_OK;
 }
 
@@ -183,9 +183,9 @@ rt_status rt_queries_differentiate(rt_gradients *gradients, const rt_queries *q,
     group_job job = {.queries = q,
                      .cutoff = settings->top_places,
                      .system_exp = rt_relaxes(settings, RT_RELAX_LIBM),
-                     .pairs = RT_NEW(&scratch, rt_pair, q->delivery.arrivals)};
+                     .pairs = RT_NEW(&scratch, rt_pair, q->exchange.arrivals)};
     RT_TRY(run_on_groups(&job, &scratch, margins, differentiate_group));
-    return rt_bring_back(gradients->pairs.host, &q->delivery, job.pairs, sizeof *job.pairs);
+    return rt_return_answers(gradients->pairs.host, &q->exchange, job.pairs, sizeof *job.pairs);
 }
 
 static void measure_group(void *job_, size_t index, size_t thread)
@@ -205,9 +205,9 @@ rt_status rt_queries_ndcg(double *value, const rt_queries *q, const double *marg
                      .weights = RT_NEW(&scratch, double, q->count)};
     RT_TRY(run_on_groups(&job, &scratch, margins, measure_group));
     rs_exact sums[2] = {0};
-    rt_exact_add(&sums[0], q->delivery.context, job.terms, q->count);
-    rt_exact_add(&sums[1], q->delivery.context, job.weights, q->count);
-    RT_TRY(rt_all_add(q->delivery.context, sums, sizeof sums));
+    rt_exact_add(&sums[0], q->exchange.context, job.terms, q->count);
+    rt_exact_add(&sums[1], q->exchange.context, job.weights, q->count);
+    RT_TRY(rt_all_add(q->exchange.context, sums, sizeof sums));
     *value = rs_exact_value(&sums[0], RS_DOUBLE, RS_NEAREST) /
              rs_exact_value(&sums[1], RS_DOUBLE, RS_NEAREST);
     return RT_OK;

@@ -51,11 +51,11 @@ static rt_status deal_by_score(scored_rows *rows, rt_arena *arena, const rt_cont
         owners[i] = (uint32_t)owner;
     }
 
-    rt_delivery plan;
+    rt_row_exchange plan;
     void *keys = NULL, *weights = NULL;
-    RT_TRY(rt_delivery_plan(&plan, arena, context, owners, rows->count));
-    RT_TRY(rt_deliver(&keys, arena, &plan, rows->list.keys, sizeof(int64_t)));
-    RT_TRY(rt_deliver(&weights, arena, &plan, rows->list.weights, sizeof(int64_t)));
+    RT_TRY(rt_row_exchange_plan(&plan, arena, context, owners, rows->count));
+    RT_TRY(rt_send_rows(&keys, arena, &plan, rows->list.keys, sizeof(int64_t)));
+    RT_TRY(rt_send_rows(&weights, arena, &plan, rows->list.weights, sizeof(int64_t)));
     *rows = (scored_rows){{keys, weights}, plan.arrivals};
     return sort_rows(*rows);
 }

@@ -6,7 +6,7 @@
 #include "tree/model/route_rule.h"
 #include "tree/settings/settings.h"
 
-/* Nodes are numbered level by level, from left to right. */
+/* Nodes are numbered depth by depth, from left to right. */
 typedef struct rt_tree {
     rt_node *nodes;
     size_t count, depth;

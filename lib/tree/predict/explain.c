@@ -75,11 +75,11 @@ rt_status rt_predict_contributions(double *contributions, const rt_context *cont
                            t);
     }
 
-    for (size_t slot = 0; slot < table->rows * outputs; slot++) {
-        double *credits = contributions + slot * (features + 1);
+    for (size_t margin = 0; margin < table->rows * outputs; margin++) {
+        double *credits = contributions + margin * (features + 1);
         memset(credits, 0, features * sizeof *credits);
-        credits[features] = data.margins.host[slot % outputs * table->rows + slot / outputs] +
-                            biases[slot % outputs];
+        credits[features] = data.margins.host[margin % outputs * table->rows + margin / outputs] +
+                            biases[margin % outputs];
     }
     return rt_tree_kernels_for(context).add_contributions(contributions, context, model,
                                                           &data.table);

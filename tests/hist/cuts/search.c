@@ -34,9 +34,9 @@ static double value_near(const double *thresholds, size_t count)
 Test(search, counts_the_thresholds_below_a_value_with_a_table_of_any_size)
 {
     for_each_trial(400) {
-        const size_t count = random_length(2000), slots = count ? random_length(5000) : 0;
+        const size_t count = random_length(2000), buckets = count ? random_length(5000) : 0;
         const double *thresholds = random_thresholds(count);
-        const rt_search search = rt_search_of(thresholds, count, ARRAY(uint16_t, slots), slots);
+        const rt_search search = rt_search_of(thresholds, count, ARRAY(uint16_t, buckets), buckets);
         double values[RT_SEARCH_VALUES];
         uint32_t below[RT_SEARCH_VALUES];
         for (size_t i = 0; i < RT_SEARCH_VALUES; i++)
@@ -56,17 +56,18 @@ Test(search, counts_the_thresholds_below_a_value_with_a_table_of_any_size)
 
 Test(search, has_no_table_for_more_thresholds_than_its_entries_can_name)
 {
-    assert_that(rt_search_slots(UINT16_MAX, SIZE_MAX) > 0);
-    assert_that(rt_search_slots(UINT16_MAX + 1, SIZE_MAX) == 0);
+    assert_that(rt_search_buckets(UINT16_MAX, SIZE_MAX) > 0);
+    assert_that(rt_search_buckets(UINT16_MAX + 1, SIZE_MAX) == 0);
 }
 
 Test(search, needs_one_step_for_even_or_geometric_thresholds)
 {
-    enum { COUNT = 255, SLOTS = 2048 };
+    enum { COUNT = 255, BUCKETS = 2048 };
     for (int geometric = 0; geometric < 2; geometric++) {
         double thresholds[COUNT + 1] = {[COUNT] = INFINITY};
         for (size_t t = 0; t < COUNT; t++)
             thresholds[t] = geometric ? exp((double)t / 32) : 1e6 + (double)t;
-        assert_that(rt_search_of(thresholds, COUNT, ARRAY(uint16_t, SLOTS), SLOTS).first_step == 1);
+        assert_that(rt_search_of(thresholds, COUNT, ARRAY(uint16_t, BUCKETS), BUCKETS).first_step ==
+                    1);
     }
 }

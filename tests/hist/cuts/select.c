@@ -35,13 +35,13 @@ static rt_keys copy_of(column c)
     return copy;
 }
 
-static size_t sift(rt_keys list, column c, int64_t bins)
+static size_t select_from(rt_keys list, column c, int64_t bins)
 {
     RT_SCOPED rt_arena arena = {0};
-    const rt_sieve sieve = rt_sieve_for(&arena, c.count, (size_t)bins);
+    const rt_selector selector = rt_selector_for(&arena, c.count, (size_t)bins);
     assert_ok(rt_arena_status(&arena));
-    return rt_sift(list, new_keys(c.count), c.count, c.weighted, bins, &sieve,
-                   rt_context_execution(random_context())->isa);
+    return rt_select_quantiles(list, new_keys(c.count), c.count, c.weighted, bins, &selector,
+                               rt_context_execution(random_context())->isa);
 }
 
 static const rt_quantile *even_quantiles(rt_keys sorted, size_t count, int64_t bins)
@@ -57,17 +57,17 @@ static const rt_quantile *even_quantiles(rt_keys sorted, size_t count, int64_t b
     return quantiles;
 }
 
-Test(sift, keeps_few_keys_and_every_even_quantile)
+Test(select, keeps_few_keys_and_every_even_quantile)
 {
     for_each_trial(40) {
         const column c = random_column(30000 + random_below(40000), one_in(2));
         const int64_t bins = 16 + (int64_t)random_below(241);
-        rt_keys sifted = copy_of(c), sorted = copy_of(c), spare = new_keys(c.count);
-        const size_t kept = sift(sifted, c, bins);
+        rt_keys selected = copy_of(c), sorted = copy_of(c), spare = new_keys(c.count);
+        const size_t kept = select_from(selected, c, bins);
         assert_that(kept > 0 && kept <= c.count / 2);
         rt_sort_keys(&sorted, &spare, c.count, true);
 
-        const rt_quantile *got = even_quantiles(sifted, kept, bins);
+        const rt_quantile *got = even_quantiles(selected, kept, bins);
         const rt_quantile *expected = even_quantiles(sorted, c.count, bins);
         for (int64_t j = 0; j < bins; j++)
             assert_that(got[j].key == expected[j].key && got[j].next_key == expected[j].next_key &&
@@ -75,18 +75,18 @@ Test(sift, keeps_few_keys_and_every_even_quantile)
     }
 }
 
-Test(sift, leaves_a_list_alone_from_the_weight_at_which_a_value_is_heavy)
+Test(select, leaves_a_list_alone_from_the_weight_at_which_a_value_is_heavy)
 {
     enum { COUNT = 32768, BINS = 256, HEAVY = COUNT / BINS };
     for_each_trial(8) {
         const column c = random_column(COUNT, false);
         for (size_t i = 1; i < HEAVY; i++)
             c.list.keys[i * BINS + 1] = rt_key_of(0.375);
-        assert_that(sift(copy_of(c), c, BINS) > 0);
+        assert_that(select_from(copy_of(c), c, BINS) > 0);
 
         c.list.keys[1] = rt_key_of(0.375);
         const rt_keys list = copy_of(c);
-        assert_that(sift(list, c, BINS) == 0);
+        assert_that(select_from(list, c, BINS) == 0);
         assert_that(memcmp(list.keys, c.list.keys, COUNT * sizeof(int64_t)) == 0);
     }
 }

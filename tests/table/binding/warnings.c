@@ -6,7 +6,7 @@ static void read_labelled(const char *text)
     assert_ok(read_text(text, OPTIONS(.label = "y")));
 }
 
-Test(doubts, levels_that_look_alike)
+Test(warnings, levels_that_look_alike)
 {
     static const char sexes[] = "sex,y\nmale,0\nfemale,1\nMale,0\n";
     assert_refused(sexes, "a, line 4, column \"sex\": \"Male\" differs from \"male\" only in",
@@ -25,7 +25,7 @@ Test(doubts, levels_that_look_alike)
     assert_no_warning();
 }
 
-Test(doubts, identifiers_are_none)
+Test(warnings, identifiers_are_none)
 {
     read_labelled(repeat("id,y\n", "p%zu,0\n", 30, ""));
     assert_no_warning();
@@ -33,7 +33,7 @@ Test(doubts, identifiers_are_none)
 
 #define SUM_OF_Y .terms = RT_TERMS_COLUMN, .label = "y"
 
-Test(doubts, totals_are_found_wherever_they_stand)
+Test(warnings, totals_are_found_wherever_they_stand)
 {
     assert_refused("c,y\na,10\nb,20\nc,30\nTotal,60\nAverage,20\n", "line 5", SUM_OF_Y);
     assert_refused("c,y\nTOTAL:,60\na,10\nb,20\nc,30\n", "line 2", SUM_OF_Y);
@@ -43,7 +43,7 @@ Test(doubts, totals_are_found_wherever_they_stand)
     assert_refused("c,y\na,10\nb,20\nGrand totals,30\nVAT,7\n", "line 4", SUM_OF_Y);
 }
 
-Test(doubts, captions_that_no_sum_bears_out_are_text)
+Test(warnings, captions_that_no_sum_bears_out_are_text)
 {
     assert_reads("c,y\nPoor,1\nAverage,2\nGood,3\n", " -> y=1,2,3", SUM_OF_Y);
     assert_no_warning();
@@ -52,7 +52,7 @@ Test(doubts, captions_that_no_sum_bears_out_are_text)
     assert_ok(read_text("sex,y\nf,1\nm,2\nTotal,3\nf,4\nm,5\nTotal,9\n", OPTIONS(.label = "y")));
 }
 
-Test(doubts, a_common_level_that_is_also_a_caption_is_text)
+Test(warnings, a_common_level_that_is_also_a_caption_is_text)
 {
     for_each_trial(20) {
         const char *text = "audience,a,b,c,d,e,y\n";
@@ -66,7 +66,7 @@ Test(doubts, a_common_level_that_is_also_a_caption_is_text)
     }
 }
 
-Test(doubts, quotes_that_would_swallow_rows)
+Test(warnings, quotes_that_would_swallow_rows)
 {
     assert_refused("t\ty\n\"Heroes\t1\nb\t2\nc\t3\nsingle 12\"\t4\nd\t5\n",
                    "a, line 2: a quote joins this line and the next 3", SUM_OF_Y);
@@ -77,7 +77,7 @@ Test(doubts, quotes_that_would_swallow_rows)
     assert_reads("y,t\n1,\"Hi\nso, yes\"\n", "t~Hi\nso, yes -> y=1", .label = "y");
 }
 
-Test(doubts, a_line_of_totals)
+Test(warnings, a_line_of_totals)
 {
     assert_refused(repeat("c,y\n", "a,%zu\n", 10, "Total,45\n\fc,y\na,1\n"),
                    "a, line 12, column \"y\" is labelled as a total", .label = "y");
@@ -93,7 +93,7 @@ Test(doubts, a_line_of_totals)
     assert_no_warning();
 }
 
-Test(doubts, are_cut_short)
+Test(warnings, are_cut_short)
 {
     read_labelled(repeat(repeat("y", ",c%zu", 50, "\n0"), ",5kg", 50, "\n"));
     assert_said("column \"c9\"");
@@ -101,7 +101,7 @@ Test(doubts, are_cut_short)
     assert_that(!strstr(last_remarks(), "column \"c10\""));
 }
 
-Test(doubts, categories_are_one_number_only_if_that_is_sure)
+Test(warnings, categories_are_one_number_only_if_that_is_sure)
 {
     static const struct {
         const char *text;
@@ -121,14 +121,14 @@ Test(doubts, categories_are_one_number_only_if_that_is_sure)
     }
 }
 
-Test(doubts, a_point_between_semicolons_may_mark_thousands)
+Test(warnings, a_point_between_semicolons_may_mark_thousands)
 {
     assert_refused("x;y\n1.250;0\n", "\"1.250\" may have a decimal mark or", .label = "y");
     assert_reads("x;y\n1.250;0\n", "x=1.25 -> y=0", .label = "y", .as_is = true);
     assert_reads("x;y\n1.250;0.5\n", "x=1.25 -> y=0.5", .label = "y");
 }
 
-Test(doubts, weights_that_no_line_has)
+Test(warnings, weights_that_no_line_has)
 {
     const rt_schema *model = schema_of("1 0:2 1:3\n", OPTIONS(.weight = "1"));
     assert_refused("1 0:2\n", "no weights were found for `weight`", .schema = model, .weight = "1");

@@ -38,9 +38,10 @@ Test(sparse, taken_rows_may_repeat_and_come_in_any_order)
             taken[i] = (uint32_t)random_below(rows);
         assert_ok(rt_table_take(&copy, random_context(), table, taken, count));
 
-        assert_that(rt_slot_count(copy) == rt_slot_count(table));
-        for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
-            const rt_column *from = rt_slot(table, slot), *to = rt_slot(copy, slot);
+        assert_that(rt_column_count(copy) == rt_column_count(table));
+        for (size_t column_id = 0; column_id < rt_column_count(table); column_id++) {
+            const rt_column *from = rt_column_by_id(table, column_id),
+                            *to = rt_column_by_id(copy, column_id);
             assert_that(to->size == from->size && to->sparse == from->sparse);
             for (size_t e = 1; to->sparse && e < to->entries; e++)
                 assert_that(to->entry_rows[e - 1] < to->entry_rows[e]);

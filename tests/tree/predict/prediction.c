@@ -1,4 +1,4 @@
-/* A table goes down crowns and tiles, and a lone row just walks. They must agree. */
+/* A table goes down tree tops and tiles, and a lone row just walks. They must agree. */
 #include "support/numbers.h"
 #include "training.h"
 #include "tree/predict/cpu/tree_tops.h"
@@ -40,10 +40,10 @@ static void assert_rows_agree_with_their_table(const rt_model *model, const rt_t
 static size_t rulers_for(const rt_model *model, const rt_table *table)
 {
     RT_SCOPED rt_arena arena = {0};
-    rt_crowns crowns;
-    assert_ok(rt_crowns_prepare(&crowns, &arena, test_context((rt_execution){0}), table,
-                                model->trees, rt_model_trees(model)));
-    return crowns.of_tree ? crowns.ruler_count : 0;
+    rt_tree_tops tops;
+    assert_ok(rt_tree_tops_prepare(&tops, &arena, test_context((rt_execution){0}), table,
+                                   model->trees, rt_model_trees(model)));
+    return tops.of_tree ? tops.ruler_count : 0;
 }
 
 static rt_table *table_with_odd_values(size_t rows, size_t features)
@@ -57,7 +57,7 @@ static rt_table *table_with_odd_values(size_t rows, size_t features)
     return table_of(rows, features, x, y, NULL);
 }
 
-Test(prediction, crowns_agree_with_walking_at_every_depth)
+Test(prediction, tops_agree_with_walking_at_every_depth)
 {
     const rt_table *table = table_with_odd_values(4001, 5);
     for (int depth = 1; depth <= 12; depth++) {
@@ -69,7 +69,7 @@ Test(prediction, crowns_agree_with_walking_at_every_depth)
     }
 }
 
-Test(prediction, crowns_agree_with_walking_on_uneven_trees_and_many_thresholds)
+Test(prediction, tops_agree_with_walking_on_uneven_trees_and_many_thresholds)
 {
     enum { FEATURES = 2 };
     const rt_table *table = table_with_odd_values(6000, FEATURES);

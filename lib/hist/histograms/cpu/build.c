@@ -308,8 +308,8 @@ static size_t count_parts(size_t rows, const rt_panel *panel, const rt_matrix *m
 rt_status rt_cpu_build(rt_histograms *h, const rt_histogram_batch *batch)
 {
     const size_t updates = updates_of_batch(h, batch);
-    const size_t steps = updates + batch->count * h->matrix->cuts->cells;
-    const size_t share = rt_worth_sharing(h->context, steps)
+    const size_t cost = updates + batch->count * h->matrix->cuts->cells;
+    const size_t share = rt_worth_sharing(h->context, cost)
                              ? rt_ceil_div(updates, rt_threads(h->context) * ITEMS_PER_THREAD)
                              : updates;
     size_t items = 0, shared_cells = 0;
@@ -328,8 +328,8 @@ rt_status rt_cpu_build(rt_histograms *h, const rt_histogram_batch *batch)
         }
     }
     build_job job = {h, batch, rt_hist_kernels_for(h->context).gather_slice};
-    rt_parallel_for_steps(h->context, items, rt_steps_over_cells(h, shared_cells), clear_if_shared,
-                          &job);
-    rt_parallel_for_steps(h->context, items, steps, build_item, &job);
+    rt_parallel_for_cost(h->context, items, rt_cost_of_cells(h, shared_cells), clear_if_shared,
+                         &job);
+    rt_parallel_for_cost(h->context, items, cost, build_item, &job);
     return RT_OK;
 }

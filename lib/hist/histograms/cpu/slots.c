@@ -32,9 +32,9 @@ RT_TASK_PER_ISA(subtract_block);
 rt_status rt_cpu_subtract(rt_histograms *h, const rt_subtraction *subtractions, size_t count)
 {
     subtract_job job = {h, subtractions, rt_ceil_div(h->own_cells.count, ITEM_CELLS)};
-    rt_parallel_for_steps(h->context, count * job.blocks,
-                          rt_steps_over_cells(h, count * h->own_cells.count),
-                          subtract_block_for[h->context->execution.isa], &job);
+    rt_parallel_for_cost(h->context, count * job.blocks,
+                         rt_cost_of_cells(h, count * h->own_cells.count),
+                         subtract_block_for[h->context->execution.isa], &job);
     return RT_OK;
 }
 

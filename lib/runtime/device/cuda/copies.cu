@@ -19,7 +19,7 @@ namespace
 {
 
 constexpr size_t half_bytes = size_t{4} << 20, task_bytes = size_t{64} << 10;
-constexpr size_t step_bytes = 16; /* copied in one of rt_worth_sharing's steps */
+constexpr size_t unit_bytes = 16; /* copied in a unit of rt_worth_sharing's cost */
 
 /* Only the first `used` bytes of `open` may still be awaited by the device. */
 struct mailbox {
@@ -80,7 +80,7 @@ void copy_block(void *job, size_t item, size_t /* thread */)
 
 void copy_on_host(const rt_context *context, copy_job job)
 {
-    rt_parallel_for_steps(context, rt_ceil_div(job.bytes, task_bytes), job.bytes / step_bytes,
+    rt_parallel_for_cost(context, rt_ceil_div(job.bytes, task_bytes), job.bytes / unit_bytes,
                           copy_block, &job);
 }
 

@@ -58,9 +58,9 @@ RT_CHECKED rt_status launch(void (*kernel)(Parameters...), simt::shape shape,
 }
 
 /* A backend's own state, all zeros, in an object's arena. */
-template <class T> RT_CHECKED rt_status create(T **made, void **slot, rt_arena *arena)
+template <class T> RT_CHECKED rt_status create(T **made, void **kept, rt_arena *arena)
 {
-    *slot = *made = RT_NEW(arena, T, 1);
+    *kept = *made = RT_NEW(arena, T, 1);
     return rt_arena_status(arena);
 }
 

@@ -167,7 +167,7 @@ typedef struct rt_read_options {
  * input. What was inferred is reported as notes to the context.
  *
  * With a collective, all ranks make this call, and each gets only its own rows. Several files are
- * dealt to the ranks in turn, one regular file is divided among them, and pipes go to rank 0.
+ * assigned to the ranks in turn, one regular file is divided among them, and pipes go to rank 0.
  * The columns and their kinds are those that one process would find in all of the files. */
 RT_CHECKED rt_status rt_table_read(rt_table **table, const rt_context *context,
                                    const char *const *paths, size_t path_count,

@@ -33,8 +33,8 @@ typedef struct destination {
 typedef struct worker {
     _Alignas(RT_CACHE_LINE) rt_arena arena;
     size_t thread;
-    /* For each slot, and then each position that fills none, since even those show the files'
-     * decimal mark. They are made when the thread first gets a row. */
+    /* For each column of the table, and then each position that fills none, since even those show
+     * the files' decimal mark. They are made when the thread first gets a row. */
     pile *piles;
     const rt_file *file;
     destination *destinations; /* for each of that file's columns */
@@ -43,8 +43,8 @@ typedef struct worker {
 typedef struct job {
     rt_binding *binding;
     worker *workers;
-    size_t threads, slots, piles;
-    bool *is_text;         /* of each slot */
+    size_t threads, columns, piles;
+    bool *is_text;         /* of each column of the table */
     rt_dictionary *levels; /* likewise */
     bool is_second_pass;
 } job;
@@ -56,11 +56,12 @@ static rt_status turn_to_file(worker *mine, const job *j, const rt_file *file)
     RT_TRY(RT_RESERVE(&mine->arena, mine->piles, j->piles));
     RT_TRY(RT_RESERVE(&mine->arena, mine->destinations, file->columns));
     for (size_t position = 0; position < file->columns; position++) {
-        const size_t slot = file->slots[position];
-        const rt_column *column = slot == RT_NO_SLOT ? NULL : rt_slot(j->binding->table, slot);
+        const size_t column_id = file->column_ids[position];
+        const rt_column *column =
+            column_id == RT_NO_COLUMN ? NULL : rt_column_by_id(j->binding->table, column_id);
         destination to = {column ? (double *)column->cells : NULL,
-                          &mine->piles[column ? slot : j->slots + position],
-                          column && j->is_text[slot]};
+                          &mine->piles[column ? column_id : j->columns + position],
+                          column && j->is_text[column_id]};
         mine->destinations[position] = j->is_second_pass && !to.as_words ? (destination){0} : to;
     }
     mine->file = file;
@@ -86,7 +87,7 @@ static void take_cell(const job *j, const worker *mine, const destination *to, s
                                                          : before;
         cell.value = rs_from_bits(WORD_NAN | mine->thread << 32 | word);
         if (word == before && !(p->of_words & NO_NUMBERS))
-            p->of_words |= rt_bind_cell(j->binding, RT_NO_SLOT, text, RT_AS_WRITTEN).traits;
+            p->of_words |= rt_bind_cell(j->binding, RT_NO_COLUMN, text, RT_AS_WRITTEN).traits;
         const rt_caption caption = j->binding->captions ? rt_caption_of(text) : RT_NO_CAPTION;
         if (caption)
             j->binding->captions[row] |= caption;
@@ -153,20 +154,21 @@ static rt_status choose_text(bool *mixed, const job *j)
             found[i] |= (uint64_t)w->piles[i].of_words << 32 | w->piles[i].of_numbers;
     RT_TRY(rt_all_or(binding->context, found, j->piles));
 
-    for (size_t i = 0; i < (binding->options.text_is_categories ? j->slots : j->piles); i++) {
+    for (size_t i = 0; i < (binding->options.text_is_categories ? j->columns : j->piles); i++) {
         const rt_traits traits = (rt_traits)(found[i] | found[i] >> 32);
-        if (!(traits & NO_NUMBERS) && (i >= j->slots || !j->is_text[i]))
+        if (!(traits & NO_NUMBERS) && (i >= j->columns || !j->is_text[i]))
             binding->marks |= traits & (RT_HAS_POINT | RT_HAS_COMMA);
     }
     bool has_commas = false;
-    for (size_t slot = 0; slot < j->slots; slot++) {
-        const rt_traits numbers = (rt_traits)found[slot];
-        j->is_text[slot] |=
-            found[slot] >> 32 & RT_FILLED || !rt_stand_as_written(binding, slot, numbers);
-        *mixed |= j->is_text[slot] && numbers;
-        rt_slot(binding->table, slot)->holds =
-            (numbers & RT_FILLED) == RT_IS_INTEGER && !j->is_text[slot] ? RT_INTEGER : RT_NUMBER;
-        has_commas |= !j->is_text[slot] && numbers & RT_COMMAS;
+    for (size_t column_id = 0; column_id < j->columns; column_id++) {
+        const rt_traits numbers = (rt_traits)found[column_id];
+        j->is_text[column_id] |=
+            found[column_id] >> 32 & RT_FILLED || !rt_stand_as_written(binding, column_id, numbers);
+        *mixed |= j->is_text[column_id] && numbers;
+        rt_column_by_id(binding->table, column_id)->holds =
+            (numbers & RT_FILLED) == RT_IS_INTEGER && !j->is_text[column_id] ? RT_INTEGER
+                                                                             : RT_NUMBER;
+        has_commas |= !j->is_text[column_id] && numbers & RT_COMMAS;
     }
     if (has_commas && !binding->options.schema)
         rt_say(binding->context, RT_NOTE, "numbers have decimal commas");
@@ -174,12 +176,12 @@ static rt_status choose_text(bool *mixed, const job *j)
 }
 
 /* Gives the words of all threads their codes in one dictionary. */
-static void settle_words(const job *j, size_t slot, rt_arena *scratch)
+static void settle_words(const job *j, size_t column_id, rt_arena *scratch)
 {
-    rt_dictionary *all = &j->levels[slot];
+    rt_dictionary *all = &j->levels[column_id];
     double **codes = RT_NEW(scratch, double *, j->threads);
     for (size_t t = 0; codes && t < j->threads; t++) {
-        rt_dictionary *own = j->workers[t].piles ? &j->workers[t].piles[slot].words : NULL;
+        rt_dictionary *own = j->workers[t].piles ? &j->workers[t].piles[column_id].words : NULL;
         if (!own || !own->count || !(codes[t] = RT_NEW(scratch, double, own->count)))
             continue;
         const bool is_first = !all->count;
@@ -189,7 +191,7 @@ static void settle_words(const job *j, size_t slot, rt_arena *scratch)
         if (is_first)
             *all = *own, *own = (rt_dictionary){0};
     }
-    double *cells = (double *)rt_slot(j->binding->table, slot)->cells;
+    double *cells = (double *)rt_column_by_id(j->binding->table, column_id)->cells;
     for (size_t row = 0; !scratch->refused_bytes && row < j->binding->table->rows; row++) {
         const uint64_t word = rs_bits_of(cells[row]) ^ WORD_NAN;
         if (!(word >> 49))
@@ -197,18 +199,18 @@ static void settle_words(const job *j, size_t slot, rt_arena *scratch)
     }
 }
 
-static void settle_column(void *job_, size_t slot, size_t thread)
+static void settle_column(void *job_, size_t column_id, size_t thread)
 {
     const job *j = job_;
     RT_SCOPED rt_arena scratch = {0};
-    if (j->is_text[slot])
-        settle_words(j, slot, &scratch);
+    if (j->is_text[column_id])
+        settle_words(j, column_id, &scratch);
     j->workers[thread].arena.refused_bytes |= scratch.refused_bytes;
 
     bool has_blanks = false;
     for (const worker *w = j->workers; w < j->workers + j->threads; w++)
-        has_blanks |= !j->is_text[slot] && w->piles && w->piles[slot].words.count;
-    double *cells = (double *)rt_slot(j->binding->table, slot)->cells;
+        has_blanks |= !j->is_text[column_id] && w->piles && w->piles[column_id].words.count;
+    double *cells = (double *)rt_column_by_id(j->binding->table, column_id)->cells;
     const size_t rows = has_blanks ? j->binding->table->rows : 0;
     for (size_t row = 0; row < rows; row++)
         cells[row] = isnan(cells[row]) ? RT_MISSING : cells[row];
@@ -226,16 +228,16 @@ static rt_status read_cells(job *j, const rt_rows *rows)
     if (mixed)
         RT_TRY(rt_rows_visit(rows, take_line, take_row, j));
     for (const worker *w = j->workers; w < j->workers + j->threads; w++)
-        for (size_t slot = 0; w->piles && slot < j->slots; slot++)
-            RT_TRY(rt_arena_status(&w->piles[slot].words.arena));
+        for (size_t column_id = 0; w->piles && column_id < j->columns; column_id++)
+            RT_TRY(rt_arena_status(&w->piles[column_id].words.arena));
 
-    rt_parallel_for(binding->context, j->slots, settle_column, j);
+    rt_parallel_for(binding->context, j->columns, settle_column, j);
     for (const worker *w = j->workers; w < j->workers + j->threads; w++)
         RT_TRY(rt_arena_status(&w->arena));
-    for (size_t slot = 0; slot < j->slots; slot++)
-        if (j->is_text[slot])
-            RT_TRY(rt_dictionary_hand_over(rt_slot(binding->table, slot), &binding->table->arena,
-                                           &j->levels[slot]));
+    for (size_t column_id = 0; column_id < j->columns; column_id++)
+        if (j->is_text[column_id])
+            RT_TRY(rt_dictionary_hand_over(rt_column_by_id(binding->table, column_id),
+                                           &binding->table->arena, &j->levels[column_id]));
     return RT_OK;
 }
 
@@ -249,29 +251,29 @@ rt_status rt_read_delimited(rt_binding *binding)
     RT_TRY(rt_create_dense_cells(binding, RT_FLOAT64));
 
     rt_arena *scratch = &binding->scratch;
-    const size_t threads = rt_threads(binding->context), slots = rt_slot_count(binding->table);
+    const size_t threads = rt_threads(binding->context), columns = rt_column_count(binding->table);
     job j = {binding,
              RT_NEW(scratch, worker, threads),
              threads,
-             slots,
-             slots,
-             RT_NEW(scratch, bool, slots),
-             .levels = RT_NEW(scratch, rt_dictionary, slots)};
+             columns,
+             columns,
+             RT_NEW(scratch, bool, columns),
+             .levels = RT_NEW(scratch, rt_dictionary, columns)};
     if (!binding->options.features_only) /* a prediction for a row of totals spoils no other */
         binding->captions = RT_NEW(scratch, uint8_t, binding->table->rows);
     RT_TRY(rt_arena_status(scratch));
     for (size_t i = 0; i < binding->file_count; i++)
-        j.piles = rt_max(j.piles, slots + binding->files[i].columns);
-    for (size_t slot = 0; slot < slots; slot++)
-        j.is_text[slot] = rt_slot(binding->table, slot)->categorical;
+        j.piles = rt_max(j.piles, columns + binding->files[i].columns);
+    for (size_t column_id = 0; column_id < columns; column_id++)
+        j.is_text[column_id] = rt_column_by_id(binding->table, column_id)->categorical;
     for (size_t t = 0; t < threads; t++)
         j.workers[t].thread = t;
 
     const rt_status status = read_cells(&j, &rows);
     for (worker *w = j.workers; w < j.workers + threads; rt_arena_release(&w++->arena))
-        for (size_t slot = 0; w->piles && slot < slots; slot++)
-            rt_arena_release(&w->piles[slot].words.arena);
-    for (size_t slot = 0; slot < slots; slot++)
-        rt_arena_release(&j.levels[slot].arena);
+        for (size_t column_id = 0; w->piles && column_id < columns; column_id++)
+            rt_arena_release(&w->piles[column_id].words.arena);
+    for (size_t column_id = 0; column_id < columns; column_id++)
+        rt_arena_release(&j.levels[column_id].arena);
     return status;
 }

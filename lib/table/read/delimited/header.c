@@ -294,7 +294,7 @@ static rt_status check_numbered(const search *s, const rt_record *record)
         fractions_below |= below->count > 1 && (below->traits[0] | below->traits[1]) & RT_FILLED &
                                                    ~(rt_traits)RT_IS_INTEGER;
     if (is_year(start) && has_no_years_below(s, record))
-        return rt_doubt(s->binding, COUNTS_UP, s->path, record->line, start);
+        return rt_refuse_or_warn(s->binding, COUNTS_UP, s->path, record->line, start);
     if (is_year(start) || (start == 0 && fractions_below))
         rt_remark(s->binding, RT_WARNING, COUNTS_UP, s->path, record->line, start);
     return RT_OK;

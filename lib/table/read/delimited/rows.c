@@ -146,7 +146,7 @@ static rt_status join_chunk(rt_chunk *chunk, place *next, size_t records[KIND_CO
     if (!chunk->is_measured) /* a fault is met again, now that its line is known */
         RT_TRY(measure(chunk, binding));
     if (chunk->joined.count)
-        RT_TRY(rt_doubt(
+        RT_TRY(rt_refuse_or_warn(
             binding,
             "%s, line %zu: a quote joins this line and the next %zu into one row, though they look "
             "like rows of their own; if the quote is text, put its cell in quotes and double it",

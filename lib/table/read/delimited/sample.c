@@ -270,10 +270,11 @@ static rt_status head_row_names(rt_sample *sample, rt_arena *arena, rt_binding *
     if (found == NO_ROW_NAMES)
         return RT_OK;
     if (found == POSSIBLE_ROW_NAMES)
-        RT_TRY(rt_doubt(binding,
-                        "%s, line %zu has %zu cells, where other lines have %zu, so their first "
-                        "may be a row name, as R writes; add the name that is lacking",
-                        path, header->line, header->count, sample->width));
+        RT_TRY(rt_refuse_or_warn(
+            binding,
+            "%s, line %zu has %zu cells, where other lines have %zu, so their first "
+            "may be a row name, as R writes; add the name that is lacking",
+            path, header->line, header->count, sample->width));
     rt_text *cells = RT_NEW(arena, rt_text, sample->width);
     rt_traits *traits = RT_NEW(arena, rt_traits, sample->width);
     RT_TRY(rt_arena_status(arena));

@@ -9,7 +9,7 @@ enum { RT_SAMPLE_RECORDS = 100 };
 /* What a cell would be in any column. */
 static inline rt_traits rt_traits_of(const rt_binding *binding, rt_text cell)
 {
-    return rt_bind_cell(binding, RT_NO_SLOT, cell, RT_AS_WRITTEN).traits;
+    return rt_bind_cell(binding, RT_NO_COLUMN, cell, RT_AS_WRITTEN).traits;
 }
 
 static inline bool rt_is_text(rt_traits traits)

@@ -189,15 +189,15 @@ static rt_status survey(rt_sheet *sheet, rt_binding *binding, const rt_names *kn
 }
 
 /* What the other ranks need of a sheet. The names follow it. */
-typedef struct outline {
+typedef struct summary {
     size_t index, delimiter, width, header_line, guess, has_body;
     size_t is_list, columns, spare_columns, name_count, name_bytes;
-} outline;
+} summary;
 
-static void put_outline(rt_packet *packet, const rt_sheet *sheet, size_t index)
+static void put_summary(rt_packet *packet, const rt_sheet *sheet, size_t index)
 {
     const rt_file *file = sheet->file;
-    outline o = {index,
+    summary o = {index,
                  (unsigned char)sheet->delimiter,
                  sheet->width,
                  file->header_line,
@@ -215,9 +215,9 @@ static void put_outline(rt_packet *packet, const rt_sheet *sheet, size_t index)
         rt_packet_put_text(packet, file->names.at[i].at);
 }
 
-static rt_status take_outline(rt_sheet *sheets, rt_packet *packet, rt_binding *binding)
+static rt_status take_summary(rt_sheet *sheets, rt_packet *packet, rt_binding *binding)
 {
-    outline o;
+    summary o;
     rt_packet_take(&o, packet, sizeof o);
     rt_text *names = RT_NEW(&binding->scratch, rt_text, o.name_count);
     char *texts = RT_NEW(&binding->scratch, char, o.name_bytes);
@@ -247,7 +247,7 @@ static rt_status survey_for_all(rt_sheet *sheets, rt_range range, rt_binding *bi
                                 const rt_names *known, bool may_wait)
 {
     RT_SCOPED_PACKET packet = {0};
-    const bool are_dealt = !binding->is_divided && rt_ranks(binding->context) > 1;
+    const bool are_assigned = !binding->is_divided && rt_ranks(binding->context) > 1;
     bool any = false;
     for (size_t i = range.first; i < range.first + range.count; i++) {
         any |= !sheets[i].delimiter;
@@ -255,13 +255,13 @@ static rt_status survey_for_all(rt_sheet *sheets, rt_range range, rt_binding *bi
             continue;
         RT_TRY(survey(&sheets[i], binding, known, may_wait));
         sheets[i].has_body = sheets[i].body.length > 0;
-        if (are_dealt)
-            put_outline(&packet, &sheets[i], i);
+        if (are_assigned)
+            put_summary(&packet, &sheets[i], i);
     }
-    if (any && are_dealt)
+    if (any && are_assigned)
         RT_TRY(rt_packet_gather(&packet, binding->context));
     while (rt_packet_has_more(&packet))
-        RT_TRY(take_outline(sheets, &packet, binding));
+        RT_TRY(take_summary(sheets, &packet, binding));
     return RT_OK;
 }
 

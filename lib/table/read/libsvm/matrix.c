@@ -19,7 +19,7 @@ typedef struct matrix {
     int64_t *occurs; /* for each index, whether any rank has an entry */
     bool has_queries;
 
-    size_t known_columns; /* a higher index that fills no slot is an error */
+    size_t known_columns; /* a higher index that fills no column is an error */
     rt_dictionary ids;    /* of the groups, which stay text so that long integers stay apart */
 } matrix;
 
@@ -127,7 +127,7 @@ static rt_status plan_columns(matrix *m)
     const bool ignores_others = sparse && !rt_schema_has_names(schema);
     m->known_columns = schema && !ignores_others ? known : file->columns;
     size_t top = m->columns;
-    while (top > known && (!occurs(m, top - 1) || file->slots[top - 1] != RT_NO_SLOT))
+    while (top > known && (!occurs(m, top - 1) || file->column_ids[top - 1] != RT_NO_COLUMN))
         top--;
     if (ignores_others && top > known)
         rt_say(binding->context, RT_NOTE,
@@ -189,25 +189,26 @@ static rt_status create_cells(matrix *m)
     const rt_file *file = binding->files;
     size_t entries = 0;
     for (size_t index = 0; index < file->columns; index++)
-        entries += file->slots[index] == RT_NO_SLOT ? 0 : entries_at(m, index);
+        entries += file->column_ids[index] == RT_NO_COLUMN ? 0 : entries_at(m, index);
     const double *cells = RT_NEW(&binding->cells, double, entries);
     const uint32_t *rows = RT_NEW(&binding->cells, uint32_t, entries);
     RT_TRY(rt_arena_status(&binding->cells));
     for (size_t index = 0; index < file->columns; index++) {
-        rt_column *column =
-            file->slots[index] == RT_NO_SLOT ? NULL : rt_slot(table, file->slots[index]);
+        rt_column *column = file->column_ids[index] == RT_NO_COLUMN
+                                ? NULL
+                                : rt_column_by_id(table, file->column_ids[index]);
         if (!column || !column->size || column == &table->group)
             continue;
         rt_set_cells(column, cells);
         column->sparse = true;
         column->entry_rows = rows;
-        if (rt_wants_exact_integers(binding, file->slots[index]))
+        if (rt_wants_exact_integers(binding, file->column_ids[index]))
             column->remainders = RT_NEW(&binding->cells, double, entries_at(m, index));
         cells += entries_at(m, index);
         rows += entries_at(m, index);
     }
-    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
-        rt_column *column = rt_slot(table, slot);
+    for (size_t column_id = 0; column_id < rt_column_count(table); column_id++) {
+        rt_column *column = rt_column_by_id(table, column_id);
         if (!column->size || column->sparse)
             continue;
         rt_set_cells(column, RT_NEW(&binding->cells, double, table->rows));
@@ -246,25 +247,27 @@ static rt_status fill_entry(matrix *m, const rt_libsvm_line *r, rt_libsvm_pair p
     if (!entries_at(m, p.index))
         return changed(r);
     m->tallies[p.index].entries--;
-    const size_t slot = binding->files->slots[p.index];
-    if (slot == RT_NO_SLOT && p.index >= m->known_columns)
+    const size_t column_id = binding->files->column_ids[p.index];
+    if (column_id == RT_NO_COLUMN && p.index >= m->known_columns)
         return RT_FAIL(RT_ERROR_DATA,
                        "%s, line %zu: index %zu is past the model's %zu features, which are "
                        "numbered from 0",
                        r->file->path, r->number, p.index, m->known_columns);
-    rt_column *column = slot == RT_NO_SLOT ? NULL : rt_slot(binding->table, slot);
+    rt_column *column =
+        column_id == RT_NO_COLUMN ? NULL : rt_column_by_id(binding->table, column_id);
     return column && column->size ? fill_cell(m, column, r, p) : RT_OK;
 }
 
 static rt_status fill_line(matrix *m, const rt_libsvm_line *r)
 {
     rt_table *table = m->binding->table;
-    const size_t label = m->binding->files->label_slot;
+    const size_t label = m->binding->files->label_id;
     if (m->rows == table->rows)
         return changed(r);
     RT_TRY(rt_add_origin(table, (rt_origin){m->rows, r->file->path, .first_line = r->number}));
-    if (label != RT_NO_SLOT)
-        RT_TRY(fill_cell(m, rt_slot(table, label), r, (rt_libsvm_pair){0, r->label, r->label}));
+    if (label != RT_NO_COLUMN)
+        RT_TRY(fill_cell(m, rt_column_by_id(table, label), r,
+                         (rt_libsvm_pair){0, r->label, r->label}));
 
     const size_t group = rt_min(rt_side_position(&table->layout, RT_GROUP_SIDE), RT_QID_INDEX);
     rt_libsvm_pair id = {.value = rt_text_of(group == RT_QID_INDEX ? "" : "0")};

@@ -67,7 +67,7 @@ rt_status rt_libsvm_value(rt_cell *cell, const rt_binding *binding, const rt_lib
 {
     *cell = p.value.length ? rt_read_numeral(p.value) : (rt_cell){0};
     if (!cell->traits && p.value.length)
-        *cell = rt_bind_cell(binding, RT_NO_SLOT, p.value, RT_AS_WRITTEN);
+        *cell = rt_bind_cell(binding, RT_NO_COLUMN, p.value, RT_AS_WRITTEN);
     if (cell->traits & RT_OVERFLOWS)
         return rt_libsvm_refuse(r, p.word,
                                 "is beyond the range of float64; write inf for infinity");

@@ -58,9 +58,9 @@ static void keep_in_place(rt_binding *binding, const slice *s)
 {
     const rt_array *a = &s->array;
     for (size_t position = 0; position < a->columns; position++) {
-        if (s->file->slots[position] == RT_NO_SLOT)
+        if (s->file->column_ids[position] == RT_NO_COLUMN)
             continue;
-        rt_column *column = rt_slot(binding->table, s->file->slots[position]);
+        rt_column *column = rt_column_by_id(binding->table, s->file->column_ids[position]);
         column->type = cell_type_for(a->dtype);
         column->cells = rt_array_cell(a, s->rows.first, position);
         column->stride = (ptrdiff_t)((a->by_column ? 1 : a->columns) * a->dtype.bytes);
@@ -72,9 +72,9 @@ static void copy_column(void *slice_, size_t position, size_t thread)
 {
     (void)thread;
     const slice *s = slice_;
-    if (s->file->slots[position] == RT_NO_SLOT)
+    if (s->file->column_ids[position] == RT_NO_COLUMN)
         return;
-    const rt_column *to = rt_slot(s->binding->table, s->file->slots[position]);
+    const rt_column *to = rt_column_by_id(s->binding->table, s->file->column_ids[position]);
     for (size_t i = 0, row = s->first_row; i < s->rows.count; i++, row++) {
         const double value =
             rt_dtype_value(to->remainders ? (double *)to->remainders + row : NULL, s->array.dtype,
@@ -103,10 +103,10 @@ static rt_status copy_slices(rt_binding *binding, slice *slices)
         has_long_integers |= dtype.kind != 'f' && dtype.bytes == sizeof(int64_t);
     }
     RT_TRY(rt_create_dense_cells(binding, type));
-    for (size_t slot = 0; slot < rt_slot_count(table); slot++) {
-        rt_column *column = rt_slot(table, slot);
+    for (size_t column_id = 0; column_id < rt_column_count(table); column_id++) {
+        rt_column *column = rt_column_by_id(table, column_id);
         column->holds = holds;
-        if (has_long_integers && column->size && rt_wants_exact_integers(binding, slot))
+        if (has_long_integers && column->size && rt_wants_exact_integers(binding, column_id))
             column->remainders = RT_NEW(&binding->cells, double, table->rows);
     }
     RT_TRY(rt_arena_status(&binding->cells));

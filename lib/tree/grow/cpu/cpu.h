@@ -27,6 +27,6 @@ rt_status rt_cpu_add_contributions(double *contributions, const rt_context *cont
                                    const rt_model *model, const rt_table *table);
 
 rt_route_rows rt_route_rows_portable, rt_route_rows_avx2, rt_route_rows_avx512;
-rt_descend_crown rt_descend_crown_portable, rt_descend_crown_avx2, rt_descend_crown_avx512;
+rt_descend_top rt_descend_top_portable, rt_descend_top_avx2, rt_descend_top_avx512;
 
 #endif

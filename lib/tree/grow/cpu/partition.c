@@ -2,7 +2,7 @@
  * and once all are counted, its two sides are copied back to their places. */
 #include "tree/grow/cpu/cpu.h"
 
-enum { CHUNK_ROWS = 8192, PARTITION_STEPS = 4 /* for each row */ };
+enum { CHUNK_ROWS = 8192, PARTITION_COST = 4 /* for each row */ };
 
 typedef struct row_chunk {
     rt_row_split *split;
@@ -78,8 +78,8 @@ rt_status rt_cpu_partition(rt_row_list *list, const rt_context *context, rt_row_
         }
     }
     partition_job job = {list, chunks, rt_tree_kernels_for(context).route_rows};
-    rt_parallel_for_steps(context, (size_t)(end - chunks), PARTITION_STEPS * moved, divide_chunk,
-                          &job);
+    rt_parallel_for_cost(context, (size_t)(end - chunks), PARTITION_COST * moved, divide_chunk,
+                         &job);
 
     for (row_chunk *c = chunks; c < end; c++) {
         c->left_to = c->split->stretch.first + c->split->left_count;
@@ -88,7 +88,7 @@ rt_status rt_cpu_partition(rt_row_list *list, const rt_context *context, rt_row_
     /* A chunk's right side moves up by as many rows as go left from it and from later chunks. */
     for (row_chunk *c = chunks; c < end; c++)
         c->right_to = c->rows.first + (c->split->stretch.first + c->split->left_count - c->left_to);
-    rt_parallel_for_steps(context, (size_t)(end - chunks), PARTITION_STEPS * moved, place_chunk,
-                          &job);
+    rt_parallel_for_cost(context, (size_t)(end - chunks), PARTITION_COST * moved, place_chunk,
+                         &job);
     return RT_OK;
 }

@@ -1,4 +1,4 @@
-/* The outline of an XGBoost model. Each reader returns false at the first thing wrong. */
+/* The common form of an XGBoost model. Each reader returns false at the first thing wrong. */
 #include "tree/io/common_tree.h"
 #include "tree/io/model_json.h"
 
@@ -56,7 +56,7 @@ static bool read_levels(rt_field *field, rt_arena *arena, const json_t *encoding
     return true;
 }
 
-static bool read_features(rt_outline *o, const json_t *learner, const char *count)
+static bool read_features(rt_common_model *o, const json_t *learner, const char *count)
 {
     o->feature_count = strtoull(count, NULL, 10);
     if (o->feature_count == 0 || o->feature_count > RT_MAX_COLUMNS)
@@ -71,7 +71,7 @@ static bool read_features(rt_outline *o, const json_t *learner, const char *coun
     return features;
 }
 
-bool rt_same_xgboost_codes(const rt_outline *a, size_t feature_of_a, const rt_outline *b,
+bool rt_same_xgboost_codes(const rt_common_model *a, size_t feature_of_a, const rt_common_model *b,
                            size_t feature_of_b)
 {
     const rt_levels *levels = a->features[feature_of_a].levels;
@@ -88,7 +88,7 @@ bool rt_same_xgboost_codes(const rt_outline *a, size_t feature_of_a, const rt_ou
 }
 
 /* The text is a list, or before XGBoost 3.1 one number for all outputs. */
-static bool read_base_scores(rt_outline *o, const char *text, const char *classes,
+static bool read_base_scores(rt_common_model *o, const char *text, const char *classes,
                              const char *targets)
 {
     o->outputs = rt_max(rt_max(strtoull(classes, NULL, 10), strtoull(targets, NULL, 10)), 1);
@@ -104,7 +104,7 @@ static bool read_base_scores(rt_outline *o, const char *text, const char *classe
 
 /* ---- Trees ---- */
 
-static bool read_node(rt_outline_node *node, const rt_outline *o, const json_t *json, size_t n,
+static bool read_node(rt_common_node *node, const rt_common_model *o, const json_t *json, size_t n,
                       size_t count)
 {
     node->leaf = json_integer_value(cell(json, "left_children", n)) == -1;
@@ -124,7 +124,7 @@ static bool read_node(rt_outline_node *node, const rt_outline *o, const json_t *
 }
 
 /* Entry `i` of the lists, which hold the codes that go right. `*used` counts the codes so far. */
-static bool read_codes(rt_outline_tree *tree, size_t *used, rt_outline *o, const json_t *json,
+static bool read_codes(rt_common_tree *tree, size_t *used, rt_common_model *o, const json_t *json,
                        size_t i)
 {
     const json_t *all = json_object_get(json, "categories");
@@ -136,7 +136,7 @@ static bool read_codes(rt_outline_tree *tree, size_t *used, rt_outline *o, const
                           json_array_size(all) - count + 1))
         return false;
     *used += count;
-    rt_outline_node *node = &tree->nodes[n];
+    rt_common_node *node = &tree->nodes[n];
     if (node->leaf || !json_integer_value(cell(json, "split_type", n))) /* XGBoost ignores them */
         return true;
     if (node->codes || !(node->codes = RT_NEW(&o->arena, size_t, count)))
@@ -163,17 +163,17 @@ static bool adopt(bool *has_parent, size_t child)
     return allowed;
 }
 
-static bool read_tree(rt_outline_tree *tree, rt_outline *o, const json_t *json)
+static bool read_tree(rt_common_tree *tree, rt_common_model *o, const json_t *json)
 {
     RT_SCOPED rt_arena scratch = {0};
     tree->count = json_array_size(json_object_get(json, "left_children"));
-    tree->nodes = RT_NEW(&o->arena, rt_outline_node, tree->count);
+    tree->nodes = RT_NEW(&o->arena, rt_common_node, tree->count);
     bool *has_parent = RT_NEW(&scratch, bool, tree->count);
     if (!tree->count || !tree->nodes || !has_parent ||
         json_array_size(json_object_get(json, "base_weights")) != tree->count) /* vector leaves */
         return false;
     for (size_t n = 0; n < tree->count; n++) {
-        rt_outline_node *node = &tree->nodes[n];
+        rt_common_node *node = &tree->nodes[n];
         if (!read_node(node, o, json, n, tree->count) ||
             !(node->leaf || (adopt(has_parent, node->yes) && adopt(has_parent, node->no))))
             return false;
@@ -190,16 +190,16 @@ static bool read_tree(rt_outline_tree *tree, rt_outline *o, const json_t *json)
 }
 
 /* A tree's place is its "id". A tree past the end of `weights` has the weight 1. */
-static bool read_trees(rt_outline *o, const json_t *model, const json_t *weights)
+static bool read_trees(rt_common_model *o, const json_t *model, const json_t *weights)
 {
     const json_t *trees = json_object_get(model, "trees");
     o->tree_count = json_array_size(trees);
-    o->trees = RT_NEW(&o->arena, rt_outline_tree, o->tree_count);
+    o->trees = RT_NEW(&o->arena, rt_common_tree, o->tree_count);
     for (size_t i = 0, t = 0; o->trees && i < o->tree_count; i++) {
         const json_t *json = json_array_get(trees, i);
         if (!rt_json_to_index(&t, json_object_get(json, "id"), o->tree_count) || o->trees[t].nodes)
             return false;
-        rt_outline_tree *tree = &o->trees[t];
+        rt_common_tree *tree = &o->trees[t];
         tree->weight = 1;
         if (!read_tree(tree, o, json) ||
             !rt_json_to_index(&tree->output, cell(model, "tree_info", t), o->outputs) ||
@@ -211,7 +211,7 @@ static bool read_trees(rt_outline *o, const json_t *model, const json_t *weights
 
 /* Before XGBoost 2.0 a file lists no `starts`, and its rounds are of equal length. `best` is the
  * text of best_iteration, or NULL. */
-static bool read_rounds(rt_outline *o, const json_t *starts, const char *best)
+static bool read_rounds(rt_common_model *o, const json_t *starts, const char *best)
 {
     const size_t best_round = best ? strtoull(best, NULL, 10) : SIZE_MAX;
     for (size_t t = 0, round = 0, end = 0; t < o->tree_count; t++) {
@@ -230,7 +230,7 @@ static bool read_rounds(rt_outline *o, const json_t *starts, const char *best)
 /* ---- The whole ---- */
 
 /* The objective has a count of classes of its own, by which it groups the margins. */
-static bool objective_fits(const rt_outline *o, json_t *learner)
+static bool objective_fits(const rt_common_model *o, json_t *learner)
 {
     const char *classes = NULL;
     return json_unpack(learner, "{s{s{ss}}}", "objective", "softmax_multiclass_param", "num_class",
@@ -239,7 +239,7 @@ static bool objective_fits(const rt_outline *o, json_t *learner)
 }
 
 /* DART's weights are beside a nested gbtree, or from XGBoost 3.4 on in the model itself. */
-static bool read_booster(rt_outline *o, json_t *booster, json_t *learner, const char *features)
+static bool read_booster(rt_common_model *o, json_t *booster, json_t *learner, const char *features)
 {
     const char *kind = "", *parallel = "1", *best = NULL;
     json_t *model = NULL, *weights = json_object_get(booster, "weight_drop");
@@ -257,7 +257,7 @@ static bool read_booster(rt_outline *o, json_t *booster, json_t *learner, const 
            read_rounds(o, json_object_get(model, "iteration_indptr"), best);
 }
 
-static bool read_model(rt_outline *o, json_t *learner)
+static bool read_model(rt_common_model *o, json_t *learner)
 {
     const char *base = "", *classes = "", *targets = "1", *features = "";
     json_t *booster = NULL;
@@ -269,12 +269,13 @@ static bool read_model(rt_outline *o, json_t *learner)
            read_booster(o, booster, learner, features);
 }
 
-rt_status rt_outline_xgboost(rt_outline *outline, const json_t *document, const char *path)
+rt_status rt_common_model_of_xgboost(rt_common_model *form, const json_t *document,
+                                     const char *path)
 {
-    outline->of_xgboost = true;
-    if (read_model(outline, json_object_get(document, "learner")))
+    form->of_xgboost = true;
+    if (read_model(form, json_object_get(document, "learner")))
         return RT_OK;
-    RT_TRY(rt_arena_status(&outline->arena));
+    RT_TRY(rt_arena_status(&form->arena));
     return RT_FAIL(
         RT_ERROR_DATA,
         "%s is damaged, or is not a gbtree or dart model with one value in each leaf; no other "

@@ -19,6 +19,6 @@ RT_INLINE bytes if_equal(bytes a, bytes b, bytes then, bytes otherwise)
     return otherwise ^ ((a == b) & (then ^ otherwise));
 }
 
-#define DESCENT rt_descend_crown_portable
+#define DESCENT rt_descend_top_portable
 #define DESCENT_TARGET
 #include "tree/predict/cpu/descent.h"

@@ -1,4 +1,4 @@
-/* An rt_descend_crown called DESCENT, with the attributes DESCENT_TARGET. The file that includes
+/* An rt_descend_top called DESCENT, with the attributes DESCENT_TARGET. The file that includes
  * this defines the vector type `bytes`, and three functions of it:
  *
  *     spread(word)                     the word's four bytes, over and over
@@ -9,11 +9,11 @@
 /* The choice between two exits, or between two choices, that a fork's split makes. */
 #define CHOOSE(split, left, right) if_above(ranks[split][v], last_left[split], right, left)
 
-DESCENT_TARGET void DESCENT(uint8_t *places_, const rt_crown *crown, const int8_t *lines)
+DESCENT_TARGET void DESCENT(uint8_t *places_, const rt_tree_top *top, const int8_t *lines)
 {
     bytes *places = memset(places_, 0, RT_MAX_TILE_ROWS);
-    for (size_t f = 0; f < crown->fork_count; f++) {
-        const rt_fork *fork = &crown->forks[f];
+    for (size_t f = 0; f < top->fork_count; f++) {
+        const rt_fork *fork = &top->forks[f];
         const bytes *ranks[RT_FORK_SPLITS];
         bytes last_left[RT_FORK_SPLITS], exits[RT_FORK_EXITS];
         for (size_t s = 0; s < RT_FORK_SPLITS; s++) {

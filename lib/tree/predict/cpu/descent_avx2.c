@@ -21,7 +21,7 @@ RT_TARGET_AVX2 RT_INLINE bytes if_equal(bytes a, bytes b, bytes then, bytes othe
     return _mm256_blendv_epi8(otherwise, then, _mm256_cmpeq_epi8(a, b));
 }
 
-#define DESCENT rt_descend_crown_avx2
+#define DESCENT rt_descend_top_avx2
 #define DESCENT_TARGET RT_TARGET_AVX2
 #include "tree/predict/cpu/descent.h"
 #endif

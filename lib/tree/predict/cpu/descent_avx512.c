@@ -21,7 +21,7 @@ RT_TARGET_AVX512 RT_INLINE bytes if_equal(bytes a, bytes b, bytes then, bytes ot
     return _mm512_mask_blend_epi8(_mm512_cmpeq_epi8_mask(a, b), otherwise, then);
 }
 
-#define DESCENT rt_descend_crown_avx512
+#define DESCENT rt_descend_top_avx512
 #define DESCENT_TARGET RT_TARGET_AVX512
 #include "tree/predict/cpu/descent.h"
 #endif

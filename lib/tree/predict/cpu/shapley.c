@@ -112,8 +112,8 @@ static void explain_tile(void *tile_, size_t item, size_t thread)
     for (size_t t = 0; t < rt_model_trees(model); t++) {
         w.nodes = model->trees[t].nodes;
         for (w.row = 0; w.row < tile.rows.count && !rt_is_cancelled(job->context); w.row++) {
-            const size_t slot = (tile.rows.first + w.row) * model->outputs + t % model->outputs;
-            w.credits = job->contributions + slot * (features + 1);
+            const size_t margin = (tile.rows.first + w.row) * model->outputs + t % model->outputs;
+            w.credits = job->contributions + margin * (features + 1);
             visit(&w, 0, root);
         }
     }

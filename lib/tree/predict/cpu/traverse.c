@@ -1,5 +1,5 @@
-/* Prediction. A tile goes down each tree's crown at once (crowns.h), and down the rest a level at a
- * time, so that many rows' loads are in flight together. A few rows just walk. */
+/* Prediction. A tile goes down each tree's top at once (tree_tops.h), and down the rest a level at
+ * a time, so that many rows' loads are in flight together. A few rows just walk. */
 #include "tree/grow/cpu/cpu.h"
 #include "tree/predict/cpu/tree_tops.h"
 
@@ -10,8 +10,8 @@ typedef struct traverse_job {
     size_t tree_count, outputs, rows;
     double *margins;  /* to add to, */
     uint32_t *leaves; /* or else to fill */
-    rt_crowns crowns;
-    rt_descend_crown *descend_crown;
+    rt_tree_tops tops;
+    rt_descend_top *descend_top;
 } traverse_job;
 
 /* Those that a tree adds to. */
@@ -59,13 +59,13 @@ static void walk_tile(const traverse_job *job, size_t t, const rt_tile *tile, ui
 
 RT_INLINE void descend(const traverse_job *job, size_t t, const rt_tile *tile, const int8_t *lines)
 {
-    const rt_crown *crown = &job->crowns.of_tree[t];
+    const rt_tree_top *top = &job->tops.of_tree[t];
     const rt_range rows = tile->rows;
     _Alignas(RT_CACHE_LINE) uint8_t places[RT_MAX_TILE_ROWS];
-    job->descend_crown(places, crown, lines);
-    if (job->margins && !crown->levels_left) {
+    job->descend_top(places, top, lines);
+    if (job->margins && !top->depth_left) {
         double *restrict margins = margins_of(job, t, rows);
-        const double *restrict leaves = crown->leaves;
+        const double *restrict leaves = top->leaves;
         int32_t wide[RT_MAX_TILE_ROWS]; /* bytes would not vectorise as indices */
         for (size_t i = 0; i < RT_MAX_TILE_ROWS; i++)
             wide[i] = places[i];
@@ -75,8 +75,8 @@ RT_INLINE void descend(const traverse_job *job, size_t t, const rt_tile *tile, c
     }
     uint32_t at[RT_MAX_TILE_ROWS];
     for (size_t i = 0; i < rows.count; i++)
-        at[i] = crown->nodes[places[i]];
-    walk_tile(job, t, tile, at, crown->levels_left);
+        at[i] = top->nodes[places[i]];
+    walk_tile(job, t, tile, at, top->depth_left);
 }
 
 RT_INLINE void traverse_tile(void *tile_, size_t item, size_t thread)
@@ -84,7 +84,7 @@ RT_INLINE void traverse_tile(void *tile_, size_t item, size_t thread)
     (void)item;
     const rt_tile *tile = tile_;
     const traverse_job *job = tile->job;
-    const int8_t *lines = job->crowns.of_tree ? rt_rank_tile(&job->crowns, tile, thread) : NULL;
+    const int8_t *lines = job->tops.of_tree ? rt_rank_tile(&job->tops, tile, thread) : NULL;
     for (size_t t = 0; t < job->tree_count; t++) {
         rt_tile_prefetch(tile, job->tree_count, t);
         if (lines)
@@ -103,8 +103,8 @@ static rt_status traverse(traverse_job job, const rt_context *context, const rt_
         return RT_OK;
     }
     RT_SCOPED rt_arena scratch = {0};
-    job.descend_crown = rt_host_tree_kernels(context).descend_crown;
-    RT_TRY(rt_crowns_prepare(&job.crowns, &scratch, context, table, job.trees, job.tree_count));
+    job.descend_top = rt_host_tree_kernels(context).descend_top;
+    RT_TRY(rt_tree_tops_prepare(&job.tops, &scratch, context, table, job.trees, job.tree_count));
     return rt_for_each_tile(context, table, job.trees, job.tree_count,
                             traverse_tile_for[context->execution.isa], &job);
 }

@@ -4,17 +4,17 @@
 
 #include <limits.h>
 
-/* Rough times, in steps of one row down one level. */
-enum { PREPARING_A_SPLIT = 24, A_FORK_OF_A_TILE = 8, RANKS_IN_A_STEP = 2 };
+/* Rough times, in moves of one row from a node to its child. */
+enum { PREPARING_A_SPLIT = 24, A_FORK_OF_A_TILE = 8, RANKS_IN_A_MOVE = 2 };
 
-/* A split of some crown. */
+/* A split of some tree top. */
 typedef struct listed_split {
     const rt_node *node;
-    size_t fork, slot;
+    size_t fork, member;
     size_t ruler, rank;
 } listed_split;
 
-/* The splits and the forks of all crowns, end to end. */
+/* The splits and the forks of all tree tops, end to end. */
 typedef struct split_list {
     listed_split *at;
     size_t count;
@@ -22,7 +22,7 @@ typedef struct split_list {
     size_t fork_count;
 } split_list;
 
-/* ---- Cutting crowns ---- */
+/* ---- Cutting tree tops ---- */
 
 /* A node that some rows have come to. The rest is unused unless it `exists`. */
 typedef struct reached {
@@ -34,8 +34,8 @@ typedef struct reached {
 typedef struct cutting {
     const rt_tree *tree;
     split_list *list;
-    size_t splits; /* of this crown */
-    reached queue[2 * RT_CROWN_SPLITS + 1];
+    size_t splits; /* of this tree top */
+    reached queue[2 * RT_TOP_SPLITS + 1];
     size_t queued;
 } cutting;
 
@@ -46,12 +46,12 @@ static uint32_t in_each_byte(int value)
 
 static bool may_split(const cutting *c, reached r)
 {
-    return r.exists && c->splits < RT_CROWN_SPLITS && !rt_is_leaf(c->tree->nodes, r.node) &&
+    return r.exists && c->splits < RT_TOP_SPLITS && !rt_is_leaf(c->tree->nodes, r.node) &&
            !c->tree->nodes[r.node].apart;
 }
 
 /* Queues the fork's exits. Its splits' lines and ranks are left open. */
-static void add_fork(cutting *c, reached top, size_t levels)
+static void add_fork(cutting *c, reached top, size_t depths)
 {
     split_list *list = c->list;
     rt_fork *fork = &list->forks[list->fork_count];
@@ -59,12 +59,13 @@ static void add_fork(cutting *c, reached top, size_t levels)
     for (size_t s = 0; s < RT_FORK_SPLITS; s++) {
         fork->last_left[s] = in_each_byte(INT8_MAX);
         heap[2 * s + 1] = heap[s];
-        const size_t wanted_splits = ((size_t)1 << levels) - 1;
+        const size_t wanted_splits = ((size_t)1 << depths) - 1;
         if (s >= wanted_splits || !may_split(c, heap[s]))
             continue;
         const rt_node *node = &c->tree->nodes[heap[s].node];
         const uint8_t depth = (uint8_t)(heap[s].depth + 1);
-        list->at[list->count++] = (listed_split){.node = node, .fork = list->fork_count, .slot = s};
+        list->at[list->count++] =
+            (listed_split){.node = node, .fork = list->fork_count, .member = s};
         heap[2 * s + 1] = (reached){node->left, heap[s].place, depth, true};
         heap[2 * s + 2] = (reached){node->left + 1, (uint8_t)++c->splits, depth, true};
     }
@@ -77,34 +78,34 @@ static void add_fork(cutting *c, reached top, size_t levels)
     list->fork_count++;
 }
 
-/* Most splits are in the last levels, so those get whole forks, and the first takes what remains.
+/* Most splits are at the last depths, so those get whole forks, and the first takes what remains.
  */
-static void cut_crown(rt_crown *crown, split_list *list, const rt_tree *tree)
+static void cut_top(rt_tree_top *top, split_list *list, const rt_tree *tree)
 {
     const size_t full_depth = rt_min(tree->depth, CHAR_BIT), earlier_forks = list->fork_count;
     cutting c = {.tree = tree, .list = list, .queue[0].exists = true, .queued = 1};
     for (size_t q = 0; q < c.queued; q++) {
         const reached r = c.queue[q];
         if (may_split(&c, r)) {
-            add_fork(&c, r, q ? RT_FORK_LEVELS : (full_depth - 1) % RT_FORK_LEVELS + 1);
+            add_fork(&c, r, q ? RT_FORK_DEPTH : (full_depth - 1) % RT_FORK_DEPTH + 1);
             continue;
         }
-        crown->nodes[r.place] = r.node;
-        crown->leaves[r.place] = tree->nodes[r.node].leaf;
+        top->nodes[r.place] = r.node;
+        top->leaves[r.place] = tree->nodes[r.node].leaf;
         if (!rt_is_leaf(tree->nodes, r.node))
-            crown->levels_left = rt_max(crown->levels_left, tree->depth - r.depth);
+            top->depth_left = rt_max(top->depth_left, tree->depth - r.depth);
     }
-    crown->fork_count = list->fork_count - earlier_forks;
+    top->fork_count = list->fork_count - earlier_forks;
 }
 
 static size_t most_splits(const rt_tree *tree)
 {
-    return rt_min(tree->count / 2, RT_CROWN_SPLITS);
+    return rt_min(tree->count / 2, RT_TOP_SPLITS);
 }
 
 /* `room` is for the most splits of all trees. */
-static rt_status cut_crowns(rt_crown *crowns, split_list *list, rt_arena *arena,
-                            const rt_tree *trees, size_t tree_count, size_t room)
+static rt_status cut_tops(rt_tree_top *tops, split_list *list, rt_arena *arena,
+                          const rt_tree *trees, size_t tree_count, size_t room)
 {
     *list = (split_list){.at = RT_NEW(arena, listed_split, room)};
     uint32_t *nodes = RT_NEW(arena, uint32_t, room + tree_count);
@@ -112,19 +113,19 @@ static rt_status cut_crowns(rt_crown *crowns, split_list *list, rt_arena *arena,
     RT_TRY(rt_arena_status(arena));
     for (size_t t = 0; t < tree_count; t++) {
         RT_TRY(RT_RESERVE(arena, list->forks, list->fork_count + most_splits(&trees[t])));
-        crowns[t] =
-            (rt_crown){.nodes = nodes + list->count + t, .leaves = leaves + list->count + t};
-        cut_crown(&crowns[t], list, &trees[t]);
+        tops[t] =
+            (rt_tree_top){.nodes = nodes + list->count + t, .leaves = leaves + list->count + t};
+        cut_top(&tops[t], list, &trees[t]);
     }
-    for (size_t t = 0, first = 0; t < tree_count; first += crowns[t++].fork_count)
-        crowns[t].forks = list->forks + first;
+    for (size_t t = 0, first = 0; t < tree_count; first += tops[t++].fork_count)
+        tops[t].forks = list->forks + first;
     return RT_OK;
 }
 
 /* ---- Rulers ---- */
 
 /* Takes the splits by rising threshold, and gives each its ruler and its rank there. */
-static rt_status assign_rulers(rt_crowns *crowns, rt_arena *arena, const split_list *list,
+static rt_status assign_rulers(rt_tree_tops *tops, rt_arena *arena, const split_list *list,
                                size_t features)
 {
     RT_SCOPED rt_arena scratch = {0};
@@ -149,84 +150,84 @@ static rt_status assign_rulers(rt_crowns *crowns, rt_arena *arena, const split_l
         const rt_node *node = split->node;
         struct latest *own = &latest[node->feature];
         const bool is_new = !own->exists || own->key != sorted->keys[i];
-        if (!own->exists || (is_new && crowns->rulers[own->ruler].count == RT_RULER_THRESHOLDS)) {
-            RT_TRY(RT_RESERVE(arena, crowns->rulers, crowns->ruler_count + 1));
-            own->ruler = crowns->ruler_count++;
-            crowns->rulers[own->ruler].feature = node->feature;
+        if (!own->exists || (is_new && tops->rulers[own->ruler].count == RT_RULER_THRESHOLDS)) {
+            RT_TRY(RT_RESERVE(arena, tops->rulers, tops->ruler_count + 1));
+            own->ruler = tops->ruler_count++;
+            tops->rulers[own->ruler].feature = node->feature;
         }
         *own = (struct latest){sorted->keys[i], own->ruler, true};
-        crowns->rulers[own->ruler].count += is_new;
+        tops->rulers[own->ruler].count += is_new;
         split->ruler = own->ruler;
-        split->rank = crowns->rulers[own->ruler].count - 1;
+        split->rank = tops->rulers[own->ruler].count - 1;
     }
     return RT_OK;
 }
 
-static rt_status mark_rulers(rt_crowns *crowns, rt_arena *arena, const split_list *list,
+static rt_status mark_rulers(rt_tree_tops *tops, rt_arena *arena, const split_list *list,
                              size_t rows)
 {
-    double **thresholds = RT_NEW(arena, double *, crowns->ruler_count);
+    double **thresholds = RT_NEW(arena, double *, tops->ruler_count);
     RT_TRY(rt_arena_status(arena));
-    for (size_t r = 0; r < crowns->ruler_count; r++)
-        thresholds[r] = rt_new_thresholds(arena, crowns->rulers[r].count);
+    for (size_t r = 0; r < tops->ruler_count; r++)
+        thresholds[r] = rt_new_thresholds(arena, tops->rulers[r].count);
     RT_TRY(rt_arena_status(arena));
     for (const listed_split *s = list->at; s < list->at + list->count; s++) {
         thresholds[s->ruler][s->rank] = s->node->threshold;
-        list->forks[s->fork].lines[s->slot] = (uint32_t)(2 * s->ruler + s->node->missing_left);
-        list->forks[s->fork].last_left[s->slot] = in_each_byte(INT8_MIN + (int)s->rank);
+        list->forks[s->fork].lines[s->member] = (uint32_t)(2 * s->ruler + s->node->missing_left);
+        list->forks[s->fork].last_left[s->member] = in_each_byte(INT8_MIN + (int)s->rank);
     }
-    for (size_t r = 0; r < crowns->ruler_count; r++) {
-        rt_ruler *ruler = &crowns->rulers[r];
-        const size_t slots = rt_search_slots(ruler->count, rows);
-        uint16_t *table = RT_NEW(arena, uint16_t, slots);
+    for (size_t r = 0; r < tops->ruler_count; r++) {
+        rt_ruler *ruler = &tops->rulers[r];
+        const size_t buckets = rt_search_buckets(ruler->count, rows);
+        uint16_t *table = RT_NEW(arena, uint16_t, buckets);
         RT_TRY(rt_arena_status(arena));
-        ruler->search = rt_search_of(thresholds[r], ruler->count, table, slots);
+        ruler->search = rt_search_of(thresholds[r], ruler->count, table, buckets);
     }
     return RT_OK;
 }
 
-/* ---- Crowns or walks ---- */
+/* ---- Tree tops or walks ---- */
 
-/* Before any work: whether there are enough rows for the splits, and enough levels for the
+/* Before any work: whether there are enough rows for the splits, and enough depth for the
  * features, of which perhaps half are used. */
-static bool may_pay(const rt_table *table, size_t splits, size_t levels)
+static bool may_pay(const rt_table *table, size_t splits, size_t depths)
 {
-    return table->rows * levels >= splits * PREPARING_A_SPLIT &&
-           levels >= rt_min(splits, table->feature_count) / 2 / RANKS_IN_A_STEP;
+    return table->rows * depths >= splits * PREPARING_A_SPLIT &&
+           depths >= rt_min(splits, table->feature_count) / 2 / RANKS_IN_A_MOVE;
 }
 
-/* Whether a row's ranks and forks take less time than walking the levels that they replace. */
-static bool pays(size_t rulers, size_t forks, size_t levels_replaced)
+/* Whether a row's ranks and forks take less time than walking the nodes that they replace. */
+static bool pays(size_t rulers, size_t forks, size_t depth_replaced)
 {
-    return rulers / RANKS_IN_A_STEP + forks * A_FORK_OF_A_TILE / rt_tile_rows(rulers) <
-           levels_replaced;
+    return rulers / RANKS_IN_A_MOVE + forks * A_FORK_OF_A_TILE / rt_tile_rows(rulers) <
+           depth_replaced;
 }
 
-rt_status rt_crowns_prepare(rt_crowns *crowns, rt_arena *arena, const rt_context *context,
-                            const rt_table *table, const rt_tree *trees, size_t tree_count)
+rt_status rt_tree_tops_prepare(rt_tree_tops *tops, rt_arena *arena, const rt_context *context,
+                               const rt_table *table, const rt_tree *trees, size_t tree_count)
 {
-    *crowns = (rt_crowns){0};
-    size_t splits = 0, levels = 0, levels_left = 0;
+    *tops = (rt_tree_tops){0};
+    size_t splits = 0, depths = 0, depth_left = 0;
     for (size_t t = 0; t < tree_count; t++) {
         splits += most_splits(&trees[t]);
-        levels += trees[t].depth;
+        depths += trees[t].depth;
     }
-    if (!may_pay(table, splits, levels))
+    if (!may_pay(table, splits, depths))
         return RT_OK;
 
-    rt_crown *of_tree = RT_NEW(arena, rt_crown, tree_count);
+    rt_tree_top *of_tree = RT_NEW(arena, rt_tree_top, tree_count);
     RT_TRY(rt_arena_status(arena));
     split_list list;
-    RT_TRY(cut_crowns(of_tree, &list, arena, trees, tree_count, splits));
-    RT_TRY(assign_rulers(crowns, arena, &list, table->feature_count));
+    RT_TRY(cut_tops(of_tree, &list, arena, trees, tree_count, splits));
+    RT_TRY(assign_rulers(tops, arena, &list, table->feature_count));
     for (size_t t = 0; t < tree_count; t++)
-        levels_left += of_tree[t].levels_left;
-    if (!pays(crowns->ruler_count, list.fork_count, levels - levels_left))
+        depth_left += of_tree[t].depth_left;
+    if (!pays(tops->ruler_count, list.fork_count, depths - depth_left))
         return RT_OK;
 
-    RT_TRY(mark_rulers(crowns, arena, &list, table->rows));
-    crowns->lines =
-        RT_NEW(arena, int8_t, rt_threads(context) * crowns->ruler_count * 2 * RT_MAX_TILE_ROWS);
-    crowns->of_tree = of_tree;
+    RT_TRY(mark_rulers(tops, arena, &list, table->rows));
+    tops->lines =
+        RT_NEW(arena, int8_t, rt_threads(context) * tops->ruler_count * 2 * RT_MAX_TILE_ROWS);
+    tops->of_tree = of_tree;
     return rt_arena_status(arena);
 }

@@ -1,6 +1,6 @@
 /* The tops of trees, in a form that takes a whole tile down them in vectors of bytes.
  *
- * A walk loads a node and a value for each row and level, and no vector unit speeds that up. Here,
+ * A walk loads a node and a value for each row and depth, and no vector unit speeds that up. Here,
  * each value is first replaced by its rank among its feature's thresholds, which fits a byte, and
  * each row's place in a tree is a byte too. Every split then visits every row. That is many more
  * comparisons, but 32 or 64 go in one instruction, and none waits for a load. */
@@ -10,12 +10,8 @@
 #include "hist/cuts/search.h"
 #include "tree/predict/cpu/tile.h"
 
-enum { RT_CROWN_SPLITS = UINT8_MAX, RT_RULER_THRESHOLDS = UINT8_MAX };
-enum {
-    RT_FORK_LEVELS = 3,
-    RT_FORK_EXITS = 1 << RT_FORK_LEVELS,
-    RT_FORK_SPLITS = RT_FORK_EXITS - 1
-};
+enum { RT_TOP_SPLITS = UINT8_MAX, RT_RULER_THRESHOLDS = UINT8_MAX };
+enum { RT_FORK_DEPTH = 3, RT_FORK_EXITS = 1 << RT_FORK_DEPTH, RT_FORK_SPLITS = RT_FORK_EXITS - 1 };
 
 /* Some consecutive thresholds of a feature. It gives a tile two lines of ranks: in the first,
  * missing values rank highest, and in the second lowest. A line has RT_MAX_TILE_ROWS ranks, which
@@ -25,7 +21,7 @@ typedef struct rt_ruler {
     rt_search search;
 } rt_ruler;
 
-/* Three levels of splits, in the order of a heap. It moves the rows at place exits[0] to one of its
+/* Three depths of splits, in the order of a heap. It moves the rows at place exits[0] to one of its
  * exits, so a place passes to the leftmost descendant. A split that the tree lacks sends all rows
  * left. Ranks and places are repeated in each byte of a word, which is quicker to spread. */
 typedef struct rt_fork {
@@ -33,33 +29,33 @@ typedef struct rt_fork {
 } rt_fork;
 
 /* A tree's first numeric splits, down to any that is not numeric. The root's place is 0. */
-typedef struct rt_crown {
+typedef struct rt_tree_top {
     rt_fork *forks; /* each after the one that leads to it */
     size_t fork_count;
     uint32_t *nodes; /* that each place ends at */
     double *leaves;  /* their values */
-    size_t levels_left;
-} rt_crown;
+    size_t depth_left;
+} rt_tree_top;
 
-typedef struct rt_crowns {
-    rt_crown *of_tree; /* NULL if walking is the faster way */
+typedef struct rt_tree_tops {
+    rt_tree_top *of_tree; /* NULL if walking is the faster way */
     rt_ruler *rulers;
     size_t ruler_count;
     int8_t *lines; /* two for each thread and ruler */
-} rt_crowns;
+} rt_tree_tops;
 
-RT_CHECKED rt_status rt_crowns_prepare(rt_crowns *crowns, rt_arena *arena,
-                                       const rt_context *context, const rt_table *table,
-                                       const rt_tree *trees, size_t tree_count);
+RT_CHECKED rt_status rt_tree_tops_prepare(rt_tree_tops *tops, rt_arena *arena,
+                                          const rt_context *context, const rt_table *table,
+                                          const rt_tree *trees, size_t tree_count);
 
 /* Returns the thread's lines. */
-RT_INLINE const int8_t *rt_rank_tile(const rt_crowns *crowns, const rt_tile *tile, size_t thread)
+RT_INLINE const int8_t *rt_rank_tile(const rt_tree_tops *tops, const rt_tile *tile, size_t thread)
 {
     enum { MISSING = RT_RULER_THRESHOLDS + 1 }; /* its low byte is 0 */
-    int8_t *lines = crowns->lines + thread * crowns->ruler_count * 2 * RT_MAX_TILE_ROWS;
+    int8_t *lines = tops->lines + thread * tops->ruler_count * 2 * RT_MAX_TILE_ROWS;
     const size_t count = tile->rows.count;
-    for (size_t r = 0; r < crowns->ruler_count; r++) {
-        const rt_ruler *ruler = &crowns->rulers[r];
+    for (size_t r = 0; r < tops->ruler_count; r++) {
+        const rt_ruler *ruler = &tops->rulers[r];
         uint32_t below[RT_MAX_TILE_ROWS];
         rt_count_below(below, &ruler->search, tile->values + tile->start_of[ruler->feature], count,
                        MISSING);
