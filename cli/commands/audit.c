@@ -1,7 +1,7 @@
 #include "commands/audit.h"
 
+#include "runtime/phrase.h"
 #include "support/report.h"
-#include "table/columns/phrase.h"
 #include "table/text/number.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "command.h"
 #include "runtime/loops.h"
+#include "runtime/phrase.h"
 #include "support/report.h"
-#include "table/columns/phrase.h"
 #include "table/text/number.h"
 #include "tree/io/settings_json.h"
 

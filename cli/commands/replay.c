@@ -1,7 +1,7 @@
 #include "runtime/loops.h"
+#include "runtime/phrase.h"
 #include "support/record.h"
 #include "support/report.h"
-#include "table/columns/phrase.h"
 #include "tree/io/json_text.h"
 #include "tree/settings/settings.h"
 

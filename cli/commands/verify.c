@@ -155,7 +155,8 @@ static const char *obstacle_to(const control *c, const request *r, const rt_mode
 {
     if (!strcmp(c->guarantee, "sampling") && is_set_to(r->settings, "subsample", "1"))
         return "no rows are sampled; set --subsample below 1";
-    if (c->exposure.in_new_process && !rt_calls_exp(rt_objective_of(blank)))
+    if (c->exposure.in_new_process && rt_objective_of(blank)->link == RT_LINK_IDENTITY &&
+        !rt_objective_of(blank)->ranks)
         return "this objective calls neither exp nor log";
     if (c->exposure.in_new_process && !can_hide_fma(r))
         return "it needs regular files, and glibc on a processor with FMA";

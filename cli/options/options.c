@@ -1,7 +1,7 @@
 /* From the words of a command line to a request. */
 #include "options/option_list.h"
 #include "reprosum/cuda/geometry.h"
-#include "table/columns/phrase.h"
+#include "runtime/phrase.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The values of options: counts, numbers and choices. */
 #include "command.h"
-#include "table/columns/phrase.h"
+#include "runtime/phrase.h"
 #include "table/text/number.h"
 
 #include <ctype.h>

@@ -1,5 +1,5 @@
 #include "bench.h"
-#include "tree/grow/route.h"
+#include "tree/grow/kernels.h"
 
 /* A level of a tree whose every node halves its rows, on a feature of its own. */
 enum { FEATURES = 28, ROWS = 1000000, LEVEL = 4, NODES = 1 << LEVEL, MIDDLE_BIN = 127 };
@@ -15,7 +15,7 @@ static void partition(void *job_)
 {
     job *j = job_;
     memcpy(j->list.rows.host, j->before, ROWS * sizeof *j->before);
-    must(rt_tree_kernels_for(j->context).partition(&j->list, j->context, j->splits, NODES));
+    must(rt_grow_kernels_for(j->context).partition(&j->list, j->context, j->splits, NODES));
 }
 
 static void deal_rows(job *j, const rt_matrix *matrix)
@@ -57,7 +57,7 @@ void bench_partition(void)
         j.context = bench_context((rt_execution){.isa = isa});
         j.list = (rt_row_list){.count = ROWS, .spare = host_array(ROWS, sizeof(uint32_t))};
         must(RT_NEW_MIRROR(j.list.rows, &j.list.arena, j.context, ROWS));
-        must(rt_tree_kernels_for(j.context).prepare_list(&j.list, j.context, NODES, 0));
+        must(rt_grow_kernels_for(j.context).prepare_list(&j.list, j.context, NODES, 0));
         partition(&j);
         for (size_t node = 0; node < NODES; node++)
             check_node(&j, &j.splits[node]);

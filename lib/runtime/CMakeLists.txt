@@ -1,11 +1,12 @@
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)
 
 add_layer(reprotree_runtime
-  SOURCES arena.c context.c error.c escape.c file.c host_state.c message.c output.c
+  SOURCES arena.c context.c error.c escape.c file.c host_state.c message.c output.c phrase.c
           threads/parallel.c threads/thread_pool.c threads/topology.c
           device/device.c device/isa.c
           collective/agree.c collective/collective.c collective/packet.c collective/shards.c
           collective/texts.c
+          execution/create.c
   CUDA device/cuda/calls.cu device/cuda/copies.cu
   USES reprosum
   LINKS PkgConfig::hwloc OpenMP::OpenMP_C Threads::Threads)

@@ -4,7 +4,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 add_layer(reprotree_table
   SOURCES text/captions.c text/cell.c text/number.cpp text/text.c text/time.c
-          columns/dictionary.c columns/groups.c columns/levels.c columns/phrase.c columns/table.c
+          columns/cite.c columns/dictionary.c columns/groups.c columns/levels.c columns/table.c
           columns/take.c columns/tally.c
           schema/missing.c schema/names.c schema/schema.c
           binding/binding.c binding/categories.c binding/census.c binding/columns.c binding/find.c

@@ -4,28 +4,29 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_layer(reprotree_tree
-  SOURCES objectives/metrics.c
-          settings/setting_table.c settings/settings.c
+  SOURCES objectives/metrics.c objectives/objectives.c
+          settings/setting_table.c settings/settings.c settings/suitability.c
           model/constraints.c model/digest.c model/fingerprint.c model/model.c model/vocabulary.c
           data/dataset.c data/mean.c data/row_exchange.c data/row_quantiles.c data/synthetic.c
           inputs/colouring.c inputs/column_order.c inputs/counted.c inputs/identity.c
           inputs/inputs.c inputs/level_scores.c inputs/table_hash.c
           loss/callbacks.c loss/noise.c loss/queries.c loss/task.c loss/cpu/gradients.c
           metrics/auc.c metrics/measure.c
-          predict/explain.c predict/predict.c predict/quadrature.c predict/cpu/descent.c
-          predict/cpu/descent_avx2.c predict/cpu/descent_avx512.c predict/cpu/shapley.c
-          predict/cpu/tile.c predict/cpu/traverse.c predict/cpu/tree_tops.c
+          predict/explain.c predict/kernels.c predict/margins.c predict/predict.c
+          predict/quadrature.c predict/cpu/descent.c predict/cpu/descent_avx2.c
+          predict/cpu/descent_avx512.c predict/cpu/shapley.c predict/cpu/tile.c
+          predict/cpu/traverse.c predict/cpu/tree_tops.c
           grow/grower.c grow/input_splits.c grow/kernels.c grow/pool.c grow/refit.c grow/sampling.c
           grow/steps.c grow/cpu/draw.c grow/cpu/leaves.c grow/cpu/partition.c grow/cpu/route.c
           grow/cpu/route_avx2.c grow/cpu/route_avx512.c
-          train/agreement.c train/stop_vote.c train/stopping.c train/trainer.c
+          train/agreement.c train/prepare.c train/stop_vote.c train/stopping.c train/trainer.c
           io/common_tree.c io/draw_tree.c io/json_text.c io/model_json.c io/model_load.c
           io/model_save.c io/xgboost/check.c io/xgboost/export.c io/xgboost/levels.c
           io/xgboost/load.c io/xgboost/save.c
           check/compare.c
   CUDA loss/cuda/gradients.cu
        predict/cuda/features.cu predict/cuda/predict.cu
-       grow/cuda/kernels.cu grow/cuda/rows.cu
+       grow/cuda/rows.cu
   USES reprotree_split
   LINKS PkgConfig::jansson PkgConfig::libmd)
 target_include_directories(reprotree_tree SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})

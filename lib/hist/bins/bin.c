@@ -1,7 +1,8 @@
 #include "hist/bins/bin_rule.h"
+#include "hist/bins/matrix.h"
 #include "hist/cuts/entries.h"
 #include "hist/cuts/search.h"
-#include "hist/histograms/cpu/cpu.h"
+#include "runtime/device/isa.h"
 
 #include <math.h>
 
@@ -175,7 +176,7 @@ static void transpose_panel(void *job, size_t item, size_t thread)
     }
 }
 
-rt_status rt_cpu_bin(rt_matrix *matrix, const rt_context *context, const rt_table *table)
+rt_status rt_bin_table(rt_matrix *matrix, const rt_context *context, const rt_table *table)
 {
     RT_SCOPED rt_arena scratch = {0};
     bin_job job = {.matrix = matrix, .table = table};

@@ -1,5 +1,5 @@
 /* The layout of the binned matrix. It shows in no result, so each rank chooses its own. */
-#include "hist/histograms/kernels.h"
+#include "hist/bins/matrix.h"
 #include "runtime/host_state.h"
 #include "table/columns/storage.h"
 
@@ -159,7 +159,7 @@ rt_status rt_matrix_create(rt_matrix **matrix, const rt_context *context, const 
     RT_TRY(lay_out_columns(&store, made, &arena, table));
     RT_TRY(lay_out_panels(made, &arena));
     point_columns(made, store, table);
-    RT_TRY(rt_hist_kernels_for(context).bin(made, context, table));
+    RT_TRY(rt_bin_table(made, context, table));
     RT_TRY(move_to_device(made, &store, &arena, context));
     point_columns(made, store, table);
     made->arena = rt_arena_take(&arena);

@@ -6,11 +6,11 @@
  *
  * With no more values than bins, all turn out heavy. Such a column, as most sparse ones are, skips
  * the search and has its values listed. */
+#include "hist/cuts/cuts.h"
 #include "hist/cuts/distinct.h"
 #include "hist/cuts/entries.h"
 #include "hist/cuts/search.h"
 #include "hist/cuts/sorted_columns.h"
-#include "hist/histograms/histograms.h"
 #include "runtime/collective/agree.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"

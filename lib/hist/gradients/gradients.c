@@ -1,5 +1,5 @@
+#include "hist/gradients/kernels.h"
 #include "hist/gradients/pair_rule.h"
-#include "hist/histograms/kernels.h"
 #include "runtime/collective/collective.h"
 #include "runtime/host_state.h"
 #include "runtime/sums.h"
@@ -28,7 +28,7 @@ static rt_status settle_rounding(rt_rounding *r, const rt_rounding *given)
 static rt_status prepare(rt_gradients *gradients)
 {
     RT_TRY(RT_NEW_MIRROR(gradients->pairs, &gradients->arena, gradients->context, gradients->rows));
-    return rt_hist_kernels_for(gradients->context).prepare_rounding(gradients);
+    return rt_rounding_kernels_for(gradients->context).prepare_rounding(gradients);
 }
 
 rt_status rt_gradients_create(rt_gradients **gradients, const rt_context *context, size_t rows,
@@ -76,7 +76,7 @@ static rt_status bound_by_largest(rs_bound bounds[2], const rt_gradients *gradie
 {
     const rt_context *context = gradients->context;
     int64_t largest[2];
-    RT_TRY(rt_hist_kernels_for(context).largest(largest, gradients));
+    RT_TRY(rt_rounding_kernels_for(context).largest(largest, gradients));
     RT_TRY(rt_all_reduce(context, largest, 2, RT_MAX_INT64));
     const double rows = (double)gradients->summary.rows;
     for (size_t k = 0; k < 2; k++) {
@@ -95,7 +95,7 @@ static rt_status choose_grids(rt_gradients *gradients)
 {
     const rt_context *context = gradients->context;
     rs_bound bounds[2] = {0};
-    RT_TRY(rt_hist_kernels_for(context).bound(bounds, gradients));
+    RT_TRY(rt_rounding_kernels_for(context).bound(bounds, gradients));
     RT_TRY(rt_all_add(context, bounds, sizeof bounds));
 
     rt_gradient_summary *summary = &gradients->summary;
@@ -149,7 +149,7 @@ rt_status rt_gradients_round(rt_gradients *gradients, const uint8_t *dropped)
         RT_TRY(choose_grids(gradients));
 
     rt_rounded rounded;
-    RT_TRY(rt_hist_kernels_for(context).round(&rounded, gradients, dropped));
+    RT_TRY(rt_rounding_kernels_for(context).round(&rounded, gradients, dropped));
     RT_TRY(add_ranks(&rounded, gradients));
 
     summary->total = rounded.total;

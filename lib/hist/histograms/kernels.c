@@ -3,11 +3,6 @@
 rt_hist_kernels rt_hist_kernels_for(const rt_context *context)
 {
     rt_hist_kernels kernels = {
-        .bin = rt_cpu_bin,
-        .prepare_rounding = rt_cpu_prepare_rounding,
-        .bound = rt_cpu_bound,
-        .largest = rt_cpu_largest,
-        .round = rt_cpu_round,
         .prepare = rt_cpu_prepare,
         .build = rt_cpu_build,
         .subtract = rt_cpu_subtract,

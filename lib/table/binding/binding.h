@@ -104,6 +104,11 @@ typedef rt_status rt_reader(rt_binding *binding, const void *input);
 RT_CHECKED rt_status rt_bind(rt_table **table, const rt_context *context,
                              const rt_read_options *options, rt_reader *read, const void *input);
 
+/* Replaces `*table` by one in `arena` that is bound under the options, unless it is so already
+ * (memory.c). */
+RT_CHECKED rt_status rt_ensure_bound(const rt_table **table, rt_arena *arena,
+                                     const rt_context *context, rt_read_options options);
+
 /* rt_read_cell for any text, under the options. `column_id` may be RT_NO_COLUMN. */
 rt_cell rt_bind_cell(const rt_binding *binding, size_t column_id, rt_text text, rt_reading reading);
 

@@ -121,3 +121,22 @@ rt_status rt_ensure_bound(const rt_table **table, rt_arena *arena, const rt_cont
     rt_arena_merge(arena, &bound->arena);
     return RT_OK;
 }
+
+rt_status rt_table_canonical(rt_table **table, const rt_context *context, const rt_table *source)
+{
+    RT_STANDARD_STATE();
+    RT_SCOPED rt_arena arena = {0};
+    RT_TRY(rt_ensure_bound(&source, &arena, context, (rt_read_options){0}));
+    const rt_table plain = {.rows = source->rows,
+                            .features = source->features,
+                            .feature_count = source->feature_count,
+                            .weight = source->weight};
+    rt_schema schema;
+    rt_table *view = RT_NEW(&arena, rt_table, 1);
+    RT_TRY(rt_abort_on_failure(context,
+                               rt_schema_infer(&schema, &arena, context, &plain, (rt_rarity){0})));
+    RT_TRY(rt_abort_on_failure(context, rt_schema_encode(view, &arena, context, &schema, &plain)));
+    view->arena = rt_arena_take(&arena);
+    *table = view;
+    return RT_OK;
+}

@@ -28,10 +28,6 @@ struct rt_schema {
 /* As a model's file spells them, and then NULL. */
 extern const char *const rt_type_names[];
 
-/* Replaces `*table` by one in `arena` that is bound under the options, unless it is so already. */
-RT_CHECKED rt_status rt_ensure_bound(const rt_table **table, rt_arena *arena,
-                                     const rt_context *context, rt_read_options options);
-
 static inline size_t rt_schema_side_count(const rt_schema *schema)
 {
     return RT_MARGIN_SIDE + schema->base_margin_count;

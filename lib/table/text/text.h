@@ -3,7 +3,7 @@
 #define RT_TABLE_TEXT_TEXT_H
 
 #include "runtime/arena.h"
-#include "table/columns/phrase.h"
+#include "runtime/phrase.h"
 
 #include <string.h>
 #include <strings.h>

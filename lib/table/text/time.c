@@ -4,7 +4,7 @@
 
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
-#include "table/columns/storage.h"
+#include <reprotree/table.h>
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,12 +2,9 @@
 
 #include "runtime/collective/collective.h"
 #include "runtime/threads/parallel.h"
+#include "table/binding/binding.h"
 #include "table/text/number.h"
-#include "tree/grow/kernels.h"
 #include "tree/objectives/ranking_rule.h"
-#include "tree/train/agreement.h"
-
-enum { FILLED_ROWS = 2048 };
 
 void rt_read_weights(double *weights, const rt_table *table, size_t first, size_t count)
 {
@@ -161,29 +158,28 @@ static rt_status unknown_class(const rt_dataset *data, size_t row)
                                  : rt_spell_number(cell).text);
 }
 
-/* What the objective needs, if the label is not that. */
-static const char *label_lacks(rt_objective objective, double y)
+/* What is needed, if the label is not that. */
+static const char *label_lacks(rt_labels needed, double y)
 {
-    if (objective == RT_OBJECTIVE_RANKING)
+    if (needed == RT_RELEVANCE_LABELS)
         return y >= 0 && y <= RT_MOST_RELEVANCE && y == floor(y) ? NULL
                                                                  : "whole numbers from 0 to 31";
-    if (objective == RT_OBJECTIVE_GAMMA)
+    if (needed == RT_POSITIVE_LABELS)
         return y > 0 ? NULL : "numbers above 0 (tweedie takes 0 too)";
     return y >= 0 ? NULL : "numbers of at least 0";
 }
 
-rt_status rt_check_labels(const rt_dataset *data, rt_objective objective)
+rt_status rt_check_labels(const rt_dataset *data, rt_labels needed, const char *by)
 {
-    const bool restricted = rt_has_log_link(objective) || objective == RT_OBJECTIVE_RANKING;
-    for (size_t row = 0; restricted && row < data->table.rows; row++) {
+    for (size_t row = 0; needed != RT_ANY_LABELS && row < data->table.rows; row++) {
         double y;
         rt_column_read(&y, &data->table.label, row, 1);
-        if (label_lacks(objective, y))
+        if (label_lacks(needed, y))
             return RT_FAIL(RT_ERROR_DATA,
                            "%s: the label is %s, and %s needs %s; correct it, or choose another "
                            "objective or metric",
-                           rt_name_label(data, row).text, rt_spell_number(y).text,
-                           rt_objective_name(objective), label_lacks(objective, y));
+                           rt_name_label(data, row).text, rt_spell_number(y).text, by,
+                           label_lacks(needed, y));
     }
     return RT_OK;
 }
@@ -223,74 +219,4 @@ rt_status rt_dataset_open_features(rt_dataset *data, const rt_context *context,
     rt_table features = *table;
     features.label = features.weight = features.group = (rt_column){0};
     return rt_schema_encode(&data->table, &data->arena, context, &model->schema, &features);
-}
-
-typedef struct filling {
-    double *margins;
-    double value;
-} filling;
-
-/* In parallel, as memory is placed near the thread that first touches it. */
-static void fill_block(void *filling_, rt_range block, size_t thread)
-{
-    (void)thread;
-    const filling f = *(const filling *)filling_;
-    for (size_t row = block.first; row < block.first + block.count; row++)
-        f.margins[row] = f.value;
-}
-
-/* A table's own base margins take the place of the model's. */
-static rt_status start_margins(rt_dataset *data, const rt_context *context, const rt_model *model)
-{
-    const rt_table *source = data->source;
-    const size_t rows = data->table.rows, given = rt_table_base_margins(source);
-    if (given != model->outputs && (given || model->schema.base_margin_count))
-        return RT_FAIL(
-            RT_ERROR_DATA,
-            "%s has %zu columns of base margins, and the model needs %zu: one for each output",
-            rt_name_table(source).text, given, model->outputs);
-    for (size_t k = 0; k < model->outputs; k++) {
-        double *margins = data->margins.host + k * rows;
-        if (!given) {
-            rt_parallel_for_blocks(context, rows, FILLED_ROWS, fill_block,
-                                   &(filling){margins, model->base_margins[k]});
-            continue;
-        }
-        rt_column_read(margins, rt_table_base_margin(&data->table, k), 0, rows);
-        for (size_t row = 0; row < rows; row++) {
-            margins[row] += 0.0;
-            if (!isfinite(margins[row]))
-                return RT_FAIL(
-                    RT_ERROR_DATA,
-                    "%s: the base margin is missing or infinite; correct it, or remove the row",
-                    rt_name_cell(source, rt_table_base_margin(source, k), rt_source_row(data, row))
-                        .text);
-        }
-    }
-    return RT_OK;
-}
-
-rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context, const rt_model *model,
-                             size_t rounds)
-{
-    if (!data->margins.host) {
-        RT_TRY(
-            RT_NEW_MIRROR(data->margins, &data->arena, context, data->table.rows * model->outputs));
-        RT_TRY(start_margins(data, context, model));
-        RT_TRY(RT_SEND(context, data->margins));
-    }
-    const rt_range lacking = {data->rounds, rounds - data->rounds};
-    if (lacking.count)
-        RT_TRY(rt_tree_kernels_for(context).add_rounds(data, context, model, lacking));
-    data->rounds = rounds;
-    return RT_OK;
-}
-
-rt_status rt_dataset_load(rt_dataset *data, const rt_context *context, const rt_model *model,
-                          const rt_table *table, size_t rounds)
-{
-    RT_TRY(rt_dataset_open(data, context, model, table, false));
-    RT_TRY(rt_dataset_encode(data, context, &model->schema));
-    RT_TRY(rt_check_labels(data, rt_objective_of(model)));
-    return rt_dataset_predict(data, context, model, rounds);
 }

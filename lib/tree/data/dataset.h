@@ -37,8 +37,8 @@ void rt_dataset_close(rt_dataset *data);
 RT_CHECKED rt_status rt_dataset_encode(rt_dataset *data, const rt_context *context,
                                        const rt_schema *schema);
 
-/* Fails at the first label that an objective cannot take. */
-RT_CHECKED rt_status rt_check_labels(const rt_dataset *data, rt_objective objective);
+/* Fails at the first label that an objective or a metric, which is called `by`, cannot take. */
+RT_CHECKED rt_status rt_check_labels(const rt_dataset *data, rt_labels needed, const char *by);
 
 static inline size_t rt_source_row(const rt_dataset *data, size_t row)
 {
@@ -62,14 +62,6 @@ static inline rt_margins rt_margins_of_output(const rt_dataset *data, size_t out
 
 /* Copies out the host's side of the margins, row after row. */
 void rt_margins_by_row(double *margins, const rt_dataset *data, size_t outputs);
-
-/* Brings the margins on the device up to a number of rounds, whose trees the model has. */
-RT_CHECKED rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context,
-                                        const rt_model *model, size_t rounds);
-
-/* Opens, encodes and predicts. */
-RT_CHECKED rt_status rt_dataset_load(rt_dataset *data, const rt_context *context,
-                                     const rt_model *model, const rt_table *table, size_t rounds);
 
 /* The weights of some rows, which are 1 where the table has none. */
 void rt_read_weights(double *weights, const rt_table *table, size_t first, size_t count);

@@ -28,7 +28,7 @@ static const char *const colours[] = {"amber", "blue",  "coral", "green", "grey"
 
 typedef struct synthesis_job {
     rt_synthesis wanted;
-    rt_objective objective;
+    const rt_objective_info *objective;
     double *cells; /* row after row: the features, the label, the weight and the group */
     size_t columns;
 } synthesis_job;
@@ -83,17 +83,15 @@ static double feature_cell(const rt_synthesis *wanted, uint64_t row, size_t feat
 static double label_cell(const synthesis_job *job, double y)
 {
     const double mean = rs_exp_rule(y / 2);
-    switch (job->objective) {
-    case RT_OBJECTIVE_BINARY:
-    case RT_OBJECTIVE_MULTICLASS:
+    const rt_objective_info *o = job->objective;
+    if (rt_has_classes(o))
         return part_of(y, 2.5, job->wanted.classes);
-    case RT_OBJECTIVE_POISSON:
-        return floor(2 * mean);
-    case RT_OBJECTIVE_GAMMA:
+    switch (o->labels) {
+    case RT_NON_NEGATIVE_LABELS:
+        return o->metric == RT_METRIC_POISSON ? floor(2 * mean) : shorten(fmax(mean - 1, 0));
+    case RT_POSITIVE_LABELS:
         return shorten(mean + 1e-6);
-    case RT_OBJECTIVE_TWEEDIE:
-        return shorten(fmax(mean - 1, 0));
-    case RT_OBJECTIVE_RANKING:
+    case RT_RELEVANCE_LABELS:
         return part_of(y - 2, 3, RELEVANCES);
     default:
         return shorten(y);
@@ -115,8 +113,7 @@ static void fill_row(double *cells, const synthesis_job *job, uint64_t row)
 
     const double y = x[0] * x[1] + fabs(x[2]) - 0.8 + 0.7 * x[3] + (x[4] > 0 ? x[5] : -0.5 * x[4]) +
                      0.3 * (x[6] * x[6] - 1) * x[7] + 0.5 * normal(wanted->seed, row, NOISE);
-    const uint64_t group = row / GROUP_ROWS,
-                   weighed = job->objective == RT_OBJECTIVE_RANKING ? group : row;
+    const uint64_t group = row / GROUP_ROWS, weighed = job->objective->ranks ? group : row;
     cells[wanted->features] = label_cell(job, y);
     cells[wanted->features + 1] =
         rs_exp_rule(wanted->weight_spread * normal(wanted->seed, weighed, WEIGHT));
@@ -160,7 +157,7 @@ static rt_status fill_table(rt_table *table, const rt_context *context, synthesi
         const rt_role role =
             c < wanted->features ? RT_FEATURE : (rt_role)(RT_LABEL + c - wanted->features);
         if ((role == RT_WEIGHT && wanted->weight_spread == 0) ||
-            (role == RT_GROUP && job->objective != RT_OBJECTIVE_RANKING))
+            (role == RT_GROUP && !job->objective->ranks))
             continue;
         rt_column column = {.size = sizeof column,
                             .name = role == RT_LABEL   ? "y"
@@ -175,7 +172,7 @@ static rt_status fill_table(rt_table *table, const rt_context *context, synthesi
             column.level_count = level_count(kind_of(wanted, c));
             column.categorical = column.level_count > 0;
             column.levels = column.categorical ? colours : NULL;
-        } else if (role == RT_LABEL && job->objective == RT_OBJECTIVE_MULTICLASS) {
+        } else if (role == RT_LABEL && job->objective->link == RT_LINK_SOFTMAX) {
             RT_TRY(name_classes(&column, &table->arena, wanted->classes));
         }
         RT_TRY(rt_table_add(table, role, &column));
@@ -194,14 +191,14 @@ static rt_status settle(synthesis_job *job, const rt_synthesis *synthesis)
             RT_ERROR_ARGUMENT,
             "there is no kind of table %s; choose an objective, such as regression or binary",
             rt_quote(name).text);
-    job->objective = (rt_objective)settings.objective;
+    job->objective = rt_objective_in(&settings);
 
     if (!wanted->features)
         wanted->features = RT_SYNTHETIC_FEATURES;
-    if (wanted->classes && job->objective != RT_OBJECTIVE_MULTICLASS)
+    if (wanted->classes && job->objective->link != RT_LINK_SOFTMAX)
         return RT_FAIL(RT_ERROR_ARGUMENT, "only a multiclass table takes a number of classes");
     if (!wanted->classes)
-        wanted->classes = job->objective == RT_OBJECTIVE_MULTICLASS ? USUAL_CLASSES : 2;
+        wanted->classes = job->objective->link == RT_LINK_SOFTMAX ? USUAL_CLASSES : 2;
     if (wanted->features > RT_MAX_COLUMNS - 2 || wanted->classes > RT_MAX_CLASSES)
         return RT_FAIL(RT_ERROR_ARGUMENT, "a synthetic table has at most %d columns and %d classes",
                        RT_MAX_COLUMNS, RT_MAX_CLASSES);

@@ -12,8 +12,8 @@
 #include "split/voting.h"
 #include "tree/grow/frontier.h"
 #include "tree/grow/input_splits.h"
+#include "tree/grow/kernels.h"
 #include "tree/grow/pool.h"
-#include "tree/grow/route.h"
 #include "tree/grow/steps.h"
 
 struct rt_grower {
@@ -22,7 +22,7 @@ struct rt_grower {
     const rt_context *context;
     const rt_settings *settings;
     const rt_matrix *matrix;
-    rt_tree_kernels kernels;
+    rt_grow_kernels kernels;
     rt_row_list list;
     rt_pool pool;
     rt_splitter *splitter;
@@ -80,7 +80,7 @@ rt_status rt_grower_create(rt_grower **grower, const rt_growth_rules *rules,
                      .context = rules->context,
                      .settings = settings,
                      .matrix = matrix,
-                     .kernels = rt_tree_kernels_for(rules->context),
+                     .kernels = rt_grow_kernels_for(rules->context),
                      .list.count = matrix->rows,
                      .frontier.ranked = settings->max_leaves > 0};
     g->flags = RT_NEW(&g->arena, bool, rules->model->schema.feature_count);

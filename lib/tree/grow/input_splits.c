@@ -1,6 +1,7 @@
 #include "tree/grow/input_splits.h"
 
 #include "tree/model/digest.h"
+#include "tree/predict/margins.h"
 
 static bool is_on(const rt_score_split *split, const rt_input *input)
 {

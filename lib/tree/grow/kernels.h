@@ -1,4 +1,4 @@
-/* What a backend provides for boosting. Kernels see one rank's rows. */
+/* What a backend provides for growing a tree. Kernels see one rank's rows. */
 #ifndef RT_TREE_GROW_KERNELS_H
 #define RT_TREE_GROW_KERNELS_H
 
@@ -31,21 +31,8 @@ typedef struct rt_leaf_rows {
  * order, and counts the latter. */
 typedef size_t rt_route_rows(uint32_t *left, uint32_t *rows, size_t count, const rt_route *route);
 
-/* Finds where each of a tile's rows leaves a tree top, given their ranks (cpu/tree_tops.h). It
- * fills a whole tile's places, however few the rows. Both arrays start on a cache line. */
-struct rt_tree_top;
-typedef void rt_descend_top(uint8_t *places, const struct rt_tree_top *top, const int8_t *lines);
-
-/* Margins, flags and identities are on the device. Tables are encoded. */
-typedef struct rt_tree_kernels {
-    /* Each makes a dataset ready for use in every round: by `differentiate`, or by `add_rounds`. */
-    rt_status (*keep_labels)(rt_dataset *data, const rt_context *context, const rt_model *model,
-                             rt_gradients *const *gradients);
-    rt_status (*keep_features)(rt_dataset *data, const rt_context *context, const rt_model *model);
-
-    /* Fills each output's gradients with unrounded pairs. */
-    rt_status (*differentiate)(rt_gradients *const *gradients, const rt_context *context,
-                               const rt_model *model, const rt_dataset *data);
+/* Margins, flags and identities are on the device. */
+typedef struct rt_grow_kernels {
     /* Sets `dropped` to 1 for the rows that a round leaves out, and to 0 for the others. */
     rt_status (*draw_rows)(uint8_t *dropped, const rt_context *context,
                            const rt_identity *identities, size_t rows, rt_row_draw draw);
@@ -62,23 +49,33 @@ typedef struct rt_tree_kernels {
     rt_status (*add_leaves)(double *margins, const rt_context *context, const rt_row_list *list,
                             const rt_leaf_rows *leaves, size_t count);
 
-    /* Adds some rounds' trees, in order, to the margins. */
-    rt_status (*add_rounds)(rt_dataset *data, const rt_context *context, const rt_model *model,
-                            rt_range rounds);
-    /* These write to the host, with the layouts of rt_predict_leaves and rt_predict_contributions.
-     * The latter leaves the biases alone. */
-    rt_status (*find_leaves)(uint32_t *leaves, const rt_context *context, const rt_model *model,
-                             const rt_table *table);
-    rt_status (*add_contributions)(double *contributions, const rt_context *context,
-                                   const rt_model *model, const rt_table *table);
-
-    /* The inner loops of the CPU's partition and prediction. */
+    /* The inner loop of the CPU's partition. */
     rt_route_rows *route_rows;
-    rt_descend_top *descend_top;
-} rt_tree_kernels;
+} rt_grow_kernels;
 
-rt_tree_kernels rt_tree_kernels_for(const rt_context *context);
-rt_tree_kernels rt_host_tree_kernels(const rt_context *context); /* whatever its device */
-RT_CUDA_SYMBOL void rt_tree_use_cuda(rt_tree_kernels *kernels);
+rt_grow_kernels rt_grow_kernels_for(const rt_context *context);
+RT_CUDA_SYMBOL void rt_grow_use_cuda(rt_grow_kernels *kernels);
+
+/* `apart` is NULL for a numeric split. */
+static inline rt_route rt_route_of(const rt_matrix *matrix, const rt_split *split,
+                                   const uint64_t *apart)
+{
+    const rt_bin_column *column = &matrix->columns[split->segment];
+    return (rt_route){.bins = column->bins,
+                      .log_width = column->log_width,
+                      .entry_rows = column->entry_rows,
+                      .entries = column->count,
+                      .zero_bin = column->zero_bin,
+                      .last_left = split->bin,
+                      .missing_bin = (uint32_t)matrix->cuts->segments[split->segment].bins,
+                      .missing_left = split->missing_left,
+                      .apart = apart};
+}
+
+/* Rows whose flag is 0 go left. */
+static inline rt_route rt_route_of_flags(const uint8_t *flags)
+{
+    return (rt_route){.bins = flags};
+}
 
 #endif

@@ -7,13 +7,10 @@
 
 double rt_refitted_quantile(const rt_settings *s)
 {
-    if (s->callback_gradients)
-        return 0;
-    if (s->objective == RT_OBJECTIVE_QUANTILE)
-        return s->quantile_alpha;
-    const bool from_median = s->objective == RT_OBJECTIVE_ABSOLUTE ||
-                             (s->objective == RT_OBJECTIVE_HUBER && rt_guards_steps(s));
-    return from_median ? 0.5 : 0;
+    const rt_leaves leaves = rt_objective_in(s)->leaves;
+    const bool refits =
+        leaves == RT_LEAVES_HUBER ? rt_guards_steps(s) : leaves == RT_LEAVES_AT_CENTRE;
+    return refits && !s->callback_gradients ? rt_central_quantile(s) : 0;
 }
 
 typedef struct reweighted {
@@ -88,7 +85,7 @@ rt_status rt_refit_steps(rt_growing_node *nodes, size_t count, const rt_context 
     sets.stretches = stretches;
     sets.count = count;
     RT_TRY(rt_quantiles_of(steps, context, &sets, rt_refitted_quantile(refit->settings)));
-    if (refit->settings->objective == RT_OBJECTIVE_HUBER)
+    if (rt_objective_in(refit->settings)->leaves == RT_LEAVES_HUBER)
         RT_TRY(move_to_huber(steps, context, refit, &sets));
     for (size_t n = 0; n < count; n++)
         nodes[n].step = steps[n];

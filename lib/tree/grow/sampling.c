@@ -29,7 +29,7 @@ rt_status rt_sampler_draw_rows(rt_sampler *s, size_t round)
 {
     if (!s->dropped)
         return RT_OK;
-    return rt_tree_kernels_for(s->context)
+    return rt_grow_kernels_for(s->context)
         .draw_rows(s->dropped, s->context, s->identities, s->inputs->table.rows,
                    rt_row_draw_of(s->model->settings.seed, round, s->model->settings.subsample));
 }

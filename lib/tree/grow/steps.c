@@ -11,9 +11,10 @@
 
 double rt_largest_step(const rt_settings *s)
 {
-    if (isnan(s->max_delta_step) && s->objective == RT_OBJECTIVE_POISSON && !rt_guards_steps(s))
-        return 0.7;
-    return s->max_delta_step > 0 ? s->max_delta_step : INFINITY;
+    const double cap = isnan(s->max_delta_step) && !rt_guards_steps(s)
+                           ? rt_objective_in(s)->newton_step_cap
+                           : s->max_delta_step;
+    return cap > 0 ? cap : INFINITY;
 }
 
 /* Where labels may be 0, a few such rows would take their leaf to minus infinity. So a ratio below
@@ -30,8 +31,8 @@ void rt_temper_steps(rt_growing_node *nodes, size_t count, const rt_settings *s,
 {
     /* Under a log link with the expected hessian, 1 + step is the ratio of a node's labels to its
      * predictions, and the logarithm of that minimises its loss exactly. */
-    const rt_objective objective = (rt_objective)s->objective;
-    for (size_t n = 0; rt_guards_steps(s) && rt_has_log_link(objective) && n < count; n++) {
+    const rt_objective_info *objective = rt_objective_in(s);
+    for (size_t n = 0; rt_guards_steps(s) && objective->link == RT_LINK_LOG && n < count; n++) {
         const double least = rt_takes_counts(objective)
                                  ? least_ratio(nodes[n].total, type, noise.dispersion)
                                  : LEAST_RATIO;
@@ -61,7 +62,7 @@ void rt_redraw_bounds(rt_growing_node *nodes, size_t count, const int8_t *direct
 double rt_leaf_value(const rt_growing_node *node, const rt_settings *s)
 {
     const double value = rt_within(node->bounds, node->step) * s->learning_rate + 0.0;
-    const bool capped = rt_guards_steps(s) && isnan(s->max_delta_step) &&
-                        rt_has_classes((rt_objective)s->objective);
+    const bool capped =
+        rt_guards_steps(s) && isnan(s->max_delta_step) && rt_has_classes(rt_objective_in(s));
     return capped ? rt_within((rt_bounds){-LARGEST_CLASS_LEAF, LARGEST_CLASS_LEAF}, value) : value;
 }

@@ -259,7 +259,7 @@ static rt_status hash_sides(graph *g, rt_arena *arena, const rt_model *model, co
 {
     g->keys = RT_NEW(arena, uint64_t, g->rows);
     g->copies = rt_table_weight(table) ? RT_NEW(arena, uint64_t, g->rows) : NULL;
-    const bool by_group = rt_objective_of(model) == RT_OBJECTIVE_RANKING && rt_table_group(table);
+    const bool by_group = rt_objective_of(model)->ranks && rt_table_group(table);
     uint64_t(*groups)[2] = by_group ? rt_arena_array(arena, g->rows, sizeof *groups) : NULL;
     RT_TRY(rt_arena_status(arena));
     if (groups)

@@ -81,7 +81,7 @@ static rt_status has_few_labels(bool *has, const rt_context *context, const rt_t
 rt_status rt_is_counted(bool *counted, const rt_context *context, const rt_model *model,
                         const rt_table *table)
 {
-    *counted = rt_table_weight(table) && rt_objective_of(model) != RT_OBJECTIVE_RANKING;
+    *counted = rt_table_weight(table) && !rt_objective_of(model)->ranks;
     if (*counted)
         RT_TRY(may_be_counts(counted, context, table));
     if (!*counted)

@@ -248,7 +248,7 @@ rt_status rt_identify_rows(rt_identity *identities, const rt_context *context,
                            const rt_model *model, const rt_table *table, rt_feature_list used)
 {
     RT_TRY(hash_rows(identities, context, model, table, used));
-    if (rt_objective_of(model) == RT_OBJECTIVE_RANKING && rt_table_group(table))
+    if (rt_objective_of(model)->ranks && rt_table_group(table))
         RT_TRY(add_groups(identities, table));
     return add_numbers(identities, table->rows, context);
 }

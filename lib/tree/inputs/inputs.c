@@ -48,7 +48,7 @@ static rt_status draw_folds(rt_folds *folds, builder *b)
 {
     const rt_settings *settings = &b->from->model->settings;
     const rt_table *table = b->from->table;
-    const bool by_group = settings->objective == RT_OBJECTIVE_RANKING && rt_table_group(table);
+    const bool by_group = rt_objective_in(settings)->ranks && rt_table_group(table);
     uint8_t *of_rows = RT_NEW(&b->scratch, uint8_t, table->rows);
     uint64_t(*groups)[2] =
         by_group ? rt_arena_array(&b->scratch, table->rows, sizeof *groups) : NULL;

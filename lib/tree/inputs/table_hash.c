@@ -66,9 +66,9 @@ static rt_status add_groups(uint64_t *rows, rt_arena *scratch, const rt_table *t
 
 static bool depends_on_groups(const rt_settings *s)
 {
-    bool depends = s->objective == RT_OBJECTIVE_RANKING;
+    bool depends = rt_objective_in(s)->ranks;
     for (size_t m = 0; m < s->stop_metrics.count; m++)
-        depends |= rt_kind_of(s->stop_metrics.at[m]) == RT_METRIC_NDCG;
+        depends |= rt_info_of(s->stop_metrics.at[m])->of_groups;
     return depends;
 }
 

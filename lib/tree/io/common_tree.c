@@ -31,7 +31,7 @@ static rt_status common_node(rt_common_node *out, rt_common_model *form, const r
 
 rt_status rt_common_model_of(rt_common_model *form, const rt_model *model, rt_range trees)
 {
-    *form = (rt_common_model){.objective = rt_objective_name(rt_objective_of(model)),
+    *form = (rt_common_model){.objective = rt_objective_of(model)->name,
                               .classes = model->schema.label.levels,
                               .cuts_hash = *model->cuts_hash ? model->cuts_hash : NULL,
                               .features = model->schema.features,

@@ -236,7 +236,7 @@ static bool read_label(rt_model *model, const json_t *json)
     if (!read_type(label, model, json) ||
         !read_spellings(model, json_object_get(json, "spellings")))
         return false;
-    if (rt_objective_of(model) == RT_OBJECTIVE_BINARY)
+    if (rt_objective_of(model)->link == RT_LINK_LOGIT)
         return label->levels->count == 2;
     model->outputs = label->levels->count;
     return model->outputs >= 2;

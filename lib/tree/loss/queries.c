@@ -89,7 +89,7 @@ rt_status rt_queries_create(rt_queries **queries, rt_arena *arena, const rt_cont
         return RT_FAIL(RT_ERROR_DATA,
                        "%s has no groups, which ranking and ndcg need; give them with {group}",
                        rt_name_table(data->source).text);
-    RT_TRY(rt_check_labels(data, RT_OBJECTIVE_RANKING));
+    RT_TRY(rt_check_labels(data, RT_RELEVANCE_LABELS, "ranking"));
     rt_queries *q = RT_NEW(arena, rt_queries, 1);
     RT_TRY(rt_arena_status(arena));
     RT_TRY(gather_members(q, arena, context, data, identities));

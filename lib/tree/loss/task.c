@@ -5,7 +5,6 @@
 #include "table/text/number.h"
 #include "tree/data/mean.h"
 #include "tree/data/row_quantiles.h"
-#include "tree/metrics/measure.h"
 
 #include <stdio.h>
 
@@ -22,8 +21,8 @@ static bool is_zero_or_one(const rt_levels *classes)
 }
 
 /* `*classes` is NULL if there are too many for the objective, and stays so if it has none. */
-static rt_status check_classes(rt_levels **classes, rt_arena *arena, rt_objective objective,
-                               const rt_table *table)
+static rt_status check_classes(rt_levels **classes, rt_arena *arena,
+                               const rt_objective_info *objective, const rt_table *table)
 {
     if (!rt_has_classes(objective)) {
         *classes = NULL;
@@ -31,7 +30,7 @@ static rt_status check_classes(rt_levels **classes, rt_arena *arena, rt_objectiv
                                                       "needs numbers; choose another {objective}")
                                    : RT_OK;
     }
-    if (!*classes && objective == RT_OBJECTIVE_BINARY)
+    if (!*classes && objective->link == RT_LINK_LOGIT)
         return BAD_LABEL(
             table,
             "has more than two values; use {objective=multiclass} or {objective=regression}");
@@ -42,7 +41,7 @@ static rt_status check_classes(rt_levels **classes, rt_arena *arena, rt_objectiv
                          RT_MAX_CLASSES);
     if (table->label.remainders)
         return BAD_LABEL(table, "has integers that float64 would round; list it in {categorical}");
-    if (objective == RT_OBJECTIVE_BINARY && is_zero_or_one(*classes))
+    if (objective->link == RT_LINK_LOGIT && is_zero_or_one(*classes))
         return rt_levels_create(classes, arena, (const char *const[]){"0", "1"}, 2);
     if ((*classes)->count < 2)
         return BAD_LABEL(table, "has only one class; add rows of another");
@@ -51,37 +50,38 @@ static rt_status check_classes(rt_levels **classes, rt_arena *arena, rt_objectiv
 
 rt_status rt_choose_objective(rt_model *model, const rt_context *context, const rt_table *table)
 {
-    rt_objective objective = rt_objective_of(model);
-    if (objective == RT_OBJECTIVE_AUTO && rt_table_group(table))
-        objective = RT_OBJECTIVE_RANKING;
-    const bool inferred = objective == RT_OBJECTIVE_AUTO;
-    const bool many = inferred ? table->label.categorical : objective == RT_OBJECTIVE_MULTICLASS;
+    rt_settings *s = &model->settings;
+    const bool by_groups = s->objective == RT_OBJECTIVE_AUTO && rt_table_group(table);
+    s->objective = by_groups ? RT_OBJECTIVE_RANKING : s->objective;
+    const bool inferred = s->objective == RT_OBJECTIVE_AUTO;
+    const bool many =
+        inferred ? table->label.categorical : rt_objective_in(s)->link == RT_LINK_SOFTMAX;
     rt_levels *classes = NULL;
-    if (inferred || rt_has_classes(objective))
+    if (inferred || rt_has_classes(rt_objective_in(s)))
         RT_TRY(rt_levels_collect(&classes, &model->arena, context, table, &table->label,
                                  many ? RT_MAX_CLASSES : 2));
     if (inferred)
-        objective = classes && classes->count == 2 ? RT_OBJECTIVE_BINARY
-                    : many                         ? RT_OBJECTIVE_MULTICLASS
-                                                   : RT_OBJECTIVE_REGRESSION;
-    RT_TRY(check_classes(&classes, &model->arena, objective, table));
+        s->objective = classes && classes->count == 2 ? RT_OBJECTIVE_BINARY
+                       : many                         ? RT_OBJECTIVE_MULTICLASS
+                                                      : RT_OBJECTIVE_REGRESSION;
+    const rt_objective_info *o = rt_objective_in(s);
+    RT_TRY(check_classes(&classes, &model->arena, o, table));
 
-    const char *how = inferred                              ? ", inferred from the label"
-                      : rt_objective_of(model) == objective ? ""
-                                                            : ", since the rows have groups";
-    model->settings.objective = objective;
     model->schema.label.levels = classes;
     if (classes)
         RT_TRY(rt_name_classes(&model->schema, &model->arena, table));
-    model->outputs = objective == RT_OBJECTIVE_MULTICLASS ? classes->count : 1;
+    model->outputs = classes && o->link == RT_LINK_SOFTMAX ? classes->count : 1;
 
-    if (objective == RT_OBJECTIVE_BINARY)
-        rt_say(context, RT_NOTE, "objective binary%s: %s against %s", how,
+    const char *how = inferred    ? ", inferred from the label"
+                      : by_groups ? ", since the rows have groups"
+                                  : "";
+    if (o->link == RT_LINK_LOGIT)
+        rt_say(context, RT_NOTE, "objective %s%s: %s against %s", o->name, how,
                rt_quote(rt_model_class(model, 1)).text, rt_quote(rt_model_class(model, 0)).text);
-    else if (objective == RT_OBJECTIVE_MULTICLASS)
-        rt_say(context, RT_NOTE, "objective multiclass%s: %zu classes", how, classes->count);
+    else if (o->link == RT_LINK_SOFTMAX)
+        rt_say(context, RT_NOTE, "objective %s%s: %zu classes", o->name, how, model->outputs);
     else
-        rt_say(context, RT_NOTE, "objective %s%s", rt_objective_name(objective), how);
+        rt_say(context, RT_NOTE, "objective %s%s", o->name, how);
     return RT_OK;
 }
 
@@ -92,87 +92,17 @@ static void flag_class(double *labels, const void *code, rt_range block, size_t 
         labels[i] = labels[i] == *(const double *)code;
 }
 
-/* To XGBoost, alpha is the L1 penalty. To LightGBM, it is the parameter of these two objectives. */
-static rt_status check_alpha(const rt_settings *s)
-{
-    const char *own = s->objective == RT_OBJECTIVE_QUANTILE ? "quantile-alpha"
-                      : s->objective == RT_OBJECTIVE_HUBER  ? "huber-slope"
-                                                            : NULL;
-    if (own && s->reg_alpha > 0 && rt_settings_were_aliased(s, "reg-alpha") &&
-        !rt_settings_were_given(s, own))
-        return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "under %s, alpha has two meanings; set %s for LightGBM's, or reg-alpha for "
-                       "XGBoost's L1 penalty",
-                       rt_objective_name((rt_objective)s->objective), own);
-    return RT_OK;
-}
-
-rt_status rt_check_task(const rt_model *model)
-{
-    const rt_settings *s = &model->settings, usual = rt_default_settings();
-    const rt_objective objective = rt_objective_of(model);
-    const struct {
-        const char *name;
-        bool changed;
-        rt_objective objective;
-        rt_metric metric; /* that reads it too, or 0 */
-    } parameters[] = {
-        {"scale-pos-weight", s->scale_pos_weight != usual.scale_pos_weight, RT_OBJECTIVE_BINARY, 0},
-        {"tweedie-variance-power", s->tweedie_power != usual.tweedie_power, RT_OBJECTIVE_TWEEDIE,
-         RT_METRIC_TWEEDIE},
-        {"huber-slope", s->huber_slope != usual.huber_slope, RT_OBJECTIVE_HUBER, RT_METRIC_HUBER},
-        {"quantile-alpha", s->quantile_alpha != usual.quantile_alpha, RT_OBJECTIVE_QUANTILE,
-         RT_METRIC_QUANTILE},
-        {"lambdarank-num-pair-per-sample", s->top_places != usual.top_places, RT_OBJECTIVE_RANKING,
-         0},
-    };
-    for (size_t i = 0; i < RT_COUNT_OF(parameters); i++) {
-        const rt_metric metric = parameters[i].metric;
-        const bool measured = metric && (rt_metric_list_has(&s->metrics, metric) ||
-                                         rt_metric_list_has(&s->stop_metrics, metric));
-        if (parameters[i].changed && objective != parameters[i].objective && !measured)
-            return RT_FAIL(
-                RT_ERROR_ARGUMENT,
-                "%s does nothing under the objective %s; leave it out, or set the objective to %s",
-                parameters[i].name, rt_objective_name(objective),
-                rt_objective_name(parameters[i].objective));
-    }
-
-    RT_TRY(check_alpha(s));
-
-    const double score = s->base_score;
-    if (objective == RT_OBJECTIVE_BINARY && (score < 0 || score > 1))
-        return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "for a binary objective, base-score is a probability from 0 to 1, not %s",
-                       rt_spell_number(score).text);
-    if (rt_has_log_link(objective) && score <= 0)
-        return RT_FAIL(RT_ERROR_ARGUMENT, "for %s, base-score is a mean above 0, not %s",
-                       rt_objective_name(objective), rt_spell_number(score).text);
-    return rt_check_metrics(s);
-}
-
-void rt_warn_of_idle_settings(const rt_context *context, const rt_settings *s)
-{
-    const size_t depth = rt_depth_limit(s);
-    if (depth < 32 && s->max_leaves > UINT64_C(1) << depth)
-        rt_say(context, RT_WARNING,
-               "max-depth allows only %zu leaves; set it to 0 to reach max-leaves",
-               (size_t)1 << depth);
-    if (s->tree_learner != RT_LEARNER_VOTING && s->top_k != rt_default_settings().top_k)
-        rt_say(context, RT_WARNING, "top-k does nothing unless tree-learner is voting");
-}
-
 /* `odds` is a factor on those of a binary score. */
 static double margin_of(const rt_model *model, double score, double odds)
 {
-    const rt_objective objective = rt_objective_of(model);
+    const rt_link link = rt_objective_of(model)->link;
     const double p = fmin(fmax(score, LEAST_BASE_PROBABILITY), 1 - LEAST_BASE_PROBABILITY);
     double x = score > 0 ? score : LEAST_BASE_PROBABILITY;
-    if (objective == RT_OBJECTIVE_BINARY)
+    if (link == RT_LINK_LOGIT)
         x = fmin(fmax(p / (1 - p) * odds, DBL_MIN), DBL_MAX);
-    else if (objective == RT_OBJECTIVE_MULTICLASS)
+    else if (link == RT_LINK_SOFTMAX)
         x = p;
-    else if (!rt_has_log_link(objective))
+    else if (link == RT_LINK_IDENTITY)
         return score;
     return rt_relaxes(&model->settings, RT_RELAX_LIBM) ? log(x) : rs_log_rule(x);
 }
@@ -191,20 +121,13 @@ static rt_status find_label_quantile(double *score, const rt_context *context,
 static rt_status fit_score(double *score, const rt_model *model, const rt_context *context,
                            const rt_table *table, size_t output)
 {
-    switch (rt_objective_of(model)) {
-    case RT_OBJECTIVE_RANKING:
-        *score = 0;
-        return RT_OK;
-    case RT_OBJECTIVE_HUBER:
-    case RT_OBJECTIVE_ABSOLUTE:
-        return find_label_quantile(score, context, table, 0.5);
-    case RT_OBJECTIVE_QUANTILE:
-        return find_label_quantile(score, context, table, model->settings.quantile_alpha);
-    case RT_OBJECTIVE_MULTICLASS:
-        return rt_weighted_mean(score, context, table, flag_class, &(double){(double)output});
-    default:
-        return rt_weighted_mean(score, context, table, NULL, NULL);
-    }
+    const rt_objective_info *o = rt_objective_of(model);
+    if (o->centre == RT_ZERO)
+        return *score = 0, RT_OK;
+    if (o->centre != RT_MEAN)
+        return find_label_quantile(score, context, table, rt_central_quantile(&model->settings));
+    return rt_weighted_mean(score, context, table, o->link == RT_LINK_SOFTMAX ? flag_class : NULL,
+                            &(double){(double)output});
 }
 
 static void flag_positive(double *labels, const void *job, rt_range block, size_t thread)
@@ -220,12 +143,12 @@ static rt_status find_hessian_of_labels(double *hessian, const rt_settings *s,
                                         const rt_context *context, const rt_table *table)
 {
     *hessian = 1;
-    if (!rt_takes_counts((rt_objective)s->objective))
+    if (!rt_takes_counts(rt_objective_in(s)))
         return RT_OK;
     double mean = 0, share = 0;
     RT_TRY(rt_weighted_mean(&mean, context, table, NULL, NULL));
     RT_TRY(rt_weighted_mean(&share, context, table, flag_positive, NULL));
-    const double power = s->objective == RT_OBJECTIVE_TWEEDIE ? s->tweedie_power : 1;
+    const double power = rt_objective_in(s)->metric == RT_METRIC_TWEEDIE ? s->tweedie_power : 1;
     if (mean > 0 && mean < share)
         *hessian = rs_exp_rule((2 - power) * rs_log_rule(mean / share));
     return RT_OK;

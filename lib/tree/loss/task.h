@@ -8,12 +8,6 @@
 RT_CHECKED rt_status rt_choose_objective(rt_model *model, const rt_context *context,
                                          const rt_table *table);
 
-/* Fails if a setting does not suit the objective. */
-RT_CHECKED rt_status rt_check_task(const rt_model *model);
-
-/* Warns of settings that others keep from having their effect. */
-void rt_warn_of_idle_settings(const rt_context *context, const rt_settings *settings);
-
 /* From the encoded table. They are 0 if its rows have their own. */
 RT_CHECKED rt_status rt_fit_base_margins(rt_model *model, const rt_context *context,
                                          const rt_table *table);

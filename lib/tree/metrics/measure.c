@@ -11,6 +11,7 @@
 
 typedef struct metric_job {
     rt_metric_kind kind;
+    rt_loss loss;
     const rt_model *model;
     const rt_dataset *data;
     double scale; /* of each error, before it is squared */
@@ -18,55 +19,12 @@ typedef struct metric_job {
     double *responses; /* a block's worth for each thread */
 } metric_job;
 
-static const rt_metric_kind own_metric[] = {
-    [RT_OBJECTIVE_REGRESSION] = RT_METRIC_RMSE,     [RT_OBJECTIVE_BINARY] = RT_METRIC_LOGLOSS,
-    [RT_OBJECTIVE_MULTICLASS] = RT_METRIC_MLOGLOSS, [RT_OBJECTIVE_POISSON] = RT_METRIC_POISSON,
-    [RT_OBJECTIVE_GAMMA] = RT_METRIC_GAMMA,         [RT_OBJECTIVE_TWEEDIE] = RT_METRIC_TWEEDIE,
-    [RT_OBJECTIVE_HUBER] = RT_METRIC_HUBER,         [RT_OBJECTIVE_ABSOLUTE] = RT_METRIC_MAE,
-    [RT_OBJECTIVE_QUANTILE] = RT_METRIC_QUANTILE,   [RT_OBJECTIVE_RANKING] = RT_METRIC_NDCG,
-};
-
-static rt_status check_metric(rt_metric metric, rt_objective objective)
-{
-    const rt_metric_kind kind = rt_kind_of(metric);
-    const bool of_classes = kind >= RT_METRIC_LOGLOSS && kind <= RT_METRIC_AUC;
-    if (kind >= RT_METRIC_CUSTOM_LOSS ||
-        (of_classes ? rt_has_classes(objective) : objective != RT_OBJECTIVE_MULTICLASS))
-        return RT_OK;
-    return RT_FAIL(RT_ERROR_ARGUMENT, "the metric %s does not apply to a %s model; use %s",
-                   rt_metric_kind_name(kind), rt_objective_name(objective),
-                   objective == RT_OBJECTIVE_RANKING ? "ndcg"
-                   : of_classes                      ? "one such as rmse or mae"
-                                                     : "mlogloss, merror or auc");
-}
-
-static rt_status check_list(const rt_metric_list *list, rt_objective objective)
-{
-    for (size_t m = 0; m < list->count; m++)
-        RT_TRY(check_metric(list->at[m], objective));
-    return RT_OK;
-}
-
-rt_status rt_check_metrics(const rt_settings *settings)
-{
-    RT_TRY(check_list(&settings->metrics, (rt_objective)settings->objective));
-    return check_list(&settings->stop_metrics, (rt_objective)settings->objective);
-}
-
-rt_metric_list rt_reported_metrics(const rt_model *model)
-{
-    rt_metric_list list = model->settings.metrics;
-    if (!list.count)
-        rt_metric_list_add(&list, own_metric[rt_objective_of(model)]);
-    return list;
-}
-
 const char *rt_model_metric(const rt_model *model, size_t index)
 {
     const rt_metric_list *chosen = &model->settings.metrics;
     if (index < chosen->count)
         return chosen->names[index];
-    return index == 0 ? rt_metric_kind_name(own_metric[rt_objective_of(model)]) : NULL;
+    return index == 0 ? rt_metrics[rt_objective_of(model)->metric].name : NULL;
 }
 
 /* Ties go to the earlier class. */
@@ -95,7 +53,7 @@ static double loss_of(const metric_job *job, const double *responses, double lab
     case RT_METRIC_MERROR:
         return likeliest_class(responses, count) != (size_t)label;
     default:
-        return rt_value_loss(job->kind, &job->model->settings, response, label);
+        return rt_value_loss(job->kind, job->loss, response, label);
     }
 }
 
@@ -103,7 +61,7 @@ static void losses_of(double *labels, const void *job_, rt_range block, size_t t
 {
     const metric_job *job = job_;
     double *responses = job->responses + thread * job->response_count * RT_BLOCK_ROWS;
-    rt_respond(responses, rt_objective_of(job->model), job->data->margins.host + block.first,
+    rt_respond(responses, rt_objective_of(job->model)->link, job->data->margins.host + block.first,
                job->data->table.rows, job->model->outputs, block.count, false);
     for (size_t i = 0; i < block.count; i++)
         labels[i] = loss_of(job, responses + i, labels[i]);
@@ -128,9 +86,10 @@ static rt_status measure_mean(double *value, const rt_context *context, const rt
                               const rt_dataset *data, rt_metric_kind kind)
 {
     RT_SCOPED rt_arena scratch = {0};
-    const size_t responses = rt_response_count(rt_objective_of(model), model->outputs);
+    const size_t responses = rt_response_count(rt_objective_of(model)->link, model->outputs);
     metric_job job = {
         .kind = kind,
+        .loss = rt_loss_of(&model->settings),
         .model = model,
         .data = data,
         .scale = 1,
@@ -144,10 +103,10 @@ static rt_status measure_mean(double *value, const rt_context *context, const rt
 rt_status rt_measure(double *value, const rt_context *context, const rt_model *model,
                      rt_dataset *data, rt_metric metric)
 {
-    RT_TRY(check_metric(metric, rt_objective_of(model)));
-    for (rt_objective objective = RT_OBJECTIVE_POISSON; rt_has_log_link(objective); objective++)
-        if (own_metric[objective] == metric && objective != rt_objective_of(model))
-            RT_TRY(rt_check_labels(data, objective));
+    const rt_metric_info *info = rt_info_of(metric);
+    RT_TRY(rt_check_metric(&model->settings, metric));
+    if (info->labels != rt_objective_of(model)->labels)
+        RT_TRY(rt_check_labels(data, info->labels, info->name));
     RT_TRY(RT_FETCH(context, data->margins));
     switch (rt_kind_of(metric)) {
     case RT_METRIC_AUC:

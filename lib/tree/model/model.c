@@ -1,54 +1,7 @@
-#include "runtime/collective/collective.h"
+/* A model's snapshots, and what the API tells of it. */
+#include "tree/model/model.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
-#include "tree/loss/task.h"
-#include "tree/metrics/measure.h"
-#include "tree/model/constraints.h"
-#include "tree/train/agreement.h"
-#include "tree/train/stop_vote.h"
-#include "tree/train/stopping.h"
-
-static rt_status fit(rt_model *model, const rt_context *context, const rt_table *table)
-{
-    if (table->feature_count == 0)
-        return RT_FAIL(RT_ERROR_DATA, "%s has no feature to learn from", rt_name_table(table).text);
-    RT_TRY(rt_agree_on_model(context, model));
-    RT_SCOPED_DATASET rt_dataset data = {0};
-    RT_TRY(rt_dataset_open(&data, context, model, table, true));
-    RT_TRY(rt_schema_infer(&model->schema, &model->arena, context, &data.table,
-                           rt_rarity_of(&model->settings)));
-    rt_follow_settings(&model->schema, &model->settings);
-    RT_TRY(rt_choose_objective(model, context, &data.table));
-    RT_TRY(rt_check_task(model));
-    rt_warn_of_idle_settings(context, &model->settings);
-    RT_TRY(rt_check_constraints(model, table));
-    RT_TRY(rt_resolve_stopping(model));
-
-    rt_schema label_only = {.label = model->schema.label};
-    data.table.feature_count = 0;
-    RT_TRY(rt_dataset_encode(&data, context, &label_only));
-    RT_TRY(rt_check_labels(&data, rt_objective_of(model)));
-    RT_TRY(rt_resolve_row_hessian(model, context, &data.table));
-    return rt_fit_base_margins(model, context, &data.table);
-}
-
-rt_status rt_model_create(rt_model **model, const rt_context *context, const rt_table *table,
-                          const rt_settings *settings)
-{
-    RT_STANDARD_STATE();
-    rt_arena arena = {0};
-    rt_model *made = RT_NEW(&arena, rt_model, 1);
-    RT_TRY(rt_abort_on_failure(context, rt_arena_status(&arena)));
-    *made = (rt_model){.arena = arena};
-    rt_status status = rt_settings_copy(&made->settings, settings);
-    if (status == RT_OK)
-        status = fit(made, context, table);
-    if (status == RT_OK)
-        *model = made;
-    else
-        rt_model_free(made);
-    return rt_abort_on_failure(context, status);
-}
 
 /* Training only appends to the trees, the score splits and the curves' values, by
  * RT_RESERVE_SHARED. */
@@ -74,21 +27,6 @@ void rt_model_free(rt_model *model)
         return;
     rt_arena_release(&model->settings.texts);
     rt_arena_release(&model->arena);
-}
-
-rt_status rt_model_amend(rt_model *model, const rt_settings *settings)
-{
-    RT_STANDARD_STATE();
-    rt_settings amended = model->settings;
-    RT_TRY(rt_settings_amend(&amended, settings));
-    RT_TRY(rt_check_metrics(&amended));
-    if (amended.rounds < model->rounds)
-        return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "the model already has %zu rounds, and rounds counts them all; set it to "
-                       "at least that",
-                       model->rounds);
-    model->settings = amended;
-    return RT_OK;
 }
 
 const rt_settings *rt_model_settings(const rt_model *model)

@@ -67,9 +67,9 @@ struct rt_model {
     char shards_hash[RT_FINGERPRINT_BYTES]; /* only of a voting learner */
 };
 
-static inline rt_objective rt_objective_of(const rt_model *model)
+static inline const rt_objective_info *rt_objective_of(const rt_model *model)
 {
-    return (rt_objective)model->settings.objective;
+    return rt_objective_in(&model->settings);
 }
 
 static inline uint32_t rt_feature_rank(const rt_model *model, size_t feature)

@@ -3,6 +3,7 @@
 #ifndef RT_TREE_OBJECTIVES_LOSS_RULE_H
 #define RT_TREE_OBJECTIVES_LOSS_RULE_H
 
+#include "tree/objectives/metrics.h"
 #include "tree/objectives/objective_rule.h"
 
 /* log(y!) by Stirling's series, once the argument is raised to where that is good to 2^-53. */
@@ -22,7 +23,7 @@ RS_INLINE double rt_log_factorial(double y)
     return (x - 0.5) * rs_log_rule(x) - x + half_log_two_pi + series - rs_log_rule(product);
 }
 
-RS_INLINE double rt_value_loss(rt_metric_kind kind, const rt_settings *s, double response, double y)
+RS_INLINE double rt_value_loss(rt_metric_kind kind, rt_loss loss, double response, double y)
 {
     const double error = response - y, mean = response < DBL_MIN ? DBL_MIN : response;
     switch (kind) {
@@ -31,16 +32,16 @@ RS_INLINE double rt_value_loss(rt_metric_kind kind, const rt_settings *s, double
     case RT_METRIC_GAMMA:
         return 2 * (y / mean - 1 - rs_log_rule(y / mean));
     case RT_METRIC_TWEEDIE: {
-        const double power = s->tweedie_power, logarithm = rs_log_rule(mean);
+        const double power = loss.tweedie_power, logarithm = rs_log_rule(mean);
         return y * rs_exp_rule((1 - power) * logarithm) / (power - 1) +
                rs_exp_rule((2 - power) * logarithm) / (2 - power);
     }
     case RT_METRIC_HUBER: {
-        const double t = rt_huber_ratio(error, s->huber_slope);
-        return error * (s->huber_slope * (t / (1 + sqrt(1 + t * t))));
+        const double t = rt_huber_ratio(error, loss.huber_slope);
+        return error * (loss.huber_slope * (t / (1 + sqrt(1 + t * t))));
     }
     case RT_METRIC_QUANTILE:
-        return error * (error > 0 ? 1 - s->quantile_alpha : -s->quantile_alpha);
+        return error * (error > 0 ? 1 - loss.quantile_alpha : -loss.quantile_alpha);
     default:
         return fabs(error);
     }

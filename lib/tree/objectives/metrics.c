@@ -1,39 +1,45 @@
 #include "tree/objectives/metrics.h"
 
 #include "runtime/error.h"
-#include "runtime/loops.h"
-#include "table/columns/storage.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-static const char *const kind_names[] = {
-    [RT_METRIC_RMSE] = "rmse",
-    [RT_METRIC_MAE] = "mae",
-    [RT_METRIC_LOGLOSS] = "logloss",
-    [RT_METRIC_ERROR] = "error",
-    [RT_METRIC_MLOGLOSS] = "mlogloss",
-    [RT_METRIC_MERROR] = "merror",
-    [RT_METRIC_AUC] = "auc",
-    [RT_METRIC_POISSON] = "poisson-nloglik",
-    [RT_METRIC_GAMMA] = "gamma-deviance",
-    [RT_METRIC_TWEEDIE] = "tweedie-nloglik",
-    [RT_METRIC_HUBER] = "mphe",
-    [RT_METRIC_QUANTILE] = "quantile",
-    [RT_METRIC_NDCG] = "ndcg",
-    [RT_METRIC_CUSTOM_LOSS] = "custom-loss",
-    [RT_METRIC_CUSTOM_SCORE] = "custom-score",
+const rt_metric_info rt_metrics[RT_METRIC_KINDS] = {
+    [RT_METRIC_RMSE] = {.name = "rmse"},
+    [RT_METRIC_MAE] = {.name = "mae"},
+    [RT_METRIC_LOGLOSS] = {"logloss", .judges = RT_OF_CLASSES},
+    [RT_METRIC_ERROR] = {"error", .judges = RT_OF_CLASSES},
+    [RT_METRIC_MLOGLOSS] = {"mlogloss", .judges = RT_OF_CLASSES},
+    [RT_METRIC_MERROR] = {"merror", .judges = RT_OF_CLASSES},
+    [RT_METRIC_AUC] = {"auc", .judges = RT_OF_CLASSES, .higher_is_better = true},
+    [RT_METRIC_POISSON] = {"poisson-nloglik", .labels = RT_NON_NEGATIVE_LABELS},
+    [RT_METRIC_GAMMA] = {"gamma-deviance", .labels = RT_POSITIVE_LABELS},
+    [RT_METRIC_TWEEDIE] = {"tweedie-nloglik", .labels = RT_NON_NEGATIVE_LABELS},
+    [RT_METRIC_HUBER] = {.name = "mphe"},
+    [RT_METRIC_QUANTILE] = {.name = "quantile"},
+    [RT_METRIC_NDCG] = {"ndcg", .labels = RT_RELEVANCE_LABELS, .higher_is_better = true,
+                        .of_groups = true},
+    [RT_METRIC_CUSTOM_LOSS] = {"custom-loss", .judges = RT_OF_CALLBACK},
+    [RT_METRIC_CUSTOM_SCORE] = {"custom-score", .judges = RT_OF_CALLBACK, .higher_is_better = true},
 };
 
-const char *rt_metric_kind_name(rt_metric_kind kind)
+rt_phrase rt_name_metrics(void)
 {
-    return kind_names[kind];
+    rt_listing names = {0};
+    for (const rt_metric_info *m = rt_metrics; m < rt_metrics + RT_METRIC_KINDS; m++) {
+        if (m->judges != RT_OF_CALLBACK)
+            rt_listing_add(&names, m->name);
+        if (m->of_groups)
+            rt_listing_add(&names, rt_phrase_of("%s@K", m->name).text);
+    }
+    return rt_listing_phrase(&names);
 }
 
 void rt_metric_name(char name[RT_METRIC_NAME_BYTES], rt_metric metric)
 {
-    const char *kind = kind_names[rt_kind_of(metric)];
+    const char *kind = rt_info_of(metric)->name;
     if (rt_cutoff_of(metric))
         snprintf(name, RT_METRIC_NAME_BYTES, "%s@%zu", kind, rt_cutoff_of(metric));
     else
@@ -47,8 +53,8 @@ static bool parse_metric(rt_metric *metric, const char *text)
     char name[RT_METRIC_NAME_BYTES];
     const char *mark = memchr(text, '@', length);
     const uint64_t cutoff = mark ? (uint32_t)strtoul(mark + 1, NULL, 10) : 0;
-    for (rt_metric kind = 0; kind < RT_COUNT_OF(kind_names); kind++) {
-        *metric = kind == RT_METRIC_NDCG ? kind | cutoff << 8 : kind;
+    for (rt_metric kind = 0; kind < RT_METRIC_KINDS; kind++) {
+        *metric = rt_metrics[kind].of_groups ? kind | cutoff << 8 : kind;
         rt_metric_name(name, *metric);
         if (strlen(name) == length && !strncasecmp(name, text, length))
             return true;
@@ -59,8 +65,8 @@ static bool parse_metric(rt_metric *metric, const char *text)
 rt_status rt_metric_by_name(rt_metric *metric, const char *name)
 {
     if (strchr(name, ',') || !parse_metric(metric, name))
-        return RT_FAIL(RT_ERROR_ARGUMENT, "there is no metric %s; choose from " RT_METRIC_CHOICES,
-                       rt_quote(name).text);
+        return RT_FAIL(RT_ERROR_ARGUMENT, "there is no metric %s; choose from %s",
+                       rt_quote(name).text, rt_name_metrics().text);
     return RT_OK;
 }
 

@@ -1,9 +1,12 @@
-/* The names of metrics, and sets of them. */
+/* What is known of each metric, and sets of them. */
 #ifndef RT_TREE_OBJECTIVES_METRICS_H
 #define RT_TREE_OBJECTIVES_METRICS_H
 
+#include "runtime/phrase.h"
+
 #include <reprotree/tree.h>
 
+/* Each has a row in metrics.c. A mean of losses also has a case in loss_rule.h. */
 typedef enum rt_metric_kind {
     RT_METRIC_RMSE,
     RT_METRIC_MAE,
@@ -19,8 +22,30 @@ typedef enum rt_metric_kind {
     RT_METRIC_QUANTILE,
     RT_METRIC_NDCG,
     RT_METRIC_CUSTOM_LOSS,
-    RT_METRIC_CUSTOM_SCORE
+    RT_METRIC_CUSTOM_SCORE,
+    RT_METRIC_KINDS
 } rt_metric_kind;
+
+/* The numbers that a label may be. */
+typedef enum rt_labels {
+    RT_ANY_LABELS,
+    RT_NON_NEGATIVE_LABELS,
+    RT_POSITIVE_LABELS,
+    RT_RELEVANCE_LABELS
+} rt_labels;
+
+/* What a metric judges: a model's one response, its classes, or whatever a callback does. */
+typedef enum rt_judged { RT_OF_VALUES, RT_OF_CLASSES, RT_OF_CALLBACK } rt_judged;
+
+typedef struct rt_metric_info {
+    const char *name;
+    rt_judged judges;
+    rt_labels labels;
+    bool higher_is_better;
+    bool of_groups; /* it then takes a cutoff, as in ndcg@10 */
+} rt_metric_info;
+
+extern const rt_metric_info rt_metrics[RT_METRIC_KINDS];
 
 /* A kind in the low byte, and above it the K of ndcg@K, or 0. */
 typedef uint64_t rt_metric;
@@ -35,21 +60,18 @@ static inline size_t rt_cutoff_of(rt_metric metric)
     return metric >> 8;
 }
 
-static inline bool rt_higher_is_better(rt_metric metric)
+static inline const rt_metric_info *rt_info_of(rt_metric metric)
 {
-    const rt_metric_kind kind = rt_kind_of(metric);
-    return kind == RT_METRIC_AUC || kind == RT_METRIC_NDCG || kind == RT_METRIC_CUSTOM_SCORE;
+    return &rt_metrics[rt_kind_of(metric)];
 }
-
-#define RT_METRIC_CHOICES                                                                          \
-    "rmse, mae, logloss, error, mlogloss, merror, auc, poisson-nloglik, gamma-deviance, "          \
-    "tweedie-nloglik, mphe, quantile, ndcg, ndcg@K"
 
 enum { RT_METRIC_NAME_BYTES = 24 };
 
 RT_CHECKED rt_status rt_metric_by_name(rt_metric *metric, const char *name);
 void rt_metric_name(char name[RT_METRIC_NAME_BYTES], rt_metric metric);
-const char *rt_metric_kind_name(rt_metric_kind kind);
+
+/* Those that may be asked for, for a message. */
+rt_phrase rt_name_metrics(void);
 
 enum { RT_MOST_METRICS = 12 };
 

@@ -6,9 +6,27 @@
 
 #include "hist/gradients/pair_rule.h"
 #include "reprosum/math/elementary_rule.h"
-#include "tree/settings/settings.h"
 
 #include <math.h>
+
+/* Each has a case in rt_differentiate, and a row in objectives.c. */
+typedef enum rt_objective {
+    RT_OBJECTIVE_AUTO,
+    RT_OBJECTIVE_REGRESSION,
+    RT_OBJECTIVE_BINARY,
+    RT_OBJECTIVE_MULTICLASS,
+    RT_OBJECTIVE_POISSON,
+    RT_OBJECTIVE_GAMMA,
+    RT_OBJECTIVE_TWEEDIE,
+    RT_OBJECTIVE_HUBER,
+    RT_OBJECTIVE_ABSOLUTE,
+    RT_OBJECTIVE_QUANTILE,
+    RT_OBJECTIVE_RANKING,
+    RT_OBJECTIVE_COUNT
+} rt_objective;
+
+/* What a margin is of the response. */
+typedef enum rt_link { RT_LINK_IDENTITY, RT_LINK_LOG, RT_LINK_LOGIT, RT_LINK_SOFTMAX } rt_link;
 
 enum { RT_BLOCK_ROWS = 256 };
 
@@ -16,9 +34,9 @@ enum { RT_BLOCK_ROWS = 256 };
 #define RT_LEAST_HUBER_HESSIAN 0x1p-4
 
 /* A row's responses: its value, or a probability for each class, so two for binary. */
-RS_INLINE size_t rt_response_count(rt_objective objective, size_t outputs)
+RS_INLINE size_t rt_response_count(rt_link link, size_t outputs)
 {
-    return objective == RT_OBJECTIVE_BINARY ? 2 : outputs;
+    return link == RT_LINK_LOGIT ? 2 : outputs;
 }
 
 RS_INLINE void rt_exponentiate(double *x, size_t count, bool system_exp)
@@ -71,16 +89,16 @@ RS_INLINE void rt_softmax(double *responses, const double *margins, size_t strid
 }
 
 /* The stride of `responses` is RT_BLOCK_ROWS. */
-RS_INLINE void rt_respond(double *responses, rt_objective objective, const double *margins,
-                          size_t stride, size_t outputs, size_t count, bool system_exp)
+RS_INLINE void rt_respond(double *responses, rt_link link, const double *margins, size_t stride,
+                          size_t outputs, size_t count, bool system_exp)
 {
-    if (objective == RT_OBJECTIVE_BINARY)
+    if (link == RT_LINK_LOGIT)
         rt_logistic(responses, responses + RT_BLOCK_ROWS, margins, count, system_exp);
-    else if (objective == RT_OBJECTIVE_MULTICLASS)
+    else if (link == RT_LINK_SOFTMAX)
         rt_softmax(responses, margins, stride, outputs, count, system_exp);
     else
         memcpy(responses, margins, count * sizeof *margins);
-    if (rt_has_log_link(objective))
+    if (link == RT_LINK_LOG)
         rt_exponentiate(responses, count, system_exp);
 }
 
@@ -100,19 +118,12 @@ RS_INLINE double rt_huber_ratio(double error, double slope)
 /* The settings that decide gradients. */
 typedef struct rt_loss {
     rt_objective objective;
+    rt_link link;
     double positive_weight, tweedie_power, huber_slope, quantile_alpha;
     /* Where the second derivative vanishes as the error grows, a hessian that does not takes its
      * place: the expected one under a log link, and a floor for pseudo-huber. */
     bool guarded;
 } rt_loss;
-
-static inline rt_loss rt_loss_of(const rt_settings *s)
-{
-    const rt_loss loss = {(rt_objective)s->objective, s->scale_pos_weight,
-                          s->tweedie_power,           s->huber_slope,
-                          s->quantile_alpha,          rt_guards_steps(s)};
-    return loss;
-}
 
 /* A label is a value, or the code of a class. */
 typedef struct rt_row_block {
@@ -140,7 +151,7 @@ RS_INLINE void rt_differentiate_tweedie(rt_pair *pairs, rt_loss loss, rt_row_blo
     }
 }
 
-/* One output's unrounded pairs, for any objective but ranking. */
+/* One output's unrounded pairs. A response is r, a label y and a weight w. */
 RS_INLINE void rt_differentiate(rt_pair *pairs, rt_loss loss, rt_row_block b, size_t output)
 {
     const double *r = b.responses + output * RT_BLOCK_ROWS, *y = b.labels, *w = b.weights;
@@ -192,9 +203,14 @@ RS_INLINE void rt_differentiate(rt_pair *pairs, rt_loss loss, rt_row_block b, si
                                                       : 0,
                                         1, w[i]);
         break;
-    default:
+    case RT_OBJECTIVE_REGRESSION:
         for (size_t i = 0; i < b.count; i++)
             pairs[i] = rt_weighted_pair(r[i] - y[i], 1, w[i]);
+        break;
+    case RT_OBJECTIVE_RANKING: /* a group at a time (ranking_rule.h) */
+    case RT_OBJECTIVE_AUTO:
+    case RT_OBJECTIVE_COUNT:
+        break;
     }
 }
 

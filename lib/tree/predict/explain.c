@@ -1,7 +1,8 @@
 /* Why a model predicts what it does: importances, leaves and Shapley values. */
 #include "runtime/host_state.h"
 #include "tree/data/dataset.h"
-#include "tree/grow/kernels.h"
+#include "tree/predict/kernels.h"
+#include "tree/predict/margins.h"
 
 rt_status rt_model_importances(double *importances, const rt_model *model, rt_importance kind)
 {
@@ -39,7 +40,7 @@ rt_status rt_predict_leaves(uint32_t *leaves, const rt_context *context, const r
     RT_STANDARD_STATE();
     RT_SCOPED_DATASET rt_dataset data = {0};
     RT_TRY(rt_dataset_open_features(&data, context, model, table));
-    return rt_tree_kernels_for(context).find_leaves(leaves, context, model, &data.table);
+    return rt_predict_kernels_for(context).find_leaves(leaves, context, model, &data.table);
 }
 
 /* The mean of the leaves below a node, by cover. NaN if the covers are unusable: in a tree grown on
@@ -81,6 +82,6 @@ rt_status rt_predict_contributions(double *contributions, const rt_context *cont
         credits[features] = data.margins.host[margin % outputs * table->rows + margin / outputs] +
                             biases[margin % outputs];
     }
-    return rt_tree_kernels_for(context).add_contributions(contributions, context, model,
-                                                          &data.table);
+    return rt_predict_kernels_for(context).add_contributions(contributions, context, model,
+                                                             &data.table);
 }

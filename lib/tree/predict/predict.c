@@ -1,13 +1,15 @@
+/* The API's predictions and metrics of a table. */
 #include "runtime/collective/collective.h"
 #include "runtime/device/isa.h"
 #include "runtime/host_state.h"
 #include "tree/metrics/measure.h"
 #include "tree/objectives/objective_rule.h"
+#include "tree/predict/margins.h"
 
 typedef struct output_job {
     double *predictions;
     const rt_dataset *data;
-    rt_objective objective; /* regression leaves the margins as they are */
+    rt_link link;
     size_t outputs, response_count;
     double *responses; /* a block's worth for each thread */
 } output_job;
@@ -19,9 +21,9 @@ RT_INLINE void write_block(void *job_, size_t item, size_t thread)
     const rt_range block = rt_block_of(rows, RT_BLOCK_ROWS, item);
     const double *values = job->data->margins.host + block.first;
     size_t stride = rows;
-    if (job->objective != RT_OBJECTIVE_REGRESSION) {
+    if (job->link != RT_LINK_IDENTITY) {
         double *responses = job->responses + thread * job->response_count * RT_BLOCK_ROWS;
-        rt_respond(responses, job->objective, values, rows, outputs, block.count, false);
+        rt_respond(responses, job->link, values, rows, outputs, block.count, false);
         values = responses + (job->response_count - outputs) * RT_BLOCK_ROWS;
         stride = RT_BLOCK_ROWS;
     }
@@ -42,11 +44,11 @@ rt_status rt_predict(double *predictions, const rt_context *context, const rt_mo
     RT_TRY(rt_dataset_predict(&data, context, model, model->used_rounds));
     RT_TRY(RT_FETCH(context, data.margins));
 
-    const size_t responses = rt_response_count(rt_objective_of(model), model->outputs);
+    const size_t responses = rt_response_count(rt_objective_of(model)->link, model->outputs);
     output_job job = {
         .predictions = predictions,
         .data = &data,
-        .objective = kind == RT_PREDICT_MARGIN ? RT_OBJECTIVE_REGRESSION : rt_objective_of(model),
+        .link = kind == RT_PREDICT_MARGIN ? RT_LINK_IDENTITY : rt_objective_of(model)->link,
         .outputs = model->outputs,
         .response_count = responses,
         .responses = RT_NEW(&data.arena, double, rt_threads(context) * responses * RT_BLOCK_ROWS)};

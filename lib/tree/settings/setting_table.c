@@ -5,34 +5,6 @@
 
 #include <math.h>
 
-static const rt_choice objectives[] = {
-    {"auto", RT_OBJECTIVE_AUTO},
-    {"regression", RT_OBJECTIVE_REGRESSION},
-    {"binary", RT_OBJECTIVE_BINARY},
-    {"multiclass", RT_OBJECTIVE_MULTICLASS},
-    {"poisson", RT_OBJECTIVE_POISSON},
-    {"gamma", RT_OBJECTIVE_GAMMA},
-    {"tweedie", RT_OBJECTIVE_TWEEDIE},
-    {"pseudo-huber", RT_OBJECTIVE_HUBER},
-    {"absolute-error", RT_OBJECTIVE_ABSOLUTE},
-    {"quantile", RT_OBJECTIVE_QUANTILE},
-    {"ranking", RT_OBJECTIVE_RANKING},
-    {"reg:squarederror", RT_OBJECTIVE_REGRESSION},
-    {"reg:linear", RT_OBJECTIVE_REGRESSION},
-    {"binary:logistic", RT_OBJECTIVE_BINARY},
-    {"multi:softprob", RT_OBJECTIVE_MULTICLASS},
-    {"multi:softmax", RT_OBJECTIVE_MULTICLASS},
-    {"count:poisson", RT_OBJECTIVE_POISSON},
-    {"reg:gamma", RT_OBJECTIVE_GAMMA},
-    {"reg:tweedie", RT_OBJECTIVE_TWEEDIE},
-    {"reg:pseudohubererror", RT_OBJECTIVE_HUBER},
-    {"reg:absoluteerror", RT_OBJECTIVE_ABSOLUTE},
-    {"reg:quantileerror", RT_OBJECTIVE_QUANTILE},
-    {"rank:ndcg", RT_OBJECTIVE_RANKING},
-    {"lambdarank", RT_OBJECTIVE_RANKING},
-    {0},
-};
-
 static const rt_choice relaxations[] = {
     {"sums", RT_RELAX_SUMS},         {"sums32", RT_RELAX_SUMS32}, {"bins", RT_RELAX_BINS},
     {"sampling", RT_RELAX_SAMPLING}, {"libm", RT_RELAX_LIBM},     {0},
@@ -88,7 +60,7 @@ const rt_setting rt_setting_table[] = {
     {SETTING(objective, "objective", NO_ALIAS, "Task", "NAME", "auto",
              "The loss to minimise, also by XGBoost's name. With auto, a group means ranking, two "
              "label values binary, other text multiclass, and anything else regression"),
-     .type = RT_CHOICE, .choices = objectives, .resolved = true},
+     .type = RT_OBJECTIVE, .resolved = true},
     {SETTING(base_score, "base-score", NO_ALIAS, "Task", "X", "auto",
              "The prediction before any tree: a value, a probability for binary, or each class's "
              "margin for multiclass. With auto, it is fitted"),
@@ -283,8 +255,3 @@ const rt_setting rt_setting_table[] = {
 _Static_assert(RT_COUNT_OF(rt_setting_table) <= 64, "rt_settings.given has a bit for each setting");
 
 const size_t rt_setting_count = RT_COUNT_OF(rt_setting_table);
-
-const char *rt_objective_name(rt_objective objective)
-{
-    return objectives[objective].spelling;
-}

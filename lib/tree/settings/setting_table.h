@@ -11,12 +11,13 @@ typedef struct rt_choice {
     unsigned value;
 } rt_choice;
 
-/* With the type of the member: uint64_t, double, uint64_t, bits of a uint64_t, rt_metric_list and
- * const char *. */
+/* With the type of the member: uint64_t, double, uint64_t twice, bits of a uint64_t, rt_metric_list
+ * and const char *. */
 typedef enum rt_value_type {
     RT_WHOLE,
     RT_REAL,
     RT_CHOICE,
+    RT_OBJECTIVE,
     RT_FLAGS,
     RT_METRICS,
     RT_STRING

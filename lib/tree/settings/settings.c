@@ -120,6 +120,10 @@ static bool parse(rt_settings *settings, const rt_setting *s, const char *text)
     case RT_CHOICE:
         *word = choice ? choice->value : 0;
         return choice != NULL;
+    case RT_OBJECTIVE: {
+        rt_objective objective;
+        return rt_find_objective(&objective, text) && (*word = objective, true);
+    }
     case RT_FLAGS:
         *word = 0;
         return unset || parse_flags(word, s, text);
@@ -157,6 +161,8 @@ static const char *spell(char text[RT_SETTING_TEXT_BYTES], const rt_settings *se
         snprintf(text, RT_SETTING_TEXT_BYTES, "%" PRIu64, *word);
     else if (s->type == RT_REAL && !isnan(*real))
         append(text, "", spell_real(*real, s).text);
+    else if (s->type == RT_OBJECTIVE)
+        append(text, "", rt_objectives[*word].name);
     else if (s->type == RT_CHOICE || s->type == RT_FLAGS)
         append_names(text, s->choices, s->type == RT_FLAGS ? *word : UINT64_C(1) << *word, ",");
     for (size_t i = 0; s->type == RT_METRICS && i < list->count; i++)
@@ -188,7 +194,11 @@ void rt_setting_range(char text[RT_SETTING_TEXT_BYTES], size_t index)
         if (isfinite(s->high))
             append(text, s->below_high ? " and below " : ", up to ", rt_spell_number(s->high).text);
     } else if (s->type == RT_METRICS) {
-        snprintf(text, RT_SETTING_TEXT_BYTES, "up to %d of " RT_METRIC_CHOICES, RT_MOST_METRICS);
+        snprintf(text, RT_SETTING_TEXT_BYTES, "up to %d of ", RT_MOST_METRICS);
+        append(text, "", rt_name_metrics().text);
+    } else if (s->type == RT_OBJECTIVE) {
+        for (size_t i = 0; i < RT_OBJECTIVE_COUNT; i++)
+            append(text, i ? ", " : "one of ", rt_objectives[i].name);
     } else if (s->type == RT_STRING) {
         append(text, "", s->form);
     } else {

@@ -5,45 +5,9 @@
 #include "reprosum/math/ieee.h"
 #include "runtime/arena.h"
 #include "tree/objectives/metrics.h"
+#include "tree/objectives/objectives.h"
 
 enum { RT_NUMERICS_VERSION = 2 };
-
-typedef enum rt_objective {
-    RT_OBJECTIVE_AUTO,
-    RT_OBJECTIVE_REGRESSION,
-    RT_OBJECTIVE_BINARY,
-    RT_OBJECTIVE_MULTICLASS,
-    RT_OBJECTIVE_POISSON,
-    RT_OBJECTIVE_GAMMA,
-    RT_OBJECTIVE_TWEEDIE,
-    RT_OBJECTIVE_HUBER,
-    RT_OBJECTIVE_ABSOLUTE,
-    RT_OBJECTIVE_QUANTILE,
-    RT_OBJECTIVE_RANKING
-} rt_objective;
-
-static inline bool rt_has_classes(rt_objective objective)
-{
-    return objective == RT_OBJECTIVE_BINARY || objective == RT_OBJECTIVE_MULTICLASS;
-}
-
-/* Whether the margin is the logarithm of the response. */
-RS_INLINE bool rt_has_log_link(rt_objective objective)
-{
-    return objective >= RT_OBJECTIVE_POISSON && objective <= RT_OBJECTIVE_TWEEDIE;
-}
-
-/* Whether the margin is the logarithm of a mean, of labels that may be 0. */
-static inline bool rt_takes_counts(rt_objective objective)
-{
-    return objective == RT_OBJECTIVE_POISSON || objective == RT_OBJECTIVE_TWEEDIE;
-}
-
-static inline bool rt_calls_exp(rt_objective objective)
-{
-    return rt_has_classes(objective) || rt_has_log_link(objective) ||
-           objective == RT_OBJECTIVE_RANKING;
-}
 
 typedef enum rt_tree_method { RT_METHOD_HIST, RT_METHOD_APPROX, RT_METHOD_EXACT } rt_tree_method;
 
@@ -133,6 +97,46 @@ static inline bool rt_guards_steps(const rt_settings *settings)
     return settings->step_rule == RT_STEPS_GUARDED && !settings->callback_gradients;
 }
 
-const char *rt_objective_name(rt_objective objective);
+static inline bool rt_votes_on_stopping(const rt_settings *settings)
+{
+    return !isnan(settings->stop_vote);
+}
+
+static inline rt_loss rt_loss_of(const rt_settings *s)
+{
+    const rt_loss loss = {(rt_objective)s->objective,
+                          rt_objectives[s->objective].link,
+                          s->scale_pos_weight,
+                          s->tweedie_power,
+                          s->huber_slope,
+                          s->quantile_alpha,
+                          rt_guards_steps(s)};
+    return loss;
+}
+
+static inline const rt_objective_info *rt_objective_in(const rt_settings *settings)
+{
+    return &rt_objectives[settings->objective];
+}
+
+/* The quantile of the labels that is the objective's centre, or 0 if that is none. */
+static inline double rt_central_quantile(const rt_settings *settings)
+{
+    const rt_centre centre = rt_objective_in(settings)->centre;
+    return centre == RT_QUANTILE ? settings->quantile_alpha : centre == RT_MEDIAN ? 0.5 : 0;
+}
+
+/* Fails if the metric does not suit the objective. */
+RT_CHECKED rt_status rt_check_metric(const rt_settings *settings, rt_metric metric);
+RT_CHECKED rt_status rt_check_metrics(const rt_settings *settings);
+
+/* Those of the settings, or else the objective's own. */
+rt_metric_list rt_reported_metrics(const rt_settings *settings);
+
+/* Fails if a setting does not suit the objective, which has been chosen. */
+RT_CHECKED rt_status rt_check_task(const rt_settings *settings);
+
+/* Warns of settings that others keep from having their effect. */
+void rt_warn_of_idle_settings(const rt_context *context, const rt_settings *settings);
 
 #endif

@@ -1,9 +1,10 @@
 #include "tree/train/stop_vote.h"
 
 #include "runtime/collective/collective.h"
-#include "table/columns/phrase.h"
-#include "tree/grow/kernels.h"
+#include "runtime/phrase.h"
 #include "tree/metrics/measure.h"
+#include "tree/predict/kernels.h"
+#include "tree/predict/margins.h"
 #include "tree/train/stopping.h"
 
 struct rt_ballot {
@@ -45,7 +46,7 @@ rt_status rt_ballot_open(rt_dataset *data, const rt_context *context, const rt_m
         b->curves[b->count].metric = metrics->at[b->count];
     RT_TRY(rt_dataset_load(&b->data, &b->alone, model, data->source, 0));
     b->data.given = data->given;
-    RT_TRY(rt_tree_kernels_for(context).keep_features(&b->data, &b->alone, model));
+    RT_TRY(rt_predict_kernels_for(context).keep_features(&b->data, &b->alone, model));
     for (size_t round = 0; round < model->rounds; round++)
         RT_TRY(measure_round(b, model, round));
     return RT_OK;

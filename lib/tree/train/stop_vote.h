@@ -5,11 +5,6 @@
 
 #include "tree/data/dataset.h"
 
-static inline bool rt_votes_on_stopping(const rt_settings *settings)
-{
-    return !isnan(settings->stop_vote);
-}
-
 /* Gives a watched set its ballot, unless this rank has none of its rows. The curves of the model's
  * earlier rounds are measured again, since the ranks that had them may be gone. */
 RT_CHECKED rt_status rt_ballot_open(rt_dataset *data, const rt_context *context,

@@ -20,7 +20,7 @@ bool rt_model_stops_early(const rt_model *model)
 /* Negated where need be, so that lower is better. */
 static double as_loss(rt_metric metric, double value)
 {
-    return rt_higher_is_better(metric) ? -value : value;
+    return rt_info_of(metric)->higher_is_better ? -value : value;
 }
 
 rt_status rt_resolve_stopping(rt_model *model)
@@ -33,7 +33,7 @@ rt_status rt_resolve_stopping(rt_model *model)
                            "early-stopping-rounds or a threshold too");
         return RT_OK;
     }
-    const rt_metric_list reported = rt_reported_metrics(model);
+    const rt_metric_list reported = rt_reported_metrics(&model->settings);
     if (!s->stop_metrics.count && s->stop_on == RT_STOP_ON_ANY)
         s->stop_metrics = reported;
     if (!s->stop_metrics.count)
@@ -46,7 +46,8 @@ rt_status rt_resolve_stopping(rt_model *model)
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "%s values of %s are better, so divergence-threshold cannot be better than "
                        "stopping-threshold",
-                       rt_higher_is_better(metric) ? "higher" : "lower", s->stop_metrics.names[0]);
+                       rt_info_of(metric)->higher_is_better ? "higher" : "lower",
+                       s->stop_metrics.names[0]);
     return RT_OK;
 }
 
@@ -195,7 +196,7 @@ bool rt_model_finished(const rt_model *model)
 
 static bool is_watched(const rt_model *model, rt_metric metric)
 {
-    const rt_metric_list reported = rt_reported_metrics(model);
+    const rt_metric_list reported = rt_reported_metrics(&model->settings);
     return rt_metric_list_has(&reported, metric) ||
            rt_metric_list_has(&model->settings.stop_metrics, metric);
 }
@@ -275,7 +276,8 @@ rt_status rt_close_round(rt_model *model, const rt_context *context, rt_dataset 
     const size_t round = model->rounds;
     for (size_t c = 0; c < model->curve_count; c++)
         RT_TRY(make_room(&model->curves[c], model));
-    const rt_metric_list lists[] = {model->settings.stop_metrics, rt_reported_metrics(model)};
+    const rt_metric_list lists[] = {model->settings.stop_metrics,
+                                    rt_reported_metrics(&model->settings)};
     for (size_t set = 1; set <= watched; set++) {
         for (const rt_metric_list *list = lists; list < lists + RT_COUNT_OF(lists); list++) {
             for (size_t m = 0; m < list->count; m++) {

@@ -6,9 +6,12 @@
 #include "tree/inputs/counted.h"
 #include "tree/inputs/identity.h"
 #include "tree/loss/callbacks.h"
+#include "tree/loss/kernels.h"
 #include "tree/loss/queries.h"
 #include "tree/metrics/measure.h"
 #include "tree/model/vocabulary.h"
+#include "tree/predict/kernels.h"
+#include "tree/predict/margins.h"
 #include "tree/train/agreement.h"
 #include "tree/train/stop_vote.h"
 #include "tree/train/stopping.h"
@@ -47,7 +50,7 @@ static rt_status watch(const rt_trainer *t, rt_dataset *data)
     RT_TRY(rt_check_watched_set(t->model, t->context, data, t->set_count));
     if (rt_votes_on_stopping(&t->model->settings))
         RT_TRY(rt_ballot_open(data, t->context, t->model, t->set_count));
-    return rt_tree_kernels_for(t->context).keep_features(data, t->context, t->model);
+    return rt_predict_kernels_for(t->context).keep_features(data, t->context, t->model);
 }
 
 static rt_status add_watched_set(rt_trainer *t, const rt_table *table)
@@ -153,7 +156,8 @@ static rt_status open_training_set(rt_trainer *t, const rt_table *source)
     RT_TRY(rt_dataset_open(data, t->context, t->model, source, true));
     RT_TRY(rt_renew_levels(t->model, t->context, &data->table));
     RT_TRY(rt_dataset_encode(data, t->context, &t->model->schema));
-    RT_TRY(rt_check_labels(data, rt_objective_of(t->model)));
+    RT_TRY(
+        rt_check_labels(data, rt_objective_of(t->model)->labels, rt_objective_of(t->model)->name));
     RT_TRY(rt_dataset_predict(data, t->context, t->model, 0));
     RT_TRY(rt_note_training_rows(t->model, t->context, &data->table));
     t->features = t->model->schema.features;
@@ -188,10 +192,10 @@ static rt_status identify_rows(rt_trainer *t, rt_feature_list used)
 /* The objective's own gradients, even if the trees' come from a callback. */
 static rt_status differentiate_objective(const rt_trainer *t, const rt_dataset *data)
 {
-    if (rt_objective_of(t->model) == RT_OBJECTIVE_RANKING)
+    if (rt_objective_of(t->model)->ranks)
         return rt_queries_differentiate(t->gradients[0], data->queries, &t->model->settings,
                                         data->margins.host);
-    return rt_host_tree_kernels(t->context).differentiate(t->gradients, t->context, t->model, data);
+    return rt_cpu_loss_kernels.differentiate(t->gradients, t->context, t->model, data);
 }
 
 static rt_status make_inputs(rt_trainer *t)
@@ -207,7 +211,7 @@ static rt_status make_inputs(rt_trainer *t)
     if (counted)
         rt_say(t->context, RT_NOTE, "the weights are taken as counts of identical rows");
     const bool scored = many_levelled && !counted && t->model->settings.level_folds > 1;
-    const bool ranked = rt_objective_of(t->model) == RT_OBJECTIVE_RANKING;
+    const bool ranked = rt_objective_of(t->model)->ranks;
     if (scored || ranked || t->model->settings.subsample < 1)
         RT_TRY(identify_rows(t, used));
     if (ranked)
@@ -234,7 +238,7 @@ static rt_status prepare(rt_trainer *t, const rt_table *source, const rt_callbac
     RT_TRY(open_training_set(t, source));
     note_identifiers(t);
     RT_TRY(create_gradients(t));
-    RT_TRY(rt_tree_kernels_for(t->context).keep_labels(t->sets, t->context, model, t->gradients));
+    RT_TRY(rt_loss_kernels_for(t->context).keep_labels(t->sets, t->context, model, t->gradients));
     RT_TRY(make_inputs(t));
     RT_TRY(rt_retrace_rounds(t->sets, t->context, model, &t->inputs));
 
@@ -327,18 +331,17 @@ static void warn_if_nothing_split(const rt_trainer *t)
             t->context, RT_WARNING,
             "no tree has a split, so the model predicts a constant; %sif the rows are few or their "
             "weights small, lower min-child-weight",
-            rt_objective_of(model) == RT_OBJECTIVE_RANKING
-                ? "check that groups hold rows of different labels, and "
-                : "");
+            rt_objective_of(model)->ranks ? "check that groups hold rows of different labels, and "
+                                          : "");
 }
 
 /* Only the host has callbacks, ranking, and the system's exp. */
 static rt_status differentiate(const rt_trainer *t)
 {
     const rt_dataset *data = &t->sets[0];
-    if (!t->callbacks.gradients && rt_objective_of(t->model) != RT_OBJECTIVE_RANKING &&
+    if (!t->callbacks.gradients && !rt_objective_of(t->model)->ranks &&
         !rt_relaxes(&t->model->settings, RT_RELAX_LIBM))
-        return rt_tree_kernels_for(t->context)
+        return rt_loss_kernels_for(t->context)
             .differentiate(t->gradients, t->context, t->model, data);
     RT_TRY(RT_FETCH(t->context, data->margins));
     RT_TRY(t->callbacks.gradients ? rt_call_for_gradients(t->gradients, t->model, data)

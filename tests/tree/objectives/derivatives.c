@@ -2,6 +2,7 @@
 #include "training.h"
 #include "tree/objectives/loss_rule.h"
 #include "tree/objectives/ranking_rule.h"
+#include "tree/settings/settings.h"
 
 #define STEP 1e-4
 enum { CLASSES = 3, GROUP = 7 };
@@ -49,7 +50,7 @@ static point at(const rt_settings *s, double m, double y)
     const size_t outputs = s->objective == RT_OBJECTIVE_MULTICLASS ? CLASSES : 1;
     double responses[CLASSES * RT_BLOCK_ROWS];
     rt_pair pair;
-    rt_respond(responses, (rt_objective)s->objective, margins, 1, outputs, 1, false);
+    rt_respond(responses, rt_objective_in(s)->link, margins, 1, outputs, 1, false);
     rt_differentiate(&pair, rt_loss_of(s),
                      (rt_row_block){margins, responses, &y, &weight, 1, outputs, false}, 0);
     return (point){loss(s, margins, y), rt_sum_value(RT_SUMS_FLOAT64, pair.gradient),
@@ -60,7 +61,7 @@ static const rt_settings *settings_for(rt_objective objective)
 {
     return settings_of("objective=%s scale-pos-weight=3 tweedie-variance-power=1.3 huber-slope=0.7 "
                        "quantile-alpha=0.2 step-rule=newton",
-                       rt_objective_name(objective));
+                       rt_objectives[objective].name);
 }
 
 Test(derivatives, of_each_loss)
@@ -68,7 +69,8 @@ Test(derivatives, of_each_loss)
     for_each_trial(50) {
         for (rt_objective o = RT_OBJECTIVE_REGRESSION; o < RT_OBJECTIVE_RANKING; o++) {
             const rt_settings *s = settings_for(o);
-            const double y = (double)random_below(2) + (rt_has_classes(o) ? 0 : 0.5),
+            const double y = (double)random_below(2) +
+                             (rt_has_classes(&rt_objectives[o]) ? 0 : 0.5),
                          m = (floor(8 * random_normal()) + 0.5) / 8;
             const point here = at(s, m, y), above = at(s, m + STEP, y), below = at(s, m - STEP, y);
             assert_slope(here.gradient, above.loss, below.loss);
@@ -95,7 +97,8 @@ Test(derivatives, are_those_of_the_metrics)
             const rt_settings *s = settings_for(own[i].objective);
             const double m = random_normal(), y = exp(2 * random_normal());
             const double metric =
-                rt_value_loss(own[i].metric, s, rt_has_log_link(own[i].objective) ? exp(m) : m, y);
+                rt_value_loss(own[i].metric, rt_loss_of(s),
+                              rt_objective_in(s)->link == RT_LINK_LOG ? exp(m) : m, y);
             const double expected = own[i].factor * loss(s, &m, y);
             cr_assert(fabs(metric - expected) <= 1e-13 * (1 + fabs(expected)), "%s", replay());
         }

@@ -1,5 +1,6 @@
+#include "hist/gradients/kernels.h"
 #include "hist/gradients/pair_rule.h"
-#include "hist/histograms/cpu/cpu.h"
+#include "runtime/device/isa.h"
 #include "runtime/sums.h"
 
 enum { ITEM_ROWS = 16384, BLOCK_ROWS = 4096 };

@@ -1,13 +1,12 @@
-/* The GPU's entries in rt_hist_kernels, and atomics on sums of each type. */
+/* Atomics on sums of each type. */
 #ifndef RT_HIST_GRADIENTS_CUDA_CUDA_CUH
 #define RT_HIST_GRADIENTS_CUDA_CUDA_CUH
 
 #include "runtime/device/cuda/launch.cuh"
 
 extern "C" {
-#include "hist/bins/bin_rule.h"
+#include "hist/gradients/kernels.h"
 #include "hist/gradients/pair_rule.h"
-#include "hist/histograms/kernels.h"
 }
 
 /* A kernel's instance for a sum type that is known only at run time. */
@@ -20,17 +19,6 @@ extern "C" {
 
 namespace rt
 {
-
-rt_status prepare_rounding(rt_gradients *gradients);
-rt_status find_bounds(rs_bound bounds[2], const rt_gradients *gradients);
-rt_status find_largest(int64_t largest[2], const rt_gradients *gradients);
-rt_status round_pairs(rt_rounded *result, rt_gradients *gradients, const uint8_t *dropped);
-
-rt_status prepare_histograms(rt_histograms *histograms);
-rt_status build_histograms(rt_histograms *histograms, const rt_histogram_batch *batch);
-rt_status subtract_histograms(rt_histograms *histograms, const rt_subtraction *subtractions,
-                              size_t count);
-rt_status stage_histograms(rt_histograms *histograms, bool back);
 
 /* A float is the low half of its word. Its atomic in global memory flushes subnormals, which no
  * pre-rounded sum is. */

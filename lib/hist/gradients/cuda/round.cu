@@ -140,3 +140,11 @@ rt_status round_pairs(rt_rounded *result, rt_gradients *gradients, const uint8_t
 }
 
 } // namespace rt
+
+void rt_rounding_use_cuda(rt_rounding_kernels *kernels)
+{
+    kernels->prepare_rounding = rt::prepare_rounding;
+    kernels->bound = rt::find_bounds;
+    kernels->largest = rt::find_largest;
+    kernels->round = rt::round_pairs;
+}

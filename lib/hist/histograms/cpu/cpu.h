@@ -5,11 +5,6 @@
 #include "hist/histograms/kernels.h"
 #include "runtime/device/isa.h"
 
-rt_status rt_cpu_bin(rt_matrix *matrix, const rt_context *context, const rt_table *table);
-rt_status rt_cpu_prepare_rounding(rt_gradients *gradients);
-rt_status rt_cpu_bound(rs_bound bounds[2], const rt_gradients *gradients);
-rt_status rt_cpu_largest(int64_t largest[2], const rt_gradients *gradients);
-rt_status rt_cpu_round(rt_rounded *result, rt_gradients *gradients, const uint8_t *dropped);
 rt_status rt_cpu_prepare(rt_histograms *histograms);
 rt_status rt_cpu_build(rt_histograms *histograms, const rt_histogram_batch *batch);
 rt_status rt_cpu_subtract(rt_histograms *histograms, const rt_subtraction *subtractions,

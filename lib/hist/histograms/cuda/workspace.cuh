@@ -4,8 +4,20 @@
 
 #include "hist/gradients/cuda/cuda.cuh"
 
+extern "C" {
+#include "hist/bins/bin_rule.h"
+#include "hist/histograms/kernels.h"
+}
+
 namespace rt
 {
+
+/* The GPU's entries in rt_hist_kernels. */
+rt_status prepare_histograms(rt_histograms *histograms);
+rt_status build_histograms(rt_histograms *histograms, const rt_histogram_batch *batch);
+rt_status subtract_histograms(rt_histograms *histograms, const rt_subtraction *subtractions,
+                              size_t count);
+rt_status stage_histograms(rt_histograms *histograms, bool back);
 
 constexpr uint32_t quad = 4; /* neighbouring bytes of a row, which one thread reads together */
 

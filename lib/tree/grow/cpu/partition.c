@@ -77,7 +77,7 @@ rt_status rt_cpu_partition(rt_row_list *list, const rt_context *context, rt_row_
             *end++ = (row_chunk){.split = &splits[s], .rows = rows};
         }
     }
-    partition_job job = {list, chunks, rt_tree_kernels_for(context).route_rows};
+    partition_job job = {list, chunks, rt_grow_kernels_for(context).route_rows};
     rt_parallel_for_cost(context, (size_t)(end - chunks), PARTITION_COST * moved, divide_chunk,
                          &job);
 

@@ -5,7 +5,18 @@
  * of its stretch's chunks, and of its chunk's warps, each warp of the second knows where its two
  * sides belong. */
 #include "runtime/device/cuda/chunks.cuh"
-#include "tree/grow/cuda/cuda.cuh"
+#include "runtime/device/cuda/launch.cuh"
+
+/* Its C++ templates must be read outside the block below, and without what throws. */
+#define R123_CUDA_DEVICE __host__ __device__
+#define R123_USE_SSE 0
+#define R123_THROW(exception) __builtin_trap()
+#include <Random123/philox.h>
+
+extern "C" {
+#include "runtime/threads/parallel.h"
+#include "tree/grow/kernels.h"
+}
 
 namespace rt
 {
@@ -278,3 +289,12 @@ rt_status add_leaves(double *margins, const rt_context *context, const rt_row_li
 }
 
 } // namespace rt
+
+void rt_grow_use_cuda(rt_grow_kernels *kernels)
+{
+    kernels->draw_rows = rt::draw_rows;
+    kernels->prepare_list = rt::prepare_list;
+    kernels->list_rows = rt::list_rows;
+    kernels->partition = rt::partition;
+    kernels->add_leaves = rt::add_leaves;
+}

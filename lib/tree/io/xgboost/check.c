@@ -23,7 +23,7 @@ static rt_status check_scale(const rt_model *model)
     double largest = 0;
     for (size_t k = 0; k < model->outputs; k++)
         largest = fmax(largest, fabs(model->base_margins[k]));
-    const bool logarithmic = rt_has_log_link(rt_objective_of(model));
+    const bool logarithmic = rt_objective_of(model)->link == RT_LINK_LOG;
     if (logarithmic && largest > 87) /* e^87 and e^-87 are normal floats */
         return RT_FAIL(RT_ERROR_DATA, "the model's predictions are too large or too small for "
                                       "XGBoost's float32; scale the label, and train again");

@@ -127,19 +127,19 @@ static bool must_fold(const rt_model *model, rt_xgboost_scores scores)
     for (size_t k = 1; scores == RT_ONE_BASE_SCORE && k < model->outputs; k++)
         if (model->base_margins[k] != model->base_margins[0])
             return true;
-    const rt_objective objective = rt_objective_of(model);
-    const double reach = objective == RT_OBJECTIVE_BINARY ? 4
-                         : rt_has_log_link(objective)     ? 80
+    const rt_objective_info *objective = rt_objective_of(model);
+    const double reach = objective->link == RT_LINK_LOGIT ? 4
+                         : objective->link == RT_LINK_LOG ? 80
                                                           : INFINITY;
     return fabs(model->base_margins[0]) > reach;
 }
 
 static float base_score(const plan *p, size_t output)
 {
-    const rt_objective objective = rt_objective_of(p->model);
+    const rt_objective_info *objective = rt_objective_of(p->model);
     const double margin = p->folded ? 0 : p->model->base_margins[output];
-    double score = rt_has_log_link(objective) ? rs_exp_rule(margin) : margin, complement = 0;
-    if (objective == RT_OBJECTIVE_BINARY)
+    double score = objective->link == RT_LINK_LOG ? rs_exp_rule(margin) : margin, complement = 0;
+    if (objective->link == RT_LINK_LOGIT)
         rt_logistic(&complement, &score, &margin, 1, false);
     return (float)score + 0.0F; /* "-0" would be read as an integer, and lose its sign */
 }
@@ -185,41 +185,34 @@ static json_t *booster_json(const plan *p)
                      owners, "trees", trees);
 }
 
-static json_t *objective_json(const rt_model *model)
+static double value_of_parameter(const rt_model *model, const char *parameter)
 {
     const rt_settings *s = &model->settings;
     const double step = rt_largest_step(s);
     const struct {
-        const char *name, *group, *parameter;
+        const char *name;
         double value;
-    } forms[] =
-        {
-            [RT_OBJECTIVE_REGRESSION] = {"reg:squarederror", "reg_loss_param", "scale_pos_weight",
-                                         1},
-            [RT_OBJECTIVE_BINARY] = {"binary:logistic", "reg_loss_param", "scale_pos_weight",
-                                     s->scale_pos_weight},
-            [RT_OBJECTIVE_MULTICLASS] = {"multi:softprob", "softmax_multiclass_param", "num_class",
-                                         (double)model->outputs},
-            [RT_OBJECTIVE_POISSON] = {"count:poisson", "poisson_regression_param", "max_delta_step",
-                                      isfinite(step) ? step : 0},
-            [RT_OBJECTIVE_GAMMA] = {"reg:gamma", "reg_loss_param", "scale_pos_weight", 1},
-            [RT_OBJECTIVE_TWEEDIE] = {"reg:tweedie", "tweedie_regression_param",
-                                      "tweedie_variance_power",
-                                      fmin(s->tweedie_power, 2 - FLT_EPSILON)},
-            [RT_OBJECTIVE_HUBER] = {"reg:pseudohubererror", "pseudo_huber_param", "huber_slope",
-                                    s->huber_slope},
-            [RT_OBJECTIVE_ABSOLUTE] = {.name = "reg:absoluteerror"},
-            [RT_OBJECTIVE_QUANTILE] = {"reg:quantileerror", "quantile_loss_param", "quantile_alpha",
-                                       s->quantile_alpha},
-            [RT_OBJECTIVE_RANKING] = {"rank:ndcg", "lambdarank_param",
-                                      "lambdarank_num_pair_per_sample", (double)s->top_places},
-        },
-      form = forms[s->objective];
-    if (!form.group)
+    } values[] = {{"scale_pos_weight", s->scale_pos_weight},
+                  {"num_class", (double)model->outputs},
+                  {"max_delta_step", isfinite(step) ? step : 0},
+                  {"tweedie_variance_power", fmin(s->tweedie_power, 2 - FLT_EPSILON)},
+                  {"huber_slope", s->huber_slope},
+                  {"quantile_alpha", s->quantile_alpha},
+                  {"lambdarank_num_pair_per_sample", (double)s->top_places}};
+    size_t i = 0;
+    while (i < RT_COUNT_OF(values) && strcmp(values[i].name, parameter) != 0)
+        i++;
+    return i < RT_COUNT_OF(values) ? values[i].value : 0;
+}
+
+static json_t *objective_json(const rt_model *model)
+{
+    const struct rt_xgboost_objective form = rt_objective_of(model)->xgboost;
+    if (!form.section)
         return json_pack("{ss}", "name", form.name);
-    return json_pack(
-        "{ss s{so}}", "name", form.name, form.group, form.parameter,
-        json_sprintf("%.10g", fmin(fmax(form.value, form.value > 0 ? FLT_MIN : 0), FLT_MAX)));
+    const double value = value_of_parameter(model, form.parameter);
+    return json_pack("{ss s{so}}", "name", form.name, form.section, form.parameter,
+                     json_sprintf("%.10g", fmin(fmax(value, value > 0 ? FLT_MIN : 0), FLT_MAX)));
 }
 
 static bool values_fit_floats(const rt_model *model)
@@ -235,6 +228,10 @@ static bool values_fit_floats(const rt_model *model)
 
 rt_status rt_xgboost_document(json_t **document, const rt_model *model, rt_xgboost_scores scores)
 {
+    if (!rt_objective_of(model)->xgboost.name)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "XGBoost has no objective like %s, so the model cannot take its form",
+                       rt_objective_of(model)->name);
     if (!values_fit_floats(model))
         return RT_FAIL(RT_ERROR_DATA, "the model's values are too large for XGBoost's float32; "
                                       "scale the label down, and train again");

@@ -2,7 +2,7 @@
 #ifndef RT_TREE_IO_XGBOOST_XGBOOST_H
 #define RT_TREE_IO_XGBOOST_XGBOOST_H
 
-#include "table/columns/phrase.h"
+#include "runtime/phrase.h"
 #include "tree/io/model_json.h"
 
 extern const rt_output_kind rt_xgboost_output;

@@ -1,4 +1,5 @@
-#include "tree/grow/cpu/cpu.h"
+#include "runtime/device/isa.h"
+#include "tree/loss/kernels.h"
 #include "tree/objectives/objective_rule.h"
 
 enum { ITEM_TERMS = 8192 };
@@ -29,7 +30,7 @@ static rt_status pack_column(rt_column *column, rt_arena *arena, const rt_contex
     return RT_OK;
 }
 
-rt_status rt_cpu_keep_labels(rt_dataset *data, const rt_context *context, const rt_model *model,
+static rt_status keep_labels(rt_dataset *data, const rt_context *context, const rt_model *model,
                              rt_gradients *const *gradients)
 {
     (void)model, (void)gradients;
@@ -51,8 +52,7 @@ RT_INLINE void differentiate_rows(void *job_, size_t item, size_t thread)
         double labels[RT_BLOCK_ROWS], weights[RT_BLOCK_ROWS];
         rt_column_read(labels, &job->table->label, first, count);
         rt_read_weights(weights, job->table, first, count);
-        rt_respond(responses, loss.objective, job->margins + first, rows, outputs, count,
-                   system_exp);
+        rt_respond(responses, loss.link, job->margins + first, rows, outputs, count, system_exp);
         const rt_row_block block = {
             job->margins + first, responses, labels, weights, count, outputs, system_exp};
         for (size_t k = 0; k < outputs; k++)
@@ -61,11 +61,11 @@ RT_INLINE void differentiate_rows(void *job_, size_t item, size_t thread)
 }
 RT_TASK_PER_ISA(differentiate_rows);
 
-rt_status rt_cpu_differentiate(rt_gradients *const *gradients, const rt_context *context,
+static rt_status differentiate(rt_gradients *const *gradients, const rt_context *context,
                                const rt_model *model, const rt_dataset *data)
 {
     RT_SCOPED rt_arena scratch = {0};
-    const size_t responses = rt_response_count(rt_objective_of(model), model->outputs);
+    const size_t responses = rt_response_count(rt_objective_of(model)->link, model->outputs);
     gradient_job job = {
         .gradients = gradients,
         .model = model,
@@ -79,3 +79,5 @@ rt_status rt_cpu_differentiate(rt_gradients *const *gradients, const rt_context 
                     differentiate_rows_for[context->execution.isa], &job);
     return RT_OK;
 }
+
+const rt_loss_kernels rt_cpu_loss_kernels = {keep_labels, differentiate};

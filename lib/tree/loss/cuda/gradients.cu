@@ -1,5 +1,9 @@
 /* Gradients: each thread applies the objective's rules to blocks of one row. */
-#include "tree/grow/cuda/cuda.cuh"
+#include "runtime/device/cuda/launch.cuh"
+
+extern "C" {
+#include "tree/loss/kernels.h"
+}
 
 namespace rt
 {
@@ -26,7 +30,7 @@ RS_KERNEL differentiate_rows(gradient_job job, rt_loss loss)
                         thread % RT_BLOCK_ROWS;
     for (size_t row = thread; row < job.rows; row += simt::grid_threads()) {
         const double label = job.labels[row], weight = job.weights ? job.weights[row] : 1;
-        rt_respond(responses, loss.objective, job.margins + row, job.rows, job.outputs, 1, false);
+        rt_respond(responses, loss.link, job.margins + row, job.rows, job.outputs, 1, false);
         const rt_row_block block = {job.margins + row, responses, &label, &weight, 1,
                                     job.outputs,       false};
         for (size_t k = 0; k < job.outputs; k++)
@@ -58,7 +62,7 @@ rt_status keep_labels(rt_dataset *data, const rt_context *context, const rt_mode
     job->margins = data->margins.device;
     job->rows = table->rows;
     job->outputs = model->outputs;
-    job->response_count = rt_response_count(rt_objective_of(model), model->outputs);
+    job->response_count = rt_response_count(rt_objective_of(model)->link, model->outputs);
     RT_TRY(send_column(&job->labels, arena, context, &table->label, table->rows));
     if (rt_table_weight(table))
         RT_TRY(send_column(&job->weights, arena, context, &table->weight, table->rows));
@@ -83,3 +87,9 @@ rt_status differentiate(rt_gradients *const * /* kept */, const rt_context *cont
 }
 
 } // namespace rt
+
+void rt_loss_use_cuda(rt_loss_kernels *kernels)
+{
+    kernels->keep_labels = rt::keep_labels;
+    kernels->differentiate = rt::differentiate;
+}

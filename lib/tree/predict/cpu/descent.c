@@ -1,4 +1,4 @@
-#include "tree/grow/cpu/cpu.h"
+#include "tree/predict/cpu/cpu.h"
 #include "tree/predict/cpu/tree_tops.h"
 
 typedef int8_t bytes __attribute__((vector_size(16), may_alias));

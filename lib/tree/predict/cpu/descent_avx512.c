@@ -1,4 +1,4 @@
-#include "tree/grow/cpu/cpu.h"
+#include "tree/predict/cpu/cpu.h"
 #include "tree/predict/cpu/tree_tops.h"
 
 #if RT_X86

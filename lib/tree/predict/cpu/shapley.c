@@ -8,7 +8,7 @@
  *
  * Each edge credits its feature, for all the leaves below it at once, with the change that it makes
  * to the rate (o - z) / f. A row thus costs nodes x points. */
-#include "tree/grow/cpu/cpu.h"
+#include "tree/predict/cpu/cpu.h"
 #include "tree/predict/cpu/tile.h"
 #include "tree/predict/quadrature.h"
 

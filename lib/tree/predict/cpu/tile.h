@@ -3,7 +3,7 @@
 #define RT_TREE_PREDICT_CPU_TILE_H
 
 #include "runtime/threads/parallel.h"
-#include "tree/grow/kernels.h"
+#include "tree/predict/kernels.h"
 
 enum { RT_MAX_TILE_ROWS = 256 };
 

@@ -1,6 +1,6 @@
 /* Prediction. A tile goes down each tree's top at once (tree_tops.h), and down the rest a level at
  * a time, so that many rows' loads are in flight together. A few rows just walk. */
-#include "tree/grow/cpu/cpu.h"
+#include "tree/predict/cpu/cpu.h"
 #include "tree/predict/cpu/tree_tops.h"
 
 enum { FEW_ROWS = 4 }; /* too few to repay a look at every node, which setting up tiles takes */
@@ -103,7 +103,7 @@ static rt_status traverse(traverse_job job, const rt_context *context, const rt_
         return RT_OK;
     }
     RT_SCOPED rt_arena scratch = {0};
-    job.descend_top = rt_host_tree_kernels(context).descend_top;
+    job.descend_top = rt_predict_kernels_for(context).descend_top;
     RT_TRY(rt_tree_tops_prepare(&job.tops, &scratch, context, table, job.trees, job.tree_count));
     return rt_for_each_tile(context, table, job.trees, job.tree_count,
                             traverse_tile_for[context->execution.isa], &job);

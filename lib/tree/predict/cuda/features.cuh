@@ -2,7 +2,12 @@
 #ifndef RT_TREE_PREDICT_CUDA_FEATURES_CUH
 #define RT_TREE_PREDICT_CUDA_FEATURES_CUH
 
-#include "tree/grow/cuda/cuda.cuh"
+#include "runtime/device/cuda/launch.cuh"
+
+extern "C" {
+#include "runtime/threads/parallel.h"
+#include "tree/predict/kernels.h"
+}
 
 namespace rt
 {

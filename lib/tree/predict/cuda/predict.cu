@@ -161,3 +161,11 @@ rt_status find_leaves(uint32_t *leaves, const rt_context *context, const rt_mode
 }
 
 } // namespace rt
+
+/* Shapley values stay on the host. */
+void rt_predict_use_cuda(rt_predict_kernels *kernels)
+{
+    kernels->keep_features = rt::keep_features;
+    kernels->add_rounds = rt::add_rounds;
+    kernels->find_leaves = rt::find_leaves;
+}

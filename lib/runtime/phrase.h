@@ -1,6 +1,6 @@
 /* The pieces that messages are made of. */
-#ifndef RT_TABLE_PHRASE_H
-#define RT_TABLE_PHRASE_H
+#ifndef RT_RUNTIME_PHRASE_H
+#define RT_RUNTIME_PHRASE_H
 
 #include "runtime/error.h"
 
