@@ -1,21 +1,13 @@
 add_library(reprotree_commands OBJECT
   options/flags.c options/option_list.c options/options.c options/values.c
-  support/files.c support/interrupt.c support/outputs.c support/perturb.c support/progress.c
-  support/ranks.c support/record.c support/report.c support/sets.c
+  support/files.c support/interrupt.c support/new_process.c support/outputs.c support/progress.c
+  support/ranks.c support/report.c support/sets.c
   sum/cuda.c sum/options.c sum/output.c sum/sum.c
   commands/diff.c commands/eval.c commands/export.c commands/generate.c commands/info.c
   commands/inspect.c commands/predict.c commands/replay.c commands/train.c commands/verify.c
   main.c)
-target_include_directories(reprotree_commands PRIVATE . ${PROJECT_SOURCE_DIR}/lib)
+target_include_directories(reprotree_commands PRIVATE .) # and not lib/, so only public headers are in reach
 target_link_libraries(reprotree_commands PRIVATE reprotree_tree reprosum PkgConfig::jansson ${CSV_LIBRARY} m)
-execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-                OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-if(commit STREQUAL "")
-  set(commit unknown)
-endif()
-set_property(SOURCE commands/info.c PROPERTY COMPILE_DEFINITIONS REPROTREE_COMMIT="${commit}"
-  REPROTREE_BUILD="$<CONFIG> for ${CMAKE_SYSTEM_NAME} ${CMAKE_SYSTEM_PROCESSOR}")
-target_include_directories(reprotree_commands SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 
 if(REPROTREE_ORACLE)
   target_sources(reprotree_commands PRIVATE commands/audit.c sum/judge.c)

@@ -1,5 +1,5 @@
-#include "command.h"
 #include "options/flags.h"
+#include "support/command.h"
 #include "support/interrupt.h"
 #include "support/ranks.h"
 #include "support/report.h"

@@ -9,7 +9,8 @@ set(headers ${PROJECT_SOURCE_DIR}/lib/reprosum/include/reprosum.h
 foreach(layer runtime table hist split tree)
   list(APPEND headers ${PROJECT_SOURCE_DIR}/lib/${layer}/include/reprotree/${layer}.h)
 endforeach()
-list(APPEND headers ${CMAKE_CURRENT_SOURCE_DIR}/native/loops.h)
+list(APPEND headers ${PROJECT_SOURCE_DIR}/lib/tree/include/reprotree/check.h
+                    ${CMAKE_CURRENT_SOURCE_DIR}/native/loops.h)
 
 add_custom_command(OUTPUT _native.c DEPENDS native/generate.py ${headers}
   COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/native/generate.py _native.c ${headers})

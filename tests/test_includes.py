@@ -1,12 +1,25 @@
-"""A layer includes only itself and those before it, and a public header only public ones."""
+"""The layout of docs/architecture.md: each layer and folder includes only those before it."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
-LIB = Path(__file__).resolve().parents[1] / "lib"
-LAYERS = ["reprosum", "runtime", "table", "hist", "split", "tree"]
+ROOT = Path(__file__).resolve().parents[1]
+LIB = ROOT / "lib"
+
+# "." is the layer's top. A folder within one of these counts as part of it.
+FOLDERS = {
+    "reprosum": "math kernels job exact methods . cuda mpi oracle",
+    "runtime": "messages . threads device collective execution",
+    "table": "text columns schema binding read",
+    "hist": "sorting cuts bins gradients histograms",
+    "split": ".",
+    "tree": "objectives settings model data inputs loss metrics predict grow train io check",
+}
+ROOMS = [(layer, folder) for layer, folders in FOLDERS.items() for folder in folders.split()]
+MOST_FILES = 16
 
 PUBLIC = {
     str(header.relative_to(folder)): header.relative_to(LIB).parts[0]
@@ -15,16 +28,64 @@ PUBLIC = {
 }
 
 
-def test_every_layer_is_listed():
-    assert sorted(folder.name for folder in LIB.iterdir()) == sorted(LAYERS)
+def sources(folder):
+    found = sorted(s for s in folder.rglob("*") if re.fullmatch(r"\.(c|h|cpp|cuh?)", s.suffix))
+    assert found
+    return found
 
 
-@pytest.mark.parametrize("layer", LAYERS)
+def includes(source):
+    return re.findall(r'^#\s*include ["<](.*?)[">]', source.read_text(), re.MULTILINE)
+
+
+def room(path):
+    layer, *folders, _ = Path(path).parts
+    return layer, folders[0] if folders and FOLDERS[layer] != "." else "."
+
+
+def test_every_folder_is_listed_and_described():
+    inner = [s.relative_to(LIB) for s in sources(LIB) if "include" not in s.relative_to(LIB).parts]
+    assert set(map(room, inner)) == set(ROOMS)
+    described = (ROOT / "docs/architecture.md").read_text()
+    assert [f"{a}/{b}/" for a, b in ROOMS if b != "." and f"`{b}/`" not in described] == []
+
+
+@pytest.mark.parametrize("layer", FOLDERS)
 def test_includes_keep_to_the_order(layer):
-    later = LAYERS[LAYERS.index(layer) + 1 :]
-    for source in (LIB / layer).rglob("*.[ch]*"):
-        for header in re.findall(r'^#\s*include ["<](.*?)[">]', source.read_text(), re.MULTILINE):
-            owner = PUBLIC.get(header, header.partition("/")[0])
-            assert owner not in later and owner != "..", f"{source} includes {header}"
-            if "include" in source.relative_to(LIB).parts and owner in LAYERS:
-                assert header in PUBLIC, f"{source} includes {header}"
+    for source in sources(LIB / layer):
+        own = source.relative_to(LIB)
+        for header in includes(source):
+            complaint = f"{own} includes {header}"
+            assert not header.startswith("."), complaint
+            if header in PUBLIC:
+                assert [*FOLDERS].index(PUBLIC[header]) <= [*FOLDERS].index(layer), complaint
+            elif header.partition("/")[0] in FOLDERS:
+                assert "include" not in own.parts, complaint
+                assert ROOMS.index(room(header)) <= ROOMS.index(room(own)), complaint
+
+
+@pytest.mark.parametrize("front_end", ["cli", "python/native"])
+def test_front_ends_include_only_public_headers(front_end):
+    for source in sources(ROOT / front_end):
+        if source.suffix in (".c", ".h"):
+            assert not [
+                h for h in includes(source) if h.startswith((".", *(f"{n}/" for n in FOLDERS)))
+            ]
+
+
+def test_no_folder_is_crowded():
+    counts = Counter(source.parent for source in sources(LIB) + sources(ROOT / "cli"))
+    assert {folder: count for folder, count in counts.items() if count > MOST_FILES} == {}
+
+
+def test_every_file_says_its_job():
+    """On its first line, or on that of its header."""
+    silent = [
+        str(source.relative_to(ROOT))
+        for source in sources(LIB) + sources(ROOT / "cli")
+        if not any(
+            path.exists() and path.read_text().startswith("/*")
+            for path in (source, source.with_suffix(".h"), source.with_suffix(".cuh"))
+        )
+    ]
+    assert silent == []

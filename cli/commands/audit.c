@@ -1,8 +1,6 @@
 #include "commands/audit.h"
 
-#include "runtime/phrase.h"
 #include "support/report.h"
-#include "table/text/number.h"
 
 #include <math.h>
 #include <reprotree/oracle.h>

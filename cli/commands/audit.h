@@ -2,7 +2,7 @@
 #ifndef CLI_COMMANDS_AUDIT_H
 #define CLI_COMMANDS_AUDIT_H
 
-#include "command.h"
+#include "support/command.h"
 
 #include <jansson.h>
 

@@ -1,5 +1,4 @@
-#include "command.h"
-#include "runtime/escape.h"
+#include "support/command.h"
 #include "support/report.h"
 
 #include <inttypes.h>

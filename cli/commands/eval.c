@@ -1,6 +1,5 @@
-#include "command.h"
+#include "support/command.h"
 #include "support/report.h"
-#include "table/text/number.h"
 
 #include <string.h>
 

@@ -1,5 +1,4 @@
-#include "command.h"
-#include "tree/io/xgboost/xgboost.h"
+#include "support/command.h"
 
 static rt_status export_model(request *r, const rt_context *context)
 {

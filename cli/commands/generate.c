@@ -1,7 +1,5 @@
-#include "command.h"
-#include "runtime/loops.h"
+#include "support/command.h"
 #include "support/outputs.h"
-#include "table/text/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -77,10 +75,10 @@ static void write_rows(FILE *stream, bool npy, const rt_table *table)
 static rt_status write_table(FILE *stream, const void *content)
 {
     const order *o = content;
-    const size_t block_rows = rt_ceil_div(BLOCK_CELLS, rt_max(o->synthesis.features, 1));
+    const size_t block_rows = howmany(BLOCK_CELLS, MAX(o->synthesis.features, 1));
     rt_synthesis block = o->synthesis;
     for (; block.first_row < o->synthesis.rows && !ferror(stream); block.first_row += block.rows) {
-        block.rows = rt_min(block_rows, o->synthesis.rows - block.first_row);
+        block.rows = MIN(block_rows, o->synthesis.rows - block.first_row);
         OWNED(rt_table) table = NULL;
         RT_TRY(rt_table_generate(&table, o->context, &block));
         if (block.first_row == 0)

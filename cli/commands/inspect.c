@@ -1,9 +1,5 @@
-#include "command.h"
-#include "runtime/loops.h"
-#include "runtime/phrase.h"
+#include "support/command.h"
 #include "support/report.h"
-#include "table/text/number.h"
-#include "tree/io/settings_json.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,7 +10,7 @@ static const char *const importance_names[] = {[RT_IMPORTANCE_WEIGHT] = "weight"
                                                [RT_IMPORTANCE_COVER] = "cover",
                                                [RT_IMPORTANCE_TOTAL_GAIN] = "total_gain",
                                                [RT_IMPORTANCE_TOTAL_COVER] = "total_cover"};
-enum { IMPORTANCES = RT_COUNT_OF(importance_names) };
+enum { IMPORTANCES = COUNT_OF(importance_names) };
 
 typedef struct ranked {
     size_t feature;

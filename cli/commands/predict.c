@@ -1,4 +1,3 @@
-#include "runtime/loops.h"
 #include "support/outputs.h"
 #include "support/ranks.h"
 #include "support/report.h"
@@ -8,6 +7,10 @@
 #include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
+
+typedef struct row_range {
+    size_t first, count;
+} row_range;
 
 enum { BLOCK_CELLS = 1 << 23 };
 
@@ -52,13 +55,13 @@ static rt_status fill_predictions(sheet *s, bool margins)
         RT_TRY(class_name ? add_column(s, "%s_%s", margins ? "margin" : "p", class_name)
                           : add_column(s, "prediction"));
     }
-    s->values = rt_arena_array(s->arena, s->table->rows, s->columns * sizeof *s->values);
+    s->values = rt_arena_array(s->arena, rt_table_rows(s->table), s->columns * sizeof *s->values);
     RT_TRY(rt_arena_status(s->arena));
     return rt_predict(s->values, s->context, model, s->table,
                       margins ? RT_PREDICT_MARGIN : RT_PREDICT_RESPONSE);
 }
 
-static rt_status explain_block(const sheet *s, rt_range range)
+static rt_status explain_block(const sheet *s, row_range range)
 {
     RT_SCOPED rt_arena scratch = {0};
     uint32_t *rows = RT_NEW(&scratch, uint32_t, range.count);
@@ -84,14 +87,14 @@ static rt_status prepare_contributions(sheet *s)
         }
         RT_TRY(add_column(s, "bias%s%s", several ? "_" : "", class_name));
     }
-    s->block_rows = rt_min(s->table->rows + 1, rt_ceil_div(BLOCK_CELLS, rt_max(s->columns, 1)));
+    s->block_rows = MIN(rt_table_rows(s->table) + 1, howmany(BLOCK_CELLS, MAX(s->columns, 1)));
     s->values = rt_arena_array(s->arena, s->block_rows, s->columns * sizeof *s->values);
-    double *margins =
-        rt_arena_array(s->arena, s->table->rows, rt_model_outputs(model) * sizeof *margins);
+    double *margins = rt_arena_array(s->arena, rt_table_rows(s->table),
+                                     rt_model_outputs(model) * sizeof *margins);
     RT_TRY(rt_arena_status(s->arena));
     /* These two fail before anything is written, and the first names a bad row's line. */
     RT_TRY(rt_predict(margins, s->context, model, s->table, RT_PREDICT_MARGIN));
-    return explain_block(s, (rt_range){0, rt_min(s->table->rows, 1)});
+    return explain_block(s, (row_range){0, MIN(rt_table_rows(s->table), 1)});
 }
 
 static rt_status fill_leaves(sheet *s)
@@ -101,7 +104,7 @@ static rt_status fill_leaves(sheet *s)
         return RT_FAIL(RT_ERROR_ARGUMENT, "the model uses no tree, and so has no leaves");
     for (size_t t = 0; t < rt_model_trees(model); t++)
         RT_TRY(add_column(s, "tree_%zu", t));
-    s->leaves = rt_arena_array(s->arena, s->table->rows, s->columns * sizeof *s->leaves);
+    s->leaves = rt_arena_array(s->arena, rt_table_rows(s->table), s->columns * sizeof *s->leaves);
     RT_TRY(rt_arena_status(s->arena));
     return rt_predict_leaves(s->leaves, s->context, model, s->table);
 }
@@ -125,7 +128,7 @@ static rt_status write_rows(FILE *stream, const void *content, size_t first, siz
     if (!s->block_rows)
         return write_cells(stream, s, first, count), RT_OK;
     for (size_t done = 0; done < count && !ferror(stream); done += s->block_rows) {
-        const rt_range block = {first + done, rt_min(s->block_rows, count - done)};
+        const row_range block = {first + done, MIN(s->block_rows, count - done)};
         RT_TRY(explain_block(s, block));
         write_cells(stream, s, 0, block.count);
     }

@@ -2,9 +2,8 @@
 #include "support/interrupt.h"
 #include "support/progress.h"
 #include "support/ranks.h"
-#include "support/record.h"
 #include "support/report.h"
-#include "table/text/number.h"
+#include "support/sets.h"
 
 #include <math.h>
 #include <string.h>
@@ -153,13 +152,25 @@ static rt_status check_replayable(const training *t)
     return RT_OK;
 }
 
+static rt_status write_record(const training *t, const rt_context *context)
+{
+    request *r = t->request;
+    OWNED(rt_record) record = NULL;
+    rt_fit fit;
+    RT_TRY(check_record_output(r)); /* now that the model's file exists */
+    RT_TRY(describe_fit(&fit, r, 0, &t->sets));
+    RT_TRY(rt_record_create(&record, context, t->model, &fit));
+    return r->rank == 0 ? rt_record_save(record, r->record) : RT_OK;
+}
+
 static rt_status train(request *r, const rt_context *context)
 {
     RT_TRY(check_model_output(r));
     RT_TRY(check_record_output(r));
+    const size_t threads = (size_t)rt_context_execution(context)->threads;
     if (r->mpi)
-        rt_say(context, RT_NOTE, "%zu rank%s; rank 0 has %zu thread%s", rt_ranks(context),
-               rt_plural(rt_ranks(context)), rt_threads(context), rt_plural(rt_threads(context)));
+        rt_say(context, RT_NOTE, "%zu rank%s; rank 0 has %zu thread%s", rank_count(context),
+               rt_plural(rank_count(context)), threads, rt_plural(threads));
 
     __attribute__((cleanup(end_training))) training t = {.request = r, .scores = json_object()};
     RT_TRY(open_model(&t, context));
@@ -176,12 +187,8 @@ static rt_status train(request *r, const rt_context *context)
     RT_TRY(run_rounds(&t, context));
     t.traffic = r->mpi ? traffic_json(context, &setup) : NULL;
     RT_TRY(save_model(&t));
-    json_auto_t *record = NULL;
-    if (r->record) {
-        RT_TRY(check_record_output(r)); /* now that the model's file exists */
-        RT_TRY(make_record(&record, r, context, t.model, &t.sets));
-        RT_TRY(r->rank == 0 ? save_record(record, r->record) : RT_OK);
-    }
+    if (r->record)
+        RT_TRY(write_record(&t, context));
     RT_TRY(measure(&t, context));
     return print_result(&t, context);
 }

@@ -1,7 +1,5 @@
 #include "options/flags.h"
 
-#include "runtime/loops.h"
-
 #include <string.h>
 
 static const command *running;
@@ -23,7 +21,7 @@ static void spell_flag(char text[RT_OPTION_BYTES], const char *option, const cha
     snprintf(text, RT_OPTION_BYTES, "--%s", option);
     for (char *c = text; (c = strchr(c, '_'));)
         *c = '-';
-    for (size_t i = 0; i < RT_COUNT_OF(exceptions); i++) {
+    for (size_t i = 0; i < COUNT_OF(exceptions); i++) {
         if (strcmp(option, exceptions[i].option) != 0 ||
             (exceptions[i].only_in && exceptions[i].only_in != running))
             continue;
@@ -37,5 +35,5 @@ static void spell_flag(char text[RT_OPTION_BYTES], const char *option, const cha
 void spell_options_as_flags(const command *c)
 {
     running = c;
-    rt_spell_option = spell_flag;
+    rt_spell_options_with(spell_flag);
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_OPTIONS_FLAGS_H
 #define CLI_OPTIONS_FLAGS_H
 
-#include "command.h"
+#include "support/command.h"
 
 void spell_options_as_flags(const command *c);
 

@@ -1,7 +1,5 @@
 #include "options/option_list.h"
 
-#include "runtime/loops.h"
-
 #include <string.h>
 
 typedef struct shared_option {
@@ -49,7 +47,7 @@ static const shared_option after_settings[] = {
     {TAKES_EXECUTION, EXECUTION, DEVICE_OPTION},
     {TAKES_EXECUTION, EXECUTION, BLOCK_THREADS_OPTION},
     {TAKES_EXECUTION, EXECUTION,
-     OPTION("schedule", KEY_SCHEDULE, "NAME", "dynamic, static or guided")},
+     OPTION("schedule", KEY_SCHEDULE, "NAME", "dynamic, static, guided or openmp")},
     {TAKES_TRAINING, EXECUTION,
      OPTION("evaluator", KEY_EVALUATOR, "NAME", "auto, device-wide or per-segment")},
     {TAKES_TRAINING, EXECUTION,
@@ -115,8 +113,8 @@ rt_status list_options(option_list *list, rt_arena *arena, const command *c)
         else
             heading = own->doc;
     }
-    RT_TRY(add_shared(list, c->takes, before_settings, RT_COUNT_OF(before_settings)));
+    RT_TRY(add_shared(list, c->takes, before_settings, COUNT_OF(before_settings)));
     if (c->takes & TAKES_TRAINING)
         RT_TRY(add_settings(list));
-    return add_shared(list, c->takes, after_settings, RT_COUNT_OF(after_settings));
+    return add_shared(list, c->takes, after_settings, COUNT_OF(after_settings));
 }

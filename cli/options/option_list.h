@@ -2,7 +2,7 @@
 #ifndef CLI_OPTIONS_OPTION_LIST_H
 #define CLI_OPTIONS_OPTION_LIST_H
 
-#include "command.h"
+#include "support/command.h"
 
 typedef struct option_list {
     rt_arena *arena;

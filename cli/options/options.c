@@ -1,7 +1,5 @@
 /* From the words of a command line to a request. */
 #include "options/option_list.h"
-#include "reprosum/cuda/geometry.h"
-#include "runtime/phrase.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -111,10 +109,9 @@ static rt_status take_option(parser *p, option_key key, const char *text)
     case KEY_DEVICE:
         return TAKE(x->device, take_choice(&n, "device", text, "cpu|cuda"));
     case KEY_BLOCK_THREADS:
-        return TAKE(x->block_threads,
-                    take_count(&n, "block-threads", text, RS_WARP, RS_MOST_BLOCK_THREADS));
+        return TAKE(x->block_threads, take_count(&n, "block-threads", text, 32, 1024));
     case KEY_SCHEDULE:
-        return TAKE(x->schedule, take_choice(&n, "schedule", text, "dynamic|static|guided"));
+        return TAKE(x->schedule, take_choice(&n, "schedule", text, "dynamic|static|guided|openmp"));
     case KEY_EVALUATOR:
         return TAKE(x->evaluator,
                     take_choice(&n, "evaluator", text, "auto|device-wide|per-segment"));

@@ -1,7 +1,5 @@
 /* The values of options: counts, numbers and choices. */
-#include "command.h"
-#include "runtime/phrase.h"
-#include "table/text/number.h"
+#include "support/command.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -25,8 +23,7 @@ rt_status take_count(uint64_t *value, const char *name, const char *text, uint64
 
 rt_status take_number(double *value, const char *name, const char *text)
 {
-    if (rt_parse_number(value, text, strlen(text), '.') ||
-        rt_parse_hexadecimal(value, text, strlen(text)))
+    if (rt_parse_real(value, text))
         return RT_OK;
     return RT_FAIL(RT_ERROR_ARGUMENT, "--%s must be a number, not %s", name, rt_quote(text).text);
 }

@@ -1,5 +1,4 @@
 /* `sum --device cuda`: the terms are sent, and the results fetched. */
-#include "runtime/device/device.h"
 #include "sum/sum.h"
 
 #include <reprosum_cuda.h>
@@ -23,8 +22,8 @@ static rt_status send_terms(rs_array *x, rt_arena *arena, const rt_context *cont
 static rs_status operate_there(double *results, const problem *p, rs_array x,
                                const rs_options *options)
 {
-    const rs_cuda_options geometry = {.size = sizeof geometry,
-                                      .block_threads = p->context->execution.block_threads};
+    const rs_cuda_options geometry = {
+        .size = sizeof geometry, .block_threads = rt_context_execution(p->context)->block_threads};
     const operation op = p->request->sum.operation;
     rs_cuda *gpu = NULL;
     rs_status status = rs_cuda_create(&gpu, &geometry);

@@ -1,5 +1,4 @@
 /* Judging a claimed result, or every method, against the oracle. */
-#include "runtime/loops.h"
 #include "sum/sum.h"
 #include "support/report.h"
 
@@ -107,7 +106,7 @@ static double run_trials(rs_array x, rs_array y, void *contest_)
 {
     contest *c = contest_;
     for (trial *t = c->trials; t < c->trials + TRIALS; t++)
-        for (size_t i = 0; i < RT_COUNT_OF(thread_counts); i++)
+        for (size_t i = 0; i < COUNT_OF(thread_counts); i++)
             run_trial(t, c, x, y, thread_counts[i]);
     return 0;
 }
@@ -178,7 +177,7 @@ static rt_status compare_methods(const problem *p, const rs_oracle *oracle)
     const request *r = p->request;
     const size_t shuffles = r->sum.has_shuffles ? r->sum.shuffles : USUAL_SHUFFLES;
     contest c = {.operation = r->sum.operation, .oracle = oracle};
-    RT_TRY(start_trials(&c, p, 1 + (shuffles + 1) * RT_COUNT_OF(thread_counts)));
+    RT_TRY(start_trials(&c, p, 1 + (shuffles + 1) * COUNT_OF(thread_counts)));
     rs_audit unused;
     RT_TRY(adopt_status(
         rs_oracle_audit(&unused, oracle, run_trials, &c, shuffles, 0, &c.trials->options), p));

@@ -1,5 +1,4 @@
 /* What `sum` may be asked. */
-#include "runtime/loops.h"
 #include "sum/sum.h"
 
 #include <stdio.h>
@@ -140,7 +139,7 @@ rt_status check_sum_request(const request *r)
          "MPFR needs all of the terms in one process, so --mpi takes no --method all or --check"},
         {r->mpi && gpu, "sum takes --mpi or --device cuda, but not both"},
     };
-    for (size_t i = 0; i < RT_COUNT_OF(rules); i++)
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i].is_broken)
             return RT_FAIL(RT_ERROR_ARGUMENT, "%s", rules[i].rule);
 #ifndef HAVE_ORACLE

@@ -1,7 +1,6 @@
 /* Printing the results of `sum`. */
 #include "sum/sum.h"
 #include "support/report.h"
-#include "tree/io/json_text.h"
 
 #include <math.h>
 #include <string.h>
@@ -79,7 +78,7 @@ rt_status print_scan(const problem *p, const double *results)
 static bool may_be_formula(const char *name)
 {
     double value;
-    if (rt_parse_number(&value, name, strlen(name), '.') && isfinite(value))
+    if (rt_parse_real(&value, name) && isfinite(value) && !strpbrk(name, "xX"))
         return false;
     const char first = name[strspn(name, "' \t\r\n")];
     return first && strchr("=+-@", first);

@@ -1,8 +1,6 @@
 /* From the files that `sum` names to the calls of reprosum. */
 #include "sum/sum.h"
 
-#include "runtime/context.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -85,8 +83,9 @@ static rt_status take_terms(rs_array *terms, request *r, const rt_table *table,
  */
 static void split_cell(double parts[2], const rt_column *column, size_t row)
 {
-    const double cell = rt_cell_at(column, row),
-                 remainder = column->remainders ? column->remainders[row] : 0;
+    double cell;
+    rt_column_read(&cell, column, row, 1);
+    const double remainder = column->remainders ? column->remainders[row] : 0;
     parts[0] = remainder && (remainder < 0) != (cell < 0) ? nextafter(cell, 0) : cell;
     parts[1] = remainder ? cell - parts[0] + remainder : copysign(0, cell);
 }
@@ -97,7 +96,9 @@ static rt_status split_long_integers(problem *p, const rt_table *table)
 {
     request *r = p->request;
     const bool is_dot = r->sum.operation == OPERATION_DOT;
-    bool is_needed = !r->sum.floats && (table->label.remainders || table->weight.remainders);
+    const rt_column *factors = rt_table_weight(table);
+    bool is_needed =
+        !r->sum.floats && (rt_table_label(table)->remainders || (factors && factors->remainders));
     RT_TRY(rt_any(p->context, &is_needed));
     if (is_needed && r->sum.operation == OPERATION_NORM && !r->reading.as_is)
         return RT_FAIL(RT_ERROR_DATA,
@@ -107,15 +108,15 @@ static rt_status split_long_integers(problem *p, const rt_table *table)
     if (!is_needed || r->sum.operation == OPERATION_NORM)
         return RT_OK;
     p->parts = is_dot ? 4 : 2;
-    const size_t count = p->parts * table->rows;
+    const size_t count = p->parts * rt_table_rows(table);
     double *x = RT_NEW(&r->arena, double, count),
            *y = RT_NEW(&r->arena, double, is_dot ? count : 0);
     RT_TRY(rt_arena_status(&r->arena));
     for (size_t i = 0; i < count; i++) {
         double a[2], b[2] = {1, 1};
-        split_cell(a, &table->label, i / p->parts);
+        split_cell(a, rt_table_label(table), i / p->parts);
         if (is_dot)
-            split_cell(b, &table->weight, i / p->parts);
+            split_cell(b, rt_table_weight(table), i / p->parts);
         const bool is_idle =
             (i % 2 && !a[1]) || (i % p->parts > 1 && !b[1]); /* or it might meet infinity */
         x[i] =
@@ -124,7 +125,7 @@ static rt_status split_long_integers(problem *p, const rt_table *table)
             y[i] = is_idle ? copysign(0, b[0]) : b[i % 4 / 2];
         if (isinf(x[i]) && !isinf(a[0]))
             return RT_FAIL(RT_ERROR_DATA, "%s is too large for a mean with long integers",
-                           rt_name_cell(table, &table->label, i / 2).text);
+                           rt_name_cell(table, rt_table_label(table), i / 2).text);
     }
     p->x = rs_doubles(x, count);
     p->y = rs_doubles(y, is_dot ? count : 0);
@@ -225,7 +226,7 @@ static rt_status operate_wherever_asked(double *results, const problem *p,
     if (p->request->mpi)
         return operate_on_ranks(results, p, options);
 #endif
-    if (rt_on_gpu(p->context))
+    if (rt_context_gpu(p->context))
         return operate_on_gpu(results, p, options);
     return adopt_status(operate(results, p->request->sum.operation, p->x, p->y, options), p);
 }

@@ -2,9 +2,7 @@
 #ifndef CLI_SUM_SUM_H
 #define CLI_SUM_SUM_H
 
-#include "command.h"
-#include "table/columns/groups.h"
-#include "table/text/number.h"
+#include "support/command.h"
 
 #include <jansson.h>
 

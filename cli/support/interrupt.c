@@ -1,7 +1,6 @@
 /* The handler of the signals that ask a command to end. */
 #include "support/interrupt.h"
-
-#include "runtime/file.h"
+#include <reprotree/frontend/runtime.h>
 
 #include <pthread.h>
 #include <signal.h>

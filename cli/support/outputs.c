@@ -2,8 +2,6 @@
  */
 #include "support/outputs.h"
 
-#include "table/text/number.h"
-
 #include <csv.h>
 #include <fnmatch.h>
 #include <math.h>

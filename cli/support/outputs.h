@@ -2,7 +2,7 @@
 #ifndef CLI_SUPPORT_OUTPUTS_H
 #define CLI_SUPPORT_OUTPUTS_H
 
-#include "runtime/output.h"
+#include <reprotree/frontend/table.h>
 
 /* How predictions and terms are spelled. */
 #define EVERY_DIGIT "%.17g"

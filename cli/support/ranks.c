@@ -1,8 +1,5 @@
 #include "support/ranks.h"
 
-#include "runtime/collective/packet.h"
-#include "runtime/loops.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +9,7 @@
 rt_status join_ranks(request *r, const rt_context *context)
 {
     r->execution.collective = rt_context_execution(context)->collective;
-    r->rank = rt_rank(context);
+    r->rank = own_rank(context);
     r->quiet |= r->rank > 0;
     if (r->rank > 0 && !freopen("/dev/null", "w", stdout))
         return RT_FAIL(RT_ERROR_FILE, "cannot open /dev/null: %s", strerror(errno));
@@ -21,24 +18,22 @@ rt_status join_ranks(request *r, const rt_context *context)
 
 rt_status list_places(json_t **places, const rt_context *context)
 {
-    struct utsname host = {0};
-    uname(&host);
-    const int own[] = {rt_context_execution(context)->threads,
-                       rt_context_gpu(context) ? rt_context_gpu(context)->ordinal : -1};
-    RT_SCOPED_PACKET packet = {0};
-    rt_packet_put(&packet, own, sizeof own);
-    rt_packet_put_text(&packet, host.nodename);
-    RT_TRY(rt_packet_gather(&packet, context));
+    RT_SCOPED rt_arena scratch = {0};
+    struct place {
+        struct utsname host;
+        int threads, gpu;
+    } own = {.threads = rt_context_execution(context)->threads,
+             .gpu = rt_context_gpu(context) ? rt_context_gpu(context)->ordinal : -1},
+      *all = RT_NEW(&scratch, struct place, rank_count(context));
+    RT_TRY(rt_arena_status(&scratch));
+    uname(&own.host);
+    RT_TRY(rt_all_gather_equal(all, context, &own, sizeof own));
     *places = json_array();
-    while (rt_packet_has_more(&packet)) {
-        int threads = 0, gpu = 0;
-        rt_packet_take(&threads, &packet, sizeof threads);
-        rt_packet_take(&gpu, &packet, sizeof gpu);
+    for (const struct place *p = all; p < all + rank_count(context); p++)
         json_array_append_new(
             *places,
-            json_pack("{ss si so}", "host", rt_packet_take_text(&packet), "threads", threads,
-                      "device", gpu < 0 ? json_string("cpu") : json_sprintf("cuda:%d", gpu)));
-    }
+            json_pack("{ss si so}", "host", p->host.nodename, "threads", p->threads, "device",
+                      p->gpu < 0 ? json_string("cpu") : json_sprintf("cuda:%d", p->gpu)));
     return RT_OK;
 }
 
@@ -71,7 +66,9 @@ typedef struct spool {
     rt_arena arena;
     FILE *file;
     char path[PATH_MAX]; /* which it no longer has */
-    int64_t *bytes;      /* of each holding */
+    const rt_holding *holdings;
+    size_t count;
+    int64_t *bytes; /* of each holding */
 } spool;
 
 static void close_spool(spool *s)
@@ -99,19 +96,18 @@ static rt_status open_spool(spool *s)
     return s->file ? RT_OK : spool_failed(s);
 }
 
-static rt_status fill_spool(spool *s, size_t rank, const rt_table *table, row_writer *write,
-                            const void *content)
+static rt_status fill_spool(spool *s, size_t rank, row_writer *write, const void *content)
 {
-    s->bytes = RT_NEW(&s->arena, int64_t, table->holding_count);
+    s->bytes = RT_NEW(&s->arena, int64_t, s->count);
     RT_TRY(rt_arena_status(&s->arena));
     RT_TRY(open_spool(s));
-    for (size_t h = 0, first = 0; h < table->holding_count; h++) {
-        if (table->holdings[h].rank != rank)
+    for (size_t h = 0, first = 0; h < s->count; h++) {
+        if (s->holdings[h].rank != rank)
             continue;
         const off_t before = ftello(s->file);
-        RT_TRY(write(s->file, content, first, table->holdings[h].rows));
+        RT_TRY(write(s->file, content, first, s->holdings[h].rows));
         s->bytes[h] = ftello(s->file) - before;
-        first += table->holdings[h].rows;
+        first += s->holdings[h].rows;
     }
     return ferror(s->file) || fseeko(s->file, 0, SEEK_SET) != 0 ? spool_failed(s) : RT_OK;
 }
@@ -121,12 +117,12 @@ static rt_status pass_on(FILE *stream, const rt_context *context, spool *s, size
 {
     enum { BLOCK_BYTES = 1 << 22 };
     RT_SCOPED rt_arena scratch = {0};
-    const bool gives = rt_rank(context) == holder, takes = rt_rank(context) == 0;
+    const bool gives = own_rank(context) == holder, takes = own_rank(context) == 0;
     char *out = RT_NEW(&scratch, char, gives ? BLOCK_BYTES : 0),
          *in = RT_NEW(&scratch, char, takes ? BLOCK_BYTES : 0);
     RT_TRY(rt_arena_status(&scratch));
     for (size_t done = 0; done < bytes; done += BLOCK_BYTES) {
-        const size_t length = rt_min(BLOCK_BYTES, bytes - done);
+        const size_t length = MIN(BLOCK_BYTES, bytes - done);
         if (gives && fread(out, 1, length, s->file) != length)
             return spool_failed(s);
         RT_TRY(rt_hand_over(context, 0, in, holder, out, length));
@@ -139,12 +135,13 @@ static rt_status pass_on(FILE *stream, const rt_context *context, spool *s, size
 rt_status write_all_rows(FILE *stream, const rt_context *context, const rt_table *table,
                          row_writer *write, const void *content)
 {
-    if (rt_ranks(context) == 1)
-        return write(stream, content, 0, table->rows);
+    if (rank_count(context) == 1)
+        return write(stream, content, 0, rt_table_rows(table));
     __attribute__((cleanup(close_spool))) spool s = {0};
-    RT_TRY(fill_spool(&s, rt_rank(context), table, write, content));
-    RT_TRY(rt_all_reduce(context, s.bytes, table->holding_count, RT_SUM_INT64));
-    for (size_t h = 0; h < table->holding_count; h++)
-        RT_TRY(pass_on(stream, context, &s, table->holdings[h].rank, (size_t)s.bytes[h]));
+    s.holdings = rt_table_holdings(&s.count, table);
+    RT_TRY(fill_spool(&s, own_rank(context), write, content));
+    RT_TRY(rt_all_reduce(context, s.bytes, s.count, RT_SUM_INT64));
+    for (size_t h = 0; h < s.count; h++)
+        RT_TRY(pass_on(stream, context, &s, s.holdings[h].rank, (size_t)s.bytes[h]));
     return RT_OK;
 }

@@ -2,8 +2,7 @@
 #ifndef CLI_SUPPORT_RANKS_H
 #define CLI_SUPPORT_RANKS_H
 
-#include "command.h"
-#include "table/columns/storage.h"
+#include "support/command.h"
 
 #include <jansson.h>
 

@@ -1,10 +1,7 @@
 #include "support/report.h"
 
-#include "command.h"
-#include "runtime/escape.h"
+#include "support/command.h"
 #include "support/progress.h"
-#include "table/text/number.h"
-#include "tree/io/json_text.h"
 
 #include <csv.h>
 #include <errno.h>

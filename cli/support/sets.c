@@ -1,4 +1,5 @@
 #include "support/sets.h"
+#include "support/ranks.h"
 
 rt_status open_table_list(table_list *list, const request *r)
 {
@@ -18,14 +19,7 @@ void close_table_list(table_list *list)
 rt_status read_validation_sets(table_list *list, const request *r, const rt_context *context,
                                const rt_model *model)
 {
-    const rt_read_options matching = {.size = sizeof matching,
-                                      .header = r->reading.header,
-                                      .delimiter = r->reading.delimiter,
-                                      .encoding = r->reading.encoding,
-                                      .decimal = r->reading.decimal,
-                                      .date_order = r->reading.date_order,
-                                      .as_is = r->reading.as_is,
-                                      .schema = rt_model_schema(model)};
+    const rt_read_options matching = rt_options_for_validation(r->reading, model);
     for (size_t i = 0; i < r->valid_count; i++)
         RT_TRY(read_table(&list->tables[1 + i], r, context, &r->valid[i], 1, matching));
     return RT_OK;
@@ -40,19 +34,23 @@ rt_status start_trainer(rt_trainer **trainer, const rt_context *context, rt_mode
     return RT_OK;
 }
 
-rt_status train_up_to(size_t rounds, rt_model *model, const rt_context *context,
-                      const table_list *sets)
-{
-    OWNED(rt_trainer) trainer = NULL;
-    RT_TRY(start_trainer(&trainer, context, model, sets));
-    while (rt_model_rounds(model) < rounds && !rt_model_finished(model))
-        RT_TRY(rt_trainer_step(trainer));
-    return RT_OK;
-}
-
 rt_status create_silent_context(rt_context **context, const request *r)
 {
     rt_execution execution = r->execution;
     execution.on_message = NULL;
     return rt_context_create(context, &execution);
+}
+
+rt_status describe_fit(rt_fit *fit, request *r, size_t first_operand, const table_list *list)
+{
+    rt_data *sets = RT_NEW(&r->arena, rt_data, 1 + r->valid_count);
+    const char *mpi = rt_arena_string(&r->arena, mpi_library().text);
+    RT_TRY(rt_arena_status(&r->arena));
+    sets[0] = (rt_data){NULL, r->operands + first_operand, r->operand_count - first_operand};
+    for (size_t i = 0; i < r->valid_count; i++)
+        sets[1 + i] = (rt_data){NULL, &r->valid[i], 1};
+    for (size_t set = 0; list && set < list->count; set++)
+        sets[set].table = list->tables[set];
+    *fit = (rt_fit){sizeof *fit, sets, 1 + r->valid_count, &r->reading, r->mpi, mpi};
+    return RT_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_SUPPORT_SETS_H
 #define CLI_SUPPORT_SETS_H
 
-#include "command.h"
+#include "support/command.h"
 
 /* The training table, and then the validation sets. */
 typedef struct table_list {
@@ -29,8 +29,8 @@ RT_CHECKED rt_status start_trainer(rt_trainer **trainer, const rt_context *conte
 /* For repeating a step whose notes have been printed once. */
 RT_CHECKED rt_status create_silent_context(rt_context **context, const request *r);
 
-/* Trains until the model is finished, or has this many rounds. */
-RT_CHECKED rt_status train_up_to(size_t rounds, rt_model *model, const rt_context *context,
-                                 const table_list *sets);
+/* The files from an operand on, and each --valid, with their tables unless `list` is NULL. */
+RT_CHECKED rt_status describe_fit(rt_fit *fit, request *r, size_t first_operand,
+                                  const table_list *list);
 
 #endif

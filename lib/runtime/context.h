@@ -34,7 +34,4 @@ static inline bool rt_is_cancelled(const rt_context *context)
 /* The private cache that tiles are sized for. */
 size_t rt_tile_cache_bytes(void);
 
-/* Tells the user something, as a rule from rank 0 only. Not for worker threads. */
-RT_PRINTF(3) void rt_say(const rt_context *context, rt_severity severity, const char *format, ...);
-
 #endif

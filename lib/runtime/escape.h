@@ -5,12 +5,11 @@
 #ifndef RT_RUNTIME_ESCAPE_H
 #define RT_RUNTIME_ESCAPE_H
 
-#include <stdio.h>
+#include <reprotree/frontend/runtime.h>
 
 /* Escapes as many whole characters as fit `room` bytes with a null, and returns the rest. */
 const char *rt_escape(char *escaped, size_t room, const char *text);
 
-void rt_write_escaped(FILE *stream, const char *text);
 void rt_write_escaped_bytes(FILE *stream, const char *text, size_t bytes);
 
 #endif

@@ -15,6 +15,11 @@ static void spell_argument(char text[RT_OPTION_BYTES], const char *option, const
 
 rt_option_speller *rt_spell_option = spell_argument;
 
+void rt_spell_options_with(rt_option_speller *speller)
+{
+    rt_spell_option = speller;
+}
+
 /* Spells the mark at the start of `format`, and returns its length; 0 if there is none. */
 static size_t spell_mark(char text[RT_OPTION_BYTES], const char *format)
 {

@@ -1,5 +1,5 @@
 /* Telling a writer's own earlier output from any other file. */
-#include "runtime/output.h"
+#include "runtime/file.h"
 
 #include "runtime/arena.h"
 #include "runtime/error.h"

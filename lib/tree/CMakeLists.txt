@@ -23,13 +23,22 @@ add_layer(reprotree_tree
           io/common_tree.c io/draw_tree.c io/json_text.c io/model_json.c io/model_load.c
           io/model_save.c io/xgboost/check.c io/xgboost/export.c io/xgboost/levels.c
           io/xgboost/load.c io/xgboost/save.c
-          check/compare.c
+          check/compare.c check/fit.c check/machine.c check/perturb.c check/record.c check/replay.c
+          check/verify.c
   CUDA loss/cuda/gradients.cu
        predict/cuda/features.cu predict/cuda/predict.cu
        grow/cuda/rows.cu
   USES reprotree_split
   LINKS PkgConfig::jansson PkgConfig::libmd)
 target_include_directories(reprotree_tree SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+
+execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(commit STREQUAL "")
+  set(commit unknown)
+endif()
+set_property(SOURCE check/machine.c PROPERTY COMPILE_DEFINITIONS REPROTREE_COMMIT="${commit}"
+  REPROTREE_BUILD="$<CONFIG> for ${CMAKE_SYSTEM_NAME} ${CMAKE_SYSTEM_PROCESSOR}")
 
 if(REPROTREE_ORACLE)
   add_subdirectory(check/oracle)

@@ -7,6 +7,7 @@ from . import layers, oracle
 from ._accumulators import BinnedSum, ExactSum, GridSum
 from ._callbacks import Batch, Metric
 from ._calls import DataWarning, text
+from ._check import Replay, Verification, record, replay, verify
 from ._model import Model
 from ._native import lib
 from ._plots import plot_history, plot_importances
@@ -33,8 +34,10 @@ __all__ = [
     "Metric",
     "Model",
     "Regressor",
+    "Replay",
     "Setting",
     "Table",
+    "Verification",
     "audit",
     "cumsum",
     "dot",
@@ -48,9 +51,12 @@ __all__ = [
     "oracle",
     "plot_history",
     "plot_importances",
+    "record",
+    "replay",
     "settings",
     "sum",
     "train",
+    "verify",
 ]
 
 # Pickles then name the public module, and outlive any change to the private ones.

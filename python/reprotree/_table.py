@@ -63,10 +63,15 @@ def _c_option(key: str, value: Any) -> Any:
     return value
 
 
+def c_reading(options: Mapping[str, Any]) -> CData:
+    """An rt_read_options, which keeps alive all that it borrows."""
+    members = {key: _c_option(key, value) for key, value in options.items() if value is not None}
+    return keeping(sized("rt_read_options", **members), members)
+
+
 def bind(source: CData | Sequence[str], context: CData, options: Mapping[str, Any]) -> BoundTable:
     """From an rt_table, which the caller keeps alive, or from paths."""
-    members = {key: _c_option(key, value) for key, value in options.items() if value is not None}
-    given = sized("rt_read_options", **members)
+    given = c_reading(options)
     if isinstance(source, list):
         paths = [c_text(os.fsencode(path)) for path in source]
         handle = create("rt_table", lib.rt_table_read, context, paths, len(paths), given)

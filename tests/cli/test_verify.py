@@ -36,7 +36,16 @@ def test_every_public_set_has_one_fingerprint(reprotree, outside, name, sampling
 def test_every_perturbation_is_tried(reprotree, rows):
     names = " / ".join(run["name"] for run in verify(reprotree, *rows)["runs"])
     isas = json.loads(reprotree.run("info", "--json").stdout)["isas"]
-    kinds = ["repeat", "7 threads", "static", "guided", "shuffled", "reversed", "sorted by label"]
+    kinds = [
+        "repeat",
+        "7 threads",
+        "static",
+        "guided",
+        "OpenMP",
+        "shuffled",
+        "reversed",
+        "sorted by label",
+    ]
     kinds += ["device-wide", "per-segment", "2 shards", "3 shards", "5 shards", "resumed", *isas]
     kinds += ["columns shuffled", "columns reversed"]
     assert [kind for kind in kinds if kind not in names] == []

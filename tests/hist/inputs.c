@@ -185,7 +185,7 @@ const rt_context **every_isa_and_threading(void)
         rt_execution execution = {.isa = isa, .threads = 1};
         *next++ = test_context(execution);
         execution.threads = 2 + (int)random_below(6);
-        execution.schedule = (rt_schedule)random_below(RT_SCHEDULE_GUIDED + 1);
+        execution.schedule = (rt_schedule)random_below(RT_SCHEDULE_OPENMP + 1);
         *next++ = test_context(execution);
     }
     return contexts;

@@ -71,7 +71,7 @@ Test(context, refuses_choices_out_of_range)
                  "threads");
     static const rt_execution unknown[] = {{.isa = RT_ISA_COUNT},
                                            {.device = RT_DEVICE_CUDA + 1},
-                                           {.schedule = RT_SCHEDULE_GUIDED + 1},
+                                           {.schedule = RT_SCHEDULE_OPENMP + 1},
                                            {.evaluator = RT_EVALUATOR_PER_SEGMENT + 1}};
     for (size_t i = 0; i < RT_COUNT_OF(unknown); i++)
         assert_fails(try_context(unknown[i]), RT_ERROR_ARGUMENT, "unknown");

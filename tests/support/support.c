@@ -153,7 +153,7 @@ const rt_context *random_context(void)
 {
     rt_execution execution = {0};
     execution.threads = 1 + (int)random_below(4);
-    execution.schedule = (rt_schedule)random_below(RT_SCHEDULE_GUIDED + 1);
+    execution.schedule = (rt_schedule)random_below(RT_SCHEDULE_OPENMP + 1);
     do
         execution.isa = (rt_isa)random_below(RT_ISA_COUNT);
     while (!rt_isa_available(execution.isa));

@@ -9,12 +9,4 @@
 RT_CHECKED rt_status rt_agree_on_bytes(const rt_context *context, const void *mine, size_t bytes,
                                        const char *complaint);
 
-typedef struct rt_fact {
-    const char *name, *value; /* a value of NULL was not given */
-} rt_fact;
-
-/* Names the first fact that differs, with both of its values. The lists may differ in length. */
-RT_CHECKED rt_status rt_agree_on_facts(const rt_context *context, const rt_fact *facts,
-                                       size_t count);
-
 #endif

@@ -25,41 +25,22 @@ static inline size_t rt_value_bytes(rt_reduction op)
     return op == RT_SUM_FLOAT32 ? sizeof(float) : sizeof(int64_t);
 }
 
-RT_CHECKED rt_status rt_all_reduce(const rt_context *context, void *values, size_t count,
-                                   rt_reduction op);
 RT_CHECKED rt_status rt_reduce_scatter(const rt_context *context, void *values, size_t arrays,
                                        const size_t *counts, rt_reduction op);
 
 /* Adds up, over the ranks, an object that holds nothing but int64_t members. */
 RT_CHECKED rt_status rt_all_add(const rt_context *context, void *object, size_t bytes);
 
-/* The sum, minimum or maximum of one size over the ranks. */
-RT_CHECKED rt_status rt_all_reduce_size(const rt_context *context, size_t *value, rt_reduction op);
-
-/* Sets the flag on every rank if it is set on any. */
-RT_CHECKED rt_status rt_any(const rt_context *context, bool *flag);
-
 /* Sets in each word, on every rank, the bits that it has on any. None has the top bit. */
 RT_CHECKED rt_status rt_all_or(const rt_context *context, uint64_t *words, size_t count);
-
-/* Returns once every rank has called it, or one has failed. */
-RT_CHECKED rt_status rt_barrier(const rt_context *context);
 
 /* Every rank's bytes, end to end in rank order, in a buffer from `arena`. */
 RT_CHECKED rt_status rt_all_gather(void **all, size_t *all_bytes, rt_arena *arena,
                                    const rt_context *context, const void *mine, size_t my_bytes);
 
-/* The same where all have as many bytes, and `all` has room for them. */
-RT_CHECKED rt_status rt_all_gather_equal(void *all, const rt_context *context, const void *mine,
-                                         size_t bytes);
-
 /* Overwrites every rank's object with the root's. */
 RT_CHECKED rt_status rt_broadcast(const rt_context *context, size_t root, void *object,
                                   size_t bytes);
-
-/* All ranks make the call, but only those two pass a buffer, and they may be one. */
-RT_CHECKED rt_status rt_hand_over(const rt_context *context, size_t to, void *in, size_t from,
-                                  const void *out, size_t bytes);
 
 /* Sends `out_bytes[r]` bytes of `out` to each rank r. What arrives is put in a buffer from
  * `arena`, and its parts' lengths in `in_bytes`. */

@@ -37,22 +37,9 @@ RT_CHECKED rt_status rt_select_gpu_in_turn(int turn);
 /* Gives a new thread the GPU that the context was created on. */
 RT_CHECKED rt_status rt_select_device(const rt_context *context);
 
-/* Sets the pointer at `pointer` to a new array that the arena owns. Its contents are unknown. */
-RT_CHECKED rt_status rt_device_array(void *pointer, rt_arena *arena, const rt_context *context,
-                                     size_t count, size_t size);
-#define RT_NEW_ON_DEVICE(array, arena, context, count)                                             \
-    rt_device_array(&(array), arena, context, count, sizeof *(array))
-
-/* Moves one of the arena's own buffers to the device, and changes the pointer at `pointer`. */
-RT_CHECKED rt_status rt_move_to_device(void *pointer, rt_arena *arena, const rt_context *context,
-                                       size_t bytes);
-
-/* After sending, the host's bytes may change. Fetching waits for all earlier work, as finishing
- * does, and so may report the failure of any of it. */
+/* After sending, the host's bytes may change. Finishing waits as rt_fetch does. */
 RT_CHECKED rt_status rt_send(void *device, const rt_context *context, const void *host,
                              size_t bytes);
-RT_CHECKED rt_status rt_fetch(void *host, const rt_context *context, const void *device,
-                              size_t bytes);
 RT_CHECKED rt_status rt_finish(const rt_context *context);
 
 /* An array that kernels work on, and host code now and then. On the CPU its two sides are one.

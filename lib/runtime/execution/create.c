@@ -16,7 +16,7 @@ static rt_status check(const rt_execution *execution)
         return RT_FAIL(RT_ERROR_ARGUMENT, "threads must be from 1 to %d, not %d", RT_MAX_THREADS,
                        execution->threads);
     if ((unsigned)execution->isa >= RT_ISA_COUNT || (unsigned)execution->device > RT_DEVICE_CUDA ||
-        (unsigned)execution->schedule > RT_SCHEDULE_GUIDED ||
+        (unsigned)execution->schedule > RT_SCHEDULE_OPENMP ||
         (unsigned)execution->evaluator > RT_EVALUATOR_PER_SEGMENT)
         return RT_FAIL(RT_ERROR_ARGUMENT, "unknown ISA, device, schedule or evaluator");
     if (!rt_isa_available(execution->isa))

@@ -2,6 +2,8 @@
  */
 #include "runtime/threads/parallel.h"
 
+#include "reprosum/job/fork.h"
+#include "runtime/host_state.h"
 #include "runtime/threads/thread_pool.h"
 
 #include <omp.h>
@@ -64,14 +66,37 @@ static rt_thread_pool *pool_for(const rt_context *context)
 
 bool rt_worth_sharing(const rt_context *context, size_t cost)
 {
+    const rt_schedule schedule = context->execution.schedule;
     return rt_threads(context) > 1 &&
-           (cost >= LEAST_SHARED_COST || context->execution.schedule != RT_SCHEDULE_DYNAMIC);
+           (cost >= LEAST_SHARED_COST || schedule == RT_SCHEDULE_STATIC ||
+            schedule == RT_SCHEDULE_GUIDED);
+}
+
+/* False if the caller is to work alone, as a forked child must (reprosum/job/fork.h). */
+static bool run_on_openmp(const rt_context *context, size_t items, rt_task *task, void *job)
+{
+    const int members = rs_in_forked_child() ? 1 : (int)allowed_members(context);
+    if (members == 1)
+        return false;
+#pragma omp parallel num_threads(members)
+    {
+        RT_STANDARD_STATE();
+        const size_t thread = (size_t)omp_get_thread_num();
+#pragma omp for schedule(dynamic) nowait
+        for (size_t item = 0; item < items; item++)
+            task(job, item, thread);
+    }
+    return true;
 }
 
 void rt_parallel_for_cost(const rt_context *context, size_t items, size_t cost, rt_task *task,
                           void *job)
 {
-    rt_thread_pool *pool = items > 1 && rt_worth_sharing(context, cost) ? pool_for(context) : NULL;
+    const bool is_shared = items > 1 && rt_worth_sharing(context, cost);
+    const bool on_openmp = context->execution.schedule == RT_SCHEDULE_OPENMP;
+    if (is_shared && on_openmp && run_on_openmp(context, items, task, job))
+        return;
+    rt_thread_pool *pool = is_shared && !on_openmp ? pool_for(context) : NULL;
     if (pool)
         rt_thread_pool_run(pool, items, task, job);
     else

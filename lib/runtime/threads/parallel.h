@@ -19,8 +19,8 @@ RT_CHECKED rt_status rt_parallel_for_unless_cancelled(const rt_context *context,
                                                       rt_task *task, void *job);
 
 /* Whether work of this cost, counted in updates of a histogram's cell, repays moving
- * its data to other cores. Only the default schedule weighs that: the others are there to vary the
- * order of work, and share all of it. */
+ * its data to other cores. The static and guided schedules do not weigh that: they are there to
+ * vary the order of work, and share all of it. */
 bool rt_worth_sharing(const rt_context *context, size_t cost);
 
 /* rt_parallel_for, for a loop that may not be worth sharing. */

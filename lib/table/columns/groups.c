@@ -2,6 +2,7 @@
 
 #include "runtime/context.h"
 #include "runtime/error.h"
+#include "runtime/host_state.h"
 #include "table/columns/levels.h"
 #include "table/text/number.h"
 
@@ -111,6 +112,7 @@ static bool collect(key *keys, size_t *count, size_t *group_of, const rt_column 
 rt_status rt_groups_find(rt_groups *groups, rt_arena *arena, const rt_context *context,
                          const rt_table *table, const rt_column *column)
 {
+    RT_STANDARD_STATE();
     RT_SCOPED rt_arena scratch = {0};
     const size_t sources = column->levels ? column->level_count : table->rows;
     key *keys = RT_NEW(&scratch, key, sources);

@@ -4,20 +4,6 @@
 
 #include "table/columns/storage.h"
 
-/* Groups are in the order of levels (levels.h), but whole numbers that round to one double stay
- * apart. Of several spellings of a number, the shortest names the group. Rows with a missing key
- * form a last group, whose name is NULL or whose value is NaN. */
-typedef struct rt_groups {
-    size_t count;
-    const char **names; /* NULL if the column has no levels */
-    double *values;     /* only then */
-    size_t *of_row;
-} rt_groups;
-
-/* The groups live in `arena`, and borrow from the table. Needs the standard state. */
-RT_CHECKED rt_status rt_groups_find(rt_groups *groups, rt_arena *arena, const rt_context *context,
-                                    const rt_table *table, const rt_column *column);
-
 /* For each row, the low and high halves of a hash of its group's id, and of nothing else: XXH3-128
  * of the byte `n` and the little-endian float64 of a number, with -0 as 0, or of the byte `t` and
  * the bytes of a text. Digits that float64 would round are the text of that integer, with no plus

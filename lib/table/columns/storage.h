@@ -5,7 +5,7 @@
 #include "runtime/arena.h"
 #include "table/text/cell.h"
 
-#include <reprotree/table.h>
+#include <reprotree/frontend/table.h>
 
 #define RT_NO_POSITION SIZE_MAX
 
@@ -70,11 +70,6 @@ typedef struct rt_origin {
     bool is_array;
     bool is_list; /* the rows are instead the items of that one line */
 } rt_origin;
-
-/* Rows that follow each other in the files, and that one rank holds. */
-typedef struct rt_holding {
-    size_t rank, rows;
-} rt_holding;
 
 struct rt_table {
     rt_arena arena; /* holds the table itself, and all that it owns */
@@ -162,15 +157,8 @@ RT_CHECKED rt_status rt_agree_on_columns(const rt_context *context, const rt_tab
 /* The position in the file of a feature. Too slow to be called for each of many. */
 size_t rt_layout_position(const rt_layout *layout, size_t feature);
 
-/* `column "age"` or `column 3`, for one of the table's own columns. */
-rt_phrase rt_name_column(const rt_table *table, const rt_column *column);
-
-/* `a.csv, line 7, column "age"`, or `row 5, column 3` for a table made in memory. */
-rt_phrase rt_name_cell(const rt_table *table, const rt_column *column, size_t row);
-
 /* `a.csv`, `a.csv and 2 more files` or `the table`. */
 rt_phrase rt_name_files(const char *first, size_t more);
-rt_phrase rt_name_table(const rt_table *table);
 
 /* All of a column's values, in a new array. */
 RT_CHECKED rt_status rt_column_unpack(double **values, rt_arena *arena, const rt_context *context,

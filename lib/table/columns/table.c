@@ -233,3 +233,9 @@ const rt_column *rt_table_base_margin(const rt_table *table, size_t output)
 {
     return output < table->base_margin_count ? &table->base_margins[output] : NULL;
 }
+
+const rt_holding *rt_table_holdings(size_t *count, const rt_table *table)
+{
+    *count = table->holding_count;
+    return table->holdings;
+}

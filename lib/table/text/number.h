@@ -2,8 +2,7 @@
 #ifndef RT_TABLE_TEXT_NUMBER_H
 #define RT_TABLE_TEXT_NUMBER_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <reprotree/frontend/table.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -23,13 +22,6 @@ bool rt_parse_hexadecimal(double *value, const char *text, size_t length);
 
 /* True if `name` is digits, with no exponent and no fraction but zeros, that `value` rounds. */
 bool rt_is_rounded_integer(const char *name, double value);
-
-typedef struct rt_spelling {
-    char text[32];
-} rt_spelling;
-
-/* The first of %.15g, %.16g and %.17g that reads back as `value`. Needs the standard state. */
-rt_spelling rt_spell_number(double value);
 
 #ifdef __cplusplus
 }

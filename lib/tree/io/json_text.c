@@ -96,3 +96,8 @@ void rt_json_write_rounded(FILE *stream, const json_t *json, int layout, int dig
     RT_STANDARD_STATE();
     write_value(&(writer){stream, layout, digits}, (json_t *)json, 0);
 }
+
+void rt_json_write(FILE *stream, const json_t *json, int layout)
+{
+    rt_json_write_rounded(stream, json, layout, DBL_DECIMAL_DIG);
+}

@@ -118,3 +118,18 @@ void rt_json_checksum(char hex[RT_FINGERPRINT_BYTES], json_t *document)
     digest_value(&digest, document);
     rt_digest_end(hex, &digest);
 }
+
+json_t *rt_settings_json(const rt_settings *settings)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; rt_setting_at(i); i++) {
+        const char *name = rt_setting_at(i)->name;
+        char buffer[RT_SETTING_TEXT_BYTES];
+        if (json_object_set_new(object, name,
+                                json_string(rt_settings_get(buffer, settings, name))) != 0) {
+            json_decref(object);
+            return NULL;
+        }
+    }
+    return object;
+}

@@ -3,14 +3,14 @@
 #define RT_TREE_IO_MODEL_JSON_H
 
 #include "runtime/error.h"
-#include "runtime/output.h"
+#include "runtime/file.h"
 #include "tree/model/model.h"
 
 #include <jansson.h>
+#include <reprotree/frontend/tree.h>
 
 #define RT_MODEL_FORMAT "reprotree model"
 enum { RT_MODEL_VERSION = 2 };
-extern const rt_output_kind rt_model_output;
 
 /* By rt_level_kind, and then NULL. */
 extern const char *const rt_level_kind_names[];

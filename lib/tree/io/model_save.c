@@ -5,7 +5,6 @@
 #include "runtime/loops.h"
 #include "tree/io/json_text.h"
 #include "tree/io/model_json.h"
-#include "tree/io/settings_json.h"
 #include "tree/model/vocabulary.h"
 
 static json_t *position_json(size_t position)

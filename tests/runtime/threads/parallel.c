@@ -50,7 +50,7 @@ static const tally *assert_visits_each_once(rt_execution execution, size_t items
 
 Test(parallel, visits_each_item_once_on_every_schedule)
 {
-    for (rt_schedule schedule = 0; schedule <= RT_SCHEDULE_GUIDED; schedule++)
+    for (rt_schedule schedule = 0; schedule <= RT_SCHEDULE_OPENMP; schedule++)
         for (int threads = 1; threads <= MOST_THREADS; threads++)
             for_each_trial(8)
                 assert_visits_each_once((rt_execution){.threads = threads, .schedule = schedule},

@@ -120,7 +120,8 @@ typedef enum rt_device { RT_DEVICE_CPU, RT_DEVICE_CUDA } rt_device;
 typedef enum rt_schedule {
     RT_SCHEDULE_DYNAMIC,
     RT_SCHEDULE_STATIC,
-    RT_SCHEDULE_GUIDED
+    RT_SCHEDULE_GUIDED,
+    RT_SCHEDULE_OPENMP /* a dynamic one, on OpenMP's threads in place of the library's own */
 } rt_schedule;
 
 typedef enum rt_evaluator {

@@ -5,8 +5,6 @@
 #include "runtime/phrase.h"
 #include "tree/io/model_json.h"
 
-extern const rt_output_kind rt_xgboost_output;
-
 /* Before 3.1, XGBoost has one base score for all outputs, and reads a list of them as 0.5. Only
  * `diff` asks for a list, to match a model that has one. */
 typedef enum rt_xgboost_scores { RT_ONE_BASE_SCORE, RT_LIST_OF_BASE_SCORES } rt_xgboost_scores;

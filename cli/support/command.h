@@ -1,14 +1,16 @@
 /* A command, and what the user asked of it. */
-#ifndef CLI_COMMAND_H
-#define CLI_COMMAND_H
-
-#include "runtime/collective/agree.h"
-#include "runtime/output.h"
+#ifndef CLI_SUPPORT_COMMAND_H
+#define CLI_SUPPORT_COMMAND_H
 
 #include <argp.h>
 #include <limits.h>
 #include <reprosum.h>
-#include <reprotree/tree.h>
+#include <reprotree/check.h>
+#include <reprotree/frontend/tree.h>
+
+#include <sys/param.h> /* MIN, MAX and howmany */
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 enum { EXIT_DIFFERENCE = 1, EXIT_TROUBLE = 2 };
 
@@ -174,7 +176,6 @@ RT_CHECKED rt_status check_output(request *r, const rt_output_kind *kind);
 RT_CHECKED rt_status check_model_output(request *r);
 
 /* The same for --record, once the model's output has been checked. */
-extern const rt_output_kind record_output;
 RT_CHECKED rt_status check_record_output(const request *r);
 
 /* Such as ".json". `path` may be NULL. */
@@ -184,15 +185,22 @@ bool has_suffix(const char *path, const char *suffix);
 RT_CHECKED rt_status read_table(rt_table **table, const request *r, const rt_context *context,
                                 const char *const *paths, size_t count, rt_read_options options);
 
-/* Whether this rank can see the file, where {rank} stands for `rank`. */
-bool file_exists(const request *r, const char *path, size_t rank);
-
 /* Loads the first operand, and applies --rounds. The caller frees it, even after a failure. */
 RT_CHECKED rt_status read_model(rt_model **model, const request *r, const rt_context *context);
 
 /* Reads the operands `MODEL DATA...`. The caller frees both results, even after a failure. */
 RT_CHECKED rt_status read_model_and_data(rt_model **model, rt_table **table, const request *r,
                                          const rt_context *context);
+
+static inline size_t rank_count(const rt_context *context)
+{
+    return (size_t)rt_context_execution(context)->collective->ranks;
+}
+
+static inline size_t own_rank(const rt_context *context)
+{
+    return (size_t)rt_context_execution(context)->collective->rank;
+}
 
 /* Declares a pointer that is freed at the end of its scope, as in OWNED(rt_table) table = NULL. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
@@ -208,5 +216,8 @@ DEFINE_RELEASE(rt_settings)
 DEFINE_RELEASE(rt_model)
 DEFINE_RELEASE(rt_trainer)
 DEFINE_RELEASE(rt_difference)
+DEFINE_RELEASE(rt_verification)
+DEFINE_RELEASE(rt_record)
+DEFINE_RELEASE(rt_replay)
 
 #endif

@@ -1,11 +1,8 @@
-#include "support/record.h"
+#include "tree/check/record.h"
 
-#include "runtime/file.h"
+#include "runtime/collective/collective.h"
 #include "runtime/loops.h"
-#include "support/report.h"
-#include "tree/io/json_text.h"
 #include "tree/io/model_json.h"
-#include "tree/io/settings_json.h"
 
 #include <string.h>
 
@@ -47,9 +44,9 @@ static json_t *reading_json(rt_read_options options)
     return object;
 }
 
-void take_reading_options(rt_read_options *options, const json_t *record)
+void rt_take_reading_options(rt_read_options *options, const rt_record *record)
 {
-    const json_t *object = json_object_get(record, "reading"),
+    const json_t *object = json_object_get(record->json, "reading"),
                  *header = json_object_get(object, "header");
     const char *delimiter = json_string_value(json_object_get(object, "delimiter"));
     for (size_t i = 0; i < RT_COUNT_OF(text_options); i++) {
@@ -65,39 +62,68 @@ void take_reading_options(rt_read_options *options, const json_t *record)
         options->delimiter = *delimiter;
 }
 
-static rt_status describe_set(json_t **list, const char *const *paths, size_t count,
-                              const rt_context *context, const rt_model *model,
-                              const rt_table *table)
+static void release_json(void *json)
 {
+    json_decref(json);
+}
+
+/* Takes over `json`. */
+static rt_status wrap(rt_record **record, json_t *json, const char *path)
+{
+    RT_SCOPED rt_arena arena = {0};
+    RT_TRY(rt_arena_adopt(&arena, json, release_json));
+    rt_record *made = RT_NEW(&arena, rt_record, 1);
+    path = rt_arena_string(&arena, path);
+    RT_TRY(rt_arena_status(&arena));
+    *made = (rt_record){rt_arena_take(&arena), json, path};
+    *record = made;
+    return RT_OK;
+}
+
+void rt_record_free(rt_record *record)
+{
+    if (record)
+        rt_arena_release(&record->arena);
+}
+
+static rt_status describe_set(json_t **list, const rt_context *context, const rt_model *model,
+                              const rt_data *set)
+{
+    if (!set->table)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "a record needs the table of every set");
     char hash[RT_FINGERPRINT_BYTES];
-    RT_TRY(rt_hash_rows(hash, context, model, table));
-    size_t rows = rt_table_rows(table);
+    RT_TRY(rt_hash_rows(hash, context, model, set->table));
+    size_t rows = rt_table_rows(set->table);
     RT_TRY(rt_all_reduce_size(context, &rows, RT_SUM_INT64));
     json_t *files = json_array();
-    for (size_t i = 0; i < count; i++)
-        rt_json_append(&files, json_string(paths[i]));
+    for (size_t i = 0; i < set->path_count; i++)
+        rt_json_append(&files, json_string(set->paths[i]));
     rt_json_append(list,
                    json_pack("{so sI ss}", "files", files, "rows", (json_int_t)rows, "hash", hash));
     return RT_OK;
 }
 
-rt_status make_record(json_t **record, const request *r, const rt_context *context,
-                      const rt_model *model, const table_list *sets)
+rt_status rt_record_create(rt_record **record, const rt_context *context, const rt_model *model,
+                           const rt_fit *given)
 {
+    rt_fit fit;
+    rt_read_options reading;
+    RT_TRY(rt_copy_fit(&fit, &reading, given));
+    if (!fit.set_count || model->settings.callback_gradients)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "a record needs the rows, and can hold no objective of your own");
     json_auto_t *data = json_array();
-    RT_TRY(describe_set(&data, r->operands, r->operand_count, context, model, sets->tables[0]));
-    for (size_t i = 0; i < r->valid_count; i++)
-        RT_TRY(describe_set(&data, &r->valid[i], 1, context, model, sets->tables[1 + i]));
+    for (size_t set = 0; set < fit.set_count; set++)
+        RT_TRY(describe_set(&data, context, model, &fit.sets[set]));
     char fingerprint[RT_FINGERPRINT_BYTES];
     rt_model_fingerprint(fingerprint, model);
-    *record = json_pack(
-        "{ss si ss sO so so so}", "format", RECORD_FORMAT, "version", RECORD_VERSION, "fingerprint",
-        fingerprint, "data", data, "reading", reading_json(r->reading), "settings",
-        rt_settings_json(rt_model_settings(model)), "machine", machine_json(context));
-    return *record
-               ? RT_OK
-               : RT_FAIL(RT_ERROR_DATA,
-                         "cannot make the record: a file's name is not UTF-8, or memory ran out");
+    json_t *json = json_pack("{ss si ss sO so so so}", "format", RECORD_FORMAT, "version",
+                             RECORD_VERSION, "fingerprint", fingerprint, "data", data, "reading",
+                             reading_json(reading), "settings", rt_settings_json(&model->settings),
+                             "machine", rt_machine_json(context, fit.mpi));
+    return json ? wrap(record, json, NULL)
+                : RT_FAIL(RT_ERROR_DATA,
+                          "cannot make the record: a file's name is not UTF-8, or memory ran out");
 }
 
 static rt_status write_record(FILE *stream, const void *record)
@@ -107,11 +133,11 @@ static rt_status write_record(FILE *stream, const void *record)
     return RT_OK;
 }
 
-const rt_output_kind record_output = {"a record", .json_mark = "\"" RECORD_FORMAT "\""};
+const rt_output_kind rt_record_output = {"a record", .json_mark = "\"" RECORD_FORMAT "\""};
 
-rt_status save_record(const json_t *record, const char *path)
+rt_status rt_record_save(const rt_record *record, const char *path)
 {
-    return rt_write_output(path, &record_output, write_record, record);
+    return rt_write_output(path, &rt_record_output, write_record, record->json);
 }
 
 static bool is_whole(json_t *record)
@@ -125,7 +151,7 @@ static bool is_whole(json_t *record)
         json_t *files = NULL;
         if (json_unpack(json_array_get(data, set), "{ss so}", "hash", &text, "files", &files) !=
                 0 ||
-            !json_array_size(files))
+            !json_is_array(files))
             return false;
         for (size_t i = 0; i < json_array_size(files); i++)
             if (!json_is_string(json_array_get(files, i)))
@@ -134,21 +160,22 @@ static bool is_whole(json_t *record)
     return json_array_size(data) > 0;
 }
 
-rt_status load_record(json_t **record, const char *path)
+rt_status rt_record_load(rt_record **record, const char *path)
 {
-    RT_TRY(rt_json_read_file(record, path));
+    json_auto_t *json = NULL;
+    RT_TRY(rt_json_read_file(&json, path));
     const char *format = "";
     int version = 0;
-    if (json_unpack(*record, "{ss si}", "format", &format, "version", &version) != 0 ||
+    if (json_unpack(json, "{ss si}", "format", &format, "version", &version) != 0 ||
         strcmp(format, RECORD_FORMAT) != 0)
-        return RT_FAIL(RT_ERROR_DATA, "%s is not a record; give a file that train --record wrote",
-                       path);
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s is not a record; give a file that training wrote under {record}", path);
     if (version > RECORD_VERSION)
         return RT_FAIL(RT_ERROR_DATA,
                        "%s has format version %d, and this reprotree reads up to %d; upgrade it",
                        path, version, RECORD_VERSION);
-    return is_whole(*record)
-               ? RT_OK
+    return is_whole(json)
+               ? wrap(record, json_incref(json), path)
                : RT_FAIL(RT_ERROR_DATA, "%s lacks part of its record, so it was edited or damaged",
                          path);
 }

@@ -1,0 +1,89 @@
+"""Verifying, recording and replaying, as the commands do."""
+
+import json
+import signal
+
+import pytest
+
+import reprotree as rt
+from python.tables import mixed
+
+SETTINGS = {"rounds": 3, "subsample": 0.7}
+
+
+@pytest.fixture
+def frame():
+    return mixed().drop(columns="w")
+
+
+def test_verify_gives_the_fingerprint_of_train(frame):
+    table = rt.Table(frame, "y")
+    done = rt.verify(table, SETTINGS, valid=rt.Table(frame.assign(extra=1).iloc[:99, ::-1], "y"))
+    assert done
+    assert {t.fingerprint for t in done.trials} == {rt.train(table, SETTINGS).fingerprint}
+    assert {"rows shuffled", "columns reversed", "2 shards"} < {t.perturbation for t in done.trials}
+    controls = {control.gives_up: control for control in done.controls}
+    assert controls["sampling"].same is False
+    assert controls["libm"].skipped
+
+
+def test_verify_can_fail(frame):
+    done = rt.verify(rt.Table(frame, "y"), SETTINGS | {"relax": "sampling", "numerics": 1})
+    assert not done
+    assert "rows shuffled" in str(done)
+    assert done.controls == []
+    assert any("`column_order=" in (trial.skipped or "") for trial in done.trials)
+
+
+def test_verify_ends_at_ctrl_c(frame):
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.3)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            rt.verify(rt.Table(frame, "y"), {"rounds": 10**6})
+    finally:
+        signal.signal(signal.SIGALRM, before)
+
+
+def test_records_pass_between_python_and_the_command(reprotree, frame):
+    path = reprotree.folder / "rows.csv"
+    frame.to_csv(path, index=False)
+    table = rt.Table(path, "y")
+    model = rt.train(table, SETTINGS)
+    rt.record(reprotree.folder / "ours.json", model, table)
+    assert json.loads(reprotree.run("replay", "ours.json", "--json").stdout)["same"]
+
+    reprotree.train(path, "--label", "y", "--rounds", 3, "--subsample", 0.7, "--record", "its.json")
+    for given in None, table, rt.Table(frame[::-1], "y"), rt.Table(frame):
+        done = rt.replay(reprotree.folder / "its.json", given)
+        assert done
+        assert done.model.fingerprint == model.fingerprint
+
+
+def test_a_replay_tells_what_differs(tmp_path, frame):
+    table, valid = rt.Table(frame[:400], "y"), rt.Table(frame[400:], "y")
+    settings = SETTINGS | {"early_stopping_rounds": 1}
+    rt.record(
+        path := tmp_path / "r.json", rt.train(table, settings, valid=valid), table, valid=valid
+    )
+    assert rt.replay(path, table, valid=valid, threads=3)
+    with pytest.raises(ValueError, match="was trained from memory"):
+        rt.replay(path)
+
+    done = rt.replay(path, rt.Table(frame[1:400], "y"), {"seed": 5}, valid=valid)
+    assert not done
+    assert [(c.part, c.name) for c in done.changes] == [
+        ("data", "train-rows"),
+        ("settings", "seed"),
+        ("result", "fingerprint"),
+    ]
+    assert done.changes[1][2:] == ("0", "5")
+
+
+def test_what_cannot_be_replayed_is_not_recorded(tmp_path, frame):
+    table = rt.Table(frame, "y")
+    cut_short = rt.train(table, SETTINGS, callbacks=[lambda _: True])
+    own = rt.train(table, SETTINGS, objective=lambda b: (b.margins - b.labels, b.labels * 0 + 1))
+    for model, cause in (cut_short, "lacks some of its rounds"), (own, "objective of your own"):
+        with pytest.raises(ValueError, match=cause):
+            rt.record(tmp_path / "r.json", model, table)
