@@ -1,7 +1,8 @@
 add_library(reprotree_commands OBJECT
   options/flags.c options/option_list.c options/options.c options/values.c
   support/files.c support/interrupt.c support/new_process.c support/outputs.c support/progress.c
-  support/ranks.c support/report.c support/sets.c
+  support/report.c support/sets.c
+  ranks/ranks.c
   sum/cuda.c sum/options.c sum/output.c sum/sum.c
   commands/diff.c commands/eval.c commands/export.c commands/generate.c commands/info.c
   commands/inspect.c commands/predict.c commands/replay.c commands/train.c commands/verify.c
@@ -16,11 +17,11 @@ if(REPROTREE_ORACLE)
 endif()
 
 if(REPROTREE_WITH_MPI)
-  target_sources(reprotree_commands PRIVATE support/mpi.c)
+  target_sources(reprotree_commands PRIVATE ranks/mpi.c)
   target_link_libraries(reprotree_commands PRIVATE reprosum_mpi reprotree_mpi)
   set_property(SOURCE sum/sum.c PROPERTY COMPILE_DEFINITIONS HAVE_MPI)
 else()
-  target_sources(reprotree_commands PRIVATE support/no_mpi.c)
+  target_sources(reprotree_commands PRIVATE ranks/no_mpi.c)
 endif()
 
 add_executable(reprotree)

@@ -1,7 +1,7 @@
 #include "options/flags.h"
+#include "ranks/ranks.h"
 #include "support/command.h"
 #include "support/interrupt.h"
-#include "support/ranks.h"
 #include "support/report.h"
 
 #include <signal.h>

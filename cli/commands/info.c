@@ -1,4 +1,4 @@
-#include "support/ranks.h"
+#include "ranks/ranks.h"
 #include "support/report.h"
 
 static rt_status info(request *r, const rt_context *context)

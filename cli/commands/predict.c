@@ -1,5 +1,5 @@
+#include "ranks/ranks.h"
 #include "support/outputs.h"
-#include "support/ranks.h"
 #include "support/report.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "commands/audit.h"
+#include "ranks/ranks.h"
 #include "support/interrupt.h"
 #include "support/progress.h"
-#include "support/ranks.h"
 #include "support/report.h"
 #include "support/sets.h"
 

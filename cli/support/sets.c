@@ -1,5 +1,5 @@
 #include "support/sets.h"
-#include "support/ranks.h"
+#include "ranks/ranks.h"
 
 rt_status open_table_list(table_list *list, const request *r)
 {

@@ -1,5 +1,5 @@
 /* Whole fits and predictions: on the GPU beside all of the CPU's cores, and on ever more cores. */
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 #include "table/columns/storage.h"
 #include "workloads.h"
 

@@ -1,6 +1,6 @@
 #include "fit.h"
 
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 
 #include <string.h>
 

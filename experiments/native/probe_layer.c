@@ -3,7 +3,7 @@
  * Computes one layer's result in one way, and prints a hash of its bits. The request is JSON, as
  * studies/matrix.py writes it. */
 #include "runtime/collective/collective.h"
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 #include "support.h"
 
 #include <fenv.h>

@@ -2,7 +2,7 @@
  *
  * Times both split evaluators on one level of a tree, once they have found the same splits. Prints
  * a line of JSON. */
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 #include "split/splitter.h"
 #include "support.h"
 

@@ -3,7 +3,7 @@
  * Reads a table as `train` would, so that every learner can be given the same numbers. An empty
  * argument is one that is not given. OUTPUT gets doubles, a column at a time: the features, the
  * label and any weight. A category or a class becomes its code. A line of JSON describes them. */
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 #include "support.h"
 
 #include <errno.h>

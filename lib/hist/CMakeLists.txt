@@ -1,6 +1,6 @@
 add_layer(reprotree_hist
-  SOURCES cuts/bucket_map.c cuts/cuts.c cuts/distinct.c cuts/few_keys.c cuts/quantiles.c
-          cuts/search.c cuts/select.c cuts/sort.c cuts/sorted_columns.c cuts/weights.c
+  SOURCES sorting/bucket_map.c sorting/few_keys.c sorting/search.c sorting/sort.c sorting/weights.c
+          cuts/cuts.c cuts/distinct.c cuts/quantiles.c cuts/select.c cuts/sorted_columns.c
           bins/bin.c bins/matrix.c
           gradients/gradients.c gradients/kernels.c gradients/cpu/round.c
           histograms/histograms.c histograms/kernels.c histograms/staging.c histograms/cpu/build.c

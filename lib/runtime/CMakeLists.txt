@@ -1,7 +1,8 @@
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)
 
 add_layer(reprotree_runtime
-  SOURCES arena.c context.c error.c escape.c file.c host_state.c message.c output.c phrase.c
+  SOURCES messages/error.c messages/escape.c messages/message.c messages/phrase.c
+          arena.c context.c file.c host_state.c output.c
           threads/parallel.c threads/thread_pool.c threads/topology.c
           device/device.c device/isa.c
           collective/agree.c collective/collective.c collective/packet.c collective/shards.c

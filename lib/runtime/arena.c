@@ -1,7 +1,7 @@
 #include "runtime/arena.h"
 
-#include "runtime/error.h"
 #include "runtime/loops.h"
+#include "runtime/messages/error.h"
 
 #include <stdlib.h>
 #include <string.h>

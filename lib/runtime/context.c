@@ -1,7 +1,7 @@
 #include "runtime/context.h"
 
-#include "runtime/escape.h"
 #include "runtime/loops.h"
+#include "runtime/messages/escape.h"
 
 #include <reprosum.h>
 #include <stdarg.h>

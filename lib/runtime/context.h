@@ -2,7 +2,7 @@
 #ifndef RT_RUNTIME_CONTEXT_H
 #define RT_RUNTIME_CONTEXT_H
 
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 
 struct rt_context {
     rt_execution execution; /* no defaults left open; its collective is the member below */

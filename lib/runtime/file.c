@@ -1,6 +1,6 @@
 #include "runtime/file.h"
 
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 #include "runtime/file.h"
 
 #include "runtime/arena.h"
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "runtime/file.h"
 
-#include "runtime/error.h"
 #include "runtime/loops.h"
+#include "runtime/messages/error.h"
 #include "support/support.h"
 
 #include <dirent.h>

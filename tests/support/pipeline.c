@@ -1,6 +1,6 @@
 #include "support/pipeline.h"
 
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 
 pipeline pipeline_of_rows(const problem *whole, const uint32_t *rows, size_t count)
 {

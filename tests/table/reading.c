@@ -1,6 +1,6 @@
 #include "reading.h"
 
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 #include "support/sharded_read.h"
 #include "table/text/number.h"
 

@@ -1,7 +1,7 @@
 #include "hist/bins/bin_rule.h"
 #include "hist/bins/matrix.h"
-#include "hist/cuts/entries.h"
-#include "hist/cuts/search.h"
+#include "hist/sorting/entries.h"
+#include "hist/sorting/search.h"
 #include "runtime/device/isa.h"
 
 #include <math.h>

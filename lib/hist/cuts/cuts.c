@@ -8,9 +8,9 @@
  * the search and has its values listed. */
 #include "hist/cuts/cuts.h"
 #include "hist/cuts/distinct.h"
-#include "hist/cuts/entries.h"
-#include "hist/cuts/search.h"
 #include "hist/cuts/sorted_columns.h"
+#include "hist/sorting/entries.h"
+#include "hist/sorting/search.h"
 #include "runtime/collective/agree.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"

@@ -1,7 +1,7 @@
 #include "hist/cuts/select.h"
 
-#include "hist/cuts/bucket_map.h"
 #include "hist/cuts/quantiles.h"
+#include "hist/sorting/bucket_map.h"
 #include "runtime/device/isa.h"
 
 enum {

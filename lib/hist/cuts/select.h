@@ -6,7 +6,7 @@
 #ifndef RT_HIST_CUTS_SELECT_H
 #define RT_HIST_CUTS_SELECT_H
 
-#include "hist/cuts/sort.h"
+#include "hist/sorting/sort.h"
 #include "runtime/arena.h"
 
 /* One thread's scratch. */

@@ -1,7 +1,7 @@
 #include "hist/cuts/sorted_columns.h"
 
-#include "hist/cuts/entries.h"
-#include "hist/cuts/few_keys.h"
+#include "hist/sorting/entries.h"
+#include "hist/sorting/few_keys.h"
 #include "runtime/collective/collective.h"
 #include "runtime/device/isa.h"
 

@@ -4,7 +4,7 @@
 
 #include "hist/cuts/quantiles.h"
 #include "hist/cuts/select.h"
-#include "hist/cuts/weights.h"
+#include "hist/sorting/weights.h"
 #include "table/columns/storage.h"
 
 #include <reprotree/hist.h>

@@ -1,8 +1,8 @@
 #include "table/columns/groups.h"
 
 #include "runtime/context.h"
-#include "runtime/error.h"
 #include "runtime/host_state.h"
+#include "runtime/messages/error.h"
 #include "table/columns/levels.h"
 #include "table/text/number.h"
 

@@ -1,8 +1,8 @@
 #include "table/columns/levels.h"
 
 #include "runtime/collective/packet.h"
-#include "runtime/error.h"
 #include "runtime/loops.h"
+#include "runtime/messages/error.h"
 #include "runtime/sorting.h"
 #include "runtime/threads/parallel.h"
 #include "table/columns/tally.h"

@@ -1,8 +1,8 @@
 /* Copying rows. A sparse column stays sparse, so the work is in proportion to the cells stored. */
 #include "table/columns/storage.h"
 
-#include "runtime/error.h"
 #include "runtime/host_state.h"
+#include "runtime/messages/error.h"
 #include "runtime/threads/parallel.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "table/schema/names.h"
 
-#include "runtime/error.h"
 #include "runtime/loops.h"
+#include "runtime/messages/error.h"
 
 #include <stdio.h>
 #include <stdlib.h>

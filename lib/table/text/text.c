@@ -1,7 +1,7 @@
 #include "table/text/text.h"
 
 #include "runtime/loops.h"
-#include "runtime/utf8.h"
+#include "runtime/messages/utf8.h"
 
 static rt_text take(rt_text *rest, size_t length)
 {

@@ -3,7 +3,7 @@
 #define RT_TABLE_TEXT_TEXT_H
 
 #include "runtime/arena.h"
-#include "runtime/phrase.h"
+#include "runtime/messages/phrase.h"
 
 #include <string.h>
 #include <strings.h>

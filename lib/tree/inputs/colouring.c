@@ -8,7 +8,7 @@
  * in each connected component, and step 3 passes the choice on to the others. */
 #include "tree/inputs/colouring.h"
 
-#include "hist/cuts/entries.h"
+#include "hist/sorting/entries.h"
 #include "runtime/collective/collective.h"
 #include "runtime/device/isa.h"
 #include "table/columns/groups.h"

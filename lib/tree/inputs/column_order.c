@@ -1,6 +1,6 @@
 #include "tree/inputs/column_order.h"
 
-#include "hist/cuts/entries.h"
+#include "hist/sorting/entries.h"
 #include "runtime/collective/collective.h"
 #include "tree/inputs/cell_hash.h"
 #include "tree/inputs/colouring.h"

@@ -1,6 +1,6 @@
 #include "tree/inputs/identity.h"
 
-#include "hist/cuts/entries.h"
+#include "hist/sorting/entries.h"
 #include "runtime/collective/collective.h"
 #include "runtime/threads/parallel.h"
 #include "table/columns/groups.h"

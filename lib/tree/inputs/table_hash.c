@@ -2,7 +2,7 @@
  * columns cost only their entries; the table adds up a hash of each row's sum. */
 #include "tree/inputs/table_hash.h"
 
-#include "hist/cuts/entries.h"
+#include "hist/sorting/entries.h"
 #include "runtime/collective/collective.h"
 #include "runtime/device/isa.h"
 #include "runtime/host_state.h"

@@ -2,8 +2,8 @@
 #ifndef RT_TREE_IO_COMMON_TREE_H
 #define RT_TREE_IO_COMMON_TREE_H
 
-#include "runtime/error.h"
 #include "runtime/loops.h"
+#include "runtime/messages/error.h"
 #include "tree/model/model.h"
 
 #include <jansson.h>

@@ -1,8 +1,8 @@
 /* Writing JSON, with the same bytes on every host. */
 #include "tree/io/json_text.h"
 
-#include "runtime/escape.h"
 #include "runtime/host_state.h"
+#include "runtime/messages/escape.h"
 
 #include <stdlib.h>
 #include <string.h>

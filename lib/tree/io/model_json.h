@@ -2,8 +2,8 @@
 #ifndef RT_TREE_IO_MODEL_JSON_H
 #define RT_TREE_IO_MODEL_JSON_H
 
-#include "runtime/error.h"
 #include "runtime/file.h"
+#include "runtime/messages/error.h"
 #include "tree/model/model.h"
 
 #include <jansson.h>

@@ -2,9 +2,9 @@
  * than the file warrants. Each reader returns false at the first thing wrong. Those that
  * accept no member at all are for members that version 1 lacks. */
 #include "runtime/collective/packet.h"
-#include "runtime/error.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
+#include "runtime/messages/error.h"
 #include "tree/io/model_json.h"
 #include "tree/metrics/measure.h"
 #include "tree/model/digest.h"

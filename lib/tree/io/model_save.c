@@ -1,8 +1,8 @@
 /* A jansson constructor that fails returns NULL, and each container passes that on. */
-#include "runtime/error.h"
 #include "runtime/file.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
+#include "runtime/messages/error.h"
 #include "tree/io/json_text.h"
 #include "tree/io/model_json.h"
 #include "tree/model/vocabulary.h"

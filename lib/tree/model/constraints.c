@@ -1,7 +1,7 @@
 #include "tree/model/constraints.h"
 
 #include "runtime/collective/packet.h"
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 
 #include <ctype.h>
 #include <stdio.h>

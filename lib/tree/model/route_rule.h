@@ -3,7 +3,7 @@
 #define RT_TREE_MODEL_ROUTE_RULE_H
 
 #include "hist/bins/bin_rule.h"
-#include "hist/cuts/entries.h"
+#include "hist/sorting/entries.h"
 
 #include <math.h>
 #include <stdbool.h>

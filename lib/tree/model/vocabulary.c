@@ -1,8 +1,8 @@
 #include "tree/model/vocabulary.h"
 
-#include "runtime/error.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
+#include "runtime/messages/error.h"
 
 /* What becomes of one categorical feature's levels. */
 typedef struct change {

@@ -1,6 +1,6 @@
 #include "tree/objectives/metrics.h"
 
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 
 #include <stdlib.h>
 #include <string.h>

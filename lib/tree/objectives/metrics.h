@@ -2,7 +2,7 @@
 #ifndef RT_TREE_OBJECTIVES_METRICS_H
 #define RT_TREE_OBJECTIVES_METRICS_H
 
-#include "runtime/phrase.h"
+#include "runtime/messages/phrase.h"
 
 #include <reprotree/tree.h>
 

@@ -1,9 +1,9 @@
 /* Reading and spelling the values of settings. */
 #include "tree/settings/setting_table.h"
 
-#include "runtime/error.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
+#include "runtime/messages/error.h"
 #include "table/columns/storage.h"
 #include "table/text/number.h"
 

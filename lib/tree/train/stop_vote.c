@@ -1,7 +1,7 @@
 #include "tree/train/stop_vote.h"
 
 #include "runtime/collective/collective.h"
-#include "runtime/phrase.h"
+#include "runtime/messages/phrase.h"
 #include "tree/metrics/measure.h"
 #include "tree/predict/kernels.h"
 #include "tree/predict/margins.h"

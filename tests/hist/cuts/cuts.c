@@ -1,4 +1,4 @@
-#include "hist/cuts/few_keys.h"
+#include "hist/sorting/few_keys.h"
 #include "inputs.h"
 #include "reference.h"
 #include "runtime/collective/collective.h"

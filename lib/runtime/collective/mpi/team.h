@@ -6,7 +6,7 @@
 #ifndef RT_RUNTIME_COLLECTIVE_MPI_TEAM_H
 #define RT_RUNTIME_COLLECTIVE_MPI_TEAM_H
 
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 
 #include <reprotree/mpi.h>
 

@@ -2,8 +2,8 @@
  * cut where they lie, and only if their cells are wanted. */
 #include "table/read/delimited/records.h"
 
-#include "runtime/error.h"
 #include "runtime/loops.h"
+#include "runtime/messages/error.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef RT_TREE_IO_XGBOOST_XGBOOST_H
 #define RT_TREE_IO_XGBOOST_XGBOOST_H
 
-#include "runtime/phrase.h"
+#include "runtime/messages/phrase.h"
 #include "tree/io/model_json.h"
 
 /* Before 3.1, XGBoost has one base score for all outputs, and reads a list of them as 0.5. Only

@@ -1,6 +1,6 @@
 #include "tree/predict/cpu/tile.h"
 
-#include "hist/cuts/entries.h"
+#include "hist/sorting/entries.h"
 #include "runtime/threads/parallel.h"
 
 enum { MIN_TILE_ROWS = 16 };

@@ -1,6 +1,6 @@
 #include "tree/predict/cpu/tree_tops.h"
 
-#include "hist/cuts/sort.h"
+#include "hist/sorting/sort.h"
 
 #include <limits.h>
 

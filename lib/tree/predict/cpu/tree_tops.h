@@ -7,7 +7,7 @@
 #ifndef RT_TREE_PREDICT_CPU_TREE_TOPS_H
 #define RT_TREE_PREDICT_CPU_TREE_TOPS_H
 
-#include "hist/cuts/search.h"
+#include "hist/sorting/search.h"
 #include "tree/predict/cpu/tile.h"
 
 enum { RT_TOP_SPLITS = UINT8_MAX, RT_RULER_THRESHOLDS = UINT8_MAX };

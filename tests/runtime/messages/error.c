@@ -1,4 +1,4 @@
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 
 #include "support/support.h"
 

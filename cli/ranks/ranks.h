@@ -1,6 +1,6 @@
 /* A command as one of several ranks. */
-#ifndef CLI_SUPPORT_RANKS_H
-#define CLI_SUPPORT_RANKS_H
+#ifndef CLI_RANKS_RANKS_H
+#define CLI_RANKS_RANKS_H
 
 #include "support/command.h"
 

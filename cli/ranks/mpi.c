@@ -1,6 +1,6 @@
 /* All of the command line's calls of MPI. */
+#include "ranks/ranks.h"
 #include "sum/sum.h"
-#include "support/ranks.h"
 #include "support/report.h"
 
 #include <reprosum_mpi.h>

@@ -1,6 +1,6 @@
 /* Spelling the options that a message marks (frontend/runtime.h). */
-#ifndef RT_RUNTIME_MESSAGE_H
-#define RT_RUNTIME_MESSAGE_H
+#ifndef RT_RUNTIME_MESSAGES_MESSAGE_H
+#define RT_RUNTIME_MESSAGES_MESSAGE_H
 
 #include <reprotree/frontend/runtime.h>
 

@@ -1,4 +1,4 @@
-#include "hist/cuts/search.h"
+#include "hist/sorting/search.h"
 
 #include "support/numbers.h"
 

@@ -1,7 +1,7 @@
 /* A cheap map from values to buckets that never falls as the value rises. It says roughly where a
  * value ranks, which saves most of a search or a sort; no result depends on its shape. */
-#ifndef RT_HIST_CUTS_BUCKET_MAP_H
-#define RT_HIST_CUTS_BUCKET_MAP_H
+#ifndef RT_HIST_SORTING_BUCKET_MAP_H
+#define RT_HIST_SORTING_BUCKET_MAP_H
 
 #include "reprosum/math/ieee.h"
 

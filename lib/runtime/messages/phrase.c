@@ -1,6 +1,6 @@
-#include "runtime/phrase.h"
+#include "runtime/messages/phrase.h"
 
-#include "runtime/escape.h"
+#include "runtime/messages/escape.h"
 
 #include <stdio.h>
 #include <string.h>

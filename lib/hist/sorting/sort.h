@@ -1,6 +1,6 @@
 /* Doubles as integer keys, and sorting them. */
-#ifndef RT_HIST_CUTS_SORT_H
-#define RT_HIST_CUTS_SORT_H
+#ifndef RT_HIST_SORTING_SORT_H
+#define RT_HIST_SORTING_SORT_H
 
 #include "reprosum/math/ieee.h"
 

@@ -1,8 +1,8 @@
 /* More pieces that messages are made of. frontend/runtime.h has the rest. */
-#ifndef RT_RUNTIME_PHRASE_H
-#define RT_RUNTIME_PHRASE_H
+#ifndef RT_RUNTIME_MESSAGES_PHRASE_H
+#define RT_RUNTIME_MESSAGES_PHRASE_H
 
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 
 /* An option in the caller's words, where a format cannot mark it. */
 rt_phrase rt_name_option(const char *option);

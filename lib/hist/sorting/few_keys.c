@@ -1,4 +1,4 @@
-#include "hist/cuts/few_keys.h"
+#include "hist/sorting/few_keys.h"
 
 size_t rt_count_few_keys(rt_keys list, size_t count, bool weighted)
 {

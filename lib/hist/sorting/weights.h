@@ -1,6 +1,6 @@
 /* Weights as integers, which add up alike in any order. */
-#ifndef RT_HIST_CUTS_WEIGHTS_H
-#define RT_HIST_CUTS_WEIGHTS_H
+#ifndef RT_HIST_SORTING_WEIGHTS_H
+#define RT_HIST_SORTING_WEIGHTS_H
 
 #include "runtime/arena.h"
 

@@ -1,4 +1,4 @@
-#include "hist/cuts/bucket_map.h"
+#include "hist/sorting/bucket_map.h"
 
 #include "runtime/loops.h"
 

@@ -1,8 +1,8 @@
 /* Errors, as the layers raise them (frontend/runtime.h), and checking a caller's struct. */
-#ifndef RT_RUNTIME_ERROR_H
-#define RT_RUNTIME_ERROR_H
+#ifndef RT_RUNTIME_MESSAGES_ERROR_H
+#define RT_RUNTIME_MESSAGES_ERROR_H
 
-#include "runtime/message.h"
+#include "runtime/messages/message.h"
 
 #include <reprotree/frontend/runtime.h>
 

@@ -1,6 +1,6 @@
 /* Decoding UTF-8. */
-#ifndef RT_RUNTIME_UTF8_H
-#define RT_RUNTIME_UTF8_H
+#ifndef RT_RUNTIME_MESSAGES_UTF8_H
+#define RT_RUNTIME_MESSAGES_UTF8_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* Which characters are escaped, and how. */
-#include "runtime/escape.h"
+#include "runtime/messages/escape.h"
 
-#include "runtime/utf8.h"
+#include "runtime/messages/utf8.h"
 
 #include <stdbool.h>
 #include <string.h>

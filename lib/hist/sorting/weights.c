@@ -1,4 +1,4 @@
-#include "hist/cuts/weights.h"
+#include "hist/sorting/weights.h"
 
 #include "reprosum/math/grid_rule.h"
 #include "runtime/collective/collective.h"

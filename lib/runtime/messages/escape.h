@@ -2,8 +2,8 @@
  *
  * A control character, or one that reorders or breaks a line, is written as in JSON: \u001B for
  * ESC. A byte that is not UTF-8 becomes '?'. Escaping twice changes nothing more. */
-#ifndef RT_RUNTIME_ESCAPE_H
-#define RT_RUNTIME_ESCAPE_H
+#ifndef RT_RUNTIME_MESSAGES_ESCAPE_H
+#define RT_RUNTIME_MESSAGES_ESCAPE_H
 
 #include <reprotree/frontend/runtime.h>
 

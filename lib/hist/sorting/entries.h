@@ -1,6 +1,6 @@
 /* Reading a sparse column in time that follows its entries, and not its rows. */
-#ifndef RT_HIST_CUTS_ENTRIES_H
-#define RT_HIST_CUTS_ENTRIES_H
+#ifndef RT_HIST_SORTING_ENTRIES_H
+#define RT_HIST_SORTING_ENTRIES_H
 
 #include "runtime/loops.h"
 #include "table/columns/storage.h"

@@ -1,4 +1,4 @@
-#include "support/ranks.h"
+#include "ranks/ranks.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* A least-significant-digit radix sort over only those bits in which the keys differ. */
-#include "hist/cuts/sort.h"
+#include "hist/sorting/sort.h"
 
 enum { MAX_DIGIT_BITS = 12, MIN_DIGIT_BITS = 4 };
 

@@ -1,9 +1,9 @@
 /* Counting the thresholds below many values. A bucket map and a table lead to a window of
  * thresholds, as a rule of just one, and a binary search without branches does the rest. */
-#ifndef RT_HIST_CUTS_SEARCH_H
-#define RT_HIST_CUTS_SEARCH_H
+#ifndef RT_HIST_SORTING_SEARCH_H
+#define RT_HIST_SORTING_SEARCH_H
 
-#include "hist/cuts/bucket_map.h"
+#include "hist/sorting/bucket_map.h"
 #include "runtime/arena.h"
 #include "runtime/device/isa.h"
 

@@ -1,5 +1,5 @@
 /* In place of mpi.c, in a build without MPI. */
-#include "support/ranks.h"
+#include "ranks/ranks.h"
 #include "support/report.h"
 
 rt_status run_as_rank(request *r, const command *c, rt_status parsed)

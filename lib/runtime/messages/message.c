@@ -1,4 +1,4 @@
-#include "runtime/message.h"
+#include "runtime/messages/message.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "runtime/error.h"
+#include "runtime/messages/error.h"
 
-#include "runtime/escape.h"
+#include "runtime/messages/escape.h"
 
 #include <stdarg.h>
 #include <stdio.h>
