@@ -1,3 +1,4 @@
+/* Choosing the command, and turning its outcome into an exit status. */
 #include "options/flags.h"
 #include "ranks/ranks.h"
 #include "support/command.h"

@@ -17,6 +17,7 @@ from .studies import (
     ranks,
     reading,
     real_tables,
+    schedules,
     stop_votes,
     sum_speed,
     threads,
@@ -25,6 +26,6 @@ from .studies import (
 _IN_ORDER = (
     *(accuracy, grids, sum_speed),
     *(matrix, peer_matrix, causes, gradient_bits, evaluators, curves, stop_votes, fits, price),
-    *(threads, growth, reading, layers, ranks, python_cost, real_tables),
+    *(threads, schedules, growth, reading, layers, ranks, python_cost, real_tables),
 )
 EXPERIMENTS = {study.EXPERIMENT.name: study.EXPERIMENT for study in _IN_ORDER}

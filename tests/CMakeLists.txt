@@ -60,3 +60,8 @@ target_link_libraries(installed_fit PRIVATE reprotree_tree)
 add_executable(example example.c)
 target_link_libraries(example PRIVATE reprotree_tree)
 set_target_properties(example PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(races races.c)
+target_include_directories(races PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(races PRIVATE reprotree_tree)
+set_target_properties(races PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,3 +1,4 @@
+/* `diff`: where two models first part. */
 #include "support/command.h"
 #include "support/report.h"
 

@@ -1,3 +1,4 @@
+/* `eval`: a model's metrics on some rows. */
 #include "support/command.h"
 #include "support/report.h"
 

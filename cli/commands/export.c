@@ -1,3 +1,4 @@
+/* `export`: a model in another program's format. */
 #include "support/command.h"
 
 static rt_status export_model(request *r, const rt_context *context)

@@ -1,3 +1,4 @@
+/* `generate`: synthetic tables, and ill-conditioned terms. */
 #include "support/command.h"
 #include "support/outputs.h"
 

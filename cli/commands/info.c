@@ -1,3 +1,4 @@
+/* `info`: the build, the machine, and each rank's place. */
 #include "ranks/ranks.h"
 #include "support/report.h"
 

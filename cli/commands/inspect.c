@@ -1,3 +1,4 @@
+/* `inspect`: a model's summary, importances, curves or trees. */
 #include "support/command.h"
 #include "support/report.h"
 

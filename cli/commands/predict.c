@@ -1,3 +1,4 @@
+/* `predict`: responses, margins, leaves or contributions, as CSV. */
 #include "ranks/ranks.h"
 #include "support/outputs.h"
 #include "support/report.h"

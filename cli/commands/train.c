@@ -1,3 +1,4 @@
+/* `train`: a fit with its progress, checkpoints and record. */
 #include "commands/audit.h"
 #include "ranks/ranks.h"
 #include "support/interrupt.h"

@@ -22,6 +22,7 @@ class Entry:
     learner: str = "reprotree"
     threads: int = 2
     isa: str = "auto"
+    openmp: bool = False  # in place of its own thread pool
     relax: str = "none"
     column_order: str = "content"
     cores: int = 0  # that it may use; 0 for all
@@ -56,7 +57,7 @@ class Library:
     def __init__(self, entry: Entry) -> None:
         self.functions = ctypes.CDLL(str(BUILD / "lib/libpeer_fit.so"))
         self.functions.rt_error_message.restype = ctypes.c_char_p
-        self.call("open", entry.threads, entry.isa.encode())
+        self.call("open", entry.threads, entry.isa.encode(), entry.openmp)
 
     def call(self, step: str, *arguments: object) -> None:
         if getattr(self.functions, f"fit_{step}")(*arguments):

@@ -18,9 +18,11 @@ static rt_column view(const float *cells, size_t stride)
                        .stride = (ptrdiff_t)(stride * sizeof *cells)};
 }
 
-rt_status fit_open(int threads, const char *isa)
+rt_status fit_open(int threads, const char *isa, bool on_openmp)
 {
-    rt_execution execution = {.size = sizeof execution, .threads = threads};
+    rt_execution execution = {.size = sizeof execution,
+                              .threads = threads,
+                              .schedule = on_openmp ? RT_SCHEDULE_OPENMP : RT_SCHEDULE_DYNAMIC};
     while (execution.isa < RT_ISA_COUNT && strcmp(rt_isa_name(execution.isa), isa) != 0)
         execution.isa++;
     return rt_context_create(&context, &execution);

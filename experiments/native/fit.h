@@ -4,7 +4,7 @@
 
 #include <reprotree/tree.h>
 
-rt_status fit_open(int threads, const char *isa);
+rt_status fit_open(int threads, const char *isa, bool on_openmp);
 
 /* Sets the table that the next step reads. `x` is row-major if `starts` is NULL. Otherwise feature
  * f has the entries from starts[f] up to starts[f + 1], of `x` and `entry_rows`. */

@@ -1,3 +1,4 @@
+/* The split kernels for a context's instruction set and device. */
 #include "split/cpu/cpu.h"
 
 rt_split_kernels rt_split_kernels_for(const rt_context *context)

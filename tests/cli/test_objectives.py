@@ -143,7 +143,11 @@ def test_qid_means_ranking(reprotree):
         (32, "--group g", "ranking needs whole numbers from 0 to 31"),
         (1, "--objective ranking", "give them with --group"),
         (1, "--group g --weight x", "a weight is its group's"),
-        (-1, "--valid a.csv --metric poisson-nloglik", "poisson needs numbers of at least 0"),
+        (
+            -1,
+            "--valid a.csv --metric poisson-nloglik",
+            "poisson-nloglik needs numbers of at least 0",
+        ),
         (1, "--objective poisson --base-score 0", "a mean above 0"),
         (1, "--quantile-alpha 0.1", "set the objective to quantile"),
         (1, "--scale-pos-weight 2", "set the objective to binary"),

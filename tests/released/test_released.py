@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 FITS = sorted(path.parent for path in Path(__file__).parent.glob("*/*/record.json"))
+assert len(FITS) >= 8, "the stored fits were not found"
 each_fit = pytest.mark.parametrize("fit", FITS, ids=lambda fit: f"{fit.parent.name}-{fit.name}")
 
 

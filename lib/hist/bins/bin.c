@@ -1,3 +1,4 @@
+/* From a table's values to their bins. */
 #include "hist/bins/bin_rule.h"
 #include "hist/bins/matrix.h"
 #include "hist/sorting/entries.h"

@@ -1,3 +1,4 @@
+/* The public exp and log. */
 #include <reprosum.h>
 
 #include "reprosum/math/elementary_rule.h"

@@ -1,3 +1,4 @@
+/* Listing a stretch's candidates, for AVX-512. */
 #include "split/cpu/cpu.h"
 
 #if RT_X86

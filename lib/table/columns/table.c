@@ -1,3 +1,4 @@
+/* Making a table, and reading its columns. */
 #include "table/columns/storage.h"
 
 #include "runtime/collective/agree.h"

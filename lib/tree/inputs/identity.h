@@ -1,3 +1,4 @@
+/* Telling rows apart by their contents, so that no draw depends on their order. */
 #ifndef RT_TREE_INPUTS_IDENTITY_H
 #define RT_TREE_INPUTS_IDENTITY_H
 

@@ -1,3 +1,4 @@
+/* Hashes of a table's rows that no order or division changes. */
 #ifndef RT_TREE_INPUTS_TABLE_HASH_H
 #define RT_TREE_INPUTS_TABLE_HASH_H
 

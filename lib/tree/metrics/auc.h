@@ -1,3 +1,4 @@
+/* The area under the ROC curve, exactly, over all ranks. */
 #ifndef RT_TREE_METRICS_AUC_H
 #define RT_TREE_METRICS_AUC_H
 

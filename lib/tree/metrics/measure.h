@@ -1,3 +1,4 @@
+/* The value of a metric on a dataset. */
 #ifndef RT_TREE_METRICS_MEASURE_H
 #define RT_TREE_METRICS_MEASURE_H
 

@@ -49,7 +49,7 @@ static point at(const rt_settings *s, double m, double y)
     const double margins[CLASSES] = {m, 0.3, -1}, weight = 1;
     const size_t outputs = s->objective == RT_OBJECTIVE_MULTICLASS ? CLASSES : 1;
     double responses[CLASSES * RT_BLOCK_ROWS];
-    rt_pair pair;
+    rt_pair pair = {0};
     rt_respond(responses, rt_objective_in(s)->link, margins, 1, outputs, 1, false);
     rt_differentiate(&pair, rt_loss_of(s),
                      (rt_row_block){margins, responses, &y, &weight, 1, outputs, false}, 0);

@@ -1,3 +1,4 @@
+/* The bounds behind a round's grids, and rounding to them. */
 #include "hist/gradients/kernels.h"
 #include "hist/gradients/pair_rule.h"
 #include "runtime/device/isa.h"

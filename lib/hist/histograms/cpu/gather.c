@@ -1,3 +1,4 @@
+/* rt_gather_slice in portable C. */
 #include "hist/histograms/cpu/cpu.h"
 
 #include <string.h>

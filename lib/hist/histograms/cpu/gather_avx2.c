@@ -1,3 +1,4 @@
+/* rt_gather_slice for AVX2. */
 #include "hist/histograms/cpu/cpu.h"
 
 #if RT_X86

@@ -1,3 +1,4 @@
+/* The GPU's entries in rt_hist_kernels. */
 #include "hist/histograms/cuda/workspace.cuh"
 
 void rt_hist_use_cuda(rt_hist_kernels *kernels)

@@ -1,3 +1,4 @@
+/* Drawing the rows of a round. */
 #include "tree/grow/cpu/cpu.h"
 
 enum { ITEM_ROWS = 8192 };

@@ -1,3 +1,4 @@
+/* rt_route_rows in portable C. */
 #include "tree/grow/cpu/route.h"
 
 void rt_flag_strip(int8_t *goes_left, const uint32_t *rows, size_t count, const rt_route *route,

@@ -1,3 +1,4 @@
+/* rt_route_rows for AVX-512. */
 #include "tree/grow/cpu/route.h"
 
 #if RT_X86

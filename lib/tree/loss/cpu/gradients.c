@@ -1,3 +1,4 @@
+/* Gradients: each task applies the objective's rules to blocks of rows. */
 #include "runtime/device/isa.h"
 #include "tree/loss/kernels.h"
 #include "tree/objectives/objective_rule.h"

@@ -1,3 +1,4 @@
+/* rt_descend_top for AVX2. */
 #include "tree/predict/cpu/cpu.h"
 #include "tree/predict/cpu/tree_tops.h"
 
