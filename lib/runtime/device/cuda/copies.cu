@@ -81,7 +81,7 @@ void copy_block(void *job, size_t item, size_t /* thread */)
 void copy_on_host(const rt_context *context, copy_job job)
 {
     rt_parallel_for_cost(context, rt_ceil_div(job.bytes, task_bytes), job.bytes / unit_bytes,
-                          copy_block, &job);
+                         copy_block, &job);
 }
 
 } // namespace
