@@ -10,15 +10,15 @@ add_layer(reprotree_tree
           data/dataset.c data/mean.c data/row_exchange.c data/row_quantiles.c data/synthetic.c
           inputs/colouring.c inputs/column_order.c inputs/counted.c inputs/identity.c
           inputs/inputs.c inputs/level_scores.c inputs/table_hash.c
-          loss/callbacks.c loss/noise.c loss/queries.c loss/task.c loss/cpu/gradients.c
+          loss/callbacks.c loss/noise.c loss/queries.c loss/start.c loss/cpu/gradients.c
           metrics/auc.c metrics/measure.c
           predict/explain.c predict/kernels.c predict/margins.c predict/predict.c
           predict/quadrature.c predict/cpu/descent.c predict/cpu/descent_avx2.c
           predict/cpu/descent_avx512.c predict/cpu/shapley.c predict/cpu/tile.c
           predict/cpu/traverse.c predict/cpu/tree_tops.c
-          grow/grower.c grow/input_splits.c grow/kernels.c grow/pool.c grow/refit.c grow/sampling.c
-          grow/steps.c grow/cpu/draw.c grow/cpu/leaves.c grow/cpu/partition.c grow/cpu/route.c
-          grow/cpu/route_avx2.c grow/cpu/route_avx512.c
+          grow/grower.c grow/histogram_pool.c grow/input_splits.c grow/kernels.c grow/refit.c
+          grow/sampling.c grow/steps.c grow/cpu/draw.c grow/cpu/leaves.c grow/cpu/partition.c
+          grow/cpu/route.c grow/cpu/route_avx2.c grow/cpu/route_avx512.c
           train/agreement.c train/prepare.c train/stop_vote.c train/stopping.c train/trainer.c
           io/common_tree.c io/draw_tree.c io/json_text.c io/model_json.c io/model_load.c
           io/model_save.c io/xgboost/check.c io/xgboost/export.c io/xgboost/levels.c

@@ -11,9 +11,9 @@
 #include "runtime/collective/collective.h"
 #include "split/voting.h"
 #include "tree/grow/frontier.h"
+#include "tree/grow/histogram_pool.h"
 #include "tree/grow/input_splits.h"
 #include "tree/grow/kernels.h"
-#include "tree/grow/pool.h"
 #include "tree/grow/steps.h"
 
 struct rt_grower {

@@ -5,7 +5,7 @@
 #include "tree/loss/callbacks.h"
 #include "tree/loss/queries.h"
 #include "tree/metrics/auc.h"
-#include "tree/objectives/loss_rule.h"
+#include "tree/objectives/metric_rule.h"
 
 #define LEAST_PROBABILITY 1e-16
 

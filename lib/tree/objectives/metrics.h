@@ -6,7 +6,7 @@
 
 #include <reprotree/tree.h>
 
-/* Each has a row in metrics.c. A mean of losses also has a case in loss_rule.h. */
+/* Each has a row in metrics.c. A mean of losses also has a case in metric_rule.h. */
 typedef enum rt_metric_kind {
     RT_METRIC_RMSE,
     RT_METRIC_MAE,

@@ -1,7 +1,7 @@
 /* Preparing a model to be trained: all that precedes its first tree, or its next. */
 #include "runtime/collective/collective.h"
 #include "runtime/host_state.h"
-#include "tree/loss/task.h"
+#include "tree/loss/start.h"
 #include "tree/model/constraints.h"
 #include "tree/train/agreement.h"
 #include "tree/train/stopping.h"

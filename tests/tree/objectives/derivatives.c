@@ -1,6 +1,6 @@
 /* Each objective's gradient and hessian against finite differences of its loss. */
 #include "training.h"
-#include "tree/objectives/loss_rule.h"
+#include "tree/objectives/metric_rule.h"
 #include "tree/objectives/ranking_rule.h"
 #include "tree/settings/settings.h"
 

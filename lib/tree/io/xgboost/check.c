@@ -2,7 +2,7 @@
 #include "table/schema/missing.h"
 #include "table/text/number.h"
 #include "tree/io/xgboost/xgboost.h"
-#include "tree/loss/task.h"
+#include "tree/loss/start.h"
 #include "tree/objectives/objective_rule.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The histograms of a tree's open nodes, within a memory budget that all ranks share. */
-#ifndef RT_TREE_GROW_POOL_H
-#define RT_TREE_GROW_POOL_H
+#ifndef RT_TREE_GROW_HISTOGRAM_POOL_H
+#define RT_TREE_GROW_HISTOGRAM_POOL_H
 
 #include "tree/grow/kernels.h"
 

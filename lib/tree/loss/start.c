@@ -1,4 +1,4 @@
-#include "tree/loss/task.h"
+#include "tree/loss/start.h"
 
 #include "reprosum/math/elementary_rule.h"
 #include "runtime/context.h"

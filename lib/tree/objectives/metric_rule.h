@@ -1,7 +1,7 @@
 /* The loss of one row, for the metrics of a response that is a number ("Metrics" in
  * docs/numerics.md). */
-#ifndef RT_TREE_OBJECTIVES_LOSS_RULE_H
-#define RT_TREE_OBJECTIVES_LOSS_RULE_H
+#ifndef RT_TREE_OBJECTIVES_METRIC_RULE_H
+#define RT_TREE_OBJECTIVES_METRIC_RULE_H
 
 #include "tree/objectives/metrics.h"
 #include "tree/objectives/objective_rule.h"

@@ -1,4 +1,4 @@
-#include "tree/grow/pool.h"
+#include "tree/grow/histogram_pool.h"
 
 #include "runtime/collective/collective.h"
 #include "split/voting.h"

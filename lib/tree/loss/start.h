@@ -1,6 +1,6 @@
 /* Fitting the parts of a model that precede its trees. */
-#ifndef RT_TREE_LOSS_TASK_H
-#define RT_TREE_LOSS_TASK_H
+#ifndef RT_TREE_LOSS_START_H
+#define RT_TREE_LOSS_START_H
 
 #include "tree/model/model.h"
 
