@@ -1,4 +1,6 @@
-/* Neither command's CSV has room for a mark, so its names and the spelling of its numbers decide.
+/* Recognising an earlier output.
+ *
+ * Neither command's CSV has room for a mark, so its names and the spelling of its numbers decide.
  */
 #include "support/outputs.h"
 

@@ -46,11 +46,12 @@ rt_status describe_fit(rt_fit *fit, request *r, size_t first_operand, const tabl
     rt_data *sets = RT_NEW(&r->arena, rt_data, 1 + r->valid_count);
     const char *mpi = rt_arena_string(&r->arena, mpi_library().text);
     RT_TRY(rt_arena_status(&r->arena));
-    sets[0] = (rt_data){NULL, r->operands + first_operand, r->operand_count - first_operand};
+    sets[0] =
+        (rt_data){NULL, r->operands + first_operand, r->operand_count - first_operand, &r->reading};
     for (size_t i = 0; i < r->valid_count; i++)
-        sets[1 + i] = (rt_data){NULL, &r->valid[i], 1};
+        sets[1 + i] = (rt_data){.paths = &r->valid[i], .path_count = 1};
     for (size_t set = 0; list && set < list->count; set++)
         sets[set].table = list->tables[set];
-    *fit = (rt_fit){sizeof *fit, sets, 1 + r->valid_count, &r->reading, r->mpi, mpi};
+    *fit = (rt_fit){sizeof *fit, sets, 1 + r->valid_count, r->mpi, mpi};
     return RT_OK;
 }

@@ -1,6 +1,6 @@
 """The device-wide split evaluator beside the per-segment one, on the CPU's threads.
 
-A level has 2^depth nodes, with the rows dealt among them at random. The default tables have about
+A batch has 2^depth nodes, with the rows dealt among them at random. The default tables have about
 the same number of bins in all. scripts/gpu-check makes this comparison on a GPU.
 """
 

@@ -31,6 +31,11 @@ static inline bool rt_is_cancelled(const rt_context *context)
     return __atomic_load_n(context->cancelled, __ATOMIC_RELAXED);
 }
 
+static inline rt_status rt_cancellation(void)
+{
+    return RT_FAIL(RT_ERROR_ABORTED, "the work was cancelled");
+}
+
 /* The private cache that tiles are sized for. */
 size_t rt_tile_cache_bytes(void);
 

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count, takewhile
 from typing import Any, NamedTuple, Unpack
 
@@ -22,7 +22,7 @@ Tables = Table | Sequence[Table] | None
 
 
 class Trial(NamedTuple):
-    """One retraining. A control `gives_up` a guarantee in both of its runs, which may then differ."""
+    """One retraining. A control `gives_up` a guarantee in its two runs, which may differ."""
 
     perturbation: str
     fingerprint: str | None
@@ -37,8 +37,8 @@ class Verification:
 
     reproducible: bool
     fingerprint: str
-    trials: list[Trial]
-    controls: list[Trial]
+    trials: list[Trial] = field(repr=False)
+    controls: list[Trial] = field(repr=False)
 
     def __bool__(self) -> bool:
         return self.reproducible
@@ -72,21 +72,25 @@ class Replay:
 
 def _c_fit(tables: Sequence[Table | None], bound: Sequence[CData] = ()) -> CData:
     """An rt_fit, which keeps alive all that it borrows. None leaves a set to the record."""
-    sets, reading = (
-        ffi.new("rt_data[]", len(tables)),
-        c_reading(tables[0]._options if tables[0] else {}),
-    )
-    borrowed: list[object] = [tables, bound, sets, reading]
+    sets = ffi.new("rt_data[]", len(tables))
+    borrowed: list[object] = [tables, bound, sets]
     for data, table in zip(sets, tables, strict=True):
-        if table and isinstance(table._source, list):
+        if table is None:
+            continue
+        options = dict(table._options)
+        if str(options.get("missing")) in ("", "[]", "()"):  # to a replay, "" is the usual list
+            options["missing"] = ","
+        borrowed.append(reading := c_reading(options))
+        data.reading = reading
+        if isinstance(table._source, list):
             paths = [c_text(os.fsencode(path)) for path in table._source]
             borrowed += [paths, listed := ffi.new("char *[]", paths)]
             data.paths, data.path_count = listed, len(paths)
-        elif table:
+        else:
             data.table = table._source
     for data, handle in zip(sets, bound, strict=False):
         data.table = handle
-    return keeping(sized("rt_fit", sets=sets, set_count=len(tables), reading=reading), borrowed)
+    return keeping(sized("rt_fit", sets=sets, set_count=len(tables)), borrowed)
 
 
 def _each(item_at: Callable[[CData, int], CData], owner: CData) -> Iterator[CData]:

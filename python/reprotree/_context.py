@@ -13,6 +13,7 @@ class Execution(TypedDict, total=False):
     threads: int | None  # None or -1 for every core allowed, -2 for all but one, and so on
     device: str
     isa: str
+    schedule: str
     evaluator: str
     histogram_mib: int
 
@@ -44,12 +45,13 @@ def open_context(
 ) -> CData:
     """`listener` is a handle to a function that takes the warnings, in place of Python's own."""
     check_execution(execution)
-    evaluator = execution.get("evaluator", "auto")
+    schedule, evaluator = execution.get("schedule", "dynamic"), execution.get("evaluator", "auto")
     options = sized(
         "rt_execution",
         threads=thread_count(execution.get("threads")),
         device=choose("device", execution.get("device", "cpu"), "rt_device", "RT_DEVICE_"),
         isa=choose("isa", execution.get("isa", "auto"), "rt_isa", "RT_ISA_"),
+        schedule=choose("schedule", schedule, "rt_schedule", "RT_SCHEDULE_"),
         evaluator=choose("evaluator", evaluator, "rt_evaluator", "RT_EVALUATOR_"),
         histogram_bytes=execution.get("histogram_mib", 0) << 20,
         collective=collective,

@@ -67,7 +67,7 @@ def test_a_replay_tells_what_differs(tmp_path, frame):
         path := tmp_path / "r.json", rt.train(table, settings, valid=valid), table, valid=valid
     )
     assert rt.replay(path, table, valid=valid, threads=3)
-    with pytest.raises(ValueError, match="was trained from memory"):
+    with pytest.raises(ValueError, match="names no file for the training rows"):
         rt.replay(path)
 
     done = rt.replay(path, rt.Table(frame[1:400], "y"), {"seed": 5}, valid=valid)
@@ -84,6 +84,23 @@ def test_what_cannot_be_replayed_is_not_recorded(tmp_path, frame):
     table = rt.Table(frame, "y")
     cut_short = rt.train(table, SETTINGS, callbacks=[lambda _: True])
     own = rt.train(table, SETTINGS, objective=lambda b: (b.margins - b.labels, b.labels * 0 + 1))
-    for model, cause in (cut_short, "lacks some of its rounds"), (own, "objective of your own"):
+    measured = rt.train(table, SETTINGS, valid=table, metric=rt.Metric(lambda b: b.margins))
+    stopping = rt.train(table, SETTINGS | {"early_stopping_rounds": 1}, valid=table)
+    causes = "lacks some of its rounds", "of your own", "of your own", "those of `valid`"
+    for model, cause in zip((cut_short, own, measured, stopping), causes, strict=True):
         with pytest.raises(ValueError, match=cause):
             rt.record(tmp_path / "r.json", model, table)
+
+
+def test_each_set_keeps_its_own_options(tmp_path, frame):
+    frame = frame.assign(k=frame.index % 3, word=["NA", "x", "z"] * (len(frame) // 3))
+    frame.to_csv(tmp_path / "a.csv", index=False, na_rep="")
+    frame.rename(columns={"y": "z"}).to_csv(tmp_path / "b.csv", index=False, sep=";")
+    table = rt.Table(tmp_path / "a.csv", "y", missing="", delimiter=",")
+    valid = rt.Table(tmp_path / "b.csv", "z", missing=1)
+    settings = {"rounds": 9, "learning_rate": 1, "early_stopping_rounds": 1}
+    model = rt.train(table, settings, valid=valid)
+    assert rt.verify(table, settings, valid=valid).fingerprint == model.fingerprint
+    rt.record(path := tmp_path / "r.json", model, table, valid=valid)
+    assert rt.replay(path, schedule="openmp")
+    assert rt.replay(path, table, valid=valid)

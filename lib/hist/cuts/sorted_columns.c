@@ -20,35 +20,35 @@ struct rt_column_totals {
     int64_t weight, keys, missing;
 };
 
-static int64_t weight_of(const rt_sorted_columns *r, size_t row)
+static int64_t weight_of(const rt_sorted_columns *s, size_t row)
 {
-    return r->row_weights ? r->row_weights[row] : 1;
+    return s->row_weights ? s->row_weights[row] : 1;
 }
 
-static size_t sampled_row(const rt_sorted_columns *r, size_t index)
+static size_t sampled_row(const rt_sorted_columns *s, size_t index)
 {
-    return r->sample_rows == r->table->rows ? index : index * r->table->rows / r->sample_rows;
+    return s->sample_rows == s->table->rows ? index : index * s->table->rows / s->sample_rows;
 }
 
-static bool is_sampled(const rt_sorted_columns *r, size_t row)
+static bool is_sampled(const rt_sorted_columns *s, size_t row)
 {
-    return r->sample_rows == r->table->rows ||
-           sampled_row(r, rt_ceil_div(row * r->sample_rows, r->table->rows)) == row;
+    return s->sample_rows == s->table->rows ||
+           sampled_row(s, rt_ceil_div(row * s->sample_rows, s->table->rows)) == row;
 }
 
 /* Gives each column and each thread room for the longest list of keys. */
-static rt_status create_buffers(rt_sorted_columns *r, rt_arena *arena)
+static rt_status create_buffers(rt_sorted_columns *s, rt_arena *arena)
 {
-    const rt_table *table = r->table;
+    const rt_table *table = s->table;
     size_t longest = 0;
     for (size_t f = 0; f < table->feature_count; f++)
         longest = rt_max(longest, rt_stored_cells(&table->features[f], table->rows) + 1);
     /* Only with one rank does a list show where its quantiles are. */
-    const bool selects = rt_ranks(r->context) == 1 && !r->options.every_value;
-    for (size_t t = 0; selects && t < rt_threads(r->context); t++)
-        r->selectors[t] = rt_selector_for(arena, longest, (size_t)r->options.max_bin);
-    for (size_t i = 0; i < r->capacity + rt_threads(r->context); i++) {
-        rt_keys *buffers = i < r->capacity ? &r->columns[i].buffers : &r->spares[i - r->capacity];
+    const bool selects = rt_ranks(s->context) == 1 && !s->options.every_value;
+    for (size_t t = 0; selects && t < rt_threads(s->context); t++)
+        s->selectors[t] = rt_selector_for(arena, longest, (size_t)s->options.max_bin);
+    for (size_t i = 0; i < s->capacity + rt_threads(s->context); i++) {
+        rt_keys *buffers = i < s->capacity ? &s->columns[i].buffers : &s->spares[i - s->capacity];
         buffers->keys = RT_NEW(arena, int64_t, longest);
         buffers->weights = RT_NEW(arena, int64_t, longest);
     }
@@ -66,27 +66,27 @@ static size_t columns_at_once(const rt_table *table, size_t threads)
     return rt_min(rt_max(rt_max(within_matrix, small_change), 2), threads);
 }
 
-rt_status rt_sorted_columns_init(rt_sorted_columns *r, rt_arena *arena, const rt_context *context,
+rt_status rt_sorted_columns_init(rt_sorted_columns *s, rt_arena *arena, const rt_context *context,
                                  const rt_table *table, const rt_cut_options *options)
 {
-    *r = (rt_sorted_columns){.context = context, .table = table, .options = *options};
-    RT_TRY(rt_weights_in_steps(&r->row_weights, arena, context, table));
-    r->sample_rows =
+    *s = (rt_sorted_columns){.context = context, .table = table, .options = *options};
+    RT_TRY(rt_weights_in_steps(&s->row_weights, arena, context, table));
+    s->sample_rows =
         options->positional ? rt_min(table->rows, POSITIONAL_SAMPLE_ROWS) : table->rows;
-    for (size_t i = 0; i < r->sample_rows; i++)
-        r->sample_weight += weight_of(r, sampled_row(r, i));
+    for (size_t i = 0; i < s->sample_rows; i++)
+        s->sample_weight += weight_of(s, sampled_row(s, i));
 
     const size_t threads = rt_threads(context);
-    r->capacity = columns_at_once(table, threads);
-    RT_TRY(rt_all_reduce_size(context, &r->capacity, RT_MIN_INT64));
-    r->capacity = rt_min(r->capacity, rt_max(table->feature_count, 1));
+    s->capacity = columns_at_once(table, threads);
+    RT_TRY(rt_all_reduce_size(context, &s->capacity, RT_MIN_INT64));
+    s->capacity = rt_min(s->capacity, rt_max(table->feature_count, 1));
 
-    r->columns = RT_NEW(arena, rt_sorted_column, r->capacity);
-    r->spares = RT_NEW(arena, rt_keys, threads);
-    r->selectors = RT_NEW(arena, rt_selector, threads);
-    r->totals = RT_NEW(arena, struct rt_column_totals, r->capacity);
+    s->columns = RT_NEW(arena, rt_sorted_column, s->capacity);
+    s->spares = RT_NEW(arena, rt_keys, threads);
+    s->selectors = RT_NEW(arena, rt_selector, threads);
+    s->totals = RT_NEW(arena, struct rt_column_totals, s->capacity);
     RT_TRY(rt_arena_status(arena));
-    return create_buffers(r, arena);
+    return create_buffers(s, arena);
 }
 
 RT_INLINE void make_keys(int64_t *keys, const double *values, size_t count)
@@ -98,15 +98,15 @@ RT_INLINE void make_keys(int64_t *keys, const double *values, size_t count)
 RT_INLINE void read_dense_keys(void *job, size_t item, size_t thread)
 {
     (void)thread;
-    const rt_sorted_columns *r = job;
-    const rt_range block = rt_block_of(r->table->rows, BLOCK_ROWS, item);
-    for (size_t c = 0; c < r->count; c++) {
-        const rt_column *source = &r->table->features[r->columns[c].feature];
+    const rt_sorted_columns *s = job;
+    const rt_range block = rt_block_of(s->table->rows, BLOCK_ROWS, item);
+    for (size_t c = 0; c < s->count; c++) {
+        const rt_column *source = &s->table->features[s->columns[c].feature];
         if (source->sparse)
             continue;
         double values[BLOCK_ROWS];
         rt_column_read(values, source, block.first, block.count);
-        make_keys(r->columns[c].buffers.keys + block.first, values, block.count);
+        make_keys(s->columns[c].buffers.keys + block.first, values, block.count);
     }
 }
 RT_TASK_PER_ISA(read_dense_keys);
@@ -123,28 +123,28 @@ static void read_sparse_keys(int64_t *keys, const rt_column *source)
 
 /* The next two move the sample's keys that are not missing to the front, and count them. */
 
-static size_t sample_dense(rt_keys list, const rt_sorted_columns *r)
+static size_t sample_dense(rt_keys list, const rt_sorted_columns *s)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < r->sample_rows; i++) {
-        const size_t row = sampled_row(r, i);
+    for (size_t i = 0; i < s->sample_rows; i++) {
+        const size_t row = sampled_row(s, i);
         list.keys[kept] = list.keys[row];
-        if (r->row_weights)
-            list.weights[kept] = r->row_weights[row];
+        if (s->row_weights)
+            list.weights[kept] = s->row_weights[row];
         kept += list.keys[kept] != missing_key;
     }
     return kept;
 }
 
-static size_t sample_sparse(rt_keys list, const rt_sorted_columns *r, const rt_column *source)
+static size_t sample_sparse(rt_keys list, const rt_sorted_columns *s, const rt_column *source)
 {
     size_t kept = 0;
-    int64_t absent_weight = r->sample_weight;
+    int64_t absent_weight = s->sample_weight;
     for (size_t e = 0; e < source->entries; e++) {
-        if (!is_sampled(r, source->entry_rows[e]))
+        if (!is_sampled(s, source->entry_rows[e]))
             continue;
         list.keys[kept] = list.keys[e];
-        list.weights[kept] = weight_of(r, source->entry_rows[e]);
+        list.weights[kept] = weight_of(s, source->entry_rows[e]);
         absent_weight -= list.weights[kept];
         kept += list.keys[kept] != missing_key;
     }
@@ -154,86 +154,86 @@ static size_t sample_sparse(rt_keys list, const rt_sorted_columns *r, const rt_c
 }
 
 /* Whether this rank's sample counts towards a feature's cuts. */
-static bool contributes(const rt_sorted_columns *r, size_t feature)
+static bool contributes(const rt_sorted_columns *s, size_t feature)
 {
-    return !r->table->features[feature].categorical &&
-           (!r->options.positional || feature % rt_ranks(r->context) == rt_rank(r->context));
+    return !s->table->features[feature].categorical &&
+           (!s->options.positional || feature % rt_ranks(s->context) == rt_rank(s->context));
 }
 
 /* Leaves the keys that count at the front of the list, and says how many there are. */
-RT_INLINE size_t keep_counted_keys(rt_keys list, int64_t *missing, const rt_sorted_columns *r,
+RT_INLINE size_t keep_counted_keys(rt_keys list, int64_t *missing, const rt_sorted_columns *s,
                                    size_t feature)
 {
-    const rt_column *source = &r->table->features[feature];
+    const rt_column *source = &s->table->features[feature];
     if (source->sparse)
         read_sparse_keys(list.keys, source);
-    const size_t stored = rt_stored_cells(source, r->table->rows);
+    const size_t stored = rt_stored_cells(source, s->table->rows);
     int64_t found = 0;
     for (size_t i = 0; i < stored; i++)
         found += list.keys[i] == missing_key;
     *missing = found;
 
-    if (!contributes(r, feature))
+    if (!contributes(s, feature))
         return 0;
     if (source->sparse)
-        return sample_sparse(list, r, source);
-    return found || r->row_weights || r->sample_rows < stored ? sample_dense(list, r) : stored;
+        return sample_sparse(list, s, source);
+    return found || s->row_weights || s->sample_rows < stored ? sample_dense(list, s) : stored;
 }
 
 RT_INLINE void sort_column(void *job, size_t c, size_t thread)
 {
-    const rt_sorted_columns *r = job;
-    rt_sorted_column *column = &r->columns[c];
-    const rt_column *source = &r->table->features[column->feature];
-    bool weighted = r->row_weights || source->sparse;
+    const rt_sorted_columns *s = job;
+    rt_sorted_column *column = &s->columns[c];
+    const rt_column *source = &s->table->features[column->feature];
+    bool weighted = s->row_weights || source->sparse;
     rt_keys *list = &column->buffers;
     int64_t missing = 0;
-    size_t count = keep_counted_keys(*list, &missing, r, column->feature);
+    size_t count = keep_counted_keys(*list, &missing, s, column->feature);
 
     const size_t distinct = rt_count_few_keys(*list, count, weighted);
     if (distinct) {
         count = distinct;
         weighted = true;
     }
-    const int64_t key_count = (int64_t)count, bins = rt_bins_for_values(&r->options, missing);
+    const int64_t key_count = (int64_t)count, bins = rt_bins_for_values(&s->options, missing);
     const size_t selected =
         source->sparse ? 0
-                       : rt_select_quantiles(*list, r->spares[thread], count, weighted, bins,
-                                             &r->selectors[thread], r->context->execution.isa);
+                       : rt_select_quantiles(*list, s->spares[thread], count, weighted, bins,
+                                             &s->selectors[thread], s->context->execution.isa);
     column->selected = selected;
     if (selected) {
         count = selected;
         weighted = true;
     } else {
-        rt_sort_keys(list, &r->spares[thread], count, weighted);
+        rt_sort_keys(list, &s->spares[thread], count, weighted);
     }
     for (size_t i = 1; weighted && i < count; i++)
         list->weights[i] += list->weights[i - 1];
     column->values =
         (rt_sorted){.keys = list->keys, .through = weighted ? list->weights : NULL, .count = count};
-    r->totals[c] =
+    s->totals[c] =
         (struct rt_column_totals){rt_weight_before(&column->values, count), key_count, missing};
 }
 RT_TASK_PER_ISA(sort_column);
 
-rt_status rt_sorted_columns_load(rt_sorted_columns *r, const size_t *features, size_t count)
+rt_status rt_sorted_columns_load(rt_sorted_columns *s, const size_t *features, size_t count)
 {
-    r->count = count;
+    s->count = count;
     bool any_dense = false;
     for (size_t c = 0; c < count; c++) {
-        r->columns[c].feature = features[c];
-        any_dense |= !r->table->features[features[c]].sparse;
+        s->columns[c].feature = features[c];
+        any_dense |= !s->table->features[features[c]].sparse;
     }
     if (any_dense)
-        rt_parallel_for(r->context, rt_ceil_div(r->table->rows, BLOCK_ROWS),
-                        read_dense_keys_for[r->context->execution.isa], r);
-    rt_parallel_for(r->context, count, sort_column_for[r->context->execution.isa], r);
+        rt_parallel_for(s->context, rt_ceil_div(s->table->rows, BLOCK_ROWS),
+                        read_dense_keys_for[s->context->execution.isa], s);
+    rt_parallel_for(s->context, count, sort_column_for[s->context->execution.isa], s);
 
-    RT_TRY(rt_all_add(r->context, r->totals, count * sizeof *r->totals));
+    RT_TRY(rt_all_add(s->context, s->totals, count * sizeof *s->totals));
     for (size_t c = 0; c < count; c++) {
-        r->columns[c].values.total = r->totals[c].weight;
-        r->columns[c].key_count = r->totals[c].keys;
-        r->columns[c].has_missing = r->totals[c].missing != 0;
+        s->columns[c].values.total = s->totals[c].weight;
+        s->columns[c].key_count = s->totals[c].keys;
+        s->columns[c].has_missing = s->totals[c].missing != 0;
     }
     return RT_OK;
 }

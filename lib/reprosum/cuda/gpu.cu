@@ -93,7 +93,7 @@ rs_status check_terms(const rs_cuda *gpu, rs_array x)
 rs_status init_job(rs_job *job, const rs_cuda *gpu, rs_array x, const rs_options *options)
 {
     RS_TRY(rs_job_init(job, &x, nullptr, options));
-    if (!rs_method_is_reproducible(job->options.method))
+    if (job->options.method > RS_GRID_CLASSIC) /* the last that has kernels */
         return RS_ERROR_UNSUPPORTED;
     return check_terms(gpu, x);
 }

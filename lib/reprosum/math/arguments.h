@@ -1,4 +1,4 @@
-/* Checking what callers pass, and reading their arrays. */
+/* Naming and checking what callers pass, and reading their arrays. */
 #ifndef RS_MATH_ARGUMENTS_H
 #define RS_MATH_ARGUMENTS_H
 

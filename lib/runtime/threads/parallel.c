@@ -1,5 +1,4 @@
-/* Each thread that runs loops keeps a thread pool for them, until it ends or needs a different one.
- */
+/* The parallel loop. A calling thread keeps its pool until it ends, or needs a different one. */
 #include "runtime/threads/parallel.h"
 
 #include "reprosum/job/fork.h"
@@ -35,8 +34,7 @@ static void prepare_for_pools(void)
               pthread_atfork(NULL, NULL, forget_pool_in_child) == 0;
 }
 
-/* Host programs limit threads through OpenMP, so a thread pool is no larger than a region would be.
- */
+/* Host programs limit threads through OpenMP, so a pool is no larger than a region would be. */
 static size_t allowed_members(const rt_context *context)
 {
     if (rt_in_pool_loop() ||
@@ -147,5 +145,5 @@ rt_status rt_parallel_for_unless_cancelled(const rt_context *context, size_t ite
                                            void *job)
 {
     rt_parallel_for(context, items, run_unless_cancelled, &(cancellable){context, task, job});
-    return rt_is_cancelled(context) ? RT_FAIL(RT_ERROR_ABORTED, "the work was cancelled") : RT_OK;
+    return rt_is_cancelled(context) ? rt_cancellation() : RT_OK;
 }

@@ -27,7 +27,7 @@ typedef struct rt_file {
     /* Further columns that have no name and are always empty: either trailing delimiters or missing
      * values. rt_plan adds to `columns` those that the other files or the model call for. */
     size_t spare_columns;
-    size_t *column_ids; /* for each column, its column id or RT_NO_COLUMN */
+    size_t *column_ids; /* in the table, by position; or RT_NO_COLUMN */
     size_t label_id;    /* likewise, for the number that starts each line of LibSVM */
     bool is_list;       /* its lines hold any number of cells, each of which is a row */
 } rt_file;
@@ -114,8 +114,7 @@ rt_cell rt_bind_cell(const rt_binding *binding, size_t column_id, rt_text text, 
 
 /* ---- The plan (plan.c; match.c for a schema, and terms.c for a sum) ---- */
 
-/* Fills in each file's column ids, and gives the table its layout and its columns, without cells.
- */
+/* Fills in each file's column ids, and gives the table its layout and empty columns. */
 RT_CHECKED rt_status rt_plan(rt_binding *binding);
 
 RT_CHECKED rt_status rt_create_features(rt_table *table, size_t count);

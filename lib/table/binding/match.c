@@ -181,7 +181,7 @@ typedef enum shape { WHOLE, NO_LABEL, NO_WEIGHT, NO_GROUP, NO_IGNORED, SHAPE_COU
 
 #define ABSENT (RT_NO_COLUMN - 1)
 
-/* Gives each of the training file's columns its column id, or ABSENT, and counts those present. An
+/* Gives each of the training file's columns its id, or ABSENT, and counts those present. An
  * option replaces what the model remembers of it. */
 static size_t lay_out(size_t *column_ids, const matcher *m, shape s, bool has_ignored)
 {
@@ -197,14 +197,14 @@ static size_t lay_out(size_t *column_ids, const matcher *m, shape s, bool has_ig
     }
     size_t present = 0;
     for (size_t p = 0, feature = 0; p < layout->columns; p++) {
-        if (column_ids[p] == 0) /* no side column has that column id, since there is a feature */
+        if (column_ids[p] == 0) /* no side column has that id, since there is a feature */
             column_ids[p] = feature++;
         present += column_ids[p] != ABSENT;
     }
     return present;
 }
 
-/* Assigns the column ids that are present, in order, to the file's columns that are not `taken`. */
+/* Assigns the ids that are present, in order, to the file's columns that are not `taken`. */
 static void assign_columns(const matcher *m, const size_t *column_ids, const bool *taken)
 {
     for (size_t theirs = 0, ours = 0; ours < m->file->columns; ours++) {

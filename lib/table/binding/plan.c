@@ -1,4 +1,4 @@
-/* Which column of each file fills which of the table. */
+/* Where each of a file's columns goes in the table. */
 #include "table/binding/binding.h"
 
 rt_status rt_create_features(rt_table *table, size_t count)

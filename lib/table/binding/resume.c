@@ -22,7 +22,7 @@ static rt_status conflict(const char *option, rt_text column, const char *reason
                    rt_name_option(option).text, rt_quote_text(column).text, reason);
 }
 
-/* The column id of a column of the matched file, else of the model's field of that name. */
+/* The id of a column of the matched file, else of the model's field of that name. */
 static size_t column_id_of(const rt_binding *binding, const rt_file *file, rt_text column)
 {
     const rt_schema *schema = binding->options.schema;

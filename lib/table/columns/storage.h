@@ -150,8 +150,7 @@ static inline void rt_set_cells(rt_column *column, const double *cells)
     column->stride = sizeof *cells;
 }
 
-/* Fails unless the ranks' tables have the same columns, and if they are bound, of the same kinds.
- */
+/* Fails unless the ranks' tables have the same columns, of the same kinds. */
 RT_CHECKED rt_status rt_agree_on_columns(const rt_context *context, const rt_table *table);
 
 /* The position in the file of a feature. Too slow to be called for each of many. */

@@ -11,7 +11,7 @@ static inline bool rt_reads_file(const rt_binding *binding, const rt_file *file)
     return binding->is_divided || file->owner == rt_rank(binding->context);
 }
 
-/* Lists the files of all ranks, and opens this rank's (deal.c). */
+/* Lists the files of all ranks, and opens this rank's (assign_files.c). */
 RT_CHECKED rt_status rt_assign_files(rt_binding *binding, const char *const *paths,
                                      size_t path_count);
 

@@ -194,10 +194,10 @@ static void compare_lengths(const comparison *c)
     c->found->tree = a->best_trees != b->best_trees ? rt_min(a->best_trees, b->best_trees)
                                                     : rt_min(a->tree_count, b->tree_count);
     for (size_t side = 0; side < 2; side++) {
-        const rt_common_model *o = &c->sides[side];
-        fprintf(c->texts[side], "%zu trees", o->tree_count);
-        if (o->of_xgboost && o->best_trees < o->tree_count)
-            fprintf(c->texts[side], ", or %zu up to best_iteration", o->best_trees);
+        const rt_common_model *form = &c->sides[side];
+        fprintf(c->texts[side], "%zu trees", form->tree_count);
+        if (form->of_xgboost && form->best_trees < form->tree_count)
+            fprintf(c->texts[side], ", or %zu up to best_iteration", form->best_trees);
     }
 }
 

@@ -35,14 +35,6 @@ void rt_release_settings(void *settings)
     rt_settings_free(settings);
 }
 
-rt_status rt_copy_fit(rt_fit *fit, rt_read_options *reading, const rt_fit *given)
-{
-    RT_TRY(rt_copy_sized(fit, sizeof *fit, given, "rt_fit"));
-    RT_TRY(rt_copy_sized(reading, sizeof *reading, fit->reading, "rt_read_options"));
-    fit->reading = reading;
-    return RT_OK;
-}
-
 static rt_status open_set(rt_open_fit *open, const rt_context *context, const rt_fit *fit,
                           rt_read_options options)
 {
@@ -67,11 +59,18 @@ rt_status rt_fit_open(rt_open_fit *open, const rt_context *context, const rt_con
         return RT_FAIL(RT_ERROR_ARGUMENT, "the fit has no set of rows");
     open->tables = RT_NEW(&open->arena, const rt_table *, fit->set_count);
     RT_TRY(rt_arena_status(&open->arena));
-    RT_TRY(open_set(open, context, fit, rt_options_for_training(*fit->reading, settings)));
+    rt_read_options first, own;
+    RT_TRY(rt_copy_sized(&first, sizeof first, fit->sets->reading, "rt_read_options"));
+    RT_TRY(open_set(open, context, fit, rt_options_for_training(first, settings)));
     RT_TRY(rt_model_create(&open->model, of_model, open->tables[0], settings));
     RT_TRY(rt_arena_adopt(&open->arena, open->model, rt_release_model));
-    while (open->count < fit->set_count)
-        RT_TRY(open_set(open, context, fit, rt_options_for_validation(*fit->reading, open->model)));
+    while (open->count < fit->set_count) {
+        const rt_read_options *given = fit->sets[open->count].reading;
+        RT_TRY(rt_copy_sized(&own, sizeof own, given, "rt_read_options"));
+        own.schema = rt_model_schema(open->model);
+        RT_TRY(open_set(open, context, fit,
+                        given ? own : rt_options_for_validation(first, open->model)));
+    }
     return RT_OK;
 }
 
@@ -83,8 +82,7 @@ rt_status rt_train_up_to(size_t rounds, rt_model *model, const rt_context *conte
     for (size_t set = 1; status == RT_OK && set < fit->count; set++)
         status = rt_trainer_watch(trainer, fit->tables[set]);
     while (status == RT_OK && rt_model_rounds(model) < rounds && !rt_model_finished(model))
-        status = rt_is_cancelled(owner) ? RT_FAIL(RT_ERROR_ABORTED, "the work was cancelled")
-                                        : rt_trainer_step(trainer);
+        status = rt_is_cancelled(owner) ? rt_cancellation() : rt_trainer_step(trainer);
     rt_trainer_free(trainer);
     return status;
 }

@@ -15,9 +15,6 @@ typedef struct rt_open_fit {
     rt_model *model; /* of no rounds, at first */
 } rt_open_fit;
 
-/* Copies a caller's struct, and points its `reading` to a copy of that. */
-RT_CHECKED rt_status rt_copy_fit(rt_fit *fit, rt_read_options *reading, const rt_fit *given);
-
 /* Reads or binds each set. The model is made in a context of its own, which may be a silent one. */
 RT_CHECKED rt_status rt_fit_open(rt_open_fit *open, const rt_context *context,
                                  const rt_context *of_model, const rt_fit *fit,

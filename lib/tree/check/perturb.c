@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct trial {
+typedef struct run {
     const rt_subject *subject;
     const rt_perturbation *perturbation;
     const rt_settings *settings;
@@ -17,7 +17,7 @@ typedef struct trial {
     uint32_t **rows;         /* each set's, in their new order; or NULL */
     rt_fingerprint *results; /* one for each shard */
     size_t rounds;
-} trial;
+} run;
 
 /* ---- The order of rows and columns ---- */
 
@@ -94,7 +94,7 @@ static size_t rows_before(size_t rows, size_t shard, size_t shards)
     return rows * (shard * (shard + 1)) / (shards * (shards + 1));
 }
 
-static rt_status take_shard(rt_open_fit *shard, const rt_context *context, const trial *t)
+static rt_status take_shard(rt_open_fit *shard, const rt_context *context, const run *t)
 {
     const rt_open_fit *whole = t->subject->fit;
     const size_t rank = rt_rank(context), ranks = rt_ranks(context);
@@ -114,7 +114,7 @@ static rt_status take_shard(rt_open_fit *shard, const rt_context *context, const
     return RT_OK;
 }
 
-static rt_status train_anew(rt_model **model, const rt_context *context, const trial *t,
+static rt_status train_anew(rt_model **model, const rt_context *context, const run *t,
                             const rt_open_fit *fit)
 {
     const rt_subject *s = t->subject;
@@ -128,7 +128,7 @@ static rt_status train_anew(rt_model **model, const rt_context *context, const t
 
 static rt_status train_shard(const rt_context *context, void *user)
 {
-    trial *t = user;
+    run *t = user;
     rt_open_fit shard = {0};
     rt_model *model = NULL;
     rt_status status = t->rows ? take_shard(&shard, context, t) : RT_OK;
@@ -167,8 +167,8 @@ rt_status rt_train_perturbed(rt_fingerprint result, rt_subject *s, const rt_pert
     rt_settings *settings = NULL;
     RT_TRY(rt_settings_create(&settings, s->settings));
     RT_TRY(rt_arena_adopt(&scratch, settings, rt_release_settings));
-    trial t = {s, p, settings, .rows = copied ? RT_NEW(&scratch, uint32_t *, s->fit->count) : NULL,
-               .results = RT_NEW(&scratch, rt_fingerprint, shards)};
+    run t = {s, p, settings, .rows = copied ? RT_NEW(&scratch, uint32_t *, s->fit->count) : NULL,
+             .results = RT_NEW(&scratch, rt_fingerprint, shards)};
     RT_TRY(rt_arena_status(&scratch));
     for (size_t set = 0; copied && set < s->fit->count; set++) {
         const rt_table *table = s->fit->tables[set];

@@ -44,9 +44,11 @@ static json_t *reading_json(rt_read_options options)
     return object;
 }
 
-void rt_take_reading_options(rt_read_options *options, const rt_record *record)
+bool rt_take_reading_options(rt_read_options *options, const rt_record *record, size_t set)
 {
-    const json_t *object = json_object_get(record->json, "reading"),
+    const json_t *holder =
+        set ? json_array_get(json_object_get(record->json, "data"), set) : record->json;
+    const json_t *object = json_object_get(holder, "reading"),
                  *header = json_object_get(object, "header");
     const char *delimiter = json_string_value(json_object_get(object, "delimiter"));
     for (size_t i = 0; i < RT_COUNT_OF(text_options); i++) {
@@ -60,6 +62,7 @@ void rt_take_reading_options(rt_read_options *options, const rt_record *record)
         options->header = json_is_true(header) ? RT_HEADER_YES : RT_HEADER_NO;
     if (delimiter && !options->delimiter)
         options->delimiter = *delimiter;
+    return object != NULL;
 }
 
 static void release_json(void *json)
@@ -86,6 +89,14 @@ void rt_record_free(rt_record *record)
         rt_arena_release(&record->arena);
 }
 
+static rt_status note_reading(json_t *holder, const rt_read_options *given)
+{
+    rt_read_options reading;
+    RT_TRY(rt_copy_sized(&reading, sizeof reading, given, "rt_read_options"));
+    json_object_set_new(holder, "reading", reading_json(reading));
+    return RT_OK;
+}
+
 static rt_status describe_set(json_t **list, const rt_context *context, const rt_model *model,
                               const rt_data *set)
 {
@@ -103,18 +114,36 @@ static rt_status describe_set(json_t **list, const rt_context *context, const rt
     return RT_OK;
 }
 
+static rt_status check_replayable(const rt_model *model, const rt_fit *fit)
+{
+    const rt_settings *s = &model->settings;
+    bool has_callbacks = s->callback_gradients;
+    for (size_t m = 0; m < s->metrics.count; m++)
+        has_callbacks |= rt_info_of(s->metrics.at[m])->judges == RT_OF_CALLBACK;
+    if (has_callbacks)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "a record cannot hold a metric or an objective of your own");
+    if (fit->set_count < 1U + rt_model_stops_early(model))
+        return RT_FAIL(
+            RT_ERROR_ARGUMENT,
+            "a record needs the training rows, and with early stopping those of {valid}");
+    return RT_OK;
+}
+
 rt_status rt_record_create(rt_record **record, const rt_context *context, const rt_model *model,
                            const rt_fit *given)
 {
     rt_fit fit;
-    rt_read_options reading;
-    RT_TRY(rt_copy_fit(&fit, &reading, given));
-    if (!fit.set_count || model->settings.callback_gradients)
-        return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "a record needs the rows, and can hold no objective of your own");
+    RT_TRY(rt_copy_sized(&fit, sizeof fit, given, "rt_fit"));
+    RT_TRY(check_replayable(model, &fit));
     json_auto_t *data = json_array();
-    for (size_t set = 0; set < fit.set_count; set++)
+    rt_read_options reading;
+    RT_TRY(rt_copy_sized(&reading, sizeof reading, fit.sets->reading, "rt_read_options"));
+    for (size_t set = 0; set < fit.set_count; set++) {
         RT_TRY(describe_set(&data, context, model, &fit.sets[set]));
+        if (set && fit.sets[set].reading)
+            RT_TRY(note_reading(json_array_get(data, set), fit.sets[set].reading));
+    }
     char fingerprint[RT_FINGERPRINT_BYTES];
     rt_model_fingerprint(fingerprint, model);
     json_t *json = json_pack("{ss si ss sO so so so}", "format", RECORD_FORMAT, "version",
@@ -169,7 +198,7 @@ rt_status rt_record_load(rt_record **record, const char *path)
     if (json_unpack(json, "{ss si}", "format", &format, "version", &version) != 0 ||
         strcmp(format, RECORD_FORMAT) != 0)
         return RT_FAIL(RT_ERROR_DATA,
-                       "%s is not a record; give a file that training wrote under {record}", path);
+                       "%s is not a record; give the record of a fit, and not its model", path);
     if (version > RECORD_VERSION)
         return RT_FAIL(RT_ERROR_DATA,
                        "%s has format version %d, and this reprotree reads up to %d; upgrade it",

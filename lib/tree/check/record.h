@@ -12,7 +12,8 @@ struct rt_record {
     const char *path; /* that it was loaded from, or NULL */
 };
 
-/* Fills in the options that are not set, and unsets the empty. They borrow from the record. */
-void rt_take_reading_options(rt_read_options *options, const rt_record *record);
+/* Fills in the options that are not set from those of a set, and unsets the empty. They borrow
+ * from the record. False if it has none for that set. */
+bool rt_take_reading_options(rt_read_options *options, const rt_record *record, size_t set);
 
 #endif

@@ -37,8 +37,8 @@ static rt_status locate(const char **path, const job *j, const char *recorded)
 {
     const char *own = j->record->path ? j->record->path : ".";
     if (!strcmp(recorded, "-"))
-        return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "%s was trained from standard input; give the data after it", j->name);
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s was trained from standard input; give the data too",
+                       j->name);
     if (exists(j, *path = recorded))
         return RT_OK;
     char *folder = rt_arena_string(j->arena, own), *file = rt_arena_string(j->arena, recorded);
@@ -51,20 +51,20 @@ static rt_status locate(const char **path, const job *j, const char *recorded)
         snprintf(beside, bytes, "%s/%s", folder, basename(file));
     if (!exists(j, *path = beside))
         return RT_FAIL(RT_ERROR_FILE,
-                       "cannot find %s, here or beside %s; give the data after the record, and "
+                       "cannot find %s, here or beside %s; give the data too, and "
                        "validation sets with {valid}",
                        rt_quote(recorded).text, j->name);
     return RT_OK;
 }
 
-static rt_status find_files(rt_data *set, const job *j, const json_t *recorded)
+static rt_status find_files(rt_data *set, const job *j, const json_t *recorded, bool is_valid)
 {
     const json_t *files = json_object_get(recorded, "files");
     if (!json_array_size(files))
-        return RT_FAIL(
-            RT_ERROR_ARGUMENT,
-            "%s was trained from memory; give the data after it, and validation sets with {valid}",
-            j->name);
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       is_valid ? "%s names no file for a validation set; give it with {valid}"
+                                : "%s names no file for the training rows; give the data too",
+                       j->name);
     const char **paths = RT_NEW(j->arena, const char *, json_array_size(files));
     RT_TRY(rt_arena_status(j->arena));
     for (set->paths = paths; set->path_count < json_array_size(files); set->path_count++)
@@ -73,7 +73,19 @@ static rt_status find_files(rt_data *set, const job *j, const json_t *recorded)
     return RT_OK;
 }
 
-/* Validation sets that are given replace all of those recorded. */
+/* A validation set that is given replaces the recorded one, with its options. */
+static rt_status choose_reading(rt_data *data, const job *j, size_t set)
+{
+    rt_read_options *reading = RT_NEW(j->arena, rt_read_options, 1);
+    RT_TRY(rt_arena_status(j->arena));
+    RT_TRY(rt_copy_sized(reading, sizeof *reading, data->reading, "rt_read_options"));
+    reading->as_is = true; /* the recorded hashes show whether the rows are those meant */
+    const bool is_recorded =
+        (!set || set >= j->fit.set_count) && rt_take_reading_options(reading, j->record, set);
+    data->reading = data->reading || is_recorded ? reading : NULL;
+    return RT_OK;
+}
+
 static rt_status choose_sets(rt_data **chosen, job *j)
 {
     const json_t *data = json_object_get(j->record->json, "data");
@@ -84,7 +96,8 @@ static rt_status choose_sets(rt_data **chosen, job *j)
         if (set < j->fit.set_count)
             sets[set] = j->fit.sets[set];
         if (!sets[set].table && !sets[set].path_count)
-            RT_TRY(find_files(&sets[set], j, json_array_get(data, set)));
+            RT_TRY(find_files(&sets[set], j, json_array_get(data, set), set > 0));
+        RT_TRY(choose_reading(&sets[set], j, set));
     }
     j->fit.sets = sets;
     j->fit.set_count = count;
@@ -167,16 +180,13 @@ static rt_status compare(const job *j, const json_t *now)
 
 /* ---- The API ---- */
 
-static rt_status run(job *j, rt_read_options *reading, const rt_fit *given,
-                     const rt_settings *changed)
+static rt_status run(job *j, const rt_fit *given, const rt_settings *changed)
 {
     rt_open_fit *open = &j->replay->open;
     rt_settings *settings = NULL;
     rt_data *sets = NULL;
-    RT_TRY(rt_copy_fit(&j->fit, reading, given));
+    RT_TRY(rt_copy_sized(&j->fit, sizeof j->fit, given, "rt_fit"));
     RT_TRY(choose_sets(&sets, j));
-    rt_take_reading_options(reading, j->record);
-    reading->as_is = true; /* the recorded hashes show whether the rows are those meant */
     RT_TRY(rt_settings_create(&settings, changed));
     RT_TRY(rt_arena_adopt(j->arena, settings, rt_release_settings));
     RT_TRY(take_settings(settings, j));
@@ -203,13 +213,12 @@ rt_status rt_record_replay(rt_replay **replay, const rt_context *context, const 
                            const rt_fit *fit, const rt_settings *settings)
 {
     rt_arena arena = {0};
-    rt_read_options reading;
     rt_replay *made = RT_NEW(&arena, rt_replay, 1);
     RT_TRY(rt_abort_on_failure(context, rt_arena_status(&arena)));
     made->open.arena = arena;
     job j = {made, &made->open.arena, context, record,
              .name = record->path ? record->path : "the record"};
-    const rt_status status = run(&j, &reading, fit, settings);
+    const rt_status status = run(&j, fit, settings);
     if (status == RT_OK)
         *replay = made;
     else

@@ -171,7 +171,8 @@ static rt_status train_pair(rt_trial *trial, const job *j, const control *c)
     rt_subject relaxed = j->subject;
     relaxed.settings = settings;
     RT_TRY(rt_train_perturbed(trial->expected, &relaxed, &(rt_perturbation){0}));
-    return train(trial->fingerprint, j, &relaxed, &c->exposure, c->value);
+    return train(trial->fingerprint, j, &relaxed, &c->exposure,
+                 c->exposure.in_new_process ? c->guarantee : NULL);
 }
 
 /* A control may fail where the real thing does not, as when floats overflow. */
@@ -193,11 +194,10 @@ static rt_status verify(job *j, rt_open_fit *open, const rt_fit *given)
 {
     const rt_context *context = j->subject.context, silent = rt_alone(context);
     rt_fit fit;
-    rt_read_options reading;
     if (rt_ranks(context) > 1)
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "a verification divides the rows itself; give it one rank");
-    RT_TRY(rt_copy_fit(&fit, &reading, given));
+    RT_TRY(rt_copy_sized(&fit, sizeof fit, given, "rt_fit"));
     RT_TRY(rt_fit_open(open, context, &silent, &fit, j->subject.settings));
     RT_TRY(try_perturbations(j));
     for (size_t i = 0; !open->model->settings.relax && i < RT_COUNT_OF(controls); i++)

@@ -1,4 +1,6 @@
-/* Anyone can recompute a checksum, so every index is checked too, and no allocation is larger
+/* A model from its JSON.
+ *
+ * Anyone can recompute a checksum, so every index is checked too, and no allocation is larger
  * than the file warrants. Each reader returns false at the first thing wrong. Those that
  * accept no member at all are for members that version 1 lacks. */
 #include "runtime/collective/packet.h"

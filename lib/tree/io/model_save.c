@@ -1,4 +1,4 @@
-/* A jansson constructor that fails returns NULL, and each container passes that on. */
+/* A model as JSON. A jansson constructor that fails returns NULL, and containers pass that on. */
 #include "runtime/file.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"

@@ -67,7 +67,9 @@ static const rt_settings *settings_for(rt_objective objective)
 Test(derivatives, of_each_loss)
 {
     for_each_trial(50) {
-        for (rt_objective o = RT_OBJECTIVE_REGRESSION; o < RT_OBJECTIVE_RANKING; o++) {
+        for (rt_objective o = RT_OBJECTIVE_REGRESSION; o < RT_OBJECTIVE_COUNT; o++) {
+            if (rt_objectives[o].ranks)
+                continue;
             const rt_settings *s = settings_for(o);
             const double y = (double)random_below(2) +
                              (rt_has_classes(&rt_objectives[o]) ? 0 : 0.5),
@@ -75,7 +77,7 @@ Test(derivatives, of_each_loss)
             const point here = at(s, m, y), above = at(s, m + STEP, y), below = at(s, m - STEP, y);
             assert_slope(here.gradient, above.loss, below.loss);
             const double factor = o == RT_OBJECTIVE_MULTICLASS ? CLASSES / (CLASSES - 1.0) : 1;
-            if (o != RT_OBJECTIVE_ABSOLUTE && o != RT_OBJECTIVE_QUANTILE)
+            if (rt_objectives[o].leaves != RT_LEAVES_AT_CENTRE)
                 assert_slope(here.hessian / factor, above.gradient, below.gradient);
         }
     }

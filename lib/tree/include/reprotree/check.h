@@ -15,6 +15,9 @@ typedef struct rt_data {
     const rt_table *table;
     const char *const *paths;
     size_t path_count;
+    /* Or NULL, and a validation set then has the training set's notation. To a table that has its
+     * own label, the options that name columns do not apply. */
+    const rt_read_options *reading;
 } rt_data;
 
 /* What a model is trained on. */
@@ -22,8 +25,6 @@ typedef struct rt_fit {
     size_t size;
     const rt_data *sets; /* the training rows, and then each validation set */
     size_t set_count;
-    /* Or NULL. To a table that has its own label, those that name columns do not apply. */
-    const rt_read_options *reading;
     bool by_rank;    /* {rank} in a path stands for the rank's number */
     const char *mpi; /* the program's MPI library, for a record to name; or NULL */
 } rt_fit;
@@ -72,7 +73,8 @@ bool rt_verification_holds(const rt_verification *verification);
 /* A fit's settings, a hash of its rows, its machine and its fingerprint. */
 typedef struct rt_record rt_record;
 
-/* Every set has its table. With a collective, all ranks make the call. */
+/* Every set has the table that the model was trained with. With a collective, all ranks make the
+ * call. */
 RT_CHECKED rt_status rt_record_create(rt_record **record, const rt_context *context,
                                       const rt_model *model, const rt_fit *fit);
 void rt_record_free(rt_record *record);

@@ -241,8 +241,7 @@ RT_CHECKED rt_status rt_trainer_metric(double *value, const rt_trainer *trainer,
 /* The margins of a set's rows of positive weight, laid out as by rt_predict. */
 RT_CHECKED rt_status rt_trainer_margins(double *margins, const rt_trainer *trainer, size_t set);
 
-/* ---- Prediction. Features are found by name if both sides have names, and else by position. ----
- */
+/* ---- Prediction. Features are found by name if both sides have names, else by position. ---- */
 
 typedef enum rt_prediction {
     RT_PREDICT_RESPONSE, /* a value or probability */

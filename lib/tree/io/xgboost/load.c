@@ -56,16 +56,16 @@ static bool read_levels(rt_field *field, rt_arena *arena, const json_t *encoding
     return true;
 }
 
-static bool read_features(rt_common_model *o, const json_t *learner, const char *count)
+static bool read_features(rt_common_model *form, const json_t *learner, const char *count)
 {
-    o->feature_count = strtoull(count, NULL, 10);
-    if (o->feature_count == 0 || o->feature_count > RT_MAX_COLUMNS)
+    form->feature_count = strtoull(count, NULL, 10);
+    if (form->feature_count == 0 || form->feature_count > RT_MAX_COLUMNS)
         return false;
-    rt_field *features = RT_NEW(&o->arena, rt_field, o->feature_count);
-    o->features = features;
-    for (size_t f = 0; features && f < o->feature_count; f++) {
+    rt_field *features = RT_NEW(&form->arena, rt_field, form->feature_count);
+    form->features = features;
+    for (size_t f = 0; features && f < form->feature_count; f++) {
         features[f].name = json_string_value(cell(learner, "feature_names", f));
-        if (!read_levels(&features[f], &o->arena, cell(o->categories, "enc", f)))
+        if (!read_levels(&features[f], &form->arena, cell(form->categories, "enc", f)))
             return false;
     }
     return features;
@@ -88,24 +88,25 @@ bool rt_same_xgboost_codes(const rt_common_model *a, size_t feature_of_a, const 
 }
 
 /* The text is a list, or before XGBoost 3.1 one number for all outputs. */
-static bool read_base_scores(rt_common_model *o, const char *text, const char *classes,
+static bool read_base_scores(rt_common_model *form, const char *text, const char *classes,
                              const char *targets)
 {
-    o->outputs = rt_max(rt_max(strtoull(classes, NULL, 10), strtoull(targets, NULL, 10)), 1);
-    double *scores = o->outputs <= RT_MAX_CLASSES ? RT_NEW(&o->arena, double, o->outputs) : NULL;
+    form->outputs = rt_max(rt_max(strtoull(classes, NULL, 10), strtoull(targets, NULL, 10)), 1);
+    double *scores =
+        form->outputs <= RT_MAX_CLASSES ? RT_NEW(&form->arena, double, form->outputs) : NULL;
     json_t *json = json_loads(text, JSON_DECODE_ANY, NULL);
     bool readable = scores;
-    for (size_t k = 0; readable && k < o->outputs; k++)
+    for (size_t k = 0; readable && k < form->outputs; k++)
         readable = read_float(&scores[k], json_is_array(json) ? json_array_get(json, k) : json);
     json_decref(json);
-    o->base_scores = scores;
+    form->base_scores = scores;
     return readable;
 }
 
 /* ---- Trees ---- */
 
-static bool read_node(rt_common_node *node, const rt_common_model *o, const json_t *json, size_t n,
-                      size_t count)
+static bool read_node(rt_common_node *node, const rt_common_model *form, const json_t *json,
+                      size_t n, size_t count)
 {
     node->leaf = json_integer_value(cell(json, "left_children", n)) == -1;
     if (!read_float(&node->value, cell(json, "split_conditions", n)) ||
@@ -116,7 +117,7 @@ static bool read_node(rt_common_node *node, const rt_common_model *o, const json
     const bool readable =
         rt_json_to_index(&node->yes, cell(json, "left_children", n), count) &&
         rt_json_to_index(&node->no, cell(json, "right_children", n), count) &&
-        rt_json_to_index(&node->feature, cell(json, "split_indices", n), o->feature_count) &&
+        rt_json_to_index(&node->feature, cell(json, "split_indices", n), form->feature_count) &&
         read_float(&node->gain, cell(json, "loss_changes", n));
     const json_t *left = cell(json, "default_left", n);
     node->missing = json_is_true(left) || json_integer_value(left) ? node->yes : node->no;
@@ -124,8 +125,8 @@ static bool read_node(rt_common_node *node, const rt_common_model *o, const json
 }
 
 /* Entry `i` of the lists, which hold the codes that go right. `*used` counts the codes so far. */
-static bool read_codes(rt_common_tree *tree, size_t *used, rt_common_model *o, const json_t *json,
-                       size_t i)
+static bool read_codes(rt_common_tree *tree, size_t *used, rt_common_model *form,
+                       const json_t *json, size_t i)
 {
     const json_t *all = json_object_get(json, "categories");
     size_t n = 0, first = 0, count = 0;
@@ -139,9 +140,9 @@ static bool read_codes(rt_common_tree *tree, size_t *used, rt_common_model *o, c
     rt_common_node *node = &tree->nodes[n];
     if (node->leaf || !json_integer_value(cell(json, "split_type", n))) /* XGBoost ignores them */
         return true;
-    if (node->codes || !(node->codes = RT_NEW(&o->arena, size_t, count)))
+    if (node->codes || !(node->codes = RT_NEW(&form->arena, size_t, count)))
         return false;
-    const rt_levels *levels = o->features[node->feature].levels;
+    const rt_levels *levels = form->features[node->feature].levels;
     for (size_t at = first; at < first + count; at++) {
         size_t code = 0;
         if (!rt_json_to_index(&code, json_array_get(all, at), MAX_CODES))
@@ -163,24 +164,24 @@ static bool adopt(bool *has_parent, size_t child)
     return allowed;
 }
 
-static bool read_tree(rt_common_tree *tree, rt_common_model *o, const json_t *json)
+static bool read_tree(rt_common_tree *tree, rt_common_model *form, const json_t *json)
 {
     RT_SCOPED rt_arena scratch = {0};
     tree->count = json_array_size(json_object_get(json, "left_children"));
-    tree->nodes = RT_NEW(&o->arena, rt_common_node, tree->count);
+    tree->nodes = RT_NEW(&form->arena, rt_common_node, tree->count);
     bool *has_parent = RT_NEW(&scratch, bool, tree->count);
     if (!tree->count || !tree->nodes || !has_parent ||
         json_array_size(json_object_get(json, "base_weights")) != tree->count) /* vector leaves */
         return false;
     for (size_t n = 0; n < tree->count; n++) {
         rt_common_node *node = &tree->nodes[n];
-        if (!read_node(node, o, json, n, tree->count) ||
+        if (!read_node(node, form, json, n, tree->count) ||
             !(node->leaf || (adopt(has_parent, node->yes) && adopt(has_parent, node->no))))
             return false;
     }
     size_t used = 0;
     for (size_t i = 0; cell(json, "categories_nodes", i); i++)
-        if (!read_codes(tree, &used, o, json, i))
+        if (!read_codes(tree, &used, form, json, i))
             return false;
     for (size_t n = 0; n < tree->count; n++)
         if (json_integer_value(cell(json, "split_type", n)) && !tree->nodes[n].leaf &&
@@ -190,39 +191,40 @@ static bool read_tree(rt_common_tree *tree, rt_common_model *o, const json_t *js
 }
 
 /* A tree's place is its "id". A tree past the end of `weights` has the weight 1. */
-static bool read_trees(rt_common_model *o, const json_t *model, const json_t *weights)
+static bool read_trees(rt_common_model *form, const json_t *model, const json_t *weights)
 {
     const json_t *trees = json_object_get(model, "trees");
-    o->tree_count = json_array_size(trees);
-    o->trees = RT_NEW(&o->arena, rt_common_tree, o->tree_count);
-    for (size_t i = 0, t = 0; o->trees && i < o->tree_count; i++) {
+    form->tree_count = json_array_size(trees);
+    form->trees = RT_NEW(&form->arena, rt_common_tree, form->tree_count);
+    for (size_t i = 0, t = 0; form->trees && i < form->tree_count; i++) {
         const json_t *json = json_array_get(trees, i);
-        if (!rt_json_to_index(&t, json_object_get(json, "id"), o->tree_count) || o->trees[t].nodes)
+        if (!rt_json_to_index(&t, json_object_get(json, "id"), form->tree_count) ||
+            form->trees[t].nodes)
             return false;
-        rt_common_tree *tree = &o->trees[t];
+        rt_common_tree *tree = &form->trees[t];
         tree->weight = 1;
-        if (!read_tree(tree, o, json) ||
-            !rt_json_to_index(&tree->output, cell(model, "tree_info", t), o->outputs) ||
+        if (!read_tree(tree, form, json) ||
+            !rt_json_to_index(&tree->output, cell(model, "tree_info", t), form->outputs) ||
             (json_array_get(weights, t) && !read_float(&tree->weight, json_array_get(weights, t))))
             return false;
     }
-    return o->trees && json_is_array(trees);
+    return form->trees && json_is_array(trees);
 }
 
 /* Before XGBoost 2.0 a file lists no `starts`, and its rounds are of equal length. `best` is the
  * text of best_iteration, or NULL. */
-static bool read_rounds(rt_common_model *o, const json_t *starts, const char *best)
+static bool read_rounds(rt_common_model *form, const json_t *starts, const char *best)
 {
     const size_t best_round = best ? strtoull(best, NULL, 10) : SIZE_MAX;
-    for (size_t t = 0, round = 0, end = 0; t < o->tree_count; t++) {
+    for (size_t t = 0, round = 0, end = 0; t < form->tree_count; t++) {
         for (; t >= end; round++) {
-            end += o->parallel_trees * o->outputs;
+            end += form->parallel_trees * form->outputs;
             if (starts &&
-                !rt_json_to_index(&end, json_array_get(starts, round + 1), o->tree_count + 1))
+                !rt_json_to_index(&end, json_array_get(starts, round + 1), form->tree_count + 1))
                 return false;
         }
-        o->trees[t].round = round - 1;
-        o->best_trees += o->trees[t].round <= best_round;
+        form->trees[t].round = round - 1;
+        form->best_trees += form->trees[t].round <= best_round;
     }
     return true;
 }
@@ -230,16 +232,17 @@ static bool read_rounds(rt_common_model *o, const json_t *starts, const char *be
 /* ---- The whole ---- */
 
 /* The objective has a count of classes of its own, by which it groups the margins. */
-static bool objective_fits(const rt_common_model *o, json_t *learner)
+static bool objective_fits(const rt_common_model *form, json_t *learner)
 {
     const char *classes = NULL;
     return json_unpack(learner, "{s{s{ss}}}", "objective", "softmax_multiclass_param", "num_class",
                        &classes) != 0 ||
-           strtoull(classes, NULL, 10) == o->outputs;
+           strtoull(classes, NULL, 10) == form->outputs;
 }
 
 /* DART's weights are beside a nested gbtree, or from XGBoost 3.4 on in the model itself. */
-static bool read_booster(rt_common_model *o, json_t *booster, json_t *learner, const char *features)
+static bool read_booster(rt_common_model *form, json_t *booster, json_t *learner,
+                         const char *features)
 {
     const char *kind = "", *parallel = "1", *best = NULL;
     json_t *model = NULL, *weights = json_object_get(booster, "weight_drop");
@@ -249,24 +252,24 @@ static bool read_booster(rt_common_model *o, json_t *booster, json_t *learner, c
         json_unpack(model, "{s{s?s}}", "gbtree_model_param", "num_parallel_tree", &parallel) != 0 ||
         json_unpack(learner, "{s?{s?s}}", "attributes", "best_iteration", &best) != 0)
         return false;
-    o->categories = json_object_get(model, "cats");
-    o->parallel_trees = strtoull(parallel, NULL, 10);
-    return o->parallel_trees > 0 && o->parallel_trees <= INT32_MAX &&
-           read_features(o, learner, features) &&
-           read_trees(o, model, weights ? weights : json_object_get(model, "weight_drop")) &&
-           read_rounds(o, json_object_get(model, "iteration_indptr"), best);
+    form->categories = json_object_get(model, "cats");
+    form->parallel_trees = strtoull(parallel, NULL, 10);
+    return form->parallel_trees > 0 && form->parallel_trees <= INT32_MAX &&
+           read_features(form, learner, features) &&
+           read_trees(form, model, weights ? weights : json_object_get(model, "weight_drop")) &&
+           read_rounds(form, json_object_get(model, "iteration_indptr"), best);
 }
 
-static bool read_model(rt_common_model *o, json_t *learner)
+static bool read_model(rt_common_model *form, json_t *learner)
 {
     const char *base = "", *classes = "", *targets = "1", *features = "";
     json_t *booster = NULL;
-    return json_unpack(learner, "{s{ss} s{ss ss s?s ss} so}", "objective", "name", &o->objective,
+    return json_unpack(learner, "{s{ss} s{ss ss s?s ss} so}", "objective", "name", &form->objective,
                        "learner_model_param", "base_score", &base, "num_class", &classes,
                        "num_target", &targets, "num_feature", &features, "gradient_booster",
                        &booster) == 0 &&
-           read_base_scores(o, base, classes, targets) && objective_fits(o, learner) &&
-           read_booster(o, booster, learner, features);
+           read_base_scores(form, base, classes, targets) && objective_fits(form, learner) &&
+           read_booster(form, booster, learner, features);
 }
 
 rt_status rt_common_model_of_xgboost(rt_common_model *form, const json_t *document,

@@ -19,7 +19,7 @@ typedef struct factor {
     double inverse[RT_MAX_POINTS], rate[RT_MAX_POINTS];
 } factor;
 
-/* What one level of the walk holds. It is not on the stack, which may be small in a thread. */
+/* What one depth of the walk holds. It is not on the stack, which may be small in a thread. */
 typedef struct frame {
     factor factor;
     double product[RT_MAX_POINTS], sums[RT_MAX_POINTS];

@@ -1,4 +1,4 @@
-/* Prediction. A tile goes down each tree's top at once (tree_tops.h), and down the rest a level at
+/* Prediction. A tile goes down each tree's top at once (tree_tops.h), and down the rest a depth at
  * a time, so that many rows' loads are in flight together. A few rows just walk. */
 #include "tree/predict/cpu/cpu.h"
 #include "tree/predict/cpu/tree_tops.h"
