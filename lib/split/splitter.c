@@ -4,7 +4,8 @@
 #include "runtime/loops.h"
 
 rt_status rt_splitter_create_with(rt_splitter **splitter, const rt_histograms *histograms,
-                                  const rt_split_options *options, rt_evaluator evaluator)
+                                  const rt_split_options *options, rt_evaluator evaluator,
+                                  const rt_node_rows *node_rows)
 {
     RT_STANDARD_STATE();
     RT_SCOPED rt_arena arena = {0};
@@ -15,6 +16,7 @@ rt_status rt_splitter_create_with(rt_splitter **splitter, const rt_histograms *h
     RT_TRY(rt_arena_status(&arena));
     *s = (rt_splitter){.histograms = histograms,
                        .cuts = cuts,
+                       .node_rows = node_rows,
                        .evaluator = evaluator,
                        .ordered = ordered,
                        .order_start = order_start};
@@ -24,7 +26,7 @@ rt_status rt_splitter_create_with(rt_splitter **splitter, const rt_histograms *h
     if (!(o->lambda >= 0 && o->alpha >= 0 && o->gamma >= 0 && o->min_child_weight >= 0))
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "lambda, alpha, gamma and min_child_weight must be at least 0");
-    if (o->min_child_samples > 1 && !o->counts)
+    if (o->min_child_samples > 1 && !rt_counts_rows(s))
         return RT_FAIL(RT_ERROR_ARGUMENT, "min_child_samples needs counts");
     if (o->counts &&
         (o->counts->matrix != histograms->matrix || o->counts->slots != histograms->slots))
@@ -60,7 +62,7 @@ rt_status rt_splitter_create(rt_splitter **splitter, const rt_histograms *histog
                              const rt_split_options *options)
 {
     return rt_splitter_create_with(splitter, histograms, options,
-                                   histograms->context->execution.evaluator);
+                                   histograms->context->execution.evaluator, NULL);
 }
 
 void rt_splitter_free(rt_splitter *splitter)
@@ -85,6 +87,11 @@ static rt_penalties in_steps(const rt_split_options *options, const rt_gradient_
                           .least_hessian = least > DBL_MIN ? least : DBL_MIN};
 }
 
+double rt_least_hessian(const rt_splitter *s, const rt_gradient_summary *summary)
+{
+    return in_steps(&s->options, summary).least_hessian;
+}
+
 rt_bounds rt_bounds_in_steps(const rt_splitter *s, const rt_split_node *node)
 {
     if (!node->bounds)
@@ -99,8 +106,8 @@ static rt_status take_batch(rt_splitter *s, const rt_gradient_summary *summary,
     RT_TRY(rt_copy_sized(&s->summary, sizeof s->summary, summary, "rt_gradient_summary"));
     s->penalties = in_steps(&s->options, &s->summary);
     const rt_histograms *counts = s->options.counts;
-    if (counts)
-        s->least_rows = ldexp((double)s->options.min_child_samples, -counts->hessian_grid.exponent);
+    s->least_rows =
+        ldexp((double)s->options.min_child_samples, counts ? -counts->hessian_grid.exponent : 0);
     s->nodes = nodes;
     s->node_count = count;
     return RT_OK;

@@ -5,15 +5,24 @@
 #include "hist/histograms/histograms.h"
 #include "split/level_rule.h"
 
+/* On one CPU rank, these can take the place of the options' `counts`. The scan then counts a node's
+ * rows itself, in the few segments where it must. */
+typedef struct rt_node_rows {
+    const uint32_t *list;
+    rt_range *of_slots;      /* each node's stretch of it, which ascends */
+    double greatest_hessian; /* of any row, in steps */
+} rt_node_rows;
+
 struct rt_splitter {
     rt_arena arena;
     const rt_histograms *histograms;
     const rt_cuts *cuts;
     rt_split_options options;
-    rt_evaluator evaluator; /* the context's, or the backend's choice for these cuts */
-    size_t tile_cells;      /* of the CPU's device-wide scan; 0 leaves it to the backend */
-    size_t most_bins;       /* of any segment */
-    size_t most_levels;     /* of a categorical segment */
+    const rt_node_rows *node_rows; /* or NULL */
+    rt_evaluator evaluator;        /* the context's, or the backend's choice for these cuts */
+    size_t tile_cells;             /* of the CPU's device-wide scan; 0 leaves it to the backend */
+    size_t most_bins;              /* of any segment */
+    size_t most_levels;            /* of a categorical segment */
 
     /* The segments whose levels each node puts in an order of its own. */
     size_t *ordered, ordered_count;
@@ -35,11 +44,14 @@ struct rt_splitter {
     void *work;                   /* the backend's own */
 };
 
-/* rt_splitter_create, with an evaluator in place of the context's. */
+/* rt_splitter_create, with an evaluator in place of the context's. `node_rows` may be NULL. */
 RT_CHECKED rt_status rt_splitter_create_with(rt_splitter **splitter,
                                              const rt_histograms *histograms,
                                              const rt_split_options *options,
-                                             rt_evaluator evaluator);
+                                             rt_evaluator evaluator, const rt_node_rows *node_rows);
+
+/* The least hessian of a split's side, in steps of the summary's grid. */
+double rt_least_hessian(const rt_splitter *splitter, const rt_gradient_summary *summary);
 
 /* The best split of each segment of each node, node after node. It needs the per-segment evaluator,
  * and a node and a segment. */
@@ -49,6 +61,11 @@ RT_CHECKED rt_status rt_splitter_evaluate_segments(rt_split *splits, rt_splitter
 
 /* The `evaluate` of a splitter whose histograms are divided among the ranks (divided.c). */
 RT_CHECKED rt_status rt_evaluate_divided(rt_split *splits, rt_splitter *splitter);
+
+static inline bool rt_counts_rows(const rt_splitter *splitter)
+{
+    return splitter->options.counts || splitter->node_rows;
+}
 
 static inline bool rt_is_one_hot(const rt_splitter *splitter, const rt_segment *segment)
 {
@@ -92,11 +109,13 @@ static inline double rt_threshold_after(const rt_segment *segment, size_t bin, s
                                 : INFINITY;
 }
 
-/* Lists the candidates among some places of a numeric segment, for exact sums (cpu/cpu.h). Returns
- * the running sum after the last place. */
-struct rt_candidates;
-typedef rt_pair rt_list_exact(struct rt_candidates *list, const rt_pair *cells, rt_range places,
-                              rt_pair sum);
+enum { RT_SCAN_RUN = 256 };
+
+/* Bounds the gain of a split after each of up to RT_SCAN_RUN cells (cpu/screen.h), and returns the
+ * greatest. A bound is 0 if a side is surely too light. `bounds` has room for a whole run. */
+struct rt_screen;
+typedef float rt_bound_gains(float *bounds, const struct rt_screen *screen, const rt_pair *cells,
+                             size_t count, rt_pair carry);
 
 typedef struct rt_split_kernels {
     /* Sets up `work`, in the splitter's arena. */
@@ -107,7 +126,7 @@ typedef struct rt_split_kernels {
     /* Likewise, but the best of each segment, and nothing else. */
     rt_status (*evaluate_segments)(rt_split *splits, rt_splitter *splitter);
 
-    rt_list_exact *list_exact; /* in place of the CPU scan's plain loop, unless NULL */
+    rt_bound_gains *bound_gains; /* the inner loop of the CPU's scan */
 } rt_split_kernels;
 
 rt_split_kernels rt_split_kernels_for(const rt_context *context);

@@ -45,7 +45,8 @@ static rt_status create_own_splitter(rt_voter *v)
     o.gamma *= share;
     o.min_child_weight *= share;
     o.min_child_samples = (size_t)((double)o.min_child_samples * share);
-    return rt_splitter_create_with(&v->own_splitter, v->pools[0], &o, RT_EVALUATOR_PER_SEGMENT);
+    return rt_splitter_create_with(&v->own_splitter, v->pools[0], &o, RT_EVALUATOR_PER_SEGMENT,
+                                   NULL);
 }
 
 rt_status rt_voter_create(rt_voter **voter, rt_splitter *splitter, rt_histograms *histograms,

@@ -1,6 +1,6 @@
 /* From a table's values to their bins. */
 #include "hist/bins/bin_rule.h"
-#include "hist/bins/matrix.h"
+#include "hist/bins/steps.h"
 #include "hist/sorting/entries.h"
 #include "hist/sorting/search.h"
 #include "runtime/device/isa.h"
@@ -12,22 +12,30 @@ enum { BLOCK_ROWS = RT_SEARCH_VALUES, ITEM_SEGMENTS = 64, MOST_SPARSE_BUCKETS = 
 typedef struct bin_job {
     rt_matrix *matrix;
     const rt_table *table;
-    /* For each dense segment, in the order of the panels. */
+    /* For each digit of the bundles, if it is a dense column. */
     rt_search *searches;
     size_t *first_buckets; /* among `tables`, and the end of the last */
     uint16_t *tables;
 } bin_job;
 
-static const rt_segment *dense_segment(const rt_matrix *matrix, size_t d)
+/* ---- Bundles ---- */
+
+/* The bundles' digits lie end to end. */
+static const rt_digit *all_digits(const rt_matrix *matrix)
 {
-    return &matrix->cuts->segments[matrix->panel_order[d]];
+    return matrix->bundles[0].digits;
+}
+
+static const rt_segment *first_member(const rt_matrix *matrix, size_t d)
+{
+    return &matrix->cuts->segments[all_digits(matrix)[d].segments[0]];
 }
 
 static void prepare_search(void *job_, size_t d, size_t thread)
 {
     (void)thread;
     const bin_job *job = job_;
-    const rt_segment *segment = dense_segment(job->matrix, d);
+    const rt_segment *segment = first_member(job->matrix, d);
     job->searches[d] =
         rt_search_of(segment->thresholds, segment->bins - 1, job->tables + job->first_buckets[d],
                      job->first_buckets[d + 1] - job->first_buckets[d]);
@@ -36,24 +44,26 @@ static void prepare_search(void *job_, size_t d, size_t thread)
 static rt_status prepare_searches(bin_job *job, rt_arena *arena, const rt_context *context)
 {
     const rt_matrix *matrix = job->matrix;
-    job->searches = RT_NEW(arena, rt_search, matrix->dense_count);
-    job->first_buckets = RT_NEW(arena, size_t, matrix->dense_count + 1);
+    size_t digits = 0, buckets = 0;
+    for (size_t b = 0; b < matrix->bundle_count; b++)
+        digits += matrix->bundles[b].digit_count;
+    job->searches = RT_NEW(arena, rt_search, digits);
+    job->first_buckets = RT_NEW(arena, size_t, digits + 1);
     RT_TRY(rt_arena_status(arena));
-    size_t buckets = 0;
-    for (size_t d = 0; d < matrix->dense_count; d++) {
-        const rt_segment *segment = dense_segment(matrix, d);
+    for (size_t d = 0; d < digits; d++) {
+        const rt_segment *segment = first_member(matrix, d);
         buckets += segment->categorical ? 0 : rt_search_buckets(segment->bins - 1, matrix->rows);
         job->first_buckets[d + 1] = buckets;
     }
     job->tables = RT_NEW(arena, uint16_t, buckets);
     RT_TRY(rt_arena_status(arena));
-    rt_parallel_for_cost(context, matrix->dense_count, buckets, prepare_search, job);
+    rt_parallel_for_cost(context, digits, buckets, prepare_search, job);
     return RT_OK;
 }
 
 RT_INLINE void find_bins(uint32_t *bins, const bin_job *job, size_t d, rt_range block)
 {
-    const rt_segment *segment = dense_segment(job->matrix, d);
+    const rt_segment *segment = first_member(job->matrix, d);
     double values[BLOCK_ROWS];
     rt_column_read(values, rt_table_feature(job->table, segment->feature), block.first,
                    block.count);
@@ -78,37 +88,75 @@ RT_INLINE void write_slice(const rt_matrix *matrix, size_t slice, rt_range block
         memcpy(first + i * row_bytes, rows[i], RT_SLICE_LANES);
 }
 
-RT_INLINE void bin_dense_rows(void *job_, size_t item, size_t thread)
+static void add_entries(uint8_t *lane, const rt_matrix *matrix, const rt_digit *digit,
+                        rt_range block)
+{
+    for (size_t i = 0, first = 1; i < digit->count; i++) {
+        const rt_bin_column column = matrix->columns[digit->segments[i]];
+        const uint8_t *bins = column.bins;
+        for (size_t e = rt_seek_entry(column.entry_rows, column.count, 0, block.first);
+             e < column.count && column.entry_rows[e] < block.first + block.count; e++)
+            lane[column.entry_rows[e] - block.first] +=
+                (uint8_t)(digit->place * rt_digit_of_bin(bins[e], column.zero_bin, first));
+        first += rt_used_bins(&matrix->cuts->segments[digit->segments[i]]) - 1;
+    }
+}
+
+RT_INLINE void fill_lane(uint8_t *lane, const bin_job *job, const rt_bundle *bundle, rt_range block)
+{
+    const rt_matrix *matrix = job->matrix;
+    memset(lane, 0, BLOCK_ROWS);
+    for (const rt_digit *d = bundle->digits; d < bundle->digits + bundle->digit_count; d++) {
+        if (matrix->columns[d->segments[0]].sparse) {
+            add_entries(lane, matrix, d, block);
+            continue;
+        }
+        uint32_t bins[BLOCK_ROWS];
+        const uint8_t place = (uint8_t)d->place;
+        find_bins(bins, job, (size_t)(d - all_digits(matrix)), block);
+        for (size_t i = 0; i < block.count; i++)
+            lane[i] += (uint8_t)(place * bins[i]);
+    }
+    memcpy((uint8_t *)bundle->codes + block.first, lane, block.count);
+}
+
+RT_INLINE void bin_rows(void *job_, size_t item, size_t thread)
 {
     (void)thread;
     const bin_job *job = job_;
     const rt_matrix *matrix = job->matrix;
     const rt_range block = rt_block_of(matrix->rows, BLOCK_ROWS, item);
-    uint8_t lanes[RT_SLICE_LANES][BLOCK_ROWS];
-    size_t filled = 0;
-
-    for (size_t d = 0; d < matrix->dense_count; d++) {
-        const rt_bin_column column = matrix->columns[matrix->panel_order[d]];
-        uint32_t bins[BLOCK_ROWS];
-        find_bins(bins, job, d, block);
-        if (!rt_has_lane(&column)) {
-            for (size_t i = 0; i < block.count; i++)
-                rt_set_bin(column.bins, column.log_width, block.first + i, bins[i]);
-            continue;
-        }
-        uint8_t *lane = lanes[filled++ % RT_SLICE_LANES];
-        for (size_t i = 0; i < block.count; i++)
-            lane[i] = (uint8_t)bins[i];
-        memcpy((uint8_t *)column.bins + block.first, lane, block.count);
-        if (filled % RT_SLICE_LANES == 0)
-            write_slice(matrix, filled / RT_SLICE_LANES - 1, block, lanes);
+    for (size_t slice = 0; slice < matrix->row_bytes / RT_SLICE_LANES; slice++) {
+        const rt_range own = rt_block_of(matrix->lanes, RT_SLICE_LANES, slice);
+        uint8_t lanes[RT_SLICE_LANES][BLOCK_ROWS];
+        for (size_t lane = 0; lane < RT_SLICE_LANES; lane++)
+            if (lane < own.count)
+                fill_lane(lanes[lane], job, &matrix->bundles[own.first + lane], block);
+            else
+                memset(lanes[lane], 0, BLOCK_ROWS);
+        write_slice(matrix, slice, block, lanes);
     }
-    if (filled % RT_SLICE_LANES) {
-        memset(lanes[filled % RT_SLICE_LANES], 0, (matrix->row_bytes - filled) * BLOCK_ROWS);
-        write_slice(matrix, filled / RT_SLICE_LANES, block, lanes);
+    for (size_t b = matrix->lanes; b < matrix->bundle_count; b++) {
+        const rt_bundle wide = matrix->bundles[b];
+        uint32_t bins[BLOCK_ROWS];
+        find_bins(bins, job, (size_t)(wide.digits - all_digits(matrix)), block);
+        for (size_t i = 0; i < block.count; i++)
+            rt_set_bin(wide.codes, wide.log_width, block.first + i, bins[i]);
     }
 }
-RT_TASK_PER_ISA(bin_dense_rows);
+RT_TASK_PER_ISA(bin_rows);
+
+rt_status rt_bin_bundles(rt_matrix *matrix, const rt_context *context, const rt_table *table)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    bin_job job = {.matrix = matrix, .table = table};
+    RT_TRY(prepare_searches(&job, &scratch, context));
+    rt_parallel_for(context, rt_ceil_div(matrix->rows, BLOCK_ROWS),
+                    bin_rows_for[context->execution.isa], &job);
+    return RT_OK;
+}
+
+/* ---- Sparse columns ---- */
 
 static void bin_entries(rt_bin_column *column, const rt_segment *segment, const rt_column *source)
 {
@@ -134,58 +182,20 @@ static void bin_entries(rt_bin_column *column, const rt_segment *segment, const 
     column->count = kept;
 }
 
-static size_t sparse_count(const rt_matrix *matrix)
-{
-    return matrix->cuts->segment_count - matrix->dense_count;
-}
-
 static void bin_sparse_columns(void *job_, size_t item, size_t thread)
 {
     (void)thread;
     const bin_job *job = job_;
-    const rt_matrix *matrix = job->matrix;
-    const size_t *sparse = matrix->panel_order + matrix->dense_count;
-    const rt_range block = rt_block_of(sparse_count(matrix), ITEM_SEGMENTS, item);
-    for (size_t i = block.first; i < block.first + block.count; i++) {
-        const rt_segment *segment = &matrix->cuts->segments[sparse[i]];
-        bin_entries(&matrix->columns[sparse[i]], segment,
-                    rt_table_feature(job->table, segment->feature));
-    }
+    const rt_cuts *cuts = job->matrix->cuts;
+    const rt_range block = rt_block_of(cuts->segment_count, ITEM_SEGMENTS, item);
+    for (size_t s = block.first; s < block.first + block.count; s++)
+        if (job->matrix->columns[s].sparse)
+            bin_entries(&job->matrix->columns[s], &cuts->segments[s],
+                        rt_table_feature(job->table, cuts->segments[s].feature));
 }
 
-/* A counting sort of a sparse panel's entries by row. Each row is filled from its end. */
-static void transpose_panel(void *job, size_t item, size_t thread)
+void rt_bin_entries(rt_matrix *matrix, const rt_context *context, const rt_table *table)
 {
-    (void)thread;
-    const rt_matrix *matrix = job;
-    const rt_panel panel = matrix->panels[item];
-    if (!panel.sparse)
-        return;
-    for (size_t i = 0; i < panel.count; i++) {
-        const rt_bin_column column = matrix->columns[panel.segments[i]];
-        for (size_t e = 0; e < column.count; e++)
-            panel.row_starts[column.entry_rows[e]]++;
-    }
-    for (size_t row = 1; row <= matrix->rows; row++)
-        panel.row_starts[row] += panel.row_starts[row - 1];
-    for (size_t i = panel.count; i-- > 0;) {
-        const rt_bin_column column = matrix->columns[panel.segments[i]];
-        const size_t first_cell = rt_cells_in_panel(matrix, &panel, panel.segments[i]).first;
-        for (size_t e = 0; e < column.count; e++)
-            panel.entry_cells[--panel.row_starts[column.entry_rows[e]]] =
-                (uint32_t)first_cell + rt_bin_at(column.bins, column.log_width, e);
-    }
-}
-
-rt_status rt_bin_table(rt_matrix *matrix, const rt_context *context, const rt_table *table)
-{
-    RT_SCOPED rt_arena scratch = {0};
-    bin_job job = {.matrix = matrix, .table = table};
-    RT_TRY(prepare_searches(&job, &scratch, context));
-    rt_parallel_for(context, rt_ceil_div(matrix->rows, BLOCK_ROWS),
-                    bin_dense_rows_for[context->execution.isa], &job);
-    rt_parallel_for(context, rt_ceil_div(sparse_count(matrix), ITEM_SEGMENTS), bin_sparse_columns,
-                    &job);
-    rt_parallel_for(context, matrix->panel_count, transpose_panel, matrix);
-    return RT_OK;
+    rt_parallel_for(context, rt_ceil_div(matrix->cuts->segment_count, ITEM_SEGMENTS),
+                    bin_sparse_columns, &(bin_job){.matrix = matrix, .table = table});
 }

@@ -175,3 +175,11 @@ rt_status rt_gradients_set(rt_gradients *gradients, const double *gradient, cons
     RT_TRY(rt_abort_on_failure(context, RT_SEND(context, gradients->pairs)));
     return rt_abort_on_failure(context, rt_gradients_round(gradients, NULL));
 }
+
+rt_status rt_greatest_hessian(double *steps, const rt_gradients *gradients)
+{
+    int64_t largest[2]; /* hessians are not negative, so in any type they order as their bits do */
+    RT_TRY(rt_rounding_kernels_for(gradients->context).largest(largest, gradients));
+    *steps = rt_sum_value(gradients->summary.sums, largest[1]);
+    return RT_OK;
+}

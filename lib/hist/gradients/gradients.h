@@ -29,4 +29,7 @@ struct rt_gradients {
  * those for which `dropped`, unless NULL, is not 0. Pairs and flags are on the device. */
 RT_CHECKED rt_status rt_gradients_round(rt_gradients *gradients, const uint8_t *dropped);
 
+/* Of this rank's rows, once they are rounded, in steps. */
+RT_CHECKED rt_status rt_greatest_hessian(double *steps, const rt_gradients *gradients);
+
 #endif

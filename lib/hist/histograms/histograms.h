@@ -4,6 +4,7 @@
 
 #include "hist/bins/matrix.h"
 #include "hist/gradients/gradients.h"
+#include "hist/histograms/packed.h"
 
 /* What a build leaves in a rank's histograms. */
 typedef enum rt_sharing {
@@ -28,6 +29,15 @@ struct rt_histograms {
     uint32_t *given_rows; /* on a GPU, the list of rt_histograms_build */
     void *work;           /* the backend's own */
 
+    /* A slot has a cell for every bin of these segments, which are all unless the matrix is packed.
+     */
+    size_t *whole_segments, whole_count;
+    size_t *first_cells; /* in a slot, for each segment that is one of them */
+    rt_packed *packed;   /* for each slot and panel, if the matrix is packed */
+    rt_spare_room spare_room;
+
+    rt_subtraction *subtractions; /* that follow a build, where it does not make them itself */
+
     /* Batches are numbered from 1, and each slot has the number of the last to claim it. */
     size_t checked_batches, *claims;
 
@@ -42,6 +52,9 @@ struct rt_histograms {
     size_t piece_count;
 };
 
+/* The cells that every slot has. */
+size_t rt_whole_cell_count(const rt_matrix *matrix);
+
 /* rt_histograms_create, with another sharing. A slot may be staged in up to `most_pieces`. */
 RT_CHECKED rt_status rt_histograms_create_shared(rt_histograms **histograms,
                                                  const rt_context *context, const rt_matrix *matrix,
@@ -54,7 +67,19 @@ typedef struct rt_histogram_batch {
     const bool *mask;
     const rt_histogram_task *tasks;
     size_t count;
+
+    /* Unless NULL, for each task: the slot that then loses its sums, or RT_NO_SLOT. That slot was
+     * built with the same mask, and holds the task's rows among others. */
+    const size_t *parents;
+    double least_hessian; /* of a split's side, in steps; packed slots go by it */
 } rt_histogram_batch;
+
+#define RT_NO_SLOT SIZE_MAX
+
+static inline size_t rt_parent_slot(const rt_histogram_batch *batch, size_t task)
+{
+    return batch->parents ? batch->parents[task] : RT_NO_SLOT;
+}
 
 /* rt_histograms_build, for rows that are on the device already. */
 RT_CHECKED rt_status rt_histograms_build_batch(rt_histograms *histograms,
@@ -65,6 +90,47 @@ static inline rt_pair *rt_slot_cells(const rt_histograms *histograms, size_t slo
 {
     return histograms->cells + slot * histograms->own_cells.count;
 }
+
+static inline rt_packed *rt_slot_panel(const rt_histograms *histograms, size_t slot, size_t panel)
+{
+    return &histograms->packed[slot * histograms->matrix->panel_count + panel];
+}
+
+/* Gives back the memory of a slot that is no longer needed. */
+void rt_release_slot(rt_histograms *histograms, size_t slot);
+
+/* One segment's cells in a slot, without that of missing values. */
+typedef struct rt_cells {
+    const rt_pair *at;
+    const uint32_t *bins; /* of each, or NULL if there is one for every bin */
+    size_t count;
+    rt_pair missing;
+} rt_cells;
+
+static inline size_t rt_bin_of_cell(const rt_cells *cells, size_t index)
+{
+    return cells->bins ? cells->bins[index] : index;
+}
+
+/* Of one of the `whole_segments`. */
+static inline rt_cells rt_whole_cells(const rt_histograms *h, size_t slot, size_t segment)
+{
+    const rt_pair *at = rt_slot_cells(h, slot) + h->first_cells[segment];
+    const size_t bins = h->matrix->cuts->segments[segment].bins;
+    const rt_cells cells = {at, NULL, bins, at[bins]};
+    return cells;
+}
+
+static inline rt_cells rt_cells_of_run(const rt_packed *packed, rt_run run)
+{
+    const rt_pair *at = packed->cells + run.first, none = {0, 0};
+    const rt_cells cells = {at, packed->bins + run.first, run.count - run.ends_in_missing,
+                            run.ends_in_missing ? at[run.count - 1] : none};
+    return cells;
+}
+
+/* On the host. There are none if a packed slot has dropped the segment. */
+rt_cells rt_segment_cells(const rt_histograms *histograms, size_t slot, size_t segment);
 
 /* What a pass over some cells counts for, in deciding whether to share it
  * (runtime/threads/parallel.h). The histograms of a long table are spread over the cores' caches

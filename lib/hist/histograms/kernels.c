@@ -7,6 +7,7 @@ rt_hist_kernels rt_hist_kernels_for(const rt_context *context)
         .build = rt_cpu_build,
         .subtract = rt_cpu_subtract,
         .stage = rt_cpu_stage,
+        .takes_parents = true,
         .gather_slice = rt_gather_slice_portable,
     };
     const rt_isa isa = context->execution.isa;

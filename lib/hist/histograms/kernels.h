@@ -13,13 +13,14 @@ typedef void rt_gather_slice(uint32_t *quads, size_t quad_stride, const uint8_t 
 
 typedef struct rt_hist_kernels {
     rt_status (*prepare)(rt_histograms *histograms);
-    /* A batch has from 1 to `slots` members. */
+    /* A batch has from 1 to `slots` members, and parents only if the backend takes them. */
     rt_status (*build)(rt_histograms *histograms, const rt_histogram_batch *batch);
     /* Only in `own_cells`. */
     rt_status (*subtract)(rt_histograms *histograms, const rt_subtraction *subtractions,
                           size_t count);
     /* Copies the pieces, which were sent, to the device's side of `staging`, or back. */
     rt_status (*stage)(rt_histograms *histograms, bool back);
+    bool takes_parents;
 
     rt_gather_slice *gather_slice; /* the CPU build's transposition */
 } rt_hist_kernels;

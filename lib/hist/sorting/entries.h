@@ -25,6 +25,19 @@ RS_INLINE size_t rt_seek_entry(const uint32_t *entry_rows, size_t count, size_t 
     return from;
 }
 
+/* Moves `i` and `e` on to the next row that two ascending lists share; false if there is none. The
+ * lists leap over each other, so the cost follows the shorter. */
+static inline bool rt_next_common(size_t *i, const uint32_t *rows, size_t count, size_t *e,
+                                  const uint32_t *entry_rows, size_t entries)
+{
+    while (*i < count && (*e = rt_seek_entry(entry_rows, entries, *e, rows[*i])) < entries) {
+        *i = rt_seek_entry(rows, count, *i, entry_rows[*e]);
+        if (*i < count && rows[*i] == entry_rows[*e])
+            return true;
+    }
+    return false;
+}
+
 /* A sparse column's entries in some rows. No entry before `from` is among them. */
 static inline rt_range rt_entries_in(const rt_column *column, rt_range rows, size_t from)
 {

@@ -37,6 +37,23 @@ static cursor locate(const rt_cuts *cuts, size_t position)
     return (cursor){position / cuts->cells, low, cell - cuts->segments[low].first_cell};
 }
 
+static void order_segment(void *splitter, size_t item, size_t thread)
+{
+    const rt_splitter *s = splitter;
+    const size_t node = item / s->ordered_count, segment = s->ordered[item % s->ordered_count];
+    if (rt_may_split(&s->nodes[node], segment))
+        rt_order_levels(s, node, segment, thread);
+}
+
+/* It has no places if the node may not split the segment. */
+static rt_stretch stretch_at(const rt_splitter *s, cursor at, size_t count)
+{
+    if (!rt_may_split(&s->nodes[at.node], at.segment))
+        return (rt_stretch){.node = at.node, .segment = at.segment};
+    const rt_cells cells = rt_whole_cells(s->histograms, s->nodes[at.node].slot, at.segment);
+    return (rt_stretch){at.node, at.segment, cells, {at.place, count}};
+}
+
 static void sum_open_segment(void *job, size_t index, size_t thread)
 {
     (void)thread;
@@ -46,8 +63,9 @@ static void sum_open_segment(void *job, size_t index, size_t thread)
     const size_t length = rt_min(next.place, flat->tile_cells);
     struct rt_tile *tile = &rt_space_of(s)->tiles[index];
     tile->has_head = next.place <= flat->tile_cells;
-    tile->open_sum =
-        rt_scan_sum(s, (rt_stretch){next.node, next.segment, {next.place - length, length}});
+    const rt_stretch open =
+        stretch_at(s, (cursor){next.node, next.segment, next.place - length}, length);
+    tile->open_sum = rt_scan_sum(s, &open);
 }
 
 static void scan_tile(void *job, size_t index, size_t thread)
@@ -61,8 +79,8 @@ static void scan_tile(void *job, size_t index, size_t thread)
     for (size_t left = tile.count; left > 0;) {
         /* The cell of missing values ends its segment, and is not itself a candidate. */
         const size_t bins_left = s->cuts->segments[at.segment].bins - at.place;
-        const rt_stretch stretch = {at.node, at.segment, {at.place, rt_min(left, bins_left)}};
-        rt_scan_stretch(rt_best_of(s, at.node, thread), s, stretch, carry);
+        const rt_stretch stretch = stretch_at(s, at, rt_min(left, bins_left));
+        rt_scan_stretch(rt_best_of(s, at.node, thread), s, &stretch, carry, thread);
         left -= rt_min(left, bins_left + 1);
         carry = (rt_pair){0};
         at = at.segment + 1 < s->cuts->segment_count ? (cursor){at.node, at.segment + 1, 0}
@@ -81,6 +99,7 @@ rt_status rt_scan_device_wide(rt_splitter *s)
     RT_TRY(RT_RESERVE(&s->arena, rt_space_of(s)->tiles, count + 1));
     struct rt_tile *tiles = rt_space_of(s)->tiles;
 
+    rt_parallel_for(context, s->node_count * s->ordered_count, order_segment, s);
     rt_parallel_for_cost(context, rt_max(count, 1) - 1,
                          rt_cost_of_cells(s->histograms, rt_min(count * s->most_bins, flat.cells)),
                          sum_open_segment, &flat);

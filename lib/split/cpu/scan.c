@@ -1,85 +1,118 @@
-/* Scanning a stretch of cells. Only the running sum is serial: it lists the candidates, a run at a
- * time, and loops that vectorise then convert them, score them and find the best. */
+/* Scanning a stretch of cells, a run at a time. The screen (screen.h) narrows a run to the places
+ * that may beat the best so far. Their running sums are listed, and loops that vectorise then score
+ * them. Rows are counted only once a winner's hessians leave it in doubt. */
 #include "split/cpu/cpu.h"
-
-enum { LONG_RUN = 64 }; /* that repays listing in vectors */
 
 typedef struct scan {
     const rt_splitter *splitter;
-    rt_stretch stretch;
-    rt_pair carry;
+    const rt_stretch *stretch;
     rt_split *best;
+    rt_pair carry;
+    size_t thread;
+
+    const rt_scanned_node *node;
+    const uint16_t *order;
+    bool one_hot;
+    bool held; /* by the node's bounds, or a direction */
+    int direction;
+    rt_charge charge; /* in steps */
+    uint32_t seen;    /* levels, of a categorical segment */
+
+    /* Once they are counted: the rows on the left of each bin or place, and then the missing. */
+    const int64_t *rows;
+    int64_t all_rows;
 } scan;
 
-/* What restricts the splits of a stretch, beyond the penalties. */
-typedef struct limits {
-    bool held;        /* by the next two */
-    rt_bounds bounds; /* in steps */
-    int direction;
+/* Up to RT_SCAN_RUN cells in the order of the scan, with missing values on one side. */
+typedef struct run {
+    const rt_pair *cells;
+    rt_range places;
+    rt_pair carry,
+        extra; /* what precedes them, and the missing values that join them on the left */
+    bool missing_left;
+} run;
 
-    rt_charge charge; /* in steps */
-    uint32_t seen;    /* levels, if they are charged for */
-    bool one_hot;
+/* Those of a run's places whose cell is not empty. */
+typedef struct candidates {
+    _Alignas(RT_CACHE_LINE) int64_t gradient[RT_SCAN_RUN]; /* on the left, without `extra` */
+    int64_t hessian[RT_SCAN_RUN];
+    uint32_t bin[RT_SCAN_RUN]; /* as a split has it */
+    size_t count;
+} candidates;
 
-    const rt_pair *counts; /* the segment's, or NULL */
-    double least_rows;
-    int64_t all_rows, rows_so_far;
-    size_t places_so_far;
-} limits;
+/* ---- Counting rows ---- */
 
-/* Returns the running sum after the last place. */
-RT_INLINE rt_pair list_candidates(rt_sum_type type, rt_candidates *list, const rt_pair *cells,
-                                  const uint16_t *order, bool one_hot, rt_range places, rt_pair sum)
+static void count_rows(scan *job)
 {
-    size_t count = 0;
-    for (size_t place = places.first; place < places.first + places.count; place++) {
-        const rt_pair cell = cells[order ? order[place] : place];
-        sum = one_hot ? cell : rt_pair_add(type, sum, cell);
-        list->gradient[count] = sum.gradient;
-        list->hessian[count] = sum.hessian;
-        list->place[count] = (uint32_t)place;
-        count += !rt_pair_is_empty(cell);
+    const rt_splitter *s = job->splitter;
+    const size_t segment = job->stretch->segment, bins = s->cuts->segments[segment].bins;
+    const size_t slot = s->nodes[job->stretch->node].slot;
+    const rt_scan_thread *own = &rt_space_of(s)->threads[job->thread];
+    int64_t *rows = own->rows;
+    if (s->node_rows) {
+        const rt_range listed = s->node_rows->of_slots[slot];
+        rt_count_by_bin(rows, s->histograms->matrix, segment, s->node_rows->list + listed.first,
+                        listed.count);
+    } else {
+        const rt_pair *counts = rt_whole_cells(s->options.counts, slot, segment).at;
+        for (size_t bin = 0; bin <= bins; bin++)
+            rows[bin] = counts[bin].hessian;
     }
-    list->count = count;
+    const int64_t *of_bins = job->order ? memcpy(own->keys.keys, rows, bins * sizeof *rows) : rows;
+    int64_t so_far = 0;
+    for (size_t place = 0; place < bins; place++) {
+        so_far += of_bins[job->order ? job->order[place] : place];
+        rows[place] = job->one_hot ? rows[place] : so_far;
+    }
+    job->rows = rows;
+    job->all_rows = so_far + rows[bins];
+}
+
+/* A side has at least its hessian over that of the heaviest row. */
+static bool rows_are_in_doubt(const scan *job, const rt_split *split)
+{
+    const rt_splitter *s = job->splitter;
+    if (!rt_counts_rows(s) || job->rows)
+        return false;
+    const rt_sum_type type = s->summary.sums;
+    const rt_pair right = rt_pair_subtract(type, s->nodes[job->stretch->node].total, split->left);
+    const double lighter =
+        fmin(rt_sum_value(type, split->left.hessian), rt_sum_value(type, right.hessian));
+    return !s->node_rows || lighter < s->least_rows * s->node_rows->greatest_hessian;
+}
+
+/* ---- Exact gains ---- */
+
+RT_INLINE rt_pair sum_cells(rt_sum_type type, rt_pair sum, const rt_pair *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sum = rt_pair_add(type, sum, cells[i]);
     return sum;
 }
 
-RT_INLINE limits limits_of(const rt_splitter *s, rt_stretch stretch)
+RT_INLINE void list_candidates(rt_sum_type type, candidates *list, const scan *job, const run *r,
+                               rt_range within)
 {
-    const rt_split_node *node = &s->nodes[stretch.node];
-    const rt_segment *segment = &s->cuts->segments[stretch.segment];
-    limits l = {.direction = rt_direction_of(s, stretch.segment)};
-    l.held = node->bounds || l.direction;
-    if (l.held)
-        l.bounds = rt_bounds_in_steps(s, node);
-    l.charge = rt_charge_of(s, stretch.segment);
-    l.one_hot = rt_is_one_hot(s, segment);
-    const rt_pair *cells = rt_segment_cells(s, stretch.node, stretch.segment);
-    for (size_t bin = 0; l.charge.per_level > 0 && bin < segment->bins; bin++)
-        l.seen += !rt_pair_is_empty(cells[bin]);
-    if (s->options.counts) {
-        l.counts = rt_slot_cells(s->options.counts, node->slot) + segment->first_cell;
-        l.least_rows = s->least_rows;
-        for (size_t cell = 0; cell <= segment->bins; cell++)
-            l.all_rows += l.counts[cell].hessian;
+    rt_pair sum = sum_cells(type, r->carry, r->cells, within.first);
+    size_t count = 0;
+    for (size_t i = within.first; i < within.first + within.count; i++) {
+        sum = job->one_hot ? r->cells[i] : rt_pair_add(type, sum, r->cells[i]);
+        list->gradient[count] = sum.gradient;
+        list->hessian[count] = sum.hessian;
+        list->bin[count] = (uint32_t)rt_bin_of_cell(&job->stretch->cells, r->places.first + i);
+        count += !rt_pair_is_empty(r->cells[i]);
     }
-    return l;
+    list->count = count;
 }
 
-static void count_rows(rt_candidates *list, limits *l, const uint16_t *order)
+/* The first of those with the highest gain. It has a gain of 0 if none is allowed. */
+RT_INLINE rt_split best_candidate(rt_sum_type type, const candidates *list, const scan *job,
+                                  const run *r)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        for (; l->places_so_far <= list->place[i]; l->places_so_far++)
-            l->rows_so_far += l->counts[order ? order[l->places_so_far] : l->places_so_far].hessian;
-        list->rows[i] = l->one_hot ? l->counts[list->place[i]].hessian : l->rows_so_far;
-    }
-}
-
-/* The best of the candidates when `extra` joins each on the left, if it is as good as `floor`. */
-RT_INLINE rt_split best_candidate(rt_sum_type type, const rt_candidates *list, rt_pair extra,
-                                  int64_t extra_rows, rt_pair total, rt_penalties penalties,
-                                  const limits *l, double floor)
-{
+    const rt_splitter *s = job->splitter;
+    const rt_penalties p = s->penalties;
+    const rt_scanned_node node = *job->node;
+    const rt_pair total = s->nodes[job->stretch->node].total, extra = r->extra;
     const size_t count = list->count;
     double gl[RT_SCAN_RUN], hl[RT_SCAN_RUN], gr[RT_SCAN_RUN], hr[RT_SCAN_RUN], gain[RT_SCAN_RUN];
     for (size_t i = 0; i < count; i++) {
@@ -91,134 +124,170 @@ RT_INLINE rt_split best_candidate(rt_sum_type type, const rt_candidates *list, r
         hr[i] = rt_sum_value(type, rt_sum_subtract(type, total.hessian, h));
     }
 
-    const double g = rt_sum_value(type, total.gradient), h = rt_sum_value(type, total.hessian);
-    const rt_parent parent = rt_parent_of(penalties, g, h);
-    if (l->held) {
-        const rt_held_step own = rt_hold(penalties, l->bounds, g, h);
+    if (job->held)
         for (size_t i = 0; i < count; i++)
-            gain[i] = rt_held_gain(penalties, parent, l->bounds, l->direction, own, gl[i], hl[i],
-                                   gr[i], hr[i]);
-    } else if (penalties.alpha > 0) {
+            gain[i] = rt_held_gain(p, node.parent, node.bounds, job->direction, node.own, gl[i],
+                                   hl[i], gr[i], hr[i]);
+    else if (p.alpha > 0)
         for (size_t i = 0; i < count; i++)
-            gain[i] = rt_gain(penalties, true, parent, gl[i], hl[i], gr[i], hr[i]);
-    } else {
+            gain[i] = rt_gain(p, true, node.parent, gl[i], hl[i], gr[i], hr[i]);
+    else
         for (size_t i = 0; i < count; i++)
-            gain[i] = rt_gain(penalties, false, parent, gl[i], hl[i], gr[i], hr[i]);
+            gain[i] = rt_gain(p, false, node.parent, gl[i], hl[i], gr[i], hr[i]);
+    for (size_t i = 0; !rt_is_free(job->charge) && i < count; i++)
+        gain[i] = rt_charged_gain(
+            p, gain[i], rt_charge_for(job->charge, job->one_hot ? 1 : list->bin[i] + 1, job->seen));
+    const size_t missing_bin = s->cuts->segments[job->stretch->segment].bins;
+    for (size_t i = 0; job->rows && i < count; i++) {
+        const int64_t left =
+            job->rows[list->bin[i]] + (r->missing_left ? job->rows[missing_bin] : 0);
+        gain[i] = rt_sides_have_rows(left, job->all_rows, s->least_rows) ? gain[i] : 0;
     }
-    for (size_t i = 0; !rt_is_free(l->charge) && i < count; i++)
-        gain[i] =
-            rt_charged_gain(penalties, gain[i],
-                            rt_charge_for(l->charge, l->one_hot ? 1 : list->place[i] + 1, l->seen));
-    for (size_t i = 0; l->counts && i < count; i++)
-        gain[i] = rt_sides_have_rows(list->rows[i] + extra_rows, l->all_rows, l->least_rows)
-                      ? gain[i]
-                      : 0;
 
     /* Gains are not negative, so they order as their bits do, and an integer maximum vectorises. */
     int64_t top = 0;
     for (size_t i = 0; i < count; i++)
         top = (int64_t)rs_bits_of(gain[i]) > top ? (int64_t)rs_bits_of(gain[i]) : top;
-    if (top == 0 || top < (int64_t)rs_bits_of(floor))
+    if (top == 0)
         return (rt_split){0};
-
     size_t i = 0;
     while (i + 1 < count && (int64_t)rs_bits_of(gain[i]) != top)
         i++;
-    const rt_pair left = {list->gradient[i], list->hessian[i]};
-    return (rt_split){.gain = gain[i],
-                      .bin = list->place[i],
-                      .missing_left = rt_left_is_heavier(hl[i], hr[i]),
-                      .left = rt_pair_add(type, left, extra)};
+    const bool saw_missing = !rt_pair_is_empty(job->stretch->cells.missing);
+    return (rt_split){
+        .gain = gain[i],
+        .segment = (uint32_t)job->stretch->segment,
+        .bin = list->bin[i],
+        .missing_left = saw_missing ? r->missing_left : rt_left_is_heavier(hl[i], hr[i]),
+        .left = rt_pair_add(type, (rt_pair){list->gradient[i], list->hessian[i]}, extra)};
 }
 
-RT_INLINE void scan_as(rt_sum_type type, rt_split *best, const scan *job)
+RT_INLINE void offer_places(rt_sum_type type, scan *job, const run *r, rt_range within)
 {
-    const rt_splitter *s = job->splitter;
-    const rt_stretch stretch = job->stretch;
-    const rt_segment *segment = &s->cuts->segments[stretch.segment];
-    const rt_pair *cells = rt_segment_cells(s, stretch.node, stretch.segment),
-                  missing = cells[segment->bins];
-    const uint16_t *order = rt_segment_order(s, stretch.node, stretch.segment);
-    const bool saw_missing = !rt_pair_is_empty(missing);
-
-    limits l = limits_of(s, stretch);
-    const int64_t missing_rows = l.counts ? l.counts[segment->bins].hessian : 0;
-
-    rt_pair sum = job->carry;
-    for (size_t done = 0; done < stretch.places.count; done += RT_SCAN_RUN) {
-        const rt_range run = {stretch.places.first + done,
-                              rt_min(RT_SCAN_RUN, stretch.places.count - done)};
-        rt_candidates list;
-        if (segment->categorical)
-            sum = list_candidates(type, &list, cells, order, l.one_hot, run, sum);
-        else if (type == RT_SUMS_EXACT && rt_space_of(s)->list_exact && run.count >= LONG_RUN)
-            sum = rt_space_of(s)->list_exact(&list, cells, run, sum);
-        else
-            sum = list_candidates(type, &list, cells, NULL, false, run, sum);
-        /* A lone candidate with all the hessian leaves the right side less than any allowed. In a
-         * sparse table, most of a node's segments end here. */
-        if (list.count == 0 || (type == RT_SUMS_EXACT && list.count == 1 &&
-                                list.hessian[0] == s->nodes[stretch.node].total.hessian))
-            continue;
-        if (l.counts)
-            count_rows(&list, &l, order);
-
-        for (int missing_left = 0; missing_left <= saw_missing; missing_left++) {
-            rt_split split = best_candidate(
-                type, &list, missing_left ? missing : (rt_pair){0}, missing_left ? missing_rows : 0,
-                s->nodes[stretch.node].total, s->penalties, &l, best->gain);
-            split.segment = (uint32_t)stretch.segment;
-            if (saw_missing)
-                split.missing_left = missing_left;
-            if (split.gain > 0 && rt_split_beats(&split, best))
-                *best = split;
+    candidates list;
+    list_candidates(type, &list, job, r, within);
+    for (;; count_rows(job)) {
+        const rt_split split = best_candidate(type, &list, job, r);
+        if (split.gain == 0 || !rt_split_beats(&split, job->best))
+            return;
+        if (!rows_are_in_doubt(job, &split)) {
+            *job->best = split;
+            return;
         }
     }
 }
 
-RT_INLINE void scan_node(void *job_, size_t item, size_t thread)
+/* ---- The screen ---- */
+
+static float least_bound(const scan *job)
+{
+    const double gain = fmax(job->best->gain, job->splitter->penalties.gamma);
+    return rt_least_bound(&job->node->screen, gain + job->charge.per_split);
+}
+
+/* Lowers the bounds by what each place pays for its levels, and returns the greatest. */
+RT_INLINE float charge_levels(float *bounds, const scan *job, rt_range places)
+{
+    const float each = (float)fmin(
+        job->charge.per_level * job->node->screen.scale * (1 - RT_SCREEN_MARGIN), 0x1p64);
+    float top = 0;
+    for (size_t i = 0; i < places.count; i++) {
+        const size_t left = places.first + i + 1;
+        bounds[i] -= each * (float)(int)rt_min(left, job->seen - left);
+        top = bounds[i] > top ? bounds[i] : top;
+    }
+    return top;
+}
+
+/* From the first bound that reaches `least` to the last. There is one. */
+static rt_range places_reaching(const float *bounds, size_t count, float least)
+{
+    size_t first = 0;
+    while (bounds[first] < least)
+        first++;
+    while (bounds[count - 1] < least)
+        count--;
+    return (rt_range){first, count - first};
+}
+
+/* The peak goes first. As a rule it then rules out the rest. */
+RT_INLINE void offer_run(rt_sum_type type, scan *job, const run *r)
+{
+    const size_t count = r->places.count;
+    const bool screened = type == RT_SUMS_EXACT && job->node->screen.works && !job->one_hot;
+    float bounds[RT_SCAN_RUN], top = INFINITY;
+    if (screened)
+        top = rt_space_of(job->splitter)
+                  ->bound_gains(bounds, &job->node->screen, r->cells, count,
+                                rt_pair_add(type, r->carry, r->extra));
+    if (screened && job->charge.per_level > 0 && top >= least_bound(job))
+        top = charge_levels(bounds, job, r->places);
+
+    for (float least = fmaxf(least_bound(job), top * (1 - 0x1p-10F)); top >= least;) {
+        offer_places(type, job, r,
+                     screened ? places_reaching(bounds, count, least) : (rt_range){0, count});
+        if (!screened || least_bound(job) >= least)
+            return;
+        least = least_bound(job);
+    }
+}
+
+RT_INLINE void scan_as(rt_sum_type type, scan *job)
+{
+    const rt_cells cells = job->stretch->cells;
+    const rt_range places = job->stretch->places;
+    const size_t end = rt_min(places.first + places.count, job->order ? job->seen : SIZE_MAX);
+    run r = {.carry = job->carry};
+    for (size_t first = places.first; first < end; first += RT_SCAN_RUN) {
+        r.places = (rt_range){first, rt_min(RT_SCAN_RUN, end - first)};
+        rt_pair ordered[RT_SCAN_RUN];
+        for (size_t i = 0; job->order && i < r.places.count; i++)
+            ordered[i] = cells.at[job->order[first + i]];
+        r.cells = job->order ? ordered : cells.at + first;
+        for (int side = 0; side <= !rt_pair_is_empty(cells.missing); side++) {
+            r.missing_left = side;
+            r.extra = side ? cells.missing : (rt_pair){0};
+            offer_run(type, job, &r);
+        }
+        if (first + RT_SCAN_RUN < end)
+            r.carry = sum_cells(type, r.carry, r.cells, RT_SCAN_RUN);
+    }
+}
+
+RT_INLINE void scan_cells(void *job_, size_t item, size_t thread)
 {
     (void)item, (void)thread;
-    const scan *job = job_;
-    RT_WITH_SUM_TYPE(job->splitter->summary.sums, scan_as, job->best, job);
+    scan *job = job_;
+    const rt_cells cells = job->stretch->cells;
+    for (size_t i = 0; (job->order || job->charge.per_level > 0) && i < cells.count; i++)
+        job->seen += !rt_pair_is_empty(cells.at[i]);
+    RT_WITH_SUM_TYPE(job->splitter->summary.sums, scan_as, job);
 }
-RT_TASK_PER_ISA(scan_node);
+RT_TASK_PER_ISA(scan_cells);
 
-void rt_scan_stretch(rt_split *best, const rt_splitter *s, rt_stretch stretch, rt_pair carry)
+void rt_scan_stretch(rt_split *best, const rt_splitter *s, const rt_stretch *stretch, rt_pair carry,
+                     size_t thread)
 {
-    if (rt_may_split(&s->nodes[stretch.node], stretch.segment))
-        scan_node_for[s->histograms->context->execution.isa](&(scan){s, stretch, carry, best}, 0,
-                                                             0);
+    const int direction = rt_direction_of(s, stretch->segment);
+    scan job = {.splitter = s,
+                .stretch = stretch,
+                .best = best,
+                .carry = carry,
+                .thread = thread,
+                .node = &rt_space_of(s)->nodes[stretch->node],
+                .order = rt_segment_order(s, stretch->node, stretch->segment),
+                .one_hot = rt_is_one_hot(s, &s->cuts->segments[stretch->segment]),
+                .held = s->nodes[stretch->node].bounds || direction,
+                .direction = direction,
+                .charge = rt_charge_of(s, stretch->segment)};
+    scan_cells_for[s->histograms->context->execution.isa](&job, 0, 0);
 }
 
-rt_pair rt_scan_sum(const rt_splitter *s, rt_stretch stretch)
+rt_pair rt_scan_sum(const rt_splitter *s, const rt_stretch *stretch)
 {
+    const uint16_t *order = rt_segment_order(s, stretch->node, stretch->segment);
     rt_pair sum = {0};
-    if (!rt_may_split(&s->nodes[stretch.node], stretch.segment))
-        return sum;
-    const rt_pair *cells = rt_segment_cells(s, stretch.node, stretch.segment);
-    const uint16_t *order = rt_segment_order(s, stretch.node, stretch.segment);
-    for (size_t i = 0, place = stretch.places.first; i < stretch.places.count; i++, place++)
-        sum = rt_pair_add(s->summary.sums, sum, cells[order ? order[place] : place]);
+    for (size_t i = 0, place = stretch->places.first; i < stretch->places.count; i++, place++)
+        sum = rt_pair_add(s->summary.sums, sum, stretch->cells.at[order ? order[place] : place]);
     return sum;
-}
-
-rt_status rt_scan_begin(rt_splitter *s)
-{
-    /* The gap keeps two threads' bests off one cache line. */
-    rt_space_of(s)->bests_stride = s->node_count + rt_ceil_div(RT_CACHE_LINE, sizeof(rt_split));
-    const size_t count = rt_space_of(s)->bests_stride * rt_threads(s->histograms->context);
-    RT_TRY(RT_RESERVE(&s->arena, rt_space_of(s)->bests, count));
-    memset(rt_space_of(s)->bests, 0, count * sizeof(rt_split));
-    return RT_OK;
-}
-
-void rt_scan_finish(rt_split *splits, const rt_splitter *s)
-{
-    for (size_t thread = 0; thread < rt_threads(s->histograms->context); thread++) {
-        const rt_split *bests = rt_best_of(s, 0, thread);
-        for (size_t node = 0; node < s->node_count; node++)
-            if (thread == 0 || rt_split_beats(&bests[node], &splits[node]))
-                splits[node] = bests[node];
-    }
 }

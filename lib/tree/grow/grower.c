@@ -34,6 +34,7 @@ struct rt_grower {
     /* The tree in hand. */
     const rt_gradients *gradients;
     rt_gradient_summary summary; /* theirs, with the noise that charges go by */
+    double least_hessian;        /* of a side, in their steps */
     rt_arena sets;               /* of the levels apart */
     rt_growing_node *nodes;
     size_t node_count;
@@ -44,9 +45,9 @@ struct rt_grower {
     /* The batch in hand. */
     size_t *parents, *children;
     rt_row_split *row_splits;
-    int64_t *row_surplus; /* of each left child over its sibling, on all ranks */
+    int64_t *child_rows; /* on all ranks */
     rt_histogram_task *tasks;
-    rt_subtraction *subtractions;
+    size_t *parent_slots; /* for each task */
     bool *masks;
     rt_split_node *questions;
     rt_split *answers;
@@ -106,7 +107,9 @@ rt_status rt_grower_create(rt_grower **grower, const rt_growth_rules *rules,
                                       .min_child_samples = settings->min_child_samples,
                                       .counts = g->pool.counts,
                                       .charges = g->charges};
-    RT_TRY(rt_splitter_create(&g->splitter, g->pool.histograms, &options));
+    RT_TRY(rt_splitter_create_with(&g->splitter, g->pool.histograms, &options,
+                                   g->context->execution.evaluator,
+                                   g->pool.node_rows.of_slots ? &g->pool.node_rows : NULL));
     if (g->pool.histograms->sharing == RT_OWN_ROWS)
         RT_TRY(rt_voter_create(&g->voter, g->splitter, g->pool.histograms, g->pool.counts,
                                settings->top_k));
@@ -139,9 +142,9 @@ static rt_status reserve_batch(rt_grower *g, size_t count)
     RT_TRY(RT_RESERVE(arena, g->parents, count));
     RT_TRY(RT_RESERVE(arena, g->children, 2 * count));
     RT_TRY(RT_RESERVE(arena, g->row_splits, count * RT_ROW_KINDS));
-    RT_TRY(RT_RESERVE(arena, g->row_surplus, count));
+    RT_TRY(RT_RESERVE(arena, g->child_rows, 2 * count));
     RT_TRY(RT_RESERVE(arena, g->tasks, 2 * count));
-    RT_TRY(RT_RESERVE(arena, g->subtractions, count));
+    RT_TRY(RT_RESERVE(arena, g->parent_slots, 2 * count));
     RT_TRY(RT_RESERVE(arena, g->masks,
                       masks_nodes(g) ? 2 * count * g->matrix->cuts->segment_count : 0));
     RT_TRY(RT_RESERVE(arena, g->questions, 2 * count));
@@ -150,9 +153,9 @@ static rt_status reserve_batch(rt_grower *g, size_t count)
 
 static void release_slot(rt_grower *g, rt_growing_node *node)
 {
-    if (node->slot != RT_NO_SLOT_HELD)
+    if (node->slot != RT_NO_SLOT)
         rt_pool_return(&g->pool, node->slot);
-    node->slot = RT_NO_SLOT_HELD;
+    node->slot = RT_NO_SLOT;
 }
 
 static const rt_segment *segment_of(const rt_grower *g, const rt_growing_node *node)
@@ -180,6 +183,8 @@ static rt_split_node ask_about(rt_grower *g, size_t place)
 {
     const rt_growing_node *node = &g->nodes[g->children[place]];
     const bool bounded = node->bounds.lower > -INFINITY || node->bounds.upper < INFINITY;
+    if (g->pool.node_rows.of_slots)
+        g->pool.node_rows.of_slots[node->slot] = node->rows[RT_DRAWN];
     rt_split_node question = {node->slot, node->total, g->rules->sampler->mask,
                               bounded ? &node->bounds : NULL};
     if (masks_nodes(g)) {
@@ -237,6 +242,21 @@ static rt_status open_nodes(rt_grower *g, size_t count)
     return RT_OK;
 }
 
+static rt_status build_tasks(rt_grower *g, const uint32_t *rows, size_t count)
+{
+    return rt_pool_build(&g->pool,
+                         (rt_histogram_batch){g->gradients, rows, g->rules->sampler->mask, g->tasks,
+                                              count, g->parent_slots, g->least_hessian});
+}
+
+static void add_task(rt_grower *g, size_t place, rt_growing_node *node, size_t parent_slot)
+{
+    const rt_range rows = node->rows[RT_DRAWN];
+    node->slot = rt_pool_take(&g->pool);
+    g->tasks[place] = (rt_histogram_task){node->slot, rows.first, rows.count};
+    g->parent_slots[place] = parent_slot;
+}
+
 static rt_status open_root(rt_grower *g)
 {
     const rt_sampler *sampler = g->rules->sampler;
@@ -255,12 +275,9 @@ static rt_status open_root(rt_grower *g)
         .rows = {[RT_DRAWN] = {0, draw.left_count},
                  [RT_DROPPED] = {draw.left_count, g->list.count - draw.left_count}},
         .total = g->summary.total,
-        .bounds = {-reach, reach},
-        .slot = rt_pool_take(&g->pool)};
-    const rt_histogram_task task = {root->slot, 0, draw.left_count};
-    const uint32_t *rows = sampler->dropped ? g->list.rows.device : NULL;
-    RT_TRY(
-        rt_pool_build(&g->pool, (rt_histogram_batch){g->gradients, rows, sampler->mask, &task, 1}));
+        .bounds = {-reach, reach}};
+    add_task(g, 0, root, RT_NO_SLOT);
+    RT_TRY(build_tasks(g, sampler->dropped ? g->list.rows.device : NULL, 1));
     g->children[0] = 0;
     RT_TRY(open_nodes(g, 1));
     root->step = rt_node_step(g->splitter, root->total);
@@ -282,7 +299,7 @@ static void add_children(rt_grower *g, size_t index, const rt_row_split divided[
                                        .name = rt_child_name(parent->name, side),
                                        .total = totals[side],
                                        .step = rt_node_step(g->splitter, totals[side]),
-                                       .slot = RT_NO_SLOT_HELD};
+                                       .slot = RT_NO_SLOT};
     rt_divide_bounds(&left->bounds, &right->bounds, parent->bounds,
                      g->directions ? g->directions[parent->split.segment] : 0, left->step,
                      right->step);
@@ -308,41 +325,50 @@ static rt_status divide_parents(rt_grower *g, size_t count)
     return RT_OK;
 }
 
-static rt_histogram_task give_slot(rt_grower *g, rt_growing_node *node)
+/* False if no split could leave both sides enough. The sums may have been rounded. */
+static bool has_enough(const rt_grower *g, const rt_growing_node *node, int64_t rows)
 {
-    node->slot = rt_pool_take(&g->pool);
-    return (rt_histogram_task){node->slot, node->rows[RT_DRAWN].first, node->rows[RT_DRAWN].count};
+    return (uint64_t)rows / 2 >= rt_max(g->settings->min_child_samples, 1) &&
+           rt_sum_value(g->summary.sums, node->total.hessian) * (0.5 + 0x1p-20) >= g->least_hessian;
 }
 
-/* Builds the child with fewer rows in a new slot, and turns the parent, if it has one, into the
- * other. */
-static rt_status build_children(rt_grower *g, size_t count)
+/* Lists as `children` those that may split, with their histograms. The child with fewer rows is
+ * built in a new slot, and the parent's, if it has one, turns into the other's. */
+static rt_status build_children(size_t *opened, rt_grower *g, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        const size_t left = g->nodes[g->parents[i]].left;
-        g->children[2 * i] = left;
-        g->children[2 * i + 1] = left + 1;
-        g->row_surplus[i] = (int64_t)g->nodes[left].rows[RT_DRAWN].count -
-                            (int64_t)g->nodes[left + 1].rows[RT_DRAWN].count;
-    }
-    RT_TRY(rt_all_reduce(g->context, g->row_surplus, count, RT_SUM_INT64));
+    for (size_t i = 0; i < 2 * count; i++)
+        g->child_rows[i] =
+            (int64_t)g->nodes[g->nodes[g->parents[i / 2]].left + i % 2].rows[RT_DRAWN].count;
+    RT_TRY(rt_all_reduce(g->context, g->child_rows, 2 * count, RT_SUM_INT64));
 
-    size_t built = 0, subtracted = 0;
+    size_t built = 0;
     for (size_t i = 0; i < count; i++) {
-        rt_growing_node *parent = &g->nodes[g->parents[i]];
-        rt_growing_node *smaller = &g->nodes[parent->left + (g->row_surplus[i] > 0)];
-        rt_growing_node *larger = &g->nodes[parent->left + (g->row_surplus[i] <= 0)];
-        g->tasks[built++] = give_slot(g, smaller);
-        larger->slot = parent->slot;
-        parent->slot = RT_NO_SLOT_HELD;
-        if (larger->slot == RT_NO_SLOT_HELD)
-            g->tasks[built++] = give_slot(g, larger);
-        else
-            g->subtractions[subtracted++] = (rt_subtraction){larger->slot, smaller->slot};
+        rt_growing_node *parent = &g->nodes[g->parents[i]], *child = &g->nodes[parent->left];
+        const int64_t *rows = g->child_rows + 2 * i;
+        const bool opens[2] = {has_enough(g, &child[0], rows[0]),
+                               has_enough(g, &child[1], rows[1])};
+        const size_t smaller = rows[0] > rows[1], larger = !smaller;
+        const bool subtracts = opens[larger] && parent->slot != RT_NO_SLOT;
+        if (opens[smaller] || subtracts)
+            add_task(g, built++, &child[smaller], subtracts ? parent->slot : RT_NO_SLOT);
+        if (subtracts) {
+            child[larger].slot = parent->slot;
+            parent->slot = RT_NO_SLOT;
+        } else if (opens[larger]) {
+            add_task(g, built++, &child[larger], RT_NO_SLOT);
+        }
+        release_slot(g, parent);
+        for (size_t side = 0; side < 2; side++)
+            if (opens[side])
+                g->children[(*opened)++] = parent->left + side;
     }
-    RT_TRY(rt_pool_build(&g->pool, (rt_histogram_batch){g->gradients, g->list.rows.device,
-                                                        g->rules->sampler->mask, g->tasks, built}));
-    return rt_pool_subtract(&g->pool, g->subtractions, subtracted);
+    RT_TRY(build_tasks(g, g->list.rows.device, built));
+    for (size_t i = 0; i < 2 * count; i++) {
+        rt_growing_node *child = &g->nodes[g->nodes[g->parents[i / 2]].left + i % 2];
+        if (!has_enough(g, child, g->child_rows[i]))
+            release_slot(g, child);
+    }
+    return RT_OK;
 }
 
 static bool is_full(const rt_grower *g)
@@ -389,8 +415,9 @@ static rt_status split_batch(rt_grower *g)
     }
     if (!growing)
         return RT_OK;
-    RT_TRY(build_children(g, growing));
-    return open_nodes(g, 2 * growing);
+    size_t opened = 0;
+    RT_TRY(build_children(&opened, g, growing));
+    return opened ? open_nodes(g, opened) : RT_OK;
 }
 
 /* ---- The finished tree ---- */
@@ -458,6 +485,11 @@ rt_status rt_grow_tree(rt_tree *tree, rt_margins margins, rt_grower *g,
     g->gradients = gradients;
     g->summary = gradients->summary;
     g->summary.noise = noise.unit;
+    g->least_hessian = rt_least_hessian(g->splitter, &g->summary);
+    if (g->pool.node_rows.of_slots) {
+        g->pool.node_rows.list = g->list.rows.host;
+        RT_TRY(rt_greatest_hessian(&g->pool.node_rows.greatest_hessian, gradients));
+    }
     rt_arena_release(&g->sets);
     g->node_count = 0;
     RT_TRY(open_root(g));

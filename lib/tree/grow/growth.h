@@ -13,8 +13,6 @@ enum {
     RT_ROW_KINDS
 }; /* dropped rows follow the splits, to get their margins */
 
-#define RT_NO_SLOT_HELD SIZE_MAX
-
 /* Nodes are kept in the order made, so children follow their parents. */
 typedef struct rt_growing_node {
     size_t parent, left; /* `left` is 0 until the node is split */

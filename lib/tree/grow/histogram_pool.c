@@ -5,12 +5,26 @@
 
 enum { DEPTH_FIRST_SLOTS = 8 }; /* with no budget, nodes deeper than this may be built twice */
 
+static bool is_one_cpu(const rt_context *context)
+{
+    return rt_ranks(context) == 1 && !rt_on_gpu(context);
+}
+
+/* The device-wide evaluator scans every cell by design. */
+rt_packing rt_pool_packing(const rt_context *context, const rt_settings *settings)
+{
+    return (rt_packing){is_one_cpu(context) &&
+                            context->execution.evaluator != RT_EVALUATOR_DEVICE_WIDE,
+                        settings->min_child_samples};
+}
+
 /* Enough for every node that can be open at once, if the budget allows. */
 static rt_status count_slots(rt_pool *pool, const rt_context *context, const rt_settings *settings,
                              const rt_matrix *matrix, bool counted)
 {
     const size_t depth = rt_depth_limit(settings);
-    const size_t bytes = rt_max(matrix->cuts->cells, 1) * sizeof(rt_pair) * (counted ? 2 : 1);
+    const size_t bytes =
+        rt_max(rt_whole_cell_count(matrix), 1) * sizeof(rt_pair) * (counted ? 2 : 1);
     size_t rows = matrix->rows;
     RT_TRY(rt_all_reduce_size(context, &rows, RT_SUM_INT64));
     size_t widest = depth > 32 ? rows : rt_min((size_t)1 << (depth - 1), rows);
@@ -52,13 +66,17 @@ rt_status rt_pool_open(rt_pool *pool, const rt_context *context, const rt_settin
                        const rt_matrix *matrix)
 {
     const bool counted = settings->min_child_samples > 1; /* a child has a row anyway */
-    RT_TRY(count_slots(pool, context, settings, matrix, counted));
+    RT_TRY(count_slots(pool, context, settings, matrix, counted && !is_one_cpu(context)));
     pool->free_slots = RT_NEW(&pool->arena, size_t, pool->free_count);
     RT_TRY(rt_arena_status(&pool->arena));
     for (size_t i = 0; i < pool->free_count; i++)
         pool->free_slots[i] = pool->free_count - 1 - i;
     RT_TRY(create_histograms(&pool->histograms, context, settings, matrix, pool->free_count));
-    return counted ? prepare_counts(pool, context, settings, matrix) : RT_OK;
+    if (counted && !is_one_cpu(context))
+        return prepare_counts(pool, context, settings, matrix);
+    if (counted)
+        pool->node_rows.of_slots = RT_NEW(&pool->arena, rt_range, pool->free_count);
+    return rt_arena_status(&pool->arena);
 }
 
 void rt_pool_close(rt_pool *pool)
@@ -74,10 +92,4 @@ rt_status rt_pool_build(rt_pool *pool, rt_histogram_batch batch)
     RT_TRY(rt_histograms_build_batch(pool->histograms, &batch));
     batch.gradients = pool->ones;
     return pool->counts ? rt_histograms_build_batch(pool->counts, &batch) : RT_OK;
-}
-
-rt_status rt_pool_subtract(rt_pool *pool, const rt_subtraction *subtractions, size_t count)
-{
-    RT_TRY(rt_histograms_subtract(pool->histograms, subtractions, count));
-    return pool->counts ? rt_histograms_subtract(pool->counts, subtractions, count) : RT_OK;
 }

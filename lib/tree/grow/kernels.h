@@ -63,6 +63,7 @@ static inline rt_route rt_route_of(const rt_matrix *matrix, const rt_split *spli
     const rt_bin_column *column = &matrix->columns[split->segment];
     return (rt_route){.bins = column->bins,
                       .log_width = column->log_width,
+                      .bin_of_code = column->bin_of_code,
                       .entry_rows = column->entry_rows,
                       .entries = column->count,
                       .zero_bin = column->zero_bin,

@@ -78,7 +78,8 @@ RS_INLINE bool rt_value_goes_right(const rt_node *node, double x)
 /* A node's split, on one column of bins. */
 typedef struct rt_route {
     const void *bins;
-    unsigned log_width; /* as in hist/bins/bin_rule.h */
+    unsigned log_width;         /* as in hist/bins/bin_rule.h */
+    const uint8_t *bin_of_code; /* on the CPU, if `bins` are a bundle's codes */
     /* Unless NULL, `bins` are those of these rows, and every other row is in `zero_bin`. */
     const uint32_t *entry_rows;
     size_t entries;
@@ -92,7 +93,7 @@ typedef struct rt_route {
 /* The common case: a threshold on a byte for each row. */
 RS_INLINE bool rt_route_is_plain(const rt_route *route)
 {
-    return route->log_width == 0 && !route->entry_rows && !route->apart;
+    return route->log_width == 0 && !route->bin_of_code && !route->entry_rows && !route->apart;
 }
 
 /* A row's bin in a sparse column. While rows are asked for in ascending order, `entry`, which

@@ -2,6 +2,7 @@
 #include "runtime/collective/collective.h"
 #include "runtime/host_state.h"
 #include "tree/grow/grower.h"
+#include "tree/grow/histogram_pool.h"
 #include "tree/grow/input_splits.h"
 #include "tree/inputs/counted.h"
 #include "tree/inputs/identity.h"
@@ -80,7 +81,8 @@ static rt_status cut_features(rt_cuts **cuts, const rt_trainer *t, const rt_tabl
 
 static rt_status bin_features(rt_trainer *t, const rt_cuts *cuts)
 {
-    RT_TRY(rt_matrix_create(&t->matrix, t->context, &t->inputs.table, cuts));
+    RT_TRY(rt_matrix_create_with(&t->matrix, t->context, &t->inputs.table, cuts,
+                                 rt_pool_packing(t->context, &t->model->settings)));
     return rt_grower_create(&t->grower, &t->rules, t->matrix);
 }
 

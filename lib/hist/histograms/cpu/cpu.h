@@ -11,10 +11,6 @@ rt_status rt_cpu_subtract(rt_histograms *histograms, const rt_subtraction *subtr
                           size_t count);
 rt_status rt_cpu_stage(rt_histograms *histograms, bool back);
 
-/* Fills a sparse panel's cells, which start at 0, from a stretch of the batch's rows. */
-void rt_cpu_add_sparse(rt_pair *cells, const rt_histograms *histograms, const rt_panel *panel,
-                       const rt_histogram_batch *batch, rt_range stretch);
-
 rt_gather_slice rt_gather_slice_portable, rt_gather_slice_avx2;
 
 #endif

@@ -11,6 +11,11 @@ RS_INLINE rt_lanes rt_lanes_of(const rt_pair *pair)
     return *(const rt_lanes *)pair;
 }
 
+RS_INLINE rt_pair rt_pair_of(rt_lanes lanes)
+{
+    return (rt_pair){lanes[0], lanes[1]};
+}
+
 /* rt_pair_add in one instruction. */
 RS_INLINE rt_lanes rt_lanes_add(rt_sum_type type, rt_lanes a, rt_lanes b)
 {

@@ -64,9 +64,7 @@ class planner
         const size_t first = member_count;
         for (size_t p = 0; p < matrix->panel_count; p++) {
             const rt_panel *panel = &matrix->panels[p];
-            if (!panel->sparse)
-                continue;
-            const size_t entries = rt_max(panel->updates / rt_max(matrix->rows, 1), RS_WARP);
+            const size_t entries = rt_max(panel->entries / rt_max(matrix->rows, 1), RS_WARP);
             group *g = add_group(group_kind::sparse, {}, entries * entry_cost, 0);
             g->row_starts = panel->row_starts;
             g->entry_cells = panel->entry_cells;

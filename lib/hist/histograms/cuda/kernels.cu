@@ -7,4 +7,5 @@ void rt_hist_use_cuda(rt_hist_kernels *kernels)
     kernels->build = rt::build_histograms;
     kernels->subtract = rt::subtract_histograms;
     kernels->stage = rt::stage_histograms;
+    kernels->takes_parents = false;
 }

@@ -126,8 +126,11 @@ static rt_status check_node(rt_oracle *o, const rt_splitter *splitter,
         if (!rt_may_split(question, s))
             continue;
         sum_cells(cells, o, segment, rows, node->rows[RT_DRAWN]);
-        judge_cells(&o->findings, gap, &splitter->summary, claimed + segment->first_cell, cells,
-                    segment->bins + 1);
+        /* A packed slot claims nothing of a segment that it dropped. The search still tries it. */
+        if (!splitter->histograms->packed ||
+            rt_segment_cells(splitter->histograms, question->slot, s).at)
+            judge_cells(&o->findings, gap, &splitter->summary, claimed + segment->first_cell, cells,
+                        segment->bins + 1);
         RT_TRY(rt_search_segment(search, s, cells));
     }
     RT_TRY(RT_RESERVE(&o->arena, o->dissents, o->findings.dissent_count + 1));

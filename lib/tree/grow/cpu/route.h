@@ -42,22 +42,31 @@ RT_INLINE void rt_flag_plain_strip(int8_t *restrict goes_left, const uint32_t *r
         goes_left[i] = (int8_t) - ((bins[i] <= last_left) | (bins[i] == also_left));
 }
 
-/* The same for any route. `entry` is as rt_sparse_bin needs it. */
-void rt_flag_strip(int8_t *goes_left, const uint32_t *rows, size_t count, const rt_route *route,
-                   size_t *entry);
+/* What the strips of any other route share. */
+typedef struct rt_router {
+    rt_route route;
+    int8_t of_codes[RT_BYTE_CODES]; /* the flags, if each row has a byte */
+    size_t entry;                   /* of a sparse column: none before it is in a later strip */
+} rt_router;
+
+void rt_router_init(rt_router *router, const rt_route *route);
+void rt_flag_strip(int8_t *goes_left, const uint32_t *rows, size_t count, rt_router *router);
 
 /* An rt_route_rows. `divide` may be NULL. */
 RT_INLINE size_t rt_route_in_strips(uint32_t *left, uint32_t *rows, size_t count,
                                     const rt_route *route, rt_divide_rows *divide)
 {
+    rt_router router;
+    if (!rt_route_is_plain(route))
+        rt_router_init(&router, route);
     size_t lefts = 0;
-    for (size_t first = 0, entry = 0; first < count; first += RT_STRIP_ROWS) {
+    for (size_t first = 0; first < count; first += RT_STRIP_ROWS) {
         const size_t end = rt_min(first + RT_STRIP_ROWS, count);
         int8_t flags[RT_STRIP_ROWS];
         if (rt_route_is_plain(route))
             rt_flag_plain_strip(flags, rows + first, end - first, route);
         else
-            rt_flag_strip(flags, rows + first, end - first, route, &entry);
+            rt_flag_strip(flags, rows + first, end - first, &router);
         size_t i = first;
         for (; divide && i + RT_ROUTED_TOGETHER <= end; i += RT_ROUTED_TOGETHER)
             lefts += divide(left + lefts, rows + i - lefts, rows + i, flags + (i - first));
