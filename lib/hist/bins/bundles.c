@@ -7,7 +7,6 @@
 enum {
     /* A member costs each node a visit, even one that has none of its entries. */
     MOST_MEMBERS = 2048,
-    MOST_MEMBER_BINS = 32,
     MOST_TEAMS = 256,
     LANES_PER_PANEL = 8, /* cost a row about as much as the visit to a panel does */
     ROWS_PER_CODE = 64   /* so that a typical node repays taking the codes apart */
@@ -76,7 +75,7 @@ static rt_status team_up(plan *p)
     size_t sparse = 0, count = 0, entries = 0;
     for (size_t s = 0; s < m->cuts->segment_count; s++) {
         sparse += m->columns[s].sparse;
-        if (m->columns[s].sparse && rt_used_bins(&m->cuts->segments[s]) <= MOST_MEMBER_BINS) {
+        if (m->columns[s].sparse && m->columns[s].log_width == 0) {
             candidates[count++] = (candidate){m->columns[s].count, s, NULL};
             entries += m->columns[s].count;
         }

@@ -6,6 +6,7 @@
 #include "table/text/cell.h"
 
 #include <reprotree/frontend/table.h>
+#include <string.h>
 
 #define RT_NO_POSITION SIZE_MAX
 
@@ -133,7 +134,18 @@ static inline size_t rt_stored_cells(const rt_column *column, size_t rows)
     return column->sparse ? column->entries : rows;
 }
 
-double rt_stored_cell(const rt_column *column, size_t index);
+static inline double rt_stored_cell(const rt_column *column, size_t index)
+{
+    const char *address = (const char *)column->cells + (ptrdiff_t)index * column->stride;
+    if (column->type == RT_FLOAT32) {
+        float narrow;
+        memcpy(&narrow, address, sizeof narrow);
+        return narrow;
+    }
+    double wide;
+    memcpy(&wide, address, sizeof wide);
+    return wide;
+}
 
 static inline double rt_cell_at(const rt_column *column, size_t row)
 {

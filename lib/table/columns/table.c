@@ -51,19 +51,6 @@ rt_status rt_add_origin(rt_table *table, rt_origin origin)
 
 /* ---- Cells ---- */
 
-double rt_stored_cell(const rt_column *column, size_t index)
-{
-    const char *address = (const char *)column->cells + (ptrdiff_t)index * column->stride;
-    if (column->type == RT_FLOAT32) {
-        float narrow;
-        memcpy(&narrow, address, sizeof narrow);
-        return narrow;
-    }
-    double wide;
-    memcpy(&wide, address, sizeof wide);
-    return wide;
-}
-
 static size_t first_entry_from(const rt_column *column, size_t row)
 {
     size_t low = 0, high = column->entries;
@@ -77,12 +64,27 @@ static size_t first_entry_from(const rt_column *column, size_t row)
     return low;
 }
 
+/* With a constant type and stride, this loop vectorises. */
+static inline void read_cells(double *restrict values, const char *cells, rt_cell_type type,
+                              ptrdiff_t stride, size_t count)
+{
+    const rt_column c = {.type = type, .cells = cells, .stride = stride};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        values[i] = rt_stored_cell(&c, i);
+}
+
 void rt_column_read(double *values, const rt_column *column, size_t first, size_t count)
 {
     const rt_column c = *column; /* so that writing a value cannot change it */
     if (!c.sparse) {
-        for (size_t i = 0; i < count; i++)
-            values[i] = rt_stored_cell(&c, first + i);
+        const char *cells = count ? (const char *)c.cells + (ptrdiff_t)first * c.stride : NULL;
+        if (c.type == RT_FLOAT64)
+            read_cells(values, cells, RT_FLOAT64, c.stride, count);
+        else if (c.stride == sizeof(float))
+            read_cells(values, cells, RT_FLOAT32, sizeof(float), count);
+        else
+            read_cells(values, cells, RT_FLOAT32, c.stride, count);
         return;
     }
     memset(values, 0, count * sizeof *values);

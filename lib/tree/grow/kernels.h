@@ -27,9 +27,9 @@ typedef struct rt_leaf_rows {
     double value;
 } rt_leaf_rows;
 
-/* Moves the rows that go right to the front of `rows`, copies the others to `left`, both in
- * order, and counts the latter. */
-typedef size_t rt_route_rows(uint32_t *left, uint32_t *rows, size_t count, const rt_route *route);
+/* Moves the rows that go left to the front of `rows`, and counts them. The others are copied to
+ * `right`. Both keep their order. */
+typedef size_t rt_route_rows(uint32_t *right, uint32_t *rows, size_t count, const rt_route *route);
 
 /* Margins, flags and identities are on the device. */
 typedef struct rt_grow_kernels {

@@ -1,6 +1,7 @@
 /* Boosting: gradients, one tree for each output, and the margins of every watched table. */
 #include "runtime/collective/collective.h"
 #include "runtime/host_state.h"
+#include "table/columns/thin.h"
 #include "tree/grow/grower.h"
 #include "tree/grow/histogram_pool.h"
 #include "tree/grow/input_splits.h"
@@ -158,6 +159,8 @@ static rt_status open_training_set(rt_trainer *t, const rt_table *source)
     RT_TRY(rt_dataset_open(data, t->context, t->model, source, true));
     RT_TRY(rt_renew_levels(t->model, t->context, &data->table));
     RT_TRY(rt_dataset_encode(data, t->context, &t->model->schema));
+    if (!rt_on_gpu(t->context))
+        RT_TRY(rt_thin_features(&data->table, &data->arena, t->context));
     RT_TRY(
         rt_check_labels(data, rt_objective_of(t->model)->labels, rt_objective_of(t->model)->name));
     RT_TRY(rt_dataset_predict(data, t->context, t->model, 0));

@@ -6,7 +6,7 @@
 
 enum {
     ITEM_CELLS = 1 << 18, /* of its bundles, unless it has only one */
-    MOST_TILE_ROWS = 4096,
+    MOST_TILE_ROWS = 1024,
     LEAST_PART_ROWS = 8192,
     LEAST_CELL_UPDATES = 4, /* in a part */
     LEAST_ITEM_BUNDLES = 4,

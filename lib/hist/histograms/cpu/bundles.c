@@ -7,7 +7,31 @@
 #include "hist/histograms/cpu/item.h"
 #include "hist/histograms/cpu/lanes.h"
 
-enum { GROUP = 4 };
+enum { GROUP = 4, STRIDE_ROWS = 32 };
+
+/* The part of the matrix and the gradients that an item reads of each row. */
+typedef struct source {
+    const rt_pair *pairs;
+    const uint8_t *codes;
+    size_t row_bytes, bytes;
+} source;
+
+static source source_of(const rt_build *b)
+{
+    const rt_matrix *matrix = b->histograms->matrix;
+    const size_t first = rt_min(b->item.bundles.first, matrix->lanes);
+    return (source){b->batch->gradients->pairs.host, matrix->by_row + first, matrix->row_bytes,
+                    rt_min(b->item.bundles.count, matrix->lanes - first)};
+}
+
+RT_INLINE void prefetch_row(source from, size_t row)
+{
+    const uint8_t *codes = from.codes + row * from.row_bytes;
+    __builtin_prefetch(&from.pairs[row]);
+    for (size_t byte = 0; byte < from.bytes; byte += RT_CACHE_LINE)
+        __builtin_prefetch(codes + byte);
+    __builtin_prefetch(codes + from.bytes - (from.bytes > 0));
+}
 
 /* ---- Updates ---- */
 
@@ -16,20 +40,38 @@ typedef struct group {
     rt_pair *cells[GROUP];
     const uint8_t *codes[GROUP];
     size_t width, step;
+
+    /* Rows of the next tile. A sweep leaves memory idle, so it asks for them as it goes. */
+    source from;
+    const uint32_t *next_rows;
+    size_t next_count;
 } group;
+
+RT_INLINE void sweep_rows(rt_sum_type type, size_t width, const group *g, const rt_pair *pairs,
+                          size_t first, size_t end)
+{
+#pragma GCC unroll 2
+    for (size_t i = first; i < end; i++) {
+        const rt_lanes term = rt_lanes_of(&pairs[i]);
+        size_t code[GROUP];
+        for (size_t k = 0; k < width; k++)
+            code[k] = g->codes[k][i * g->step];
+        for (size_t k = 0; k < width; k++)
+            rt_add_to_cell(type, &g->cells[k][code[k]], term);
+    }
+}
 
 RT_INLINE void sweep_width(rt_sum_type type, size_t width, group g, const rt_pair *pairs,
                            size_t count)
 {
-#pragma GCC unroll 2
-    for (size_t i = 0; i < count; i++) {
-        const rt_lanes term = rt_lanes_of(&pairs[i]);
-        size_t code[GROUP];
-        for (size_t k = 0; k < width; k++)
-            code[k] = g.codes[k][i * g.step];
-        for (size_t k = 0; k < width; k++)
-            rt_add_to_cell(type, &g.cells[k][code[k]], term);
+    const size_t strides = g.next_count ? count / STRIDE_ROWS : 0;
+    const size_t each = rt_ceil_div(g.next_count, rt_max(strides, 1));
+    for (size_t s = 0, next = 0; s < strides; s++) {
+        for (const size_t end = rt_min(next + each, g.next_count); next < end; next++)
+            prefetch_row(g.from, g.next_rows[next]);
+        sweep_rows(type, width, &g, pairs, s * STRIDE_ROWS, (s + 1) * STRIDE_ROWS);
     }
+    sweep_rows(type, width, &g, pairs, strides * STRIDE_ROWS, count);
 }
 
 RT_INLINE void sweep_as(rt_sum_type type, const group *g, const rt_pair *pairs, size_t count)
@@ -126,27 +168,18 @@ static void deliver_bundles(const rt_build *b, rt_range bundles, rt_pair *cells)
 
 static void gather_tile(const rt_build *b, const uint32_t *rows, size_t count)
 {
-    const rt_matrix *matrix = b->histograms->matrix;
-    const size_t row_bytes = matrix->row_bytes, quad_stride = b->space->quad_stride;
-    const size_t first_lane = rt_min(b->item.bundles.first, matrix->lanes);
-    const size_t bytes = rt_min(b->item.bundles.count, matrix->lanes - first_lane);
-    const uint8_t *by_row = matrix->by_row + first_lane;
-    const rt_pair *pairs = b->batch->gradients->pairs.host;
+    const source from = source_of(b);
+    const size_t quad_stride = b->space->quad_stride;
     rt_pair *gathered = b->own.pairs;
-
     for (size_t first = 0; first < count; first += RT_GATHER_ROWS) {
         const size_t end = rt_min(first + RT_GATHER_ROWS, count);
         for (size_t i = first; i < end; i++) {
-            const size_t ahead = rows[rt_min(i + RT_GATHER_ROWS, count - 1)];
-            __builtin_prefetch(&pairs[ahead]);
-            for (size_t byte = 0; byte < bytes; byte += RT_CACHE_LINE)
-                __builtin_prefetch(by_row + ahead * row_bytes + byte);
-            __builtin_prefetch(by_row + ahead * row_bytes + bytes - (bytes > 0));
-            gathered[i] = pairs[rows[i]];
+            prefetch_row(from, rows[rt_min(i + RT_GATHER_ROWS, count - 1)]);
+            gathered[i] = from.pairs[rows[i]];
         }
-        for (size_t byte = 0; byte < bytes; byte += RT_SLICE_LANES)
+        for (size_t byte = 0; byte < from.bytes; byte += RT_SLICE_LANES)
             b->space->gather_slice(b->own.quads + byte / 4 * quad_stride + first, quad_stride,
-                                   by_row + byte, row_bytes, rows + first, end - first);
+                                   from.codes + byte, from.row_bytes, rows + first, end - first);
     }
 }
 
@@ -161,7 +194,7 @@ static bool is_drawn(const rt_build *b, const rt_bundle *bundle)
 
 /* After the last tile, each group is delivered while it is in L1. If that tile is the only one, the
  * next group takes the same cells. */
-static void add_tile(const rt_build *b, rt_range tile, bool is_last)
+static void add_tile(const rt_build *b, rt_range tile, rt_range next)
 {
     const rt_histograms *h = b->histograms;
     const uint32_t *rows = b->batch->rows;
@@ -188,8 +221,14 @@ static void add_tile(const rt_build *b, rt_range tile, bool is_last)
             g.codes[g.width++] = rows ? (const uint8_t *)quad + (i - first) % 4
                                       : (const uint8_t *)bundle->codes + tile.first;
         }
+        if (rows) {
+            const size_t done = next.count * (leader - first) / (end - first);
+            g.from = source_of(b);
+            g.next_rows = rows + next.first + done;
+            g.next_count = next.count * (i - first) / (end - first) - done;
+        }
         sweep(h->sums, &g, pairs, tile.count);
-        if (is_last)
+        if (!next.count)
             deliver_bundles(b, (rt_range){leader, i - leader},
                             b->own.cells + (before[leader] - base));
     }
@@ -201,6 +240,7 @@ void rt_build_bundles(const rt_build *b)
     for (size_t t = 0; t < tiles; t++) {
         rt_range tile = rt_part_of(b->item.rows.count, tiles, t);
         tile.first += b->item.rows.first;
-        add_tile(b, tile, t + 1 == tiles);
+        const size_t next = t + 1 < tiles ? rt_part_of(b->item.rows.count, tiles, t + 1).count : 0;
+        add_tile(b, tile, (rt_range){tile.first + tile.count, next});
     }
 }

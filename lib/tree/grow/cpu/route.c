@@ -37,7 +37,7 @@ void rt_flag_strip(int8_t *restrict goes_left, const uint32_t *rows, size_t coun
     }
 }
 
-size_t rt_route_rows_portable(uint32_t *left, uint32_t *rows, size_t count, const rt_route *route)
+size_t rt_route_rows_portable(uint32_t *right, uint32_t *rows, size_t count, const rt_route *route)
 {
-    return rt_route_in_strips(left, rows, count, route, NULL);
+    return rt_route_in_strips(right, rows, count, route, NULL);
 }

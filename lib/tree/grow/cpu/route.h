@@ -53,7 +53,7 @@ void rt_router_init(rt_router *router, const rt_route *route);
 void rt_flag_strip(int8_t *goes_left, const uint32_t *rows, size_t count, rt_router *router);
 
 /* An rt_route_rows. `divide` may be NULL. */
-RT_INLINE size_t rt_route_in_strips(uint32_t *left, uint32_t *rows, size_t count,
+RT_INLINE size_t rt_route_in_strips(uint32_t *right, uint32_t *rows, size_t count,
                                     const rt_route *route, rt_divide_rows *divide)
 {
     rt_router router;
@@ -69,8 +69,8 @@ RT_INLINE size_t rt_route_in_strips(uint32_t *left, uint32_t *rows, size_t count
             rt_flag_strip(flags, rows + first, end - first, &router);
         size_t i = first;
         for (; divide && i + RT_ROUTED_TOGETHER <= end; i += RT_ROUTED_TOGETHER)
-            lefts += divide(left + lefts, rows + i - lefts, rows + i, flags + (i - first));
-        lefts += rt_divide_one_by_one(left + lefts, rows + i - lefts, rows + i, flags + (i - first),
+            lefts += divide(rows + lefts, right + i - lefts, rows + i, flags + (i - first));
+        lefts += rt_divide_one_by_one(rows + lefts, right + i - lefts, rows + i, flags + (i - first),
                                       end - i);
     }
     return lefts;

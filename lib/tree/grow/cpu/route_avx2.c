@@ -36,11 +36,11 @@ RT_TARGET_AVX2 static inline size_t divide(uint32_t *left, uint32_t *right, cons
     return count + store_some(left + count, high, (uint8_t)(lefts >> 8));
 }
 
-RT_TARGET_AVX2 size_t rt_route_rows_avx2(uint32_t *left, uint32_t *rows, size_t count,
+RT_TARGET_AVX2 size_t rt_route_rows_avx2(uint32_t *right, uint32_t *rows, size_t count,
                                          const rt_route *route)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, list_members);
-    return rt_route_in_strips(left, rows, count, route, divide);
+    return rt_route_in_strips(right, rows, count, route, divide);
 }
 #endif

@@ -16,9 +16,9 @@ RT_TARGET_AVX512 static inline size_t divide(uint32_t *left, uint32_t *right, co
     return (size_t)_mm_popcnt_u32(lefts);
 }
 
-RT_TARGET_AVX512 size_t rt_route_rows_avx512(uint32_t *left, uint32_t *rows, size_t count,
+RT_TARGET_AVX512 size_t rt_route_rows_avx512(uint32_t *right, uint32_t *rows, size_t count,
                                              const rt_route *route)
 {
-    return rt_route_in_strips(left, rows, count, route, divide);
+    return rt_route_in_strips(right, rows, count, route, divide);
 }
 #endif
