@@ -55,7 +55,7 @@ typedef struct rt_bundle {
     unsigned log_width; /* 0 unless it is one column of over 256 bins */
 } rt_bundle;
 
-enum { RT_BYTE_CODES = 256, RT_SLICE_LANES = 16 };
+enum { RT_BYTE_CODES = 256, RT_SLICE_LANES = 16, RT_ENTRIES_AT_ONCE = 16 };
 
 /* Sparse segments whose histograms are built together, with their entries again, row by row. */
 typedef struct rt_panel {
@@ -67,7 +67,7 @@ typedef struct rt_panel {
 
     size_t entries;
     size_t *row_starts;    /* and the end of the last */
-    uint32_t *entry_cells; /* likewise by their places */
+    uint32_t *entry_cells; /* likewise by their places; RT_ENTRIES_AT_ONCE more may be read */
 } rt_panel;
 
 /* The bins, codes, entries and row starts are on the device. */

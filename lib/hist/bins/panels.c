@@ -107,7 +107,7 @@ rt_status rt_make_panels(rt_matrix *m, rt_arena *arena, const rt_context *contex
         panel->zero_cells = RT_NEW(arena, uint32_t, panel->count);
         panel->missing_cells = RT_NEW(arena, uint32_t, panel->count);
         panel->row_starts = RT_NEW(arena, size_t, m->rows + 1);
-        panel->entry_cells = RT_NEW(arena, uint32_t, panel->entries);
+        panel->entry_cells = RT_NEW(arena, uint32_t, panel->entries + RT_ENTRIES_AT_ONCE);
     }
     RT_TRY(rt_arena_status(arena));
     rt_parallel_for(context, m->panel_count, fill_panel, m);

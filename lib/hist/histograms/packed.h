@@ -17,6 +17,7 @@ typedef struct rt_run {
     uint32_t zero;        /* the place among them of the bin of 0, which is always there */
     bool ends_in_missing; /* the last is the cell of missing values */
     bool has_every_bin;   /* so far as they go, so that a bin is its own place */
+    bool shared;          /* during a subtraction: the child has it too */
 } rt_run;
 
 /* What a slot has of one panel. */

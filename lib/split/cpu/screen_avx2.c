@@ -4,9 +4,10 @@
 #if RT_X86
 #include <immintrin.h>
 
-/* Of the eight running sums after `sum`, which moves on. Cells from `count` on are taken as 0. */
-RT_TARGET_AVX2 RT_INLINE __m256 bound_eight(const rt_screen *s, __m128i *sum, const rt_pair *cells,
-                                            size_t count)
+/* The top halves of eight running sums after `sum`, which moves on. Cells from `count` on are taken
+ * as 0. */
+RT_TARGET_AVX2 RT_INLINE void sum_eight(__m256i *g, __m256i *h, __m128i *sum, const rt_pair *cells,
+                                        size_t count)
 {
     __m128i sums[8];
     for (size_t i = 0; i < 8; i++) {
@@ -19,9 +20,12 @@ RT_TARGET_AVX2 RT_INLINE __m256 bound_eight(const rt_screen *s, __m128i *sum, co
         two[i] = _mm256_castsi256_ps(_mm256_set_m128i(sums[i + 4], sums[i]));
     const __m256 early = _mm256_shuffle_ps(two[0], two[1], _MM_SHUFFLE(3, 1, 3, 1));
     const __m256 late = _mm256_shuffle_ps(two[2], two[3], _MM_SHUFFLE(3, 1, 3, 1));
-    const __m256i g = _mm256_castps_si256(_mm256_shuffle_ps(early, late, _MM_SHUFFLE(2, 0, 2, 0)));
-    const __m256i h = _mm256_castps_si256(_mm256_shuffle_ps(early, late, _MM_SHUFFLE(3, 1, 3, 1)));
+    *g = _mm256_castps_si256(_mm256_shuffle_ps(early, late, _MM_SHUFFLE(2, 0, 2, 0)));
+    *h = _mm256_castps_si256(_mm256_shuffle_ps(early, late, _MM_SHUFFLE(3, 1, 3, 1)));
+}
 
+RT_TARGET_AVX2 RT_INLINE __m256 bound_eight(const rt_screen *s, __m256i g, __m256i h)
+{
     const __m256i rest = _mm256_sub_epi32(_mm256_set1_epi32(s->hessian), h);
     const __m256 left = _mm256_cvtepi32_ps(h);
     const __m256 right = _mm256_cvtepi32_ps(_mm256_max_epi32(rest, _mm256_setzero_si256()));
@@ -38,16 +42,16 @@ RT_TARGET_AVX2 float rt_bound_gains_avx2(float *bounds, const rt_screen *screen,
 {
     const rt_screen s = *screen;
     __m128i sum = _mm_set_epi64x(carry.hessian, carry.gradient);
+    __m256i g[RT_SCAN_RUN / 8], h[RT_SCAN_RUN / 8];
+    for (size_t i = 0; i < count / 8; i++)
+        sum_eight(&g[i], &h[i], &sum, cells + 8 * i, 8);
+    if (count % 8)
+        sum_eight(&g[count / 8], &h[count / 8], &sum, cells + count / 8 * 8, count % 8);
+
     __m256 top = _mm256_setzero_ps();
-    size_t i = 0;
-    for (; i + 8 <= count; i += 8) {
-        const __m256 eight = bound_eight(&s, &sum, cells + i, 8);
-        _mm256_storeu_ps(bounds + i, eight);
-        top = _mm256_max_ps(top, eight);
-    }
-    if (i < count) {
-        const __m256 eight = bound_eight(&s, &sum, cells + i, count - i);
-        _mm256_storeu_ps(bounds + i, eight);
+    for (size_t i = 0; i < rt_ceil_div(count, 8); i++) {
+        const __m256 eight = bound_eight(&s, g[i], h[i]);
+        _mm256_storeu_ps(bounds + 8 * i, eight);
         top = _mm256_max_ps(top, eight);
     }
     __m128 four = _mm_max_ps(_mm256_castps256_ps128(top), _mm256_extractf128_ps(top, 1));

@@ -6,7 +6,6 @@
 
 enum {
     ITEM_CELLS = 1 << 18, /* of its bundles, unless it has only one */
-    MOST_TILE_ROWS = 1024,
     LEAST_PART_ROWS = 8192,
     LEAST_CELL_UPDATES = 4, /* in a part */
     LEAST_ITEM_BUNDLES = 4,
@@ -55,7 +54,7 @@ rt_status rt_cpu_prepare(rt_histograms *h)
 
     const size_t quads = rt_min(matrix->row_bytes, RT_ITEM_BUNDLES) / 4;
     const size_t fitting = rt_tile_cache_bytes() / 4 / (sizeof(rt_pair) + 4 * quads);
-    space->tile_rows = rt_min(fitting, MOST_TILE_ROWS) / RT_GATHER_ROWS * RT_GATHER_ROWS;
+    space->tile_rows = rt_min(fitting, RT_MOST_TILE_ROWS) / RT_GATHER_ROWS * RT_GATHER_ROWS;
     space->quad_stride = space->tile_rows + RT_CACHE_LINE / sizeof(uint32_t);
     for (size_t t = 0; t < rt_threads(h->context); t++)
         space->threads[t] =
@@ -63,7 +62,8 @@ rt_status rt_cpu_prepare(rt_histograms *h)
                               .pairs = RT_NEW(&h->arena, rt_pair, space->tile_rows),
                               .quads = RT_NEW(&h->arena, uint32_t, quads * space->quad_stride),
                               .touched = RT_NEW(&h->arena, uint64_t, rt_ceil_div(packed_cells, 64)),
-                              .listed = RT_NEW(&h->arena, uint32_t, packed_cells + LISTED_BEYOND)};
+                              .listed = RT_NEW(&h->arena, uint32_t, packed_cells + LISTED_BEYOND),
+                              .matches = RT_NEW(&h->arena, uint32_t, packed_cells)};
     return rt_arena_status(&h->arena);
 }
 

@@ -61,9 +61,10 @@ RT_INLINE void sweep_rows(rt_sum_type type, size_t width, const group *g, const 
     }
 }
 
-RT_INLINE void sweep_width(rt_sum_type type, size_t width, group g, const rt_pair *pairs,
-                           size_t count)
+RT_INLINE void sweep_width(rt_sum_type type, size_t width, size_t step, group g,
+                           const rt_pair *pairs, size_t count)
 {
+    g.step = step;
     const size_t strides = g.next_count ? count / STRIDE_ROWS : 0;
     const size_t each = rt_ceil_div(g.next_count, rt_max(strides, 1));
     for (size_t s = 0, next = 0; s < strides; s++) {
@@ -76,29 +77,36 @@ RT_INLINE void sweep_width(rt_sum_type type, size_t width, group g, const rt_pai
 
 RT_INLINE void sweep_as(rt_sum_type type, const group *g, const rt_pair *pairs, size_t count)
 {
-    if (g->width == 4)
-        sweep_width(type, 4, *g, pairs, count);
+    if (g->width == 4 && g->step == 1)
+        sweep_width(type, 4, 1, *g, pairs, count);
+    else if (g->width == 4)
+        sweep_width(type, 4, sizeof(uint32_t), *g, pairs, count);
     else if (g->width == 3)
-        sweep_width(type, 3, *g, pairs, count);
+        sweep_width(type, 3, g->step, *g, pairs, count);
     else if (g->width == 2)
-        sweep_width(type, 2, *g, pairs, count);
+        sweep_width(type, 2, g->step, *g, pairs, count);
     else if (g->width == 1)
-        sweep_width(type, 1, *g, pairs, count);
+        sweep_width(type, 1, g->step, *g, pairs, count);
 }
 
-static void sweep(rt_sum_type type, const group *g, const rt_pair *pairs, size_t count)
+/* Inlined, its loops would run short of registers. */
+__attribute__((noinline)) static void sweep(rt_sum_type type, const group *g, const rt_pair *pairs,
+                                            size_t count)
 {
     RT_WITH_SUM_TYPE(type, sweep_as, g, pairs, count);
 }
 
+/* The bins are fetched first, so that their loads wait for no update. */
 RT_INLINE void sweep_wide_as(rt_sum_type type, rt_pair *cells, rt_bundle wide, const uint32_t *rows,
                              const rt_pair *pairs, rt_range tile)
 {
-    for (size_t i = 0; i < tile.count; i++) {
-        const size_t row = rows ? rows[tile.first + i] : tile.first + i;
-        rt_add_to_cell(type, &cells[rt_bin_at(wide.codes, wide.log_width, row)],
-                       rt_lanes_of(&pairs[i]));
-    }
+    uint32_t bins[RT_MOST_TILE_ROWS];
+    for (size_t i = 0; i < tile.count; i++)
+        bins[i] =
+            rt_bin_at(wide.codes, wide.log_width, rows ? rows[tile.first + i] : tile.first + i);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < tile.count; i++)
+        rt_add_to_cell(type, &cells[bins[i]], rt_lanes_of(&pairs[i]));
 }
 
 /* ---- From codes to bins ---- */

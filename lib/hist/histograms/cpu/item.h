@@ -9,7 +9,12 @@
 
 #include <pthread.h>
 
-enum { RT_ITEM_BUNDLES = 128, RT_GATHER_ROWS = 32, RT_DELIVERY_LOCKS = 256 };
+enum {
+    RT_ITEM_BUNDLES = 128,
+    RT_MOST_TILE_ROWS = 1024,
+    RT_GATHER_ROWS = 32,
+    RT_DELIVERY_LOCKS = 256
+};
 
 typedef struct rt_item {
     size_t task;
@@ -27,6 +32,7 @@ typedef struct rt_thread_space {
     uint32_t *quads;   /* their codes, by rt_gather_slice */
     uint64_t *touched; /* for a packed panel: a bit for each cell, all 0 between items */
     uint32_t *listed;  /* those bits' places */
+    uint32_t *matches; /* for each of a node's packed cells, the parent's */
 } rt_thread_space;
 
 typedef struct rt_build_space {

@@ -63,20 +63,16 @@ RT_INLINE rt_run take_run(rt_sum_type type, rt_pair *of_entries, packer *p, cons
                     .has_every_bin = last_bin + 1 == end - p->used};
 }
 
-/* The parent has every cell that its child touched. Its bin of 0 is yet to lose the child's total,
- * and so here it gains the child's entries. */
-RT_INLINE void subtract_run(rt_sum_type type, const rt_packed *parent, rt_run from,
-                            const rt_packed *child, rt_run run, rt_pair of_entries)
+/* The parent has every cell that its child touched. */
+RT_INLINE void match_cells(uint32_t *matches, const rt_packed *parent, rt_run from,
+                           const rt_packed *child, rt_run run)
 {
-    rt_pair *cells = parent->cells + from.first;
-    const rt_pair zero = rt_pair_add(type, cells[from.zero], of_entries);
     for (size_t i = run.first, place = 0; i < run.first + run.count; i++) {
         place = from.has_every_bin
                     ? child->bins[i]
                     : rt_seek_entry(parent->bins + from.first, from.count, place, child->bins[i]);
-        cells[place] = rt_pair_subtract(type, cells[place], child->cells[i]);
+        matches[i] = from.first + (uint32_t)place;
     }
-    cells[from.zero] = zero;
 }
 
 RT_INLINE bool may_split(rt_sum_type type, const rt_build *b, rt_pair of_entries)
@@ -84,16 +80,26 @@ RT_INLINE bool may_split(rt_sum_type type, const rt_build *b, rt_pair of_entries
     return rt_sum_value(type, of_entries.hessian) >= b->batch->least_hessian;
 }
 
-RT_INLINE void finish_parent(rt_sum_type type, rt_packed *parent, const rt_build *b, rt_pair child)
+/* Of a segment in which the child has no entry, the bin of 0 loses all of its total. */
+RT_INLINE void subtract(rt_sum_type type, rt_packed *parent, const rt_packed *child, size_t count,
+                        const rt_build *b)
 {
-    parent->total = rt_pair_subtract(type, parent->total, child);
+    rt_pair *cells = parent->cells;
+    const uint32_t *matches = b->own.matches;
+    for (size_t i = 0; i < count; i++)
+        cells[matches[i]] = rt_pair_subtract(type, cells[matches[i]], child->cells[i]);
+    const rt_pair lost[2] = {child->total, {0, 0}};
+    const rt_pair total = parent->total = rt_pair_subtract(type, parent->total, child->total);
     size_t kept = 0;
     for (size_t r = 0; r < parent->run_count; r++) {
-        const rt_run run = parent->runs[r];
-        rt_pair *zero = &parent->cells[run.first + run.zero];
-        *zero = rt_pair_subtract(type, *zero, child);
+        rt_run run = parent->runs[r];
+        const rt_run *ahead = &parent->runs[rt_min(r + AHEAD, parent->run_count - 1)];
+        __builtin_prefetch(&cells[ahead->first + ahead->zero]);
+        rt_pair *zero = &cells[run.first + run.zero];
+        *zero = rt_pair_subtract(type, *zero, lost[run.shared]);
+        run.shared = false;
         parent->runs[kept] = run;
-        kept += may_split(type, b, rt_pair_subtract(type, parent->total, *zero));
+        kept += may_split(type, b, rt_pair_subtract(type, total, *zero));
     }
     parent->run_count = kept;
 }
@@ -127,15 +133,16 @@ RT_INLINE void pack_as(rt_sum_type type, const rt_build *b)
                 r++;
             if (r == parent->run_count || parent->runs[r].segment != run.segment)
                 continue;
-            subtract_run(type, parent, parent->runs[r], node, run, of_entries);
+            match_cells(b->own.matches, parent, parent->runs[r], node, run);
+            parent->runs[r].shared = true;
         }
-        if (rt_is_drawn(b, run.segment) && may_split(type, b, of_entries)) {
-            node->runs[node->run_count++] = run;
-            p.used += run.count;
-        }
+        const bool kept = rt_is_drawn(b, run.segment) & may_split(type, b, of_entries);
+        node->runs[node->run_count] = run;
+        node->run_count += kept;
+        p.used += kept || parent ? run.count : 0;
     }
     if (parent)
-        finish_parent(type, parent, b, total);
+        subtract(type, parent, node, p.used, b);
 }
 
 RT_INLINE void pack(void *build, size_t item, size_t thread)
