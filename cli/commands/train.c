@@ -14,6 +14,7 @@ typedef struct training {
     table_list sets;
     rt_model *model;
     rt_trainer *trainer;
+    rt_saver *saver; /* on rank 0 */
     audit audit;
     json_t *scores; /* by name, for the rounds that the model uses */
     json_t *traffic;
@@ -21,6 +22,7 @@ typedef struct training {
 
 static void end_training(training *t)
 {
+    rt_saver_free(t->saver);
     rt_trainer_free(t->trainer);
 #ifdef HAVE_ORACLE
     end_audit(&t->audit);
@@ -65,7 +67,7 @@ static void report_round(const training *t, progress *bar)
 
 static rt_status save_model(const training *t)
 {
-    return t->request->rank == 0 ? rt_model_save(t->model, t->request->output) : RT_OK;
+    return t->saver ? rt_saver_save(t->saver) : RT_OK;
 }
 
 /* Returns RT_OK only for a finished model, whose last round is not yet saved. */
@@ -83,8 +85,10 @@ static rt_status run_rounds(training *t, const rt_context *context)
         RT_TRY(rt_any(context, &stop));
         if (rt_model_finished(t->model))
             break;
-        if (stop || (r->checkpoint_every && done % r->checkpoint_every == 0))
+        if (stop)
             RT_TRY(save_model(t));
+        else if (t->saver && r->checkpoint_every && done % r->checkpoint_every == 0)
+            RT_TRY(rt_saver_start(t->saver));
         if (stop)
             return RT_FAIL(RT_ERROR_ABORTED,
                            "interrupted; %s holds %zu of %zu rounds; to finish, repeat the command "
@@ -184,6 +188,8 @@ static rt_status train(request *r, const rt_context *context)
 #endif
     if (rt_model_stop(t.model))
         print_message(r, RT_WARNING, "the model had stopped early, so it gets no more rounds");
+    if (r->rank == 0)
+        RT_TRY(rt_saver_create(&t.saver, t.model, r->output));
     const rt_traffic setup = *rt_context_traffic(context);
     RT_TRY(run_rounds(&t, context));
     t.traffic = r->mpi ? traffic_json(context, &setup) : NULL;

@@ -32,7 +32,7 @@ static void build(void *job_)
 /* The root reads its rows in place. */
 static job job_of(pool p, tree_level l, const uint32_t *rows)
 {
-    return (job){p, {p.gradients, l.nodes > 1 ? rows : NULL, NULL, l.tasks, l.nodes}};
+    return (job){p, {p.gradients, l.nodes > 1 ? rows : NULL, NULL, l.tasks, .count = l.nodes}};
 }
 
 static const rt_pair *built_cells(job *j)

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -32,12 +33,36 @@ static const char *name_in(const char *path)
     return slash ? slash + 1 : path;
 }
 
-/* Set from just before the temporary file is created, so that no signal finds it unnamed. */
-static _Thread_local const char *volatile unfinished;
+/* One temporary file of the process, from just before it is created, so that no signal finds it
+ * unnamed. A second one at the same time goes unnoted. */
+static char unfinished[PATH_MAX];
+static atomic_int unfinished_state;
+enum { UNUSED, BUSY, NOTED };
+static _Thread_local bool is_noted;
+
+static bool change_state(int from, int to)
+{
+    return atomic_compare_exchange_strong(&unfinished_state, &from, to);
+}
+
+static void note_unfinished(const char temporary[PATH_MAX])
+{
+    if (!(is_noted = change_state(UNUSED, BUSY)))
+        return;
+    memcpy(unfinished, temporary, strlen(temporary) + 1);
+    unfinished_state = NOTED;
+}
+
+static void forget_unfinished(void)
+{
+    if (is_noted)
+        change_state(NOTED, UNUSED);
+    is_noted = false;
+}
 
 void rt_remove_unfinished_file(void)
 {
-    if (unfinished)
+    if (change_state(NOTED, BUSY))
         unlink(unfinished);
 }
 
@@ -51,11 +76,11 @@ static FILE *create_beside(char temporary[PATH_MAX], const char *target)
             errno = ENAMETOOLONG;
             return NULL;
         }
-        unfinished = temporary;
+        note_unfinished(temporary);
         FILE *stream = fopen(temporary, "wbx");
         if (stream || errno != EEXIST)
             return stream;
-        unfinished = NULL;
+        forget_unfinished();
     }
 }
 
@@ -109,7 +134,7 @@ rt_status rt_replace_file(const char *path, rt_writer *write, const void *conten
     char temporary[PATH_MAX];
     const rt_status status =
         write_and_rename(path, exists ? &old : NULL, temporary, write, content);
-    unfinished = NULL;
+    forget_unfinished();
     return status;
 }
 

@@ -1,5 +1,5 @@
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
-pkg_check_modules(libmd REQUIRED IMPORTED_TARGET GLOBAL libmd)
+pkg_check_modules(nettle REQUIRED IMPORTED_TARGET GLOBAL nettle)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
@@ -14,22 +14,22 @@ add_layer(reprotree_tree
           metrics/auc.c metrics/measure.c
           predict/explain.c predict/kernels.c predict/margins.c predict/predict.c
           predict/quadrature.c predict/cpu/descent.c predict/cpu/descent_avx2.c
-          predict/cpu/descent_avx512.c predict/cpu/shapley.c predict/cpu/tile.c
+          predict/cpu/descent_avx512.c predict/cpu/rows.c predict/cpu/shapley.c predict/cpu/tile.c
           predict/cpu/traverse.c predict/cpu/tree_tops.c
           grow/grower.c grow/histogram_pool.c grow/input_splits.c grow/kernels.c grow/refit.c
           grow/sampling.c grow/steps.c grow/cpu/draw.c grow/cpu/leaves.c grow/cpu/partition.c
           grow/cpu/route.c grow/cpu/route_avx2.c grow/cpu/route_avx512.c
           train/agreement.c train/prepare.c train/stop_vote.c train/stopping.c train/trainer.c
-          io/common_tree.c io/draw_tree.c io/json_text.c io/model_json.c io/model_load.c
-          io/model_save.c io/xgboost/check.c io/xgboost/export.c io/xgboost/levels.c
-          io/xgboost/load.c io/xgboost/save.c
+          io/common_tree.c io/draw_tree.c io/json_parse.c io/json_text.c io/model_json.c
+          io/model_load.c io/model_save.c io/saver.c io/tree_columns.c io/xgboost/check.c
+          io/xgboost/export.c io/xgboost/levels.c io/xgboost/load.c io/xgboost/save.c
           check/compare.c check/fit.c check/machine.c check/perturb.c check/record.c check/replay.c
           check/verify.c
   CUDA loss/cuda/gradients.cu
        predict/cuda/features.cu predict/cuda/predict.cu
        grow/cuda/rows.cu
   USES reprotree_split
-  LINKS PkgConfig::jansson PkgConfig::libmd)
+  LINKS PkgConfig::jansson PkgConfig::nettle)
 target_include_directories(reprotree_tree SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 
 execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}

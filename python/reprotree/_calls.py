@@ -101,6 +101,11 @@ def create(kind: str, constructor: Callable[..., int], *arguments: object) -> CD
     return owner
 
 
+def keeping(memory: CData, owner: object) -> CData:
+    """The same pointer, which keeps `owner` alive."""
+    return ffi.gc(memory, lambda _, kept=owner: None)
+
+
 def sized(kind: str, /, **members: object) -> CData:
     """A struct that starts with its size. The caller keeps alive what it points to."""
     return ffi.new(f"{kind} *", {"size": ffi.sizeof(kind), **members})

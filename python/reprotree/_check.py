@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from itertools import count, takewhile
 from typing import Any, NamedTuple, Unpack
 
-from ._calls import CData, c_text, check, check_type, create, sized, text
+from ._calls import CData, c_text, check, check_type, create, sized, text, keeping
 from ._context import Execution, open_context
 from ._interrupt import interruptibly
 from ._model import Model, Path
 from ._native import ffi, lib
 from ._settings import Settings, c_settings
-from ._table import Table, c_reading, keeping
+from ._table import Table, c_reading
 from ._train import list_tables
 
 Tables = Table | Sequence[Table] | None

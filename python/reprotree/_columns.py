@@ -11,11 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrow import import_stream, is_arrow
-from ._calls import CData, Floats, c_text, c_texts, check, pointer, text
+from ._calls import CData, Floats, c_text, c_texts, check, create, keeping, pointer, sized, text
 from ._context import Execution
 from ._native import ffi, lib
 
 _PLACES = {"s": 0, "ms": 3, "us": 6, "ns": 9, "ps": 12, "fs": 15, "as": 18}
+_HOLDS = {"b": lib.RT_BOOLEAN, "i": lib.RT_INTEGER, "u": lib.RT_INTEGER, "f": lib.RT_NUMBER}
+_MEMBERS = [key for key, _ in ffi.typeof("rt_column").fields if key not in ("size", "name")]
+_FEW_ROWS = 256  # of a frame, which are quicker to copy than to take column by column
 
 
 class Column(NamedTuple):
@@ -91,10 +94,9 @@ def _of_numbers(values: NDArray[Any], what: str, missing: NDArray[Any] | None = 
     if kind not in "biufMm":
         raise TypeError(f"{what} holds {values.dtype}; convert it to real numbers or to text")
     cells, remainders = (_seconds(values), None) if kind in "Mm" else split_integers(values)
-    holds = {"b": lib.RT_BOOLEAN, "i": lib.RT_INTEGER, "u": lib.RT_INTEGER, "f": lib.RT_NUMBER}
     if missing is not None:
         cells = np.where(missing, np.nan, cells)
-    return _column(cells, holds.get(kind, lib.RT_TIME), remainders)
+    return _column(cells, _HOLDS.get(kind, lib.RT_TIME), remainders)
 
 
 def _of_entries(values: NDArray[Any], entry_rows: NDArray[Any], rows: int, what: str) -> Column:
@@ -193,13 +195,12 @@ def _of_array(values: NDArray[Any], what: str) -> Column:
     return _of_objects(cells if missing is None else np.where(missing, np.array(None), cells), what)
 
 
-def _of_stream(data: Any, schema: CData, execution: Execution) -> tuple[list[Column], int]:
-    table = import_stream(data, schema, execution)
+def _of_table(table: CData) -> list[Column]:
     rows, columns = lib.rt_table_rows(table), list[Column]()
     while struct := lib.rt_table_feature(table, len(columns)):
-        members = {key: getattr(struct, key) for key in dir(struct) if key not in ("size", "name")}
+        members = {key: getattr(struct, key) for key in _MEMBERS}
         columns.append(Column(members, rows, table, text(struct.name) if struct.name else None))
-    return columns, rows
+    return columns
 
 
 def _of_series(series: Any, what: str) -> Column:
@@ -209,7 +210,7 @@ def _of_series(series: Any, what: str) -> Column:
         types = set(map(_type_of, set(map(type, values))))
         return _coded(series.cat.codes.to_numpy(), values, types).declared()
     if isinstance(series.array, pandas.arrays.ArrowExtensionArray):
-        return _of_stream(series.array.__arrow_array__(), ffi.NULL, {"threads": 1})[0][0]
+        return _of_table(import_stream(series.array.__arrow_array__(), ffi.NULL, {"threads": 1}))[0]
     if is_pandas(dtype, "SparseDtype") and dtype.kind in "biuf" and dtype.fill_value == 0:
         rows = series.array.sp_index.to_int_index().indices
         return _of_entries(series.array.sp_values, rows, len(series), what)
@@ -244,7 +245,7 @@ def is_frame(data: object) -> bool:
 
 def column_names(data: Any) -> list[str] | None:
     """Those of a DataFrame, unless none is text."""
-    names = list(data.columns) if is_pandas(data, "DataFrame") else []
+    names = data.columns.tolist() if is_pandas(data, "DataFrame") else []
     named = [name for name in names if isinstance(name, str)]
     if named and len(named) < len(names):
         raise TypeError("only some column names are text; use columns.astype(str)")
@@ -263,26 +264,79 @@ def _of_frame(frame: Any, schema: CData) -> list[Column]:
     ]
 
 
-def _of_floats(matrix: NDArray[Any]) -> list[Column]:
-    """Its columns differ only in their address, which matters to the time of a single row."""
-    matrix = matrix if matrix.strides[0] else matrix.copy()
-    first, step = _column(matrix[:, 0], lib.RT_NUMBER).members, matrix.strides[1]
-    start, rows = ffi.cast("char *", first["cells"]), len(matrix)
-    return [
-        Column(first | {"cells": start + i * step}, rows, matrix) for i in range(matrix.shape[1])
-    ]
+class Array(NamedTuple):
+    struct: CData  # an rt_array
+    borrowed: object
 
 
-def _of_sparse(matrix: Any) -> list[Column]:
-    by_column = matrix.tocsc()
-    if not by_column.has_canonical_format:
-        by_column = by_column.copy()
-        by_column.sum_duplicates()
-    starts, rows = by_column.indptr.tolist(), matrix.shape[0]
-    return [
-        _of_entries(by_column.data[span], by_column.indices[span], rows, "the sparse matrix")
-        for span in map(slice, starts, starts[1:])
-    ]
+def _array(cells: NDArray[Any], shape: tuple[int, ...], borrowed: object, **members: Any) -> Array:
+    kind = lib.RT_FLOAT32 if cells.itemsize == 4 else lib.RT_FLOAT64
+    rows, columns = shape
+    struct = sized("rt_array", rows=rows, columns=columns, type=kind, cells=pointer(cells), **members)
+    return Array(struct, (cells, borrowed))
+
+
+def _dense_array(matrix: NDArray[Any], names: list[str] | None = None) -> Array | None:
+    if type(matrix) is not np.ndarray or matrix.dtype.kind not in _HOLDS:
+        return None
+    cells, remainders = split_integers(matrix)
+    if remainders is not None:
+        return None
+    cells = cells if cells.strides[0] else cells.copy()
+    spelled, (down, across) = c_texts(names) if names else ffi.NULL, cells.strides
+    members = {"holds": _HOLDS[matrix.dtype.kind], "row_stride": down, "column_stride": across}
+    return _array(cells, cells.shape, spelled, names=spelled, **members)
+
+
+def _sparse_array(matrix: Any) -> Array | None:
+    matrix = matrix if matrix.format in ("csr", "csc") else matrix.tocsr()
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    if matrix.dtype.kind not in _HOLDS:
+        raise TypeError(f"the sparse matrix holds {matrix.dtype}; convert it to real numbers")
+    cells, remainders = split_integers(np.ascontiguousarray(matrix.data))
+    if remainders is not None:
+        return None
+    starts, indices = matrix.indptr.astype(np.int64), np.ascontiguousarray(matrix.indices, np.int32)
+    members = {"starts": pointer(starts), "indices": pointer(indices)}
+    return _array(cells, matrix.shape, (starts, indices), by_column=matrix.format == "csc", **members)
+
+
+def _as_matrix(data: Any) -> Any:
+    matrix = data if is_sparse(data) else as_array(data)
+    if matrix.ndim != 2:
+        raise ValueError(f"the features must be rows by columns, not of shape {matrix.shape}")
+    return matrix
+
+
+def whole_array(data: Any) -> Array | None:
+    """All of a NumPy or SciPy matrix of numbers that float64 holds."""
+    if is_sparse(data):
+        return _sparse_array(_as_matrix(data))
+    return _dense_array(_as_matrix(data)) if isinstance(data, np.ndarray) else None
+
+
+def _few_numbers(frame: Any) -> Array | None:
+    """A model reads whole numbers alike whether they come as integers or as floats."""
+    plain = all(isinstance(t, np.dtype) and t.kind in "iuf" for t in set(frame.dtypes.tolist()))
+    cells = frame.to_numpy(float) if plain else None
+    if cells is None or np.any(abs(cells) >= 2.0**53):
+        return None
+    return _dense_array(cells, column_names(frame))
+
+
+def whole_table(
+    data: Any, schema: CData = ffi.NULL, execution: Execution | None = None
+) -> CData | None:
+    """An rt_table of the features, if the library can take them all in one call."""
+    if is_pandas(data, "DataFrame"):
+        array = _few_numbers(data) if schema and len(data) <= _FEW_ROWS else None
+    elif is_frame(data):
+        return import_stream(data, schema, execution or {})
+    else:
+        array = whole_array(_as_matrix(data))
+    return array and keeping(create("rt_table", lib.rt_table_from_array, array.struct), array)
 
 
 def matrix_columns(
@@ -291,13 +345,13 @@ def matrix_columns(
     """And the number of rows. A frame's columns that the schema cannot use are left unread."""
     if is_pandas(data, "DataFrame"):
         return _of_frame(data, schema), len(data)
-    if is_frame(data):
-        return _of_stream(data, schema, execution or {})
-    matrix = data if is_sparse(data) else as_array(data)
-    if matrix.ndim != 2:
-        raise ValueError(f"the features must be rows by columns, not of shape {matrix.shape}")
-    if is_sparse(matrix):
-        return _of_sparse(matrix), matrix.shape[0]
-    if type(matrix) is np.ndarray and matrix.dtype.kind == "f" and matrix.size:
-        return _of_floats(split_integers(matrix)[0]), len(matrix)
-    return [_of_array(cells, f"column {i}") for i, cells in enumerate(matrix.T)], len(matrix)
+    if table := whole_table(data, schema, execution):
+        return _of_table(table), lib.rt_table_rows(table)
+    matrix = _as_matrix(data)
+    if not is_sparse(matrix):
+        return [_of_array(cells, f"column {i}") for i, cells in enumerate(matrix.T)], len(matrix)
+    by_column, rows = matrix.tocsc(copy=True), matrix.shape[0]
+    by_column.sum_duplicates()
+    spans = map(slice, by_column.indptr, by_column.indptr[1:])
+    what = "the sparse matrix"
+    return [_of_entries(by_column.data[s], by_column.indices[s], rows, what) for s in spans], rows

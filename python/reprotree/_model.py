@@ -23,6 +23,7 @@ from ._calls import (
     view,
     written_by,
 )
+from ._columns import is_sparse, whole_array
 from ._context import Execution, open_context
 from ._interrupt import interruptibly
 from ._native import ffi, lib
@@ -246,9 +247,12 @@ class Model:
     def predict(self, data: Any, *, margin: bool = False, **execution: Unpack[Execution]) -> Floats:
         """A value or probability for each row, and with over one output for each of those."""
         kind = lib.RT_PREDICT_MARGIN if margin else lib.RT_PREDICT_RESPONSE
-        table = self._open(data, execution)
+        if array := whole_array(data.tocsr() if is_sparse(data) else data):
+            table = BoundTable(array.struct, array.struct.rows, open_context(execution), array)
+        else:
+            table = self._open(data, execution)
         values = self._by_output(table.n_rows)
-        self._fill(values, lib.rt_predict, table, kind)
+        self._fill(values, lib.rt_predict_array if array else lib.rt_predict, table, kind)
         return values
 
     def shap_values(self, data: Any, **execution: Unpack[Execution]) -> Floats:

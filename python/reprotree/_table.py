@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack
 import numpy as np
 
 from ._arrow import list_paths, open_parquet
-from ._calls import CData, c_text, check, check_keywords, choose, create, sized, text
+from ._calls import CData, c_text, check, check_keywords, choose, create, keeping, sized, text
 from ._columns import (
     Column,
     as_array,
@@ -19,6 +19,7 @@ from ._columns import (
     is_pandas,
     matrix_columns,
     vector_column,
+    whole_table,
 )
 from ._context import Execution, open_context
 from ._native import ffi, lib
@@ -41,7 +42,7 @@ class Reading(TypedDict, total=False):
 
 
 class BoundTable(NamedTuple):
-    handle: CData  # an rt_table
+    handle: CData  # an rt_table, or an rt_array that the library is to bind
     n_rows: int
     context: CData
     source: object  # which it borrows from
@@ -84,17 +85,17 @@ def c_table(
     rows: int, features: Iterable[Column], sides: Iterable[tuple[int, Column]] = ()
 ) -> CData:
     """An rt_table, which keeps alive all that it borrows."""
-    table, borrowed = create("rt_table", lib.rt_table_create, rows), []
-    for role, column in [*((lib.RT_FEATURE, column) for column in features), *sides]:
+    table = create("rt_table", lib.rt_table_create, rows)
+    return _with_columns(table, [*((lib.RT_FEATURE, column) for column in features), *sides])
+
+
+def _with_columns(table: CData, columns: Iterable[tuple[int, Column]]) -> CData:
+    borrowed: list[object] = []
+    for role, column in columns:
         name = ffi.NULL if column.name is None else c_text(column.name)
         borrowed += [name, column]
         check(lib.rt_table_add(table, role, sized("rt_column", name=name, **column.members)))
     return keeping(table, borrowed)
-
-
-def keeping(memory: CData, owner: object) -> CData:
-    """The same pointer, which keeps `owner` alive."""
-    return ffi.gc(memory, lambda _, kept=owner: None)
 
 
 def list_keys(listed: Keys) -> list[int | str]:
@@ -195,19 +196,21 @@ class Table:
             data, labels = data.copy(deep=False), column_names(data)
             for index in find_columns(roles["ignore"], labels or [None] * data.shape[1]):
                 data.isetitem(index, 0.0)
-        columns, rows = matrix_columns(data)
+        wanted = [(lib.RT_LABEL, "the label", roles["label"])]
+        wanted += [(lib.RT_WEIGHT, "the weight", roles["weight"])]
+        wanted += [(lib.RT_GROUP, "the group", roles["group"])]
+        wanted += [
+            (lib.RT_BASE_MARGIN, "the base margin", m) for m in _each_margin(roles["base_margin"])
+        ]
+        picks = roles["categorical"] or roles["ignore"] or any(isinstance(g, str) for *_, g in wanted)
+        whole = None if picks or is_frame(data) else whole_table(data)
+        columns, rows = ([], lib.rt_table_rows(whole)) if whole else matrix_columns(data)
         names = [column.name for column in columns]
         if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
             raise ValueError(f"several columns are called {repeated[0]!r}; rename them")
         label, categorical = roles["label"], roles["categorical"]
         if isinstance(label, str) and label in categorical:
             classes, categorical = True, [key for key in categorical if key != label]
-        wanted = [(lib.RT_LABEL, "the label", label)]
-        wanted += [(lib.RT_WEIGHT, "the weight", roles["weight"])]
-        wanted += [(lib.RT_GROUP, "the group", roles["group"])]
-        wanted += [
-            (lib.RT_BASE_MARGIN, "the base margin", m) for m in _each_margin(roles["base_margin"])
-        ]
 
         sides, taken = [], set(find_columns(roles["ignore"], names))
         for role, what, given in wanted:
@@ -224,7 +227,7 @@ class Table:
         features = [column for position, column in enumerate(columns) if position not in taken]
         for index in find_columns(categorical, [column.name for column in features]):
             features[index] = features[index].declared()
-        self._source = c_table(rows, features, sides)
+        self._source = _with_columns(whole, sides) if whole else c_table(rows, features, sides)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(Table, **self._arguments), ()
@@ -259,5 +262,7 @@ def open_table(data: Any, context: CData, execution: Execution, **options: Any) 
         data = Table(data)
     if isinstance(data, Table):
         return bind(data._source, context, data._options | options)
+    if table := whole_table(data, options.get("schema", ffi.NULL), execution):
+        return bind(table, context, options)
     columns, rows = matrix_columns(data, options.get("schema", ffi.NULL), execution)
     return bind(c_table(rows, columns), context, options)

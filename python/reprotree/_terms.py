@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._arrow import list_paths, open_parquet
-from ._calls import CData, Floats, check_keywords, choose, pointer, sized, view
+from ._calls import CData, Floats, check_keywords, choose, pointer, sized, view, keeping
 from ._columns import (
     Column,
     as_array,
@@ -19,7 +19,7 @@ from ._columns import (
 )
 from ._context import open_context, thread_count
 from ._native import ffi, lib
-from ._table import bind, c_table, keeping
+from ._table import bind, c_table
 
 Terms: TypeAlias = NDArray[np.floating[Any]]
 

@@ -44,8 +44,8 @@ build_with_python() {
 }
 
 # shellcheck disable=SC2034
-LIBRARIES=(libcsv-dev libfast-float-dev libhwloc-dev libjansson-dev libmd-dev libmpfr-dev
-    librandom123-dev libxxhash-dev zlib1g-dev)
+LIBRARIES=(libcsv-dev libfast-float-dev libhwloc-dev libjansson-dev libmpfr-dev
+    librandom123-dev libxxhash-dev nettle-dev zlib1g-dev)
 
 export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} # make leaves cores idle between the layers
 

@@ -26,13 +26,16 @@ void noted_fingerprint(char *hex, const rt_model *model)
 static void seal(json_t *document)
 {
     rt_model *model = NULL;
-    if (succeeds(rt_model_from_json(&model, document, "model"))) {
+    char *text = json_dumps(document, JSON_COMPACT | JSON_ENCODE_ANY);
+    const bool is_sealed = text && succeeds(rt_model_parse(&model, text, strlen(text)));
+    free(text);
+    if (is_sealed) {
         rt_model_free(model);
         return;
     }
     char checksum[RT_FINGERPRINT_BYTES];
     json_object_set_new(document, "fingerprint", json_string(last_fingerprint));
-    rt_json_checksum(checksum, document);
+    rt_json_checksum(checksum, document, NULL);
     json_object_set_new(document, "checksum", json_string(checksum));
 }
 

@@ -76,9 +76,9 @@ typedef struct rt_histogram_batch {
 
 #define RT_NO_SLOT SIZE_MAX
 
-static inline size_t rt_parent_slot(const rt_histogram_batch *batch, size_t task)
+static inline size_t rt_parent_slot(const rt_histogram_batch *built, size_t task)
 {
-    return batch->parents ? batch->parents[task] : RT_NO_SLOT;
+    return built->parents ? built->parents[task] : RT_NO_SLOT;
 }
 
 /* rt_histograms_build, for rows that are on the device already. */

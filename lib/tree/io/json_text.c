@@ -13,16 +13,18 @@ typedef struct writer {
 } writer;
 
 /* An exponent has no plus sign and no leading zero. */
-static void write_real(const writer *w, double value)
+void rt_json_write_real(FILE *stream, double value, int digits)
 {
     char text[32];
-    snprintf(text, sizeof text, "%.*g", w->digits, value);
+    snprintf(text, sizeof text, "%.*g", digits, value);
     const char *exponent = strchr(text, 'e');
-    if (exponent)
-        fprintf(w->stream, "%.*se%ld", (int)(exponent - text), text,
-                strtol(exponent + 1, NULL, 10));
-    else
-        fprintf(w->stream, "%s%s", text, strchr(text, '.') ? "" : ".0");
+    if (exponent) {
+        fprintf(stream, "%.*se%ld", (int)(exponent - text), text, strtol(exponent + 1, NULL, 10));
+        return;
+    }
+    fputs(text, stream);
+    if (!strchr(text, '.'))
+        fputs(".0", stream);
 }
 
 static void write_text(FILE *stream, const char *text, size_t bytes)
@@ -86,7 +88,7 @@ static void write_value(const writer *w, json_t *json, int depth)
     else if (json_is_integer(json))
         fprintf(w->stream, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
     else if (json_is_real(json))
-        write_real(w, json_real_value(json));
+        rt_json_write_real(w->stream, json_real_value(json), w->digits);
     else if (json)
         fputs(json_is_null(json) ? "null" : json_is_true(json) ? "true" : "false", w->stream);
 }

@@ -12,4 +12,14 @@
  * rounding mode play no part. NULL writes nothing. The caller checks the stream for errors. */
 void rt_json_write_rounded(FILE *stream, const json_t *json, int layout, int digits);
 
+/* One real, likewise. It needs the standard state. */
+void rt_json_write_real(FILE *stream, double value, int digits);
+
+static inline const char *rt_json_skip_space(const char *at, const char *end)
+{
+    while (at < end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'))
+        at++;
+    return at;
+}
+
 #endif

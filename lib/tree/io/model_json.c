@@ -1,45 +1,14 @@
 #include "tree/io/model_json.h"
 
 #include "runtime/sorting.h"
-#include "tree/model/digest.h"
+#include "tree/io/tree_columns.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 enum { MAX_KEYS = 128 };
 
 const char *const rt_level_kind_names[] = {
     [RT_NUMBERS] = "numbers", [RT_WORDS] = "words", [RT_MIXED] = "mixed", NULL};
-
-static rt_status malformed(const char *path, const json_error_t *error)
-{
-    return RT_FAIL(RT_ERROR_DATA,
-                   "%s, line %d, column %d: %s; the file is cut short, damaged or not a model; "
-                   "restore it, or train it again",
-                   path, error->line, error->column, error->text);
-}
-
-rt_status rt_json_read_file(json_t **document, const char *path)
-{
-    FILE *stream = fopen(path, "rb");
-    json_error_t error;
-    *document = stream ? json_loadf(stream, JSON_REJECT_DUPLICATES, &error) : NULL;
-    const int cause = !stream || ferror(stream) ? errno : 0;
-    if (stream)
-        fclose(stream);
-    if (*document)
-        return RT_OK;
-    if (!stream || cause)
-        return RT_FAIL(RT_ERROR_FILE, "%s: cannot read: %s; check the path", path, strerror(cause));
-    return malformed(path, &error);
-}
-
-rt_status rt_json_parse(json_t **document, const char *text, size_t bytes, const char *name)
-{
-    json_error_t error;
-    *document = json_loadb(text, bytes, JSON_REJECT_DUPLICATES, &error);
-    return *document ? RT_OK : malformed(name, &error);
-}
 
 void rt_json_append(json_t **array, json_t *item)
 {
@@ -75,10 +44,11 @@ bool rt_json_to_real(double *value, const json_t *json)
 static void digest_value(rt_digest *digest, json_t *json);
 
 /* In ascending order of key. No object of a model has so many that some are left out. */
-static void digest_members(rt_digest *digest, json_t *object)
+static void digest_members(rt_digest *digest, json_t *object, const rt_model *trees)
 {
     const char *keys[MAX_KEYS];
     size_t count = 0;
+    rt_digest_integer(digest, '{');
     for (void *at = json_object_iter(object); at && count < MAX_KEYS;
          at = json_object_iter_next(object, at))
         if (strcmp(json_object_iter_key(at), "checksum") != 0)
@@ -86,16 +56,21 @@ static void digest_members(rt_digest *digest, json_t *object)
     qsort(keys, count, sizeof *keys, rt_by_text);
     for (size_t i = 0; i < count; i++) {
         rt_digest_text(digest, keys[i]);
-        digest_value(digest, json_object_get(object, keys[i]));
+        if (trees && !strcmp(keys[i], "trees"))
+            rt_digest_tree_columns(digest, trees);
+        else
+            digest_value(digest, json_object_get(object, keys[i]));
     }
+    rt_digest_integer(digest, '}');
 }
 
 static void digest_value(rt_digest *digest, json_t *json)
 {
-    if (json_is_object(json)) {
-        rt_digest_integer(digest, '{');
-        digest_members(digest, json);
-        rt_digest_integer(digest, '}');
+    const rt_packed_array packed = rt_packed_array_of(json);
+    if (packed.at) {
+        rt_digest_bytes(digest, packed.at, (size_t)(packed.end - packed.at));
+    } else if (json_is_object(json)) {
+        digest_members(digest, json, NULL);
     } else if (json_is_array(json)) {
         rt_digest_integer(digest, '[');
         for (size_t i = 0; i < json_array_size(json); i++)
@@ -112,10 +87,10 @@ static void digest_value(rt_digest *digest, json_t *json)
     }
 }
 
-void rt_json_checksum(char hex[RT_FINGERPRINT_BYTES], json_t *document)
+void rt_json_checksum(char hex[RT_FINGERPRINT_BYTES], json_t *document, const rt_model *trees)
 {
     rt_digest digest = rt_digest_begin();
-    digest_value(&digest, document);
+    digest_members(&digest, document, trees);
     rt_digest_end(hex, &digest);
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/loops.h"
 #include "runtime/messages/error.h"
 #include "tree/io/model_json.h"
+#include "tree/io/tree_columns.h"
 #include "tree/metrics/measure.h"
 #include "tree/model/digest.h"
 #include "tree/train/stop_vote.h"
@@ -275,22 +276,6 @@ static bool read_gradient_scales(rt_model *model, const json_t *json)
     return !json || read_reals(model->gradient_scales, model, json);
 }
 
-static bool read_level_set(const uint64_t **apart, rt_model *model, const json_t *json,
-                           size_t levels)
-{
-    uint64_t *set = RT_NEW(&model->arena, uint64_t, rt_level_set_words(levels));
-    if (!set)
-        return false;
-    for (size_t i = 0; i < json_array_size(json); i++) {
-        size_t level = 0;
-        if (!rt_json_to_index(&level, json_array_get(json, i), levels))
-            return false;
-        rt_level_set_add(set, level);
-    }
-    *apart = set;
-    return true;
-}
-
 static bool read_digits(const uint64_t **apart, rt_model *model, const json_t *json, size_t levels)
 {
     const char *digits = json_string_value(json);
@@ -342,10 +327,35 @@ static bool read_stale_score_splits(rt_model *model, const json_t *json)
            rt_json_to_index(&model->stale_score_splits, json, model->score_split_count + 1);
 }
 
-static bool take_score_split(rt_node *node, const rt_model *model, const json_t *json)
+static bool to_index(size_t *index, double value, size_t limit)
+{
+    *index = value >= 0 && value < (double)limit ? (size_t)value : 0;
+    return (double)*index == value && *index < limit;
+}
+
+static bool take_index(size_t *index, rt_packed_array *array, size_t limit)
+{
+    double value = 0;
+    return rt_take_real(&value, array) && to_index(index, value, limit);
+}
+
+/* After its opening bracket. */
+static bool take_level_set(rt_node *node, rt_model *model, rt_packed_array *values, size_t levels)
+{
+    uint64_t *set = RT_NEW(&model->arena, uint64_t, rt_level_set_words(levels));
+    for (size_t level = 0; set && !rt_take_bracket(']', values);) {
+        if (!take_index(&level, values, levels))
+            return false;
+        rt_level_set_add(set, level);
+    }
+    node->apart = set;
+    return set;
+}
+
+static bool take_score_split(rt_node *node, const rt_model *model, rt_packed_array *values)
 {
     size_t s = 0;
-    if (!rt_json_to_index(&s, json, model->score_split_count))
+    if (!take_index(&s, values, model->score_split_count))
         return false;
     const rt_score_split *split = &model->score_splits[s];
     node->score_split = (uint32_t)s + 1;
@@ -353,51 +363,52 @@ static bool take_score_split(rt_node *node, const rt_model *model, const json_t 
     return split->feature == node->feature && split->missing_left == node->missing_left;
 }
 
-enum { LEFT, FEATURE, VALUE, MISSING_LEFT, GAIN, COVER, NODE_FIELDS };
-
 /* `*queued` counts the nodes that have a parent so far, and the root. */
-static bool read_node(rt_node *node, size_t index, size_t *queued, rt_model *model,
-                      const json_t *const fields[NODE_FIELDS])
+static bool take_node(rt_node *node, size_t index, size_t *queued, rt_model *model,
+                      rt_packed_array columns[RT_NODE_FIELDS])
 {
-    double cover = 0, value = 0;
-    if (index >= *queued || !rt_json_to_real(&cover, fields[COVER]))
-        return false;
-    if (json_integer_value(fields[LEFT]) == -1) {
-        const bool readable = rt_json_to_real(&value, fields[VALUE]);
-        *node = rt_leaf_node(index, value, cover);
-        return readable && isfinite(value);
+    double of[RT_NODE_FIELDS] = {0};
+    for (rt_node_field field = 0; field < RT_NODE_FIELDS; field++)
+        if (field != RT_VALUE_FIELD && !rt_take_real(&of[field], &columns[field]))
+            return false;
+    rt_packed_array *values = &columns[RT_VALUE_FIELD];
+    if (of[RT_LEFT_FIELD] == -1) {
+        *node = rt_leaf_node(index, 0, of[RT_COVER_FIELD]);
+        return rt_take_real(&node->leaf, values) && isfinite(node->leaf);
     }
 
     size_t feature = 0, missing_left = 0;
-    if (json_integer_value(fields[LEFT]) != (json_int_t)*queued ||
-        !rt_json_to_index(&feature, fields[FEATURE], model->schema.feature_count) ||
-        !rt_json_to_index(&missing_left, fields[MISSING_LEFT], 2))
+    if (of[RT_LEFT_FIELD] != (double)*queued ||
+        !to_index(&feature, of[RT_FEATURE_FIELD], model->schema.feature_count) ||
+        !to_index(&missing_left, of[RT_MISSING_LEFT_FIELD], 2))
         return false;
     *node = (rt_node){.feature = (uint32_t)feature,
                       .left = (uint32_t)*queued,
                       .missing_left = missing_left,
-                      .cover = cover};
+                      .gain = of[RT_GAIN_FIELD],
+                      .cover = of[RT_COVER_FIELD]};
     *queued += 2;
     const rt_levels *levels = model->schema.features[feature].levels;
-    const bool ranked = model->settings.column_order == RT_ORDER_AS_GIVEN ||
-                        (model->ranks && model->ranks[feature] != RT_UNRANKED);
-    if (!ranked || !rt_json_to_real(&node->gain, fields[GAIN]))
+    if (model->settings.column_order != RT_ORDER_AS_GIVEN &&
+        (!model->ranks || model->ranks[feature] == RT_UNRANKED))
         return false;
     if (!levels)
-        return rt_json_to_real(&node->threshold, fields[VALUE]);
-    return json_is_array(fields[VALUE])
-               ? read_level_set(&node->apart, model, fields[VALUE], levels->count)
-               : take_score_split(node, model, fields[VALUE]);
+        return rt_take_real(&node->threshold, values);
+    return rt_take_bracket('[', values) ? take_level_set(node, model, values, levels->count)
+                                        : take_score_split(node, model, values);
 }
 
 static bool read_tree(rt_tree *tree, rt_model *model, const json_t *json)
 {
-    static const char *const names[NODE_FIELDS] = {"left",         "feature", "value",
-                                                   "missing_left", "gain",    "cover"};
-    const json_t *columns[NODE_FIELDS], *fields[NODE_FIELDS];
-    for (size_t i = 0; i < NODE_FIELDS; i++)
-        columns[i] = json_object_get(json, names[i]);
-    tree->count = json_array_size(columns[LEFT]);
+    rt_packed_array columns[RT_NODE_FIELDS];
+    for (rt_node_field field = 0; field < RT_NODE_FIELDS; field++) {
+        columns[field] = rt_packed_array_of(json_object_get(json, rt_node_field_names[field]));
+        if (!rt_take_bracket('[', &columns[field]))
+            return false;
+    }
+    double left = 0;
+    for (rt_packed_array lefts = columns[RT_LEFT_FIELD]; rt_take_real(&left, &lefts);)
+        tree->count++;
     tree->nodes = RT_NEW(&model->arena, rt_node, tree->count);
 
     size_t queued = 1, level_end = 1;
@@ -406,9 +417,7 @@ static bool read_tree(rt_tree *tree, rt_model *model, const json_t *json)
             tree->depth++;
             level_end = queued;
         }
-        for (size_t i = 0; i < NODE_FIELDS; i++)
-            fields[i] = json_array_get(columns[i], n);
-        if (!read_node(&tree->nodes[n], n, &queued, model, fields))
+        if (n >= queued || !take_node(&tree->nodes[n], n, &queued, model, columns))
             return false;
     }
     return tree->nodes && queued == tree->count && tree->depth <= RT_MAX_DEPTH;
@@ -567,7 +576,7 @@ static rt_status read_model(rt_model *model, json_t *document, const char *path)
         rt_model_fingerprint(hash, model);
         wrong = member_is(document, "fingerprint", hash) ? NULL : "fingerprint";
     }
-    rt_json_checksum(hash, document);
+    rt_json_checksum(hash, document, NULL);
     const bool intact = member_is(document, "checksum", hash);
     if (wrong || !intact)
         return RT_FAIL(RT_ERROR_DATA, "%s: \"%s\" does not fit the rest of the model, %s", path,
@@ -579,13 +588,9 @@ static rt_status read_model(rt_model *model, json_t *document, const char *path)
 
 rt_status rt_model_from_json(rt_model **model, json_t *document, const char *path)
 {
-    rt_arena arena = {0};
-    rt_model *made = RT_NEW(&arena, rt_model, 1);
-    rt_status status = rt_arena_status(&arena);
-    if (status == RT_OK) {
-        made->arena = arena;
-        status = read_model(made, document, path);
-    }
+    rt_model *made = NULL;
+    RT_TRY(rt_model_blank(&made));
+    const rt_status status = read_model(made, document, path);
     if (status == RT_OK)
         *model = made;
     else
@@ -611,23 +616,14 @@ rt_status rt_model_parse(rt_model **model, const char *text, size_t bytes)
     return rt_model_from_json(model, document, "the text");
 }
 
-static int put_json(const char *text, size_t bytes, void *packet)
-{
-    rt_packet_put(packet, text, bytes);
-    return 0;
-}
-
 static rt_status share_document(json_t **document, const rt_context *context, const char *path)
 {
     RT_SCOPED_PACKET packet = {0};
     if (rt_rank(context) == 0)
-        RT_TRY(rt_json_read_file(document, path));
-    if (rt_ranks(context) == 1)
-        return RT_OK;
-    if (*document)
-        json_dump_callback(*document, put_json, &packet, JSON_COMPACT | JSON_REAL_PRECISION(17));
-    RT_TRY(rt_packet_gather(&packet, context));
-    return *document ? RT_OK : rt_json_parse(document, packet.bytes, packet.length, path);
+        RT_TRY(rt_json_read_text(&packet.bytes, &packet.length, &packet.arena, path));
+    if (rt_ranks(context) > 1)
+        RT_TRY(rt_packet_gather(&packet, context));
+    return rt_json_parse(document, packet.bytes, packet.length, path);
 }
 
 rt_status rt_model_load_on_ranks(rt_model **model, const rt_context *context, const char *path)

@@ -1,11 +1,16 @@
 /* A model as JSON. A jansson constructor that fails returns NULL, and containers pass that on. */
+#include "tree/io/model_save.h"
+
 #include "runtime/file.h"
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
 #include "runtime/messages/error.h"
 #include "tree/io/json_text.h"
 #include "tree/io/model_json.h"
+#include "tree/io/tree_columns.h"
 #include "tree/model/vocabulary.h"
+
+#include <stdlib.h>
 
 static json_t *position_json(size_t position)
 {
@@ -133,37 +138,6 @@ static json_t *score_splits_json(const rt_model *model)
     return splits;
 }
 
-static json_t *node_value_json(const rt_tree *tree, size_t n, const rt_schema *schema)
-{
-    const rt_node *node = &tree->nodes[n];
-    if (!node->apart)
-        return rt_json_from_real(rt_is_leaf(tree->nodes, n) ? node->leaf : node->threshold);
-    if (node->score_split)
-        return json_integer(node->score_split - 1);
-    json_t *codes = json_array();
-    RT_FOR_EACH_LEVEL(level, node->apart, schema->features[node->feature].levels->count)
-        rt_json_append(&codes, json_integer((json_int_t)level));
-    return codes;
-}
-
-static json_t *tree_json(const rt_tree *tree, const rt_schema *schema)
-{
-    json_t *left = json_array(), *feature = json_array(), *value = json_array();
-    json_t *missing_left = json_array(), *gain = json_array(), *cover = json_array();
-    for (size_t n = 0; n < tree->count; n++) {
-        const rt_node *node = &tree->nodes[n];
-        const bool leaf = rt_is_leaf(tree->nodes, n);
-        rt_json_append(&left, json_integer(leaf ? -1 : (json_int_t)node->left));
-        rt_json_append(&feature, json_integer(leaf ? -1 : (json_int_t)node->feature));
-        rt_json_append(&value, node_value_json(tree, n, schema));
-        rt_json_append(&missing_left, json_integer(!leaf && node->missing_left));
-        rt_json_append(&gain, rt_json_from_real(node->gain));
-        rt_json_append(&cover, rt_json_from_real(node->cover));
-    }
-    return json_pack("{so so so so so so}", "left", left, "feature", feature, "value", value,
-                     "missing_left", missing_left, "gain", gain, "cover", cover);
-}
-
 static json_t *curves_json(const rt_model *model)
 {
     json_t *curves = json_array();
@@ -199,12 +173,10 @@ static json_t *reals_json(const double *values, size_t count)
     return reals;
 }
 
+/* Its "trees" only hold a place. */
 static json_t *model_json(const rt_model *model)
 {
     const rt_schema *schema = &model->schema;
-    json_t *trees = json_array();
-    for (size_t t = 0; t < model->rounds * model->outputs; t++)
-        rt_json_append(&trees, tree_json(&model->trees[t], schema));
     char fingerprint[RT_FINGERPRINT_BYTES], checksum[RT_FINGERPRINT_BYTES];
     rt_model_fingerprint(fingerprint, model);
 
@@ -220,32 +192,78 @@ static json_t *model_json(const rt_model *model)
         reals_json(model->base_margins, model->outputs), "gradient_scales",
         reals_json(model->gradient_scales, model->outputs), "stale_score_splits",
         (json_int_t)model->stale_score_splits, "score_splits", score_splits_json(model), "trees",
-        trees);
-    rt_json_checksum(checksum, document);
+        json_null());
+    rt_json_checksum(checksum, document, model);
     if (json_string_set(json_object_get(document, "checksum"), checksum) == 0)
         return document;
     json_decref(document);
     return NULL;
 }
 
+void rt_tree_lines_release(rt_tree_lines *lines)
+{
+    if (lines->stream)
+        fclose(lines->stream);
+    free(lines->text);
+}
+
+static bool extend_lines(rt_tree_lines *lines, const rt_model *model)
+{
+    if (!lines->stream && !(lines->stream = open_memstream(&lines->text, &lines->bytes)))
+        return false;
+    flockfile(lines->stream);
+    for (; lines->trees < model->rounds * model->outputs; lines->trees++) {
+        fputs(lines->trees ? ",\n" : "\n", lines->stream);
+        rt_write_tree_line(lines->stream, &model->trees[lines->trees]);
+    }
+    funlockfile(lines->stream);
+    return fflush(lines->stream) == 0 && !ferror(lines->stream);
+}
+
+typedef struct encoded {
+    rt_model *trimmed;
+    json_t *document;
+    const rt_tree_lines *lines;
+} encoded;
+
+static void release_encoded(encoded *e)
+{
+    json_decref(e->document);
+    rt_model_free(e->trimmed);
+}
+
+static rt_status encode(encoded *e, const rt_model *model, rt_tree_lines *lines, const char *name)
+{
+    RT_TRY(rt_trimmed_snapshot(&e->trimmed, model));
+    e->document = model_json(e->trimmed);
+    e->lines = lines;
+    if (!e->document || !extend_lines(lines, model))
+        return RT_FAIL(RT_ERROR_DATA, "%s: a name or level is not UTF-8, or memory ran out", name);
+    return RT_OK;
+}
+
 /* One line for each member, score split and tree, so that models can be read and diffed. */
 static rt_status write_document(FILE *stream, const void *content)
 {
-    json_t *document = (json_t *)content;
+    const encoded *e = content;
     const char *before = "{\n";
-    for (void *at = json_object_iter(document); at; at = json_object_iter_next(document, at)) {
+    for (void *at = json_object_iter(e->document); at;
+         at = json_object_iter_next(e->document, at)) {
+        const char *key = json_object_iter_key(at);
         const json_t *value = json_object_iter_value(at);
-        fprintf(stream, "%s\"%s\": ", before, json_object_iter_key(at));
+        fprintf(stream, "%s\"%s\": ", before, key);
         before = ",\n";
-        if (value != json_object_get(document, "trees") &&
-            value != json_object_get(document, "score_splits")) {
+        const bool has_trees = !strcmp(key, "trees");
+        if (!has_trees && strcmp(key, "score_splits") != 0) {
             rt_json_write(stream, value, RT_JSON_COMPACT);
             continue;
         }
         fputs("[", stream);
-        for (size_t t = 0; t < json_array_size(value); t++) {
-            fputs(t ? ",\n" : "\n", stream);
-            rt_json_write(stream, json_array_get(value, t), RT_JSON_COMPACT);
+        if (has_trees)
+            rt_write_tree_lines(stream, e->lines->text, e->lines->bytes, e->trimmed);
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            fputs(i ? ",\n" : "\n", stream);
+            rt_json_write(stream, json_array_get(value, i), RT_JSON_COMPACT);
         }
         fputs("\n]", stream);
     }
@@ -253,30 +271,27 @@ static rt_status write_document(FILE *stream, const void *content)
     return RT_OK;
 }
 
-static rt_status encode(json_t **document, const rt_model *model, const char *name)
-{
-    RT_SCOPED_SNAPSHOT *trimmed = NULL;
-    RT_TRY(rt_trimmed_snapshot(&trimmed, model));
-    *document = model_json(trimmed);
-    return *document ? RT_OK
-                     : RT_FAIL(RT_ERROR_DATA, "%s: a name or level is not UTF-8, or memory ran out",
-                               name);
-}
-
 rt_status rt_model_write(FILE *stream, const rt_model *model)
 {
     RT_STANDARD_STATE();
-    json_auto_t *document = NULL;
-    RT_TRY(encode(&document, model, "the model"));
-    return write_document(stream, document);
+    __attribute__((cleanup(rt_tree_lines_release))) rt_tree_lines lines = {0};
+    __attribute__((cleanup(release_encoded))) encoded e = {0};
+    RT_TRY(encode(&e, model, &lines, "the model"));
+    return write_document(stream, &e);
 }
 
 const rt_output_kind rt_model_output = {"a model", .json_mark = "\"" RT_MODEL_FORMAT "\""};
 
-rt_status rt_model_save(const rt_model *model, const char *path)
+rt_status rt_model_save_with(const rt_model *model, const char *path, rt_tree_lines *lines)
 {
     RT_STANDARD_STATE();
-    json_auto_t *document = NULL;
-    RT_TRY(encode(&document, model, path));
-    return rt_write_output(path, &rt_model_output, write_document, document);
+    __attribute__((cleanup(release_encoded))) encoded e = {0};
+    RT_TRY(encode(&e, model, lines, path));
+    return rt_write_output(path, &rt_model_output, write_document, &e);
+}
+
+rt_status rt_model_save(const rt_model *model, const char *path)
+{
+    __attribute__((cleanup(rt_tree_lines_release))) rt_tree_lines lines = {0};
+    return rt_model_save_with(model, path, &lines);
 }

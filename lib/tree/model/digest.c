@@ -1,35 +1,28 @@
 #include "tree/model/digest.h"
 
-#include "tree/model/route_rule.h"
+#include <nettle/base16.h>
 
-#include "reprosum/math/ieee.h"
-
-_Static_assert(RT_FINGERPRINT_BYTES == SHA256_DIGEST_STRING_LENGTH, "64 digits and a terminator");
+_Static_assert(RT_FINGERPRINT_BYTES == 2 * SHA256_DIGEST_SIZE + 1, "the digits and a terminator");
 
 rt_digest rt_digest_begin(void)
 {
-    rt_digest digest;
-    SHA256Init(&digest.state);
+    rt_digest digest = {0};
+    sha256_init(&digest.state);
     return digest;
 }
 
-void rt_digest_integer(rt_digest *digest, uint64_t value)
+void rt_digest_bytes(rt_digest *digest, const void *bytes, size_t count)
 {
-    uint8_t bytes[sizeof value];
-    for (size_t i = 0; i < sizeof value; i++)
-        bytes[i] = (uint8_t)(value >> 8 * i);
-    SHA256Update(&digest->state, bytes, sizeof bytes);
-}
-
-void rt_digest_real(rt_digest *digest, double value)
-{
-    rt_digest_integer(digest, rs_bits_of(value));
+    sha256_update(&digest->state, digest->word_count * sizeof *digest->words,
+                  (const uint8_t *)digest->words);
+    digest->word_count = 0;
+    sha256_update(&digest->state, count, bytes);
 }
 
 void rt_digest_text(rt_digest *digest, const char *text)
 {
     rt_digest_integer(digest, strlen(text));
-    SHA256Update(&digest->state, (const uint8_t *)text, strlen(text));
+    rt_digest_bytes(digest, text, strlen(text));
 }
 
 static void digest_level(rt_digest *digest, const rt_levels *levels, size_t level)
@@ -61,5 +54,9 @@ void rt_digest_level_set(rt_digest *digest, const rt_levels *levels, const uint6
 
 void rt_digest_end(char hex[RT_FINGERPRINT_BYTES], rt_digest *digest)
 {
-    SHA256End(&digest->state, hex);
+    uint8_t hash[SHA256_DIGEST_SIZE];
+    rt_digest_bytes(digest, "", 0);
+    sha256_digest(&digest->state, sizeof hash, hash);
+    base16_encode_update(hex, sizeof hash, hash);
+    hex[2 * sizeof hash] = '\0';
 }

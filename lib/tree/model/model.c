@@ -3,12 +3,24 @@
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
 
+rt_status rt_model_blank(rt_model **model)
+{
+    RT_SCOPED rt_arena arena = {0};
+    rt_model *made = RT_NEW(&arena, rt_model, 1);
+    rt_prepared *prepared = RT_NEW(&arena, rt_prepared, 1);
+    RT_TRY(rt_arena_status(&arena));
+    *made = (rt_model){.arena = rt_arena_take(&arena), .prepared = prepared};
+    *model = made;
+    return RT_OK;
+}
+
 /* Training only appends to the trees, the score splits and the curves' values, by
  * RT_RESERVE_SHARED. */
 rt_status rt_model_snapshot(rt_model **snapshot, const rt_model *model)
 {
     RT_SCOPED rt_arena arena = {0};
     rt_model *made = RT_NEW(&arena, rt_model, 1);
+    rt_prepared *prepared = RT_NEW(&arena, rt_prepared, 1);
     rt_tracked_curve *curves = RT_NEW(&arena, rt_tracked_curve, model->curve_count);
     RT_TRY(rt_arena_status(&arena));
     for (size_t c = 0; c < model->curve_count; c++)
@@ -17,6 +29,7 @@ rt_status rt_model_snapshot(rt_model **snapshot, const rt_model *model)
     made->arena = rt_arena_take(&arena);
     made->settings.texts = (rt_arena){0};
     made->curves = curves;
+    made->prepared = prepared;
     *snapshot = made;
     return RT_OK;
 }
@@ -25,6 +38,7 @@ void rt_model_free(rt_model *model)
 {
     if (!model)
         return;
+    rt_arena_release(&model->prepared->arena);
     rt_arena_release(&model->settings.texts);
     rt_arena_release(&model->arena);
 }

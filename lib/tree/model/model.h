@@ -40,6 +40,16 @@ typedef struct rt_tracked_curve {
 typedef int8_t rt_vote;
 enum { RT_ABSTAINS = -1 };
 
+/* What prediction has made of these trees, for later calls. It changes no result, so a reader of a
+ * constant model may replace it, while that reader holds `taken`. */
+typedef struct rt_prepared {
+    bool taken;
+    rt_arena arena;
+    const rt_tree *trees;
+    size_t tree_count;
+    const void *content;
+} rt_prepared;
+
 struct rt_model {
     rt_arena arena;
     rt_settings settings;
@@ -65,7 +75,11 @@ struct rt_model {
     /* By rt_note_training_rows, and empty until then. */
     char rows_hash[RT_FINGERPRINT_BYTES], cuts_hash[RT_FINGERPRINT_BYTES];
     char shards_hash[RT_FINGERPRINT_BYTES]; /* only of a voting learner */
+    rt_prepared *prepared;                  /* never NULL */
 };
+
+/* A model that is all zeros. */
+RT_CHECKED rt_status rt_model_blank(rt_model **model);
 
 static inline const rt_objective_info *rt_objective_of(const rt_model *model)
 {

@@ -67,12 +67,17 @@ RS_INLINE double rt_share_of_cover(const rt_node *nodes, const rt_node *parent, 
     return nodes[child].cover / (nodes[parent->left].cover + nodes[parent->left + 1].cover);
 }
 
+RS_INLINE bool rt_number_goes_right(const rt_node *node, double x)
+{
+    return (x > node->threshold) | ((x != x) & !node->missing_left);
+}
+
 /* For a categorical split, `x` is a level's code. */
 RS_INLINE bool rt_value_goes_right(const rt_node *node, double x)
 {
     if (node->apart)
         return node->missing_left == (!isnan(x) && rt_level_set_has(node->apart, (size_t)x));
-    return (x > node->threshold) | ((x != x) & !node->missing_left);
+    return rt_number_goes_right(node, x);
 }
 
 /* A node's split, on one column of bins. */

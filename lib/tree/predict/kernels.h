@@ -10,6 +10,8 @@
 struct rt_tree_top;
 typedef void rt_descend_top(uint8_t *places, const struct rt_tree_top *top, const int8_t *lines);
 
+enum { RT_FEW_ROWS = 4 }; /* too few to repay setting up tiles */
+
 /* Margins are on the device. Tables are encoded. */
 typedef struct rt_predict_kernels {
     /* Makes a dataset ready for `add_rounds` in every round. */
@@ -17,6 +19,10 @@ typedef struct rt_predict_kernels {
     /* Adds some rounds' trees, in order, to the margins. */
     rt_status (*add_rounds)(rt_dataset *data, const rt_context *context, const rt_model *model,
                             rt_range rounds);
+    /* Adds all the used trees, for a model of plain numbers and an array that is dense or has
+     * sparse rows. NULL if the backend needs a table. */
+    rt_status (*add_to_rows)(double *margins, const rt_context *context, const rt_model *model,
+                             const rt_array *array);
     /* These write to the host, with the layouts of rt_predict_leaves and rt_predict_contributions.
      * The latter leaves the biases alone. */
     rt_status (*find_leaves)(uint32_t *leaves, const rt_context *context, const rt_model *model,

@@ -2,8 +2,10 @@
 #include "runtime/collective/collective.h"
 #include "runtime/device/isa.h"
 #include "runtime/host_state.h"
+#include "table/columns/array.h"
 #include "tree/metrics/measure.h"
 #include "tree/objectives/objective_rule.h"
+#include "tree/predict/kernels.h"
 #include "tree/predict/margins.h"
 
 typedef struct output_job {
@@ -33,29 +35,82 @@ RT_INLINE void write_block(void *job_, size_t item, size_t thread)
 }
 RT_TASK_PER_ISA(write_block);
 
+static rt_status check_kind(rt_prediction kind)
+{
+    if ((unsigned)kind > RT_PREDICT_MARGIN)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "unknown kind of prediction %d", (int)kind);
+    return RT_OK;
+}
+
+/* From the host's side of the margins. */
+static rt_status write_out(double *predictions, const rt_context *context, const rt_model *model,
+                           rt_dataset *data, rt_prediction kind)
+{
+    const size_t responses = rt_response_count(rt_objective_of(model)->link, model->outputs);
+    output_job job = {
+        .predictions = predictions,
+        .data = data,
+        .link = kind == RT_PREDICT_MARGIN ? RT_LINK_IDENTITY : rt_objective_of(model)->link,
+        .outputs = model->outputs,
+        .response_count = responses,
+        .responses = RT_NEW(&data->arena, double, rt_threads(context) * responses * RT_BLOCK_ROWS)};
+    RT_TRY(rt_arena_status(&data->arena));
+    rt_parallel_for(context, rt_ceil_div(data->table.rows, RT_BLOCK_ROWS),
+                    write_block_for[context->execution.isa], &job);
+    return RT_OK;
+}
+
 rt_status rt_predict(double *predictions, const rt_context *context, const rt_model *model,
                      const rt_table *table, rt_prediction kind)
 {
     RT_STANDARD_STATE();
-    if ((unsigned)kind > RT_PREDICT_MARGIN)
-        return RT_FAIL(RT_ERROR_ARGUMENT, "unknown kind of prediction %d", (int)kind);
+    RT_TRY(check_kind(kind));
     RT_SCOPED_DATASET rt_dataset data = {0};
     RT_TRY(rt_dataset_open_features(&data, context, model, table));
     RT_TRY(rt_dataset_predict(&data, context, model, model->used_rounds));
     RT_TRY(RT_FETCH(context, data.margins));
+    return write_out(predictions, context, model, &data, kind);
+}
 
-    const size_t responses = rt_response_count(rt_objective_of(model)->link, model->outputs);
-    output_job job = {
-        .predictions = predictions,
-        .data = &data,
-        .link = kind == RT_PREDICT_MARGIN ? RT_LINK_IDENTITY : rt_objective_of(model)->link,
-        .outputs = model->outputs,
-        .response_count = responses,
-        .responses = RT_NEW(&data.arena, double, rt_threads(context) * responses * RT_BLOCK_ROWS)};
+/* Whether binding the array to the model would neither change a cell nor have anything to say. */
+static bool needs_no_binding(const rt_array *array, const rt_schema *schema)
+{
+    bool plain = !array->names && array->holds != RT_TIME &&
+                 array->columns == schema->feature_count && !schema->layout.missing &&
+                 !schema->base_margin_count;
+    for (size_t f = 0; f < schema->feature_count; f++)
+        plain &= !schema->features[f].levels & (schema->features[f].type != RT_TIME);
+    return plain;
+}
+
+static rt_status predict_rows(double *predictions, const rt_context *context, const rt_model *model,
+                              const rt_array *array, rt_prediction kind)
+{
+    RT_SCOPED_DATASET rt_dataset data = {.table.rows = array->rows};
+    double *margins = data.margins.host = RT_NEW(&data.arena, double, array->rows * model->outputs);
     RT_TRY(rt_arena_status(&data.arena));
-    rt_parallel_for(context, rt_ceil_div(table->rows, RT_BLOCK_ROWS),
-                    write_block_for[context->execution.isa], &job);
-    return RT_OK;
+    for (size_t k = 0; k < model->outputs; k++)
+        for (size_t row = 0; row < array->rows; row++)
+            margins[k * array->rows + row] = model->base_margins[k];
+    RT_TRY(rt_predict_kernels_for(context).add_to_rows(margins, context, model, array));
+    return write_out(predictions, context, model, &data, kind);
+}
+
+rt_status rt_predict_array(double *predictions, const rt_context *context, const rt_model *model,
+                           const rt_array *array, rt_prediction kind)
+{
+    RT_STANDARD_STATE();
+    rt_array a;
+    RT_TRY(check_kind(kind));
+    RT_TRY(rt_take_array(&a, array));
+    if (rt_predict_kernels_for(context).add_to_rows &&
+        (a.starts ? !a.by_column : a.rows <= RT_FEW_ROWS) && needs_no_binding(&a, &model->schema))
+        return predict_rows(predictions, context, model, &a, kind);
+    rt_table *table = NULL;
+    RT_TRY(rt_table_from_array(&table, &a));
+    const rt_status status = rt_predict(predictions, context, model, table, kind);
+    rt_table_free(table);
+    return status;
 }
 
 static rt_status evaluate(double *values, const rt_context *context, const rt_model *model,

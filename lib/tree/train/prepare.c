@@ -34,10 +34,8 @@ rt_status rt_model_create(rt_model **model, const rt_context *context, const rt_
                           const rt_settings *settings)
 {
     RT_STANDARD_STATE();
-    rt_arena arena = {0};
-    rt_model *made = RT_NEW(&arena, rt_model, 1);
-    RT_TRY(rt_abort_on_failure(context, rt_arena_status(&arena)));
-    *made = (rt_model){.arena = arena};
+    rt_model *made = NULL;
+    RT_TRY(rt_abort_on_failure(context, rt_model_blank(&made)));
     rt_status status = rt_settings_copy(&made->settings, settings);
     if (status == RT_OK)
         status = fit(made, context, table);

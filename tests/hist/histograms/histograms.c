@@ -134,10 +134,7 @@ Test(histograms, match_a_plain_loop_when_sparse_columns_fill_several_panels)
     whole.table = scattered_numbers(6000, 400);
     whole.max_bin = 2000;
     pipeline p = started_pipeline(&whole, random_context(), 1);
-    size_t sparse_panels = 0;
-    for (size_t i = 0; i < p.matrix->panel_count; i++)
-        sparse_panels += p.matrix->panels[i].sparse;
-    assert_that(sparse_panels > 1 && p.matrix->panel_count - sparse_panels > 1);
+    assert_that(p.matrix->panel_count > 1 && p.matrix->bundle_count > 1);
     pipeline_free(&p);
     assert_plays(random_script(&whole, 1, 2), random_context(), DEFAULT_FLOAT_MODE);
 }

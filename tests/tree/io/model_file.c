@@ -155,7 +155,7 @@ Test(model_file, keeps_its_fingerprint_or_is_refused_even_with_a_new_checksum)
         json_auto_t *document = json_load_file(path, 0, NULL);
         forge(document);
         char checksum[RT_FINGERPRINT_BYTES];
-        rt_json_checksum(checksum, document);
+        rt_json_checksum(checksum, document, NULL);
         json_object_set_new(document, "checksum", json_string(checksum));
         cr_assert_eq(json_dump_file(document, forged, JSON_REAL_PRECISION(17)), 0);
 
@@ -180,7 +180,7 @@ Test(model_file, needs_every_member)
         json_auto_t *document = json_copy(whole);
         json_object_del(document, name);
         char checksum[RT_FINGERPRINT_BYTES];
-        rt_json_checksum(checksum, document);
+        rt_json_checksum(checksum, document, NULL);
         json_object_set_new(document, "checksum", json_string(checksum));
         rt_model *model = NULL;
         const rt_status status = rt_model_from_json(&model, document, path);

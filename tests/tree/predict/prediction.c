@@ -41,8 +41,8 @@ static size_t rulers_for(const rt_model *model, const rt_table *table)
 {
     RT_SCOPED rt_arena arena = {0};
     rt_tree_tops tops;
-    assert_ok(rt_tree_tops_prepare(&tops, &arena, test_context((rt_execution){0}), table,
-                                   model->trees, rt_model_trees(model)));
+    assert_ok(rt_tree_tops_prepare(&tops, &arena, test_context((rt_execution){0}), model,
+                                   (rt_range){0, rt_model_trees(model)}, rt_table_rows(table)));
     return tops.of_tree ? tops.ruler_count : 0;
 }
 

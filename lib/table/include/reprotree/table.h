@@ -67,6 +67,28 @@ void rt_table_free(rt_table *table);
  * points to is copied: it must outlive the table. */
 RT_CHECKED rt_status rt_table_add(rt_table *table, rt_role role, const rt_column *column);
 
+/* Rows by columns of numbers, as NumPy and SciPy hold them. */
+typedef struct rt_array {
+    size_t size;
+    size_t rows, columns;
+    const char *const *names; /* of the columns, or NULL */
+    rt_cell_type type;
+    rt_type holds; /* not text */
+    const void *cells;
+    ptrdiff_t row_stride, column_stride; /* in bytes */
+
+    /* With `starts` it is sparse, and has no strides. Row r has the cells from starts[r] up to
+     * starts[r + 1], in the columns that `indices` lists, which ascend. Every other cell is 0.
+     * Under `by_column`, rows and columns change places in that. */
+    bool by_column;
+    const int64_t *starts;
+    const uint32_t *indices;
+} rt_array;
+
+/* A table whose features are the array's columns, unbound. It borrows what the array points to,
+ * but copies sparse rows. */
+RT_CHECKED rt_status rt_table_from_array(rt_table **table, const rt_array *array);
+
 /* A table whose features are the columns of an Arrow stream (reprotree/arrow.h), unbound. A stream
  * of anything but structs is one column. The stream is read to its end and released, even on
  * failure. Floats that have no nulls and are all in one array are not copied. With a `schema`, the

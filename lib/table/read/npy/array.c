@@ -39,7 +39,7 @@ static rt_status parse_dtype(rt_dtype *dtype, const char *path, rt_text descr)
                    close ? rt_quote_text(rt_text_between(descr.at, close)).text : "structured");
 }
 
-static rt_status parse_shape(rt_array *a, const char *path, rt_text tuple, bool may_be_flat)
+static rt_status parse_shape(rt_npy *a, const char *path, rt_text tuple, bool may_be_flat)
 {
     const char *close = rt_take_prefix(&tuple, "(") ? memchr(tuple.at, ')', tuple.length) : NULL;
     if (!close)
@@ -60,7 +60,7 @@ static rt_status parse_shape(rt_array *a, const char *path, rt_text tuple, bool 
     return RT_OK;
 }
 
-rt_status rt_array_open(rt_array *a, const rt_source *source, bool may_be_flat)
+rt_status rt_npy_open(rt_npy *a, const rt_source *source, bool may_be_flat)
 {
     enum { VERSION_AT = 6, LENGTH_AT = 8 };
     const char *path = source->path;

@@ -6,17 +6,17 @@
 #include "table/read/dtype.h"
 #include "table/read/source.h"
 
-typedef struct rt_array {
+typedef struct rt_npy {
     rt_dtype dtype;
     size_t rows, columns;
     bool by_column;
     const char *cells;
-} rt_array;
+} rt_npy;
 
 /* Checks that the source holds one whole array. With `may_be_flat`, one dimension is a column. */
-RT_CHECKED rt_status rt_array_open(rt_array *array, const rt_source *source, bool may_be_flat);
+RT_CHECKED rt_status rt_npy_open(rt_npy *array, const rt_source *source, bool may_be_flat);
 
-static inline const char *rt_array_cell(const rt_array *a, size_t row, size_t column)
+static inline const char *rt_npy_cell(const rt_npy *a, size_t row, size_t column)
 {
     return a->cells +
            a->dtype.bytes * (a->by_column ? column * a->rows + row : row * a->columns + column);

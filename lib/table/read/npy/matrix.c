@@ -8,7 +8,7 @@
 typedef struct slice {
     const rt_binding *binding;
     rt_file *file;
-    rt_array array; /* all zeros if another rank reads the file */
+    rt_npy array; /* all zeros if another rank reads the file */
     rt_range rows;
     size_t first_row; /* in the table */
 } slice;
@@ -28,10 +28,10 @@ static rt_status open_slices(slice *slices, rt_binding *binding)
     size_t rows = 0;
     for (size_t i = 0; i < binding->file_count; rows += slices[i++].rows.count) {
         slice *s = &slices[i];
-        rt_array *a = &s->array;
+        rt_npy *a = &s->array;
         *s = (slice){binding, &binding->files[i], .first_row = rows};
         if (rt_reads_file(binding, s->file))
-            RT_TRY(rt_array_open(a, s->file->source, binding->may_be_one_column));
+            RT_TRY(rt_npy_open(a, s->file->source, binding->may_be_one_column));
         if (binding->is_list && a->columns)
             a->rows *= a->columns, a->columns = 1;
         s->rows = binding->is_divided ? rt_part_of(a->rows, rt_ranks(context), rt_rank(context))
@@ -56,13 +56,13 @@ static bool can_stay_in_place(const slice *s)
 
 static void keep_in_place(rt_binding *binding, const slice *s)
 {
-    const rt_array *a = &s->array;
+    const rt_npy *a = &s->array;
     for (size_t position = 0; position < a->columns; position++) {
         if (s->file->column_ids[position] == RT_NO_COLUMN)
             continue;
         rt_column *column = rt_column_by_id(binding->table, s->file->column_ids[position]);
         column->type = cell_type_for(a->dtype);
-        column->cells = rt_array_cell(a, s->rows.first, position);
+        column->cells = rt_npy_cell(a, s->rows.first, position);
         column->stride = (ptrdiff_t)((a->by_column ? 1 : a->columns) * a->dtype.bytes);
     }
     rt_arena_merge(&binding->cells, &s->file->source->arena);
@@ -78,7 +78,7 @@ static void copy_column(void *slice_, size_t position, size_t thread)
     for (size_t i = 0, row = s->first_row; i < s->rows.count; i++, row++) {
         const double value =
             rt_dtype_value(to->remainders ? (double *)to->remainders + row : NULL, s->array.dtype,
-                           rt_array_cell(&s->array, s->rows.first + i, position));
+                           rt_npy_cell(&s->array, s->rows.first + i, position));
         if (to->type == RT_FLOAT32)
             ((float *)to->cells)[row] = (float)value;
         else

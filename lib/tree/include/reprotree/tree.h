@@ -81,6 +81,17 @@ RT_CHECKED rt_status rt_model_amend(rt_model *model, const rt_settings *settings
 RT_CHECKED rt_status rt_model_save(const rt_model *model, const char *path);
 RT_CHECKED rt_status rt_model_load(rt_model **model, const char *path);
 
+/* Saves one model again and again while it is trained, with the bytes of rt_model_save. The model
+ * must outlive it. */
+typedef struct rt_saver rt_saver;
+RT_CHECKED rt_status rt_saver_create(rt_saver **saver, const rt_model *model, const char *path);
+void rt_saver_free(rt_saver *saver);
+
+/* Both wait for an earlier save, and fail if that did. The first then returns at once, while
+ * another thread saves the rounds so far. The second returns when the file is in place. */
+RT_CHECKED rt_status rt_saver_start(rt_saver *saver);
+RT_CHECKED rt_status rt_saver_save(rt_saver *saver);
+
 /* The same bytes, to a stream that the caller checks for errors, and from memory. */
 RT_CHECKED rt_status rt_model_write(FILE *stream, const rt_model *model);
 RT_CHECKED rt_status rt_model_parse(rt_model **model, const char *text, size_t bytes);
@@ -251,6 +262,12 @@ typedef enum rt_prediction {
 /* Writes rt_model_outputs values for each row, row after row. */
 RT_CHECKED rt_status rt_predict(double *predictions, const rt_context *context,
                                 const rt_model *model, const rt_table *table, rt_prediction kind);
+
+/* rt_predict of rt_table_from_array. It is much faster for a few rows, and for sparse rows, if they
+ * have no names and the model takes plain numbers. */
+RT_CHECKED rt_status rt_predict_array(double *predictions, const rt_context *context,
+                                      const rt_model *model, const rt_array *array,
+                                      rt_prediction kind);
 
 /* The value of each named metric, over the rows of all ranks. */
 RT_CHECKED rt_status rt_evaluate(double *values, const rt_context *context, const rt_model *model,

@@ -8,6 +8,8 @@
 rt_status rt_cpu_keep_features(rt_dataset *data, const rt_context *context, const rt_model *model);
 rt_status rt_cpu_add_rounds(rt_dataset *data, const rt_context *context, const rt_model *model,
                             rt_range rounds);
+rt_status rt_cpu_add_to_rows(double *margins, const rt_context *context, const rt_model *model,
+                             const rt_array *array);
 rt_status rt_cpu_find_leaves(uint32_t *leaves, const rt_context *context, const rt_model *model,
                              const rt_table *table);
 rt_status rt_cpu_add_contributions(double *contributions, const rt_context *context,

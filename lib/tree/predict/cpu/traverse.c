@@ -3,13 +3,12 @@
 #include "tree/predict/cpu/cpu.h"
 #include "tree/predict/cpu/tree_tops.h"
 
-enum { FEW_ROWS = 4 }; /* too few to repay a look at every node, which setting up tiles takes */
-
 typedef struct traverse_job {
     const rt_tree *trees; /* of whole rounds */
     size_t tree_count, outputs, rows;
     double *margins;  /* to add to, */
     uint32_t *leaves; /* or else to fill */
+    bool has_levels;  /* some feature does */
     rt_tree_tops tops;
     rt_descend_top *descend_top;
 } traverse_job;
@@ -47,13 +46,29 @@ static void walk_row(const traverse_job *job, const rt_table *table, size_t row)
     }
 }
 
-static void walk_tile(const traverse_job *job, size_t t, const rt_tile *tile, uint32_t *at,
-                      size_t levels)
+/* rt_value_goes_right with no branch, which would go at random in a tree of both kinds of split. */
+RT_INLINE bool goes_right(const rt_node *node, double x)
+{
+    static const uint64_t no_levels = 0;
+    const bool categorical = node->apart != NULL, is_level = categorical & (x == x);
+    const uint64_t *const sets[] = {&no_levels, node->apart};
+    const size_t level = (size_t)(int64_t)rs_from_bits(rs_bits_of(x) & -(uint64_t)is_level);
+    const bool by_level = node->missing_left == rt_level_set_has(sets[is_level], level);
+    return (categorical & by_level) | (!categorical & rt_number_goes_right(node, x));
+}
+
+RT_INLINE void walk_tile(const traverse_job *job, size_t t, const rt_tile *tile,
+                         uint32_t *restrict at, size_t levels)
 {
     const rt_node *nodes = job->trees[t].nodes;
-    for (size_t level = 0; level < levels; level++)
-        for (size_t i = 0; i < tile->rows.count; i++)
-            at[i] = nodes[at[i]].left + rt_tile_goes_right(tile, i, &nodes[at[i]]);
+    const bool has_levels = job->has_levels;
+    for (size_t level = 0; level < levels; level++) {
+        for (size_t i = 0; i < tile->rows.count; i++) {
+            const rt_node *node = &nodes[at[i]];
+            const double x = tile->values[tile->start_of[node->feature] + i];
+            at[i] = node->left + (has_levels ? goes_right(node, x) : rt_number_goes_right(node, x));
+        }
+    }
     arrive(job, t, tile->rows, at);
 }
 
@@ -95,16 +110,21 @@ RT_INLINE void traverse_tile(void *tile_, size_t item, size_t thread)
 }
 RT_TASK_PER_ISA(traverse_tile);
 
-static rt_status traverse(traverse_job job, const rt_context *context, const rt_table *table)
+static rt_status traverse(traverse_job job, const rt_context *context, const rt_model *model,
+                          const rt_table *table)
 {
-    if (table->rows <= FEW_ROWS) {
+    if (table->rows <= RT_FEW_ROWS) {
         for (size_t row = 0; row < table->rows; row++)
             walk_row(&job, table, row);
         return RT_OK;
     }
     RT_SCOPED rt_arena scratch = {0};
     job.descend_top = rt_predict_kernels_for(context).descend_top;
-    RT_TRY(rt_tree_tops_prepare(&job.tops, &scratch, context, table, job.trees, job.tree_count));
+    const rt_range trees = {job.tree_count ? (size_t)(job.trees - model->trees) : 0,
+                            job.tree_count};
+    RT_TRY(rt_tree_tops_prepare(&job.tops, &scratch, context, model, trees, table->rows));
+    for (size_t f = 0; f < table->feature_count; f++)
+        job.has_levels |= model->schema.features[f].levels != NULL;
     return rt_for_each_tile(context, table, job.trees, job.tree_count,
                             traverse_tile_for[context->execution.isa], &job);
 }
@@ -124,7 +144,7 @@ rt_status rt_cpu_add_rounds(rt_dataset *data, const rt_context *context, const r
                         .outputs = model->outputs,
                         .rows = data->table.rows,
                         .margins = data->margins.host};
-    return traverse(job, context, &data->table);
+    return traverse(job, context, model, &data->table);
 }
 
 rt_status rt_cpu_find_leaves(uint32_t *leaves, const rt_context *context, const rt_model *model,
@@ -134,5 +154,5 @@ rt_status rt_cpu_find_leaves(uint32_t *leaves, const rt_context *context, const 
                         .tree_count = rt_model_trees(model),
                         .outputs = model->outputs,
                         .leaves = leaves};
-    return traverse(job, context, table);
+    return traverse(job, context, model, table);
 }

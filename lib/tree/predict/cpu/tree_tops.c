@@ -7,6 +7,8 @@
 /* Rough times, in moves of one row from a node to its child. */
 enum { PREPARING_A_SPLIT = 24, A_FORK_OF_A_TILE = 8, RANKS_IN_A_MOVE = 2 };
 
+enum { LEAST_ROWS = 32 }; /* a fork takes as long for fewer as for a whole tile */
+
 /* A split of some tree top. */
 typedef struct listed_split {
     const rt_node *node;
@@ -107,7 +109,6 @@ static size_t most_splits(const rt_tree *tree)
 static rt_status cut_tops(rt_tree_top *tops, split_list *list, rt_arena *arena,
                           const rt_tree *trees, size_t tree_count, size_t room)
 {
-    *list = (split_list){.at = RT_NEW(arena, listed_split, room)};
     uint32_t *nodes = RT_NEW(arena, uint32_t, room + tree_count);
     double *leaves = RT_NEW(arena, double, room + tree_count);
     RT_TRY(rt_arena_status(arena));
@@ -190,10 +191,15 @@ static rt_status mark_rulers(rt_tree_tops *tops, rt_arena *arena, const split_li
 
 /* Before any work: whether there are enough rows for the splits, and enough depth for the
  * features, of which perhaps half are used. */
-static bool may_pay(const rt_table *table, size_t splits, size_t depths)
+static bool may_pay(const rt_model *model, rt_range trees, size_t rows)
 {
-    return table->rows * depths >= splits * PREPARING_A_SPLIT &&
-           depths >= rt_min(splits, table->feature_count) / 2 / RANKS_IN_A_MOVE;
+    size_t splits = 0, depths = 0;
+    for (size_t t = trees.first; t < trees.first + trees.count; t++) {
+        splits += most_splits(&model->trees[t]);
+        depths += model->trees[t].depth;
+    }
+    return rows * depths >= splits * PREPARING_A_SPLIT &&
+           depths >= rt_min(splits, model->schema.feature_count) / 2 / RANKS_IN_A_MOVE;
 }
 
 /* Whether a row's ranks and forks take less time than walking the nodes that they replace. */
@@ -203,31 +209,64 @@ static bool pays(size_t rulers, size_t forks, size_t depth_replaced)
            depth_replaced;
 }
 
+static rt_status make_tops(rt_tree_tops *tops, rt_arena *arena, const rt_model *model,
+                           rt_range range, size_t rows)
+{
+    const rt_tree *trees = model->trees + range.first;
+    size_t splits = 0, depth_replaced = 0;
+    for (size_t t = 0; t < range.count; t++)
+        splits += most_splits(&trees[t]);
+    RT_SCOPED rt_arena scratch = {0};
+    rt_tree_top *of_tree = RT_NEW(arena, rt_tree_top, range.count);
+    split_list list = {.at = RT_NEW(&scratch, listed_split, splits)};
+    RT_TRY(rt_arena_status(arena));
+    RT_TRY(rt_arena_status(&scratch));
+    RT_TRY(cut_tops(of_tree, &list, arena, trees, range.count, splits));
+    RT_TRY(assign_rulers(tops, arena, &list, model->schema.feature_count));
+    for (size_t t = 0; t < range.count; t++)
+        depth_replaced += trees[t].depth - of_tree[t].depth_left;
+    if (!pays(tops->ruler_count, list.fork_count, depth_replaced))
+        return RT_OK;
+    tops->of_tree = of_tree;
+    return mark_rulers(tops, arena, &list, rows);
+}
+
+/* Readers that run at once all use the same trees, so none still needs tops that are replaced. */
+static rt_status reuse_tops(rt_tree_tops *tops, const rt_model *model, rt_range trees, size_t rows)
+{
+    rt_prepared *kept = model->prepared;
+    if (!kept->content || kept->trees != model->trees || kept->tree_count != trees.count) {
+        if (!may_pay(model, trees, rows))
+            return RT_OK;
+        kept->content = NULL;
+        rt_arena_release(&kept->arena);
+        rt_tree_tops *made = RT_NEW(&kept->arena, rt_tree_tops, 1);
+        RT_TRY(rt_arena_status(&kept->arena));
+        RT_TRY(make_tops(made, &kept->arena, model, trees, RT_MAX_ROWS));
+        kept->content = made;
+        kept->trees = model->trees;
+        kept->tree_count = trees.count;
+    }
+    if (rows >= LEAST_ROWS)
+        *tops = *(const rt_tree_tops *)kept->content;
+    return RT_OK;
+}
+
 rt_status rt_tree_tops_prepare(rt_tree_tops *tops, rt_arena *arena, const rt_context *context,
-                               const rt_table *table, const rt_tree *trees, size_t tree_count)
+                               const rt_model *model, rt_range trees, size_t rows)
 {
     *tops = (rt_tree_tops){0};
-    size_t splits = 0, depths = 0, depth_left = 0;
-    for (size_t t = 0; t < tree_count; t++) {
-        splits += most_splits(&trees[t]);
-        depths += trees[t].depth;
+    bool *taken = &model->prepared->taken;
+    if (trees.first == 0 && trees.count == rt_model_trees(model) &&
+        !__atomic_test_and_set(taken, __ATOMIC_ACQUIRE)) {
+        const rt_status status = reuse_tops(tops, model, trees, rows);
+        __atomic_clear(taken, __ATOMIC_RELEASE);
+        RT_TRY(status);
+    } else if (may_pay(model, trees, rows)) {
+        RT_TRY(make_tops(tops, arena, model, trees, rows));
     }
-    if (!may_pay(table, splits, depths))
-        return RT_OK;
-
-    rt_tree_top *of_tree = RT_NEW(arena, rt_tree_top, tree_count);
-    RT_TRY(rt_arena_status(arena));
-    split_list list;
-    RT_TRY(cut_tops(of_tree, &list, arena, trees, tree_count, splits));
-    RT_TRY(assign_rulers(tops, arena, &list, table->feature_count));
-    for (size_t t = 0; t < tree_count; t++)
-        depth_left += of_tree[t].depth_left;
-    if (!pays(tops->ruler_count, list.fork_count, depths - depth_left))
-        return RT_OK;
-
-    RT_TRY(mark_rulers(tops, arena, &list, table->rows));
-    tops->lines =
-        RT_NEW(arena, int8_t, rt_threads(context) * tops->ruler_count * 2 * RT_MAX_TILE_ROWS);
-    tops->of_tree = of_tree;
+    if (tops->of_tree)
+        tops->lines =
+            RT_NEW(arena, int8_t, rt_threads(context) * tops->ruler_count * 2 * RT_MAX_TILE_ROWS);
     return rt_arena_status(arena);
 }

@@ -44,9 +44,10 @@ typedef struct rt_tree_tops {
     int8_t *lines; /* two for each thread and ruler */
 } rt_tree_tops;
 
+/* Of so many of the model's trees. The tops of all that it uses are kept with it, for next time. */
 RT_CHECKED rt_status rt_tree_tops_prepare(rt_tree_tops *tops, rt_arena *arena,
-                                          const rt_context *context, const rt_table *table,
-                                          const rt_tree *trees, size_t tree_count);
+                                          const rt_context *context, const rt_model *model,
+                                          rt_range trees, size_t rows);
 
 /* Returns the thread's lines. */
 RT_INLINE const int8_t *rt_rank_tile(const rt_tree_tops *tops, const rt_tile *tile, size_t thread)

@@ -129,7 +129,7 @@ RT_CHECKED rt_status rt_write_output(const char *path, const rt_output_kind *kin
                                      const void *content);
 
 /* For a signal handler that ends the process: removes the temporary file of a call of
- * rt_write_output that the signal interrupted on this thread. */
+ * rt_write_output that is under way, on any thread. */
 void rt_remove_unfinished_file(void);
 
 /* ---- Ranks. All make the same calls. ---- */
