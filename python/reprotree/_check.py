@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count, takewhile
 from typing import Any, NamedTuple, Unpack
 
-from ._calls import CData, c_text, check, check_type, create, sized, text, keeping
+from ._calls import CData, c_text, check, check_type, create, keeping, sized, text
 from ._context import Execution, open_context
 from ._interrupt import interruptibly
 from ._model import Model, Path

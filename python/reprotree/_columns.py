@@ -1,6 +1,7 @@
 """The columns of NumPy, pandas, SciPy and Arrow, typed for the library to bind."""
 
 import datetime
+import itertools
 import sys
 from collections.abc import Iterable
 from decimal import Decimal
@@ -30,6 +31,16 @@ class Column(NamedTuple):
     def declared(self) -> "Column":
         """As categories."""
         return self._replace(members=self.members | {"categorical": True})
+
+
+def with_columns(table: CData, columns: Iterable[tuple[int, Column]]) -> CData:
+    """Adds each to an rt_table in its role. The result keeps alive all that it borrows."""
+    borrowed: list[object] = []
+    for role, column in columns:
+        name = ffi.NULL if column.name is None else c_text(column.name)
+        borrowed += [name, column]
+        check(lib.rt_table_add(table, role, sized("rt_column", name=name, **column.members)))
+    return keeping(table, borrowed)
 
 
 def is_pandas(data: object, kind: str) -> bool:
@@ -272,7 +283,9 @@ class Array(NamedTuple):
 def _array(cells: NDArray[Any], shape: tuple[int, ...], borrowed: object, **members: Any) -> Array:
     kind = lib.RT_FLOAT32 if cells.itemsize == 4 else lib.RT_FLOAT64
     rows, columns = shape
-    struct = sized("rt_array", rows=rows, columns=columns, type=kind, cells=pointer(cells), **members)
+    struct = sized(
+        "rt_array", rows=rows, columns=columns, type=kind, cells=pointer(cells), **members
+    )
     return Array(struct, (cells, borrowed))
 
 
@@ -300,7 +313,9 @@ def _sparse_array(matrix: Any) -> Array | None:
         return None
     starts, indices = matrix.indptr.astype(np.int64), np.ascontiguousarray(matrix.indices, np.int32)
     members = {"starts": pointer(starts), "indices": pointer(indices)}
-    return _array(cells, matrix.shape, (starts, indices), by_column=matrix.format == "csc", **members)
+    return _array(
+        cells, matrix.shape, (starts, indices), by_column=matrix.format == "csc", **members
+    )
 
 
 def _as_matrix(data: Any) -> Any:
@@ -317,26 +332,35 @@ def whole_array(data: Any) -> Array | None:
     return _dense_array(_as_matrix(data)) if isinstance(data, np.ndarray) else None
 
 
-def _few_numbers(frame: Any) -> Array | None:
-    """A model reads whole numbers alike whether they come as integers or as floats."""
-    plain = all(isinstance(t, np.dtype) and t.kind in "iuf" for t in set(frame.dtypes.tolist()))
-    cells = frame.to_numpy(float) if plain else None
-    if cells is None or np.any(abs(cells) >= 2.0**53):
+def _table_of(array: Array | None) -> CData | None:
+    return array and keeping(create("rt_table", lib.rt_table_from_array, array.struct), array)
+
+
+def _few_rows(frame: Any, schema: CData) -> CData | None:
+    """Its numbers go as one array of floats, which a model reads as it would the integers among
+    them. Other columns follow, if they will be found by name."""
+    types, names = frame.dtypes.tolist(), column_names(frame)
+    plain = np.array([isinstance(t, np.dtype) and t.kind in "iuf" for t in types], bool)
+    if not plain.all() and not (names and plain.any() and lib.rt_schema_has_names(schema)):
         return None
-    return _dense_array(cells, column_names(frame))
+    numbers = frame if plain.all() else frame.take(np.flatnonzero(plain), axis=1)
+    cells = numbers.to_numpy(float)
+    if np.any(abs(cells) >= 2.0**53):
+        return None
+    table = _table_of(_dense_array(cells, names and list(itertools.compress(names, plain))))
+    others = [] if plain.all() else _of_frame(frame.take(np.flatnonzero(~plain), axis=1), schema)
+    return with_columns(table, ((lib.RT_FEATURE, column) for column in others))
 
 
 def whole_table(
     data: Any, schema: CData = ffi.NULL, execution: Execution | None = None
 ) -> CData | None:
-    """An rt_table of the features, if the library can take them all in one call."""
+    """An rt_table of the features, if that can be made faster than column by column."""
     if is_pandas(data, "DataFrame"):
-        array = _few_numbers(data) if schema and len(data) <= _FEW_ROWS else None
-    elif is_frame(data):
+        return _few_rows(data, schema) if schema and len(data) <= _FEW_ROWS else None
+    if is_frame(data):
         return import_stream(data, schema, execution or {})
-    else:
-        array = whole_array(_as_matrix(data))
-    return array and keeping(create("rt_table", lib.rt_table_from_array, array.struct), array)
+    return _table_of(whole_array(_as_matrix(data)))
 
 
 def matrix_columns(

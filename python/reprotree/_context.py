@@ -1,5 +1,6 @@
 """Where and how work runs."""
 
+import functools
 import logging
 from typing import TypedDict
 
@@ -40,22 +41,35 @@ def on_message(listener: CData, severity: int, message: CData) -> None:
         logging.getLogger(__package__).info("%s", text(message))
 
 
-def open_context(
-    execution: Execution, collective: CData = ffi.NULL, listener: CData = ffi.NULL
-) -> CData:
-    """`listener` is a handle to a function that takes the warnings, in place of Python's own."""
+def _options(execution: Execution, threads: int, **more: CData) -> CData:
     check_execution(execution)
     schedule, evaluator = execution.get("schedule", "dynamic"), execution.get("evaluator", "auto")
-    options = sized(
+    return sized(
         "rt_execution",
-        threads=thread_count(execution.get("threads")),
+        threads=threads,
         device=choose("device", execution.get("device", "cpu"), "rt_device", "RT_DEVICE_"),
         isa=choose("isa", execution.get("isa", "auto"), "rt_isa", "RT_ISA_"),
         schedule=choose("schedule", schedule, "rt_schedule", "RT_SCHEDULE_"),
         evaluator=choose("evaluator", evaluator, "rt_evaluator", "RT_EVALUATOR_"),
         histogram_bytes=execution.get("histogram_mib", 0) << 20,
-        collective=collective,
         on_message=lib.on_message,
-        user=listener,
+        **more,
     )
+
+
+@functools.lru_cache(typed=True)
+def _usual_options(threads: int) -> CData:
+    """Kept, as making them would take a good part of the time of predicting a row."""
+    return _options({}, threads)
+
+
+def open_context(
+    execution: Execution, collective: CData = ffi.NULL, listener: CData = ffi.NULL
+) -> CData:
+    """`listener` is a handle to a function that takes the warnings, in place of Python's own."""
+    threads = thread_count(execution.get("threads"))
+    if collective or listener or execution.keys() - {"threads"}:
+        options = _options(execution, threads, collective=collective, user=listener)
+    else:
+        options = _usual_options(threads)
     return create("rt_context", lib.rt_context_create, options)

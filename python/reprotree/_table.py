@@ -20,6 +20,7 @@ from ._columns import (
     matrix_columns,
     vector_column,
     whole_table,
+    with_columns,
 )
 from ._context import Execution, open_context
 from ._native import ffi, lib
@@ -86,16 +87,7 @@ def c_table(
 ) -> CData:
     """An rt_table, which keeps alive all that it borrows."""
     table = create("rt_table", lib.rt_table_create, rows)
-    return _with_columns(table, [*((lib.RT_FEATURE, column) for column in features), *sides])
-
-
-def _with_columns(table: CData, columns: Iterable[tuple[int, Column]]) -> CData:
-    borrowed: list[object] = []
-    for role, column in columns:
-        name = ffi.NULL if column.name is None else c_text(column.name)
-        borrowed += [name, column]
-        check(lib.rt_table_add(table, role, sized("rt_column", name=name, **column.members)))
-    return keeping(table, borrowed)
+    return with_columns(table, [*((lib.RT_FEATURE, column) for column in features), *sides])
 
 
 def list_keys(listed: Keys) -> list[int | str]:
@@ -202,7 +194,9 @@ class Table:
         wanted += [
             (lib.RT_BASE_MARGIN, "the base margin", m) for m in _each_margin(roles["base_margin"])
         ]
-        picks = roles["categorical"] or roles["ignore"] or any(isinstance(g, str) for *_, g in wanted)
+        picks = (
+            roles["categorical"] or roles["ignore"] or any(isinstance(g, str) for *_, g in wanted)
+        )
         whole = None if picks or is_frame(data) else whole_table(data)
         columns, rows = ([], lib.rt_table_rows(whole)) if whole else matrix_columns(data)
         names = [column.name for column in columns]
@@ -227,7 +221,7 @@ class Table:
         features = [column for position, column in enumerate(columns) if position not in taken]
         for index in find_columns(categorical, [column.name for column in features]):
             features[index] = features[index].declared()
-        self._source = _with_columns(whole, sides) if whole else c_table(rows, features, sides)
+        self._source = with_columns(whole, sides) if whole else c_table(rows, features, sides)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(Table, **self._arguments), ()

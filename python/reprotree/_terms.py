@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._arrow import list_paths, open_parquet
-from ._calls import CData, Floats, check_keywords, choose, pointer, sized, view, keeping
+from ._calls import CData, Floats, check_keywords, choose, keeping, pointer, sized, view
 from ._columns import (
     Column,
     as_array,

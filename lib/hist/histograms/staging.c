@@ -80,14 +80,6 @@ rt_status rt_add_staged(rt_histograms *h)
                          rt_reduction_of(h->sums));
 }
 
-static rt_status add_at_owners(rt_histograms *h, size_t histograms)
-{
-    for (size_t r = 0; r < rt_ranks(h->context); r++)
-        h->rank_values[r] = h->rank_cells[r] * rt_values_per_pair(h->sums);
-    return rt_reduce_scatter(h->context, h->staging.host, histograms, h->rank_values,
-                             rt_reduction_of(h->sums));
-}
-
 rt_status rt_share_batch(rt_histograms *h, const rt_histogram_batch *batch)
 {
     const size_t cells = h->matrix->cuts->cells;
@@ -97,6 +89,6 @@ rt_status rt_share_batch(rt_histograms *h, const rt_histogram_batch *batch)
         h->pieces.host[t].first_staged = t * cells + h->own_cells.first;
     }
     RT_TRY(fetch_staged(h, batch->count * cells));
-    RT_TRY(h->sharing == RT_OWN_SEGMENTS ? add_at_owners(h, batch->count) : rt_add_staged(h));
+    RT_TRY(h->sharing == RT_OWN_SEGMENTS ? rt_add_at_owners(h, batch->count) : rt_add_staged(h));
     return rt_unstage(h);
 }

@@ -21,4 +21,7 @@ RT_CHECKED rt_status rt_unstage(rt_histograms *histograms);
 /* Replaces what is staged by its sum over the ranks. */
 RT_CHECKED rt_status rt_add_staged(rt_histograms *histograms);
 
+/* The same for so many whole histograms, but each rank gets only the sums of its own cells. */
+RT_CHECKED rt_status rt_add_at_owners(rt_histograms *histograms, size_t count);
+
 #endif

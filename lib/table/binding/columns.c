@@ -97,28 +97,46 @@ static rt_phrase spell(double value, double remainder, rt_type type)
                         exact < split ? 1 : 15, (long long)(exact % split));
 }
 
+enum { SMALL_NUMBERS = 1 << 16 }; /* whole ones, whose codes are found without hashing */
+
 /* Gives a column of numbers the levels that a file would spell. */
 static rt_status spell_numbers(rt_binding *binding, rt_column *column, rt_type type)
 {
     if (column->sparse)
         RT_TRY(make_dense(binding, column));
     const size_t rows = binding->table->rows;
-    double *codes = RT_NEW(&binding->cells, double, rows);
+    const bool narrow = rows <= (size_t)1 << FLT_MANT_DIG;
+    void *codes = rt_arena_array(&binding->cells, rows, narrow ? sizeof(float) : sizeof(double));
+    uint32_t *of_small = RT_NEW(&binding->scratch, uint32_t, rt_min(rows, SMALL_NUMBERS));
     RT_TRY(rt_arena_status(&binding->cells));
+    RT_TRY(rt_arena_status(&binding->scratch));
     rt_dictionary numbers = {0}, texts = {0};
     for (size_t row = 0; row < rows && !texts.arena.refused_bytes; row++) {
         const double key[2] = {rt_stored_cell(column, row) + 0.0,
                                column->remainders ? column->remainders[row] + 0.0 : 0};
-        codes[row] =
-            isnan(key[0])
-                ? RT_MISSING
-                : (double)rt_dictionary_add(&numbers, (rt_text){(const char *)key, sizeof key});
+        const bool is_small = key[0] >= 0 && key[0] < (double)rt_min(rows, SMALL_NUMBERS) &&
+                              key[0] == (uint32_t)key[0];
+        uint32_t other = 0, *known = is_small ? &of_small[(uint32_t)key[0]] : &other;
+        if (!*known && !isnan(key[0]))
+            *known =
+                1 + (uint32_t)rt_dictionary_add(&numbers, (rt_text){(const char *)key, sizeof key});
         if (numbers.count > texts.count)
             rt_dictionary_append(&texts, rt_text_of(spell(key[0], key[1], type).text));
+        const double code = *known ? *known - 1.0 : RT_MISSING;
+        if (narrow)
+            ((float *)codes)[row] = (float)code;
+        else
+            ((double *)codes)[row] = code;
     }
-    *column = (rt_column){column->size, column->name, .categorical = column->categorical,
+    rt_arena_free(&binding->scratch, of_small);
+    const rt_cell_type stored = narrow ? RT_FLOAT32 : RT_FLOAT64;
+    *column = (rt_column){column->size,
+                          column->name,
+                          stored,
+                          codes,
+                          (ptrdiff_t)rt_cell_bytes(stored),
+                          .categorical = column->categorical,
                           .holds = column->holds};
-    rt_set_cells(column, codes);
     const rt_status status = rt_arena_status(&numbers.arena);
     rt_arena_release(&numbers.arena);
     RT_TRY(rt_dictionary_hand_over(column, &binding->table->arena, &texts));

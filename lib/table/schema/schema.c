@@ -125,6 +125,11 @@ rt_status rt_schema_names(rt_names *index, rt_arena *arena, const rt_schema *sch
     return rt_names_create(index, arena, names, count);
 }
 
+bool rt_schema_has_names(const rt_schema *schema)
+{
+    return schema && schema->feature_count && schema->features[0].name;
+}
+
 static rt_status encode_column(rt_column *encoded, rt_arena *arena, const rt_context *context,
                                const rt_field *field, const rt_table *table,
                                const rt_column *column)

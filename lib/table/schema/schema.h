@@ -46,11 +46,6 @@ static inline const char *rt_schema_side_name(const rt_schema *schema, size_t si
     return side < rt_schema_side_count(schema) ? rt_schema_side(schema, side)->name : NULL;
 }
 
-static inline bool rt_schema_has_names(const rt_schema *schema)
-{
-    return schema && schema->feature_count && schema->features[0].name;
-}
-
 /* Of a schema that has them: those of its features, and then of its side columns. */
 RT_CHECKED rt_status rt_schema_names(rt_names *index, rt_arena *arena, const rt_schema *schema);
 

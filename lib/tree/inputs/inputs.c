@@ -1,8 +1,11 @@
 #include "tree/inputs/inputs.h"
 
+#include "runtime/threads/parallel.h"
 #include "table/columns/groups.h"
 
 #include <stdlib.h>
+
+enum { BLOCK_ROWS = 512 };
 
 /* What a split pays for its many candidates, as a number of levels. */
 enum { LEVELS_PER_SET = 1, LEVELS_PER_SCORE = 2 };
@@ -43,24 +46,37 @@ bool rt_any_is_many_levelled(const rt_model *model, rt_feature_list used)
 
 /* ---- Statistics ---- */
 
+typedef struct folding {
+    uint8_t *of_rows;
+    const rt_input_sources *from;
+    uint64_t (*groups)[2]; /* or NULL */
+} folding;
+
+static void fold_block(void *folding_, rt_range block, size_t thread)
+{
+    (void)thread;
+    const folding f = *(const folding *)folding_;
+    const uint64_t seed = f.from->model->settings.seed, folds = f.from->model->settings.level_folds;
+    for (size_t row = block.first; row < block.first + block.count; row++) {
+        const rt_identity identity =
+            f.groups ? (rt_identity){f.groups[row][0], f.groups[row][1]} : f.from->identities[row];
+        f.of_rows[row] = (uint8_t)rt_fold_of(seed, identity, folds);
+    }
+}
+
 /* A group's rows are compared with each other, so none may see another's label. */
 static rt_status draw_folds(rt_folds *folds, builder *b)
 {
     const rt_settings *settings = &b->from->model->settings;
     const rt_table *table = b->from->table;
     const bool by_group = rt_objective_in(settings)->ranks && rt_table_group(table);
-    uint8_t *of_rows = RT_NEW(&b->scratch, uint8_t, table->rows);
-    uint64_t(*groups)[2] =
-        by_group ? rt_arena_array(&b->scratch, table->rows, sizeof *groups) : NULL;
+    folding f = {RT_NEW(&b->scratch, uint8_t, table->rows), b->from,
+                 by_group ? rt_arena_array(&b->scratch, table->rows, sizeof *f.groups) : NULL};
     RT_TRY(rt_arena_status(&b->scratch));
-    if (groups)
-        RT_TRY(rt_group_keys(groups, table));
-    for (size_t row = 0; row < table->rows; row++) {
-        const rt_identity identity =
-            groups ? (rt_identity){groups[row][0], groups[row][1]} : b->from->identities[row];
-        of_rows[row] = (uint8_t)rt_fold_of(settings->seed, identity, settings->level_folds);
-    }
-    *folds = (rt_folds){of_rows, settings->level_folds};
+    if (f.groups)
+        RT_TRY(rt_group_keys(f.groups, table));
+    rt_parallel_for_blocks(b->context, table->rows, BLOCK_ROWS, fold_block, &f);
+    *folds = (rt_folds){f.of_rows, settings->level_folds};
     return RT_OK;
 }
 
@@ -172,21 +188,34 @@ static rt_status keep_commonest(rt_input *input, rt_column *column, builder *b, 
     return RT_OK;
 }
 
+typedef struct hiding {
+    float *shown;
+    rt_coded_column column;
+    const rt_input_sources *from;
+} hiding;
+
+static void hide_in_block(void *hiding_, rt_range block, size_t thread)
+{
+    (void)thread;
+    const hiding h = *(const hiding *)hiding_;
+    const uint64_t key = rt_round_key(h.from->model->settings.seed, 0, RT_DRAW_HIDDEN);
+    for (size_t row = block.first; row < block.first + block.count; row++) {
+        const float code = h.column.codes[row];
+        const bool hides =
+            !isnan(code) && rt_hides_level(key, h.from->identities[row],
+                                           (uint64_t)h.column.level_rows[(size_t)code]);
+        h.shown[row] = hides ? NAN : code;
+    }
+}
+
 /* New levels may come even if none is rare: the rows may be copies, or visits of one patient. So a
  * few rows hide their level, and teach the trees to do without. */
 static rt_status hide_levels(rt_coded_column *column, builder *b)
 {
-    const uint64_t key = rt_round_key(b->from->model->settings.seed, 0, RT_DRAW_HIDDEN);
-    float *shown = RT_NEW(b->arena, float, column->rows);
+    hiding h = {RT_NEW(b->arena, float, column->rows), *column, b->from};
     RT_TRY(rt_arena_status(b->arena));
-    for (size_t row = 0; row < column->rows; row++) {
-        const float code = column->codes[row];
-        const bool hides =
-            !isnan(code) && rt_hides_level(key, b->from->identities[row],
-                                           (uint64_t)column->level_rows[(size_t)code]);
-        shown[row] = hides ? NAN : code;
-    }
-    column->codes = shown;
+    rt_parallel_for_blocks(b->context, column->rows, BLOCK_ROWS, hide_in_block, &h);
+    column->codes = h.shown;
     return RT_OK;
 }
 

@@ -136,6 +136,35 @@ static char *put(char *to, uint64_t word)
     return (char *)memcpy(to, &word, WORD) + WORD;
 }
 
+static bool skip(const char **at, const char *end, char one, char other)
+{
+    const bool found = *at < end && (**at == one || **at == other);
+    *at += found;
+    return found;
+}
+
+static bool skip_digits(const char **at, const char *end)
+{
+    const char *first = *at;
+    while (*at < end && **at >= '0' && **at <= '9')
+        ++*at;
+    return *at > first;
+}
+
+/* By JSON's grammar, which is narrower than rt_parse_number's. */
+static bool skip_number(const char **at, const char *end)
+{
+    skip(at, end, '-', '-');
+    if (!skip(at, end, '0', '0') && !skip_digits(at, end))
+        return false;
+    if (skip(at, end, '.', '.') && !skip_digits(at, end))
+        return false;
+    if (!skip(at, end, 'e', 'E'))
+        return true;
+    skip(at, end, '+', '-');
+    return skip_digits(at, end);
+}
+
 /* Returns where the item ends among the packed bytes, or NULL if the text has none. */
 static char *pack_item(char *to, const char **text, const char *end)
 {
@@ -148,10 +177,8 @@ static char *pack_item(char *to, const char **text, const char *end)
         *text += length + 2;
         return (char *)memcpy(put(put(to, 's'), length), infinities[i], length) + length;
     }
-    while (at < end && ((*at >= '+' && *at <= '9' && *at != ',') || (*at | ' ') == 'e'))
-        at++;
     double value = 0;
-    if (!rt_parse_number(&value, *text, (size_t)(at - *text), '.'))
+    if (!skip_number(&at, end) || !rt_parse_number(&value, *text, (size_t)(at - *text), '.'))
         return NULL;
     *text = at;
     return put(put(to, 'd'), rs_bits_of(value));

@@ -123,6 +123,9 @@ void rt_column_read(double *values, const rt_column *column, size_t first, size_
  * spaces round it. */
 RT_CHECKED rt_status rt_table_find(size_t *feature, const rt_table *table, const char *name);
 
+/* Whether its features have names, by which those of a table are then found. False for NULL. */
+bool rt_schema_has_names(const rt_schema *schema);
+
 /* For each name, whether the binding to a schema may want that column, so that the others need not
  * be converted. With no schema, it may want any. */
 RT_CHECKED rt_status rt_schema_may_use(bool *may_use, const rt_schema *schema,

@@ -8,7 +8,6 @@ typedef struct traverse_job {
     size_t tree_count, outputs, rows;
     double *margins;  /* to add to, */
     uint32_t *leaves; /* or else to fill */
-    bool has_levels;  /* some feature does */
     rt_tree_tops tops;
     rt_descend_top *descend_top;
 } traverse_job;
@@ -46,29 +45,13 @@ static void walk_row(const traverse_job *job, const rt_table *table, size_t row)
     }
 }
 
-/* rt_value_goes_right with no branch, which would go at random in a tree of both kinds of split. */
-RT_INLINE bool goes_right(const rt_node *node, double x)
-{
-    static const uint64_t no_levels = 0;
-    const bool categorical = node->apart != NULL, is_level = categorical & (x == x);
-    const uint64_t *const sets[] = {&no_levels, node->apart};
-    const size_t level = (size_t)(int64_t)rs_from_bits(rs_bits_of(x) & -(uint64_t)is_level);
-    const bool by_level = node->missing_left == rt_level_set_has(sets[is_level], level);
-    return (categorical & by_level) | (!categorical & rt_number_goes_right(node, x));
-}
-
-RT_INLINE void walk_tile(const traverse_job *job, size_t t, const rt_tile *tile,
-                         uint32_t *restrict at, size_t levels)
+static void walk_tile(const traverse_job *job, size_t t, const rt_tile *tile, uint32_t *at,
+                      size_t levels)
 {
     const rt_node *nodes = job->trees[t].nodes;
-    const bool has_levels = job->has_levels;
-    for (size_t level = 0; level < levels; level++) {
-        for (size_t i = 0; i < tile->rows.count; i++) {
-            const rt_node *node = &nodes[at[i]];
-            const double x = tile->values[tile->start_of[node->feature] + i];
-            at[i] = node->left + (has_levels ? goes_right(node, x) : rt_number_goes_right(node, x));
-        }
-    }
+    for (size_t level = 0; level < levels; level++)
+        for (size_t i = 0; i < tile->rows.count; i++)
+            at[i] = nodes[at[i]].left + rt_tile_goes_right(tile, i, &nodes[at[i]]);
     arrive(job, t, tile->rows, at);
 }
 
@@ -123,8 +106,6 @@ static rt_status traverse(traverse_job job, const rt_context *context, const rt_
     const rt_range trees = {job.tree_count ? (size_t)(job.trees - model->trees) : 0,
                             job.tree_count};
     RT_TRY(rt_tree_tops_prepare(&job.tops, &scratch, context, model, trees, table->rows));
-    for (size_t f = 0; f < table->feature_count; f++)
-        job.has_levels |= model->schema.features[f].levels != NULL;
     return rt_for_each_tile(context, table, job.trees, job.tree_count,
                             traverse_tile_for[context->execution.isa], &job);
 }
