@@ -18,6 +18,8 @@ from .studies import (
     reading,
     real_tables,
     schedules,
+    serving,
+    shapes,
     stop_votes,
     sum_speed,
     threads,
@@ -25,7 +27,7 @@ from .studies import (
 
 _IN_ORDER = (
     *(accuracy, grids, sum_speed),
-    *(matrix, peer_matrix, causes, gradient_bits, evaluators, curves, stop_votes, fits, price),
-    *(threads, schedules, growth, reading, layers, ranks, python_cost, real_tables),
+    *(matrix, peer_matrix, causes, gradient_bits, evaluators, curves, stop_votes, fits, shapes),
+    *(serving, price, threads, schedules, growth, reading, layers, ranks, python_cost, real_tables),
 )
 EXPERIMENTS = {study.EXPERIMENT.name: study.EXPERIMENT for study in _IN_ORDER}

@@ -21,7 +21,7 @@ TRAINING_SEED, TEST_SEED = 0, 1
 
 @dataclass(frozen=True)
 class Rows:
-    x: Any  # an array, or for the `sparse` workload a CSR matrix
+    x: Any  # an array, or a CSR matrix
     y: Floats  # a value, or the index of a class
     weights: Floats | None = None
 
@@ -62,6 +62,7 @@ class Dataset:
     train: Rows
     test: Rows
     names: tuple[str, ...] = ()  # of the features, in a user's table
+    categorical: tuple[int, ...] = ()  # the features whose values are codes
 
     @property
     def outputs(self) -> int:

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,8 @@ T = TypeVar("T")
 
 
 def in_new_process(call: Callable[[], T], environment: Mapping[str, str] | None = None) -> T:
-    """`call` and its result are pickled. A Failure is raised again here."""
+    """`call` and its result are pickled. A Failure is raised again here, and an alarm as a
+    TimeoutError."""
     with tempfile.NamedTemporaryFile() as answer:
         done = subprocess.run(
             [sys.executable, "-m", __name__, answer.name],
@@ -24,6 +26,8 @@ def in_new_process(call: Callable[[], T], environment: Mapping[str, str] | None 
             env={**os.environ, **(environment or {})},
             check=False,
         )
+        if done.returncode == -signal.SIGALRM:
+            raise TimeoutError
         if done.returncode < 0:
             raise Failure(f"signal {-done.returncode} ended a process, perhaps for want of memory")
         if done.returncode:

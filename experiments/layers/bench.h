@@ -31,13 +31,13 @@ double cell_of(const rt_table *table, size_t feature, size_t row);
 
 const rt_context *bench_context(rt_execution execution); /* on one thread, unless it says more */
 
-/* A model of depth 8, before its first round. */
+/* A model before its first round. */
 typedef struct bench_fit {
     rt_model *model;
     rt_trainer *trainer;
 } bench_fit;
 
-bench_fit open_fit(const rt_context *context, const rt_table *table);
+bench_fit open_fit(const rt_context *context, const rt_table *table, const rt_settings *settings);
 void close_fit(const bench_fit *fit);
 
 #define for_each_isa(isa)                                                                          \

@@ -3,10 +3,10 @@
 
 enum { ROWS = 1000000, FEATURES = 28, ROUNDS = 50, CHECKED_ONE_IN = 50 };
 
-bench_fit open_fit(const rt_context *context, const rt_table *table)
+bench_fit open_fit(const rt_context *context, const rt_table *table, const rt_settings *settings)
 {
     bench_fit fit = {0};
-    must(rt_model_create(&fit.model, context, table, settings_in((char[]){"max-depth=8"})));
+    must(rt_model_create(&fit.model, context, table, settings));
     must(rt_trainer_create(&fit.trainer, context, fit.model, table));
     return fit;
 }
@@ -47,7 +47,8 @@ void bench_prediction(void)
 {
     job j = {.table = table_of(
                  (rt_synthesis){.objective = "binary", .rows = ROWS, .features = FEATURES})};
-    const bench_fit fit = open_fit(bench_context((rt_execution){.threads = 2}), j.table);
+    const bench_fit fit = open_fit(bench_context((rt_execution){.threads = 2}), j.table,
+                                   settings_in((char[]){"max-depth=8"}));
     for (size_t round = 0; round < ROUNDS; round++)
         must(rt_trainer_step(fit.trainer));
     j.model = fit.model;

@@ -3,6 +3,7 @@
 import ctypes
 import time
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, Protocol
 
 import numpy as np
@@ -42,6 +43,11 @@ class Contender(Protocol):
     def boost(self) -> None: ...
     def predict(self, x: Any) -> Floats: ...
 
+    @staticmethod
+    def takes(task: Task, rows: Rows) -> bool:
+        """Whether it can do this task at all."""
+        return True
+
     def seconds_for(self, row: Floats) -> float:
         """The mean time to predict a table of one row."""
         start, calls = time.perf_counter(), 0
@@ -65,13 +71,16 @@ class Library:
 
 
 def table_arguments(x: Any) -> list[object]:
-    """As fit_wrap takes them. Turning sparse rows into columns is part of reprotree's time."""
+    """As fit_wrap takes them."""
     shape = list(map(ctypes.c_size_t, x.shape))
     if isinstance(x, np.ndarray):
         return [x.ctypes, None, None, *shape]
-    columns = x.tocsc()
-    indices = (array.astype(np.uint32) for array in (columns.indices, columns.indptr))
-    return [columns.data.ctypes, *(array.ctypes for array in indices), *shape]
+    return [
+        x.data.ctypes,
+        x.indices.view(np.uint32).ctypes,
+        x.indptr.astype(np.int64).ctypes,
+        *shape,
+    ]
 
 
 class Reprotree(Contender):
@@ -85,8 +94,9 @@ class Reprotree(Contender):
     def bin(self, rows: Rows) -> None:
         words = [str(word).encode() for pair in self.settings.items() for word in pair]
         settings = (ctypes.c_char_p * (len(words) + 1))(*words)
+        self.categorical = np.isin(np.arange(rows.x.shape[1]), self.task.categorical)
         self.arrays = table_arguments(rows.x)  # the trainer borrows them
-        self.library.call("wrap", *self.arrays)
+        self.library.call("wrap", *self.arrays, self.categorical.ctypes)
         weights = None if rows.weights is None else rows.weights.ctypes
         self.library.call("bin", rows.y.ctypes, weights, settings)
 
@@ -96,7 +106,7 @@ class Reprotree(Contender):
 
     def predict(self, x: Any) -> Floats:
         out, arrays = np.empty((x.shape[0], self.task.outputs)), table_arguments(x)
-        self.library.call("wrap", *arrays)
+        self.library.call("wrap", *arrays, self.categorical.ctypes)
         self.library.call("predict", out.ctypes)
         return out
 
@@ -132,15 +142,23 @@ class ReprotreeEstimator(ReprotreeTrain):
 
 
 class XGBoost(Contender):
-    def __init__(self, task: Task, entry: Entry) -> None:
-        import xgboost
+    package, matrix = "xgboost", "QuantileDMatrix"
 
-        self.library, self.task, self.threads = xgboost, task, entry.threads
+    def __init__(self, task: Task, entry: Entry) -> None:
+        self.library, self.task, self.threads = import_module(self.package), task, entry.threads
+
+    def options(self) -> dict[str, object]:
+        return {"max_bin": BINS, "nthread": self.threads}
+
+    def wrap(self, x: Any, **sides: object) -> Any:
+        coded = self.task.categorical
+        types = ["c" if f in coded else "q" for f in range(x.shape[1])] if coded else None
+        return getattr(self.library, self.matrix)(
+            x, feature_types=types, enable_categorical=True, **sides, **self.options()
+        )
 
     def bin(self, rows: Rows) -> None:
-        self.data = self.library.QuantileDMatrix(
-            rows.x, rows.y, weight=rows.weights, max_bin=BINS, nthread=self.threads
-        )
+        self.data = self.wrap(rows.x, label=rows.y, weight=rows.weights)
 
     def boost(self) -> None:
         settings = self.task.for_xgboost(self.threads)
@@ -150,16 +168,34 @@ class XGBoost(Contender):
         return np.asarray(self.model.inplace_predict(x))
 
 
+class Hessboost(XGBoost):
+    """It bins as it starts to boost."""
+
+    package, matrix = "hessboost", "DMatrix"
+
+    def options(self) -> dict[str, object]:
+        return {}
+
+    def predict(self, x: Any) -> Floats:
+        return np.asarray(self.model.predict(self.wrap(x) if self.task.categorical else x))
+
+
 class LightGBM(Contender):
     def __init__(self, task: Task, entry: Entry) -> None:
         import lightgbm
 
         self.library, self.task, self.threads = lightgbm, task, entry.threads
         self.settings = task.for_lightgbm(entry.threads)
+        self.settings["use_quantized_grad"] = entry.learner == "quantized LightGBM"
 
     def bin(self, rows: Rows) -> None:
-        data = self.library.Dataset(rows.x, rows.y, weight=rows.weights, params=self.settings)
-        self.data = data.construct()
+        self.data = self.library.Dataset(
+            rows.x,
+            rows.y,
+            weight=rows.weights,
+            categorical_feature=list(self.task.categorical),
+            params=self.settings,
+        ).construct()
 
     def boost(self) -> None:
         self.model = self.library.train(self.settings, self.data, self.task.growth.rounds)
@@ -168,11 +204,46 @@ class LightGBM(Contender):
         return np.asarray(self.model.predict(x, num_threads=self.threads))
 
 
-PEERS = ("XGBoost", "LightGBM")
+class OneDAL(Contender):
+    """It bins as it starts to boost."""
+
+    @staticmethod
+    def takes(task: Task, rows: Rows) -> bool:
+        plain = isinstance(rows.x, np.ndarray) and rows.weights is None and not task.categorical
+        return plain and not task.growth.leaves and not np.isnan(rows.x).any()
+
+    def __init__(self, task: Task, entry: Entry) -> None:
+        self.library, self.task = import_module("daal4py"), task
+        self.library.daalinit(entry.threads)
+
+    def bin(self, rows: Rows) -> None:
+        self.rows = rows
+
+    def boost(self) -> None:
+        kind = "regression" if self.task.objective == "regression" else "classification"
+        learner = getattr(self.library, f"gbt_{kind}_training")(**self.task.for_onedal())
+        self.model = learner.compute(self.rows.x, self.rows.y.reshape(-1, 1)).model
+
+    def predict(self, x: Any) -> Floats:
+        if self.task.objective == "regression":
+            predictor = self.library.gbt_regression_prediction(fptype="float")
+            return np.asarray(predictor.compute(x, self.model).prediction)
+        predictor = self.library.gbt_classification_prediction(
+            max(self.task.outputs, 2), "float", resultsToEvaluate="computeClassProbabilities"
+        )
+        return np.asarray(predictor.compute(x, self.model).probabilities[:, -self.task.outputs :])
+
+
+PEERS: dict[str, type[Contender]] = {
+    "LightGBM": LightGBM,
+    "quantized LightGBM": LightGBM,
+    "hessboost": Hessboost,
+    "oneDAL": OneDAL,
+    "XGBoost": XGBoost,
+}
 CONTENDERS: dict[str, type[Contender]] = {
     "reprotree": Reprotree,
     "train": ReprotreeTrain,
     "estimator": ReprotreeEstimator,
-    "XGBoost": XGBoost,
-    "LightGBM": LightGBM,
+    **PEERS,
 }

@@ -7,14 +7,16 @@ import hashlib
 import os
 import pickle
 import re
+import signal
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -24,11 +26,13 @@ from ..harness.datasets import Floats, Rows
 from ..harness.failures import Broken
 from ..harness.processes import in_new_process
 from ..harness.results import Result
-from .contenders import CONTENDERS, Entry
+from .contenders import CONTENDERS, PEERS, Entry
 from .tasks import Task
 from .workloads import Workload
 
 PREDICTIONS = 3  # of the test table, of which the median counts
+CLOSE, HOPELESS = 1.5, 3  # times the fastest peer's fit
+PATIENT_SECONDS = 20
 WOKEN_BYTES, WOKEN_PER_BYTE = 1 << 30, 64
 
 
@@ -75,7 +79,8 @@ def on_its_cores(entry: Entry) -> Iterator[None]:
             rival.wait()
 
 
-def fit(entry: Entry, task: Task, stored: Path) -> Fit:
+def fit(entry: Entry, task: Task, stored: Path, most_seconds: float = 0) -> Fit:
+    """Past any `most_seconds`, an alarm ends the process."""
     with stored.open("rb") as file:
         train, test = pickle.load(file)
     with on_its_cores(entry):
@@ -83,11 +88,13 @@ def fit(entry: Entry, task: Task, stored: Path) -> Fit:
         wake_memory(stored)
         Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
         before = resident_mib("VmRSS")
+        signal.setitimer(signal.ITIMER_REAL, most_seconds)
         start = time.perf_counter()
         contender.bin(train)
         binned = time.perf_counter()
         contender.boost()
         boosted = time.perf_counter()
+        signal.setitimer(signal.ITIMER_REAL, 0)
     mib = resident_mib("VmHWM") - before
 
     seconds = []
@@ -107,21 +114,33 @@ def fit(entry: Entry, task: Task, stored: Path) -> Fit:
     return Fit(hashlib.sha256(predictions.tobytes()).hexdigest(), boosted - start, measures)
 
 
-def race(work: Workload, entries: Mapping[str, Entry], turns: int) -> Result:
+def race(
+    work: Workload, entries: Mapping[str, Entry], turns: int, drops_the_slow: bool = False
+) -> Result:
     """Has the seconds of each whole fit, and for each entry the medians of its other measures.
-    Fails unless all of reprotree's fits that keep the promise predict the same bits."""
+    Fails unless all of reprotree's fits that keep the promise predict the same bits.
+
+    If it `drops_the_slow`, a hopeless peer is stopped and left out, and only those that came close
+    get a second turn."""
     data = work.source.load()
     data.require_float32_range()
-    task = Task(data.objective, data.outputs, work.growth)
+    task = Task(data.objective, data.outputs, work.growth, data.categorical)
+    entries = {n: e for n, e in entries.items() if CONTENDERS[e.learner].takes(task, data.train)}
     fits: dict[str, list[Fit]] = {name: [] for name in entries}
     with tempfile.TemporaryDirectory() as folder:
         stored = Path(folder) / "rows"
         with stored.open("wb") as file:
             pickle.dump((data.train.as_float32(), data.test.as_float32()), file)
-        for name, entry in [*entries.items()] * turns:
-            with ThreadPoolExecutor(entry.copies) as starter:
-                calls = [partial(fit, entry, task, stored)] * entry.copies
+        for turn, (name, entry) in product(range(turns), entries.items()):
+            best = min((fits[n][0].seconds for n in fits if fits[n] and n in PEERS), default=0)
+            is_judged = drops_the_slow and name in PEERS and best > 0
+            if is_judged and turn and not (fits[name] and fits[name][0].seconds <= CLOSE * best):
+                continue
+            limit = max(HOPELESS * best, PATIENT_SECONDS) if is_judged else 0
+            with ThreadPoolExecutor(entry.copies) as starter, suppress(TimeoutError):
+                calls = [partial(fit, entry, task, stored, limit)] * entry.copies
                 fits[name] += starter.map(in_new_process, calls)
+    fits = {name: runs for name, runs in fits.items() if runs}
 
     promised = [name for name, entry in entries.items() if entry.keeps_promise]
     digest, *others = {one.predictions_hash for name in promised for one in fits[name]}

@@ -13,6 +13,7 @@ class Growth:
     rounds: int
     subsample: float = 1
     leaves: int = 0  # if not 0, growth is leaf-wise
+    leaf_rows: int = 1  # at least; XGBoost and hessboost have no such limit
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Task:
     objective: str
     outputs: int
     growth: Growth
+    categorical: tuple[int, ...] = ()  # features
 
     def for_reprotree(self) -> Settings:
         return {
@@ -29,6 +31,7 @@ class Task:
             "max_bin": BINS,
             "max_depth": self.growth.depth,
             "max_leaves": self.growth.leaves,
+            "min_child_samples": self.growth.leaf_rows,
             "subsample": self.growth.subsample,
             "learning_rate": LEARNING_RATE,
             "rounds": self.growth.rounds,
@@ -66,9 +69,26 @@ class Task:
             "learning_rate": LEARNING_RATE,
             "reg_lambda": 1,
             "min_sum_hessian_in_leaf": 1,
-            "min_data_in_leaf": 1,
+            "min_data_in_leaf": self.growth.leaf_rows,
             "num_threads": threads,
             "verbose": -1,
+        }
+
+    def for_onedal(self) -> Settings:
+        """It has no least child weight, and no limit on leaves."""
+        classes: Settings = {"nClasses": max(self.outputs, 2)}
+        return {
+            **({} if self.objective == "regression" else classes),
+            "fptype": "float",
+            "splitMethod": "inexact",
+            "maxBins": BINS,
+            "minBinSize": 1,
+            "maxTreeDepth": self.growth.depth,
+            "minObservationsInLeafNode": self.growth.leaf_rows,
+            "observationsPerTreeFraction": self.growth.subsample,
+            "shrinkage": LEARNING_RATE,
+            "lambda_": 1,
+            "maxIterations": self.growth.rounds,
         }
 
     def for_catboost(self, threads: int) -> Settings:

@@ -1,27 +1,19 @@
 """The tables and settings on which fits are timed."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..harness import sources
-from ..harness.datasets import (
-    TEST_ONE_IN,
-    TEST_SEED,
-    TRAINING_SEED,
-    Dataset,
-    Rows,
-    Source,
-    generated,
-)
+from ..harness.datasets import TEST_SEED, TRAINING_SEED, Dataset, Rows, Source, generated
+from . import r_tables, shapes
 from .tasks import Growth
 
 if TYPE_CHECKING:
     from ..harness.experiment import Plan
 
 SEEDS = f"{TRAINING_SEED} for training rows and for sampling, and {TEST_SEED} for test rows"
-INFORMATIVE_FEATURES = 2_000  # of a sparse table
 QUICK_DIVISOR = 50
 
 
@@ -45,68 +37,44 @@ def with_missing_cells(source: Source, share: float) -> Source:
     return Source(source.name, make)
 
 
-def zipf_columns(rng: np.random.Generator, rows: int, features: int, entries: int) -> Any:
-    """Each row draws columns, column k with odds of 1 / (k + 1), until `entries` are distinct."""
-    from scipy.sparse import csr_matrix
-
-    odds = np.cumsum(1 / np.arange(1, features + 1))
-    columns = np.zeros((rows, entries), np.int32)
-    unsettled = np.arange(rows)
-    repeats = np.ones(columns.shape, bool)
-    while len(unsettled):
-        drawn = columns[unsettled]
-        drawn[repeats] = np.searchsorted(odds, odds[-1] * rng.random(repeats.sum()))
-        drawn.sort()
-        columns[unsettled] = drawn
-        repeats = np.diff(drawn, prepend=-1) == 0
-        again = repeats.any(axis=1)
-        unsettled, repeats = unsettled[again], repeats[again]
-    values = rng.lognormal(sigma=0.5, size=columns.size).astype(np.float32)
-    starts = np.arange(rows + 1) * entries
-    return csr_matrix((values, columns.ravel(), starts), shape=(rows, features))
-
-
-def sparse(rows: int, features: int, entries: int) -> Source:
-    """The label is a noisy, non-linear function of the commoner columns, the same for any seed."""
-
-    def part(count: int, seed: int) -> Rows:
-        rng = np.random.default_rng(seed)
-        x = zipf_columns(rng, count, features, entries)
-        effects = np.random.default_rng(0).normal(size=(INFORMATIVE_FEATURES, 2))
-        linear, other = (x[:, :INFORMATIVE_FEATURES] @ effects).T
-        score = linear + np.abs(other) + 2 * rng.normal(size=count)
-        return Rows(x, (score > np.median(score)).astype(np.float32))
-
-    return Source(
-        "sparse",
-        lambda: Dataset("binary", part(rows, TRAINING_SEED), part(rows // TEST_ONE_IN, TEST_SEED)),
-    )
-
-
 def tall(plan: "Plan", times: int = 1) -> Workload:
     rows = times * 1_000_000 // plan.size(1, QUICK_DIVISOR)
-    return Workload("tall", generated("tall", "binary", rows, 28), Growth(8, plan.size(50, 5)))
+    return Workload("tall", generated("tall", "binary", rows, 28), Growth(8, plan.size(100, 5)))
 
 
 def workloads(plan: "Plan", *names: str) -> list[Workload]:
-    """The user's tables if there are any. Otherwise those named, or all."""
+    """The user's tables if there are any. Otherwise those named."""
     if plan.tables:
         return [Workload(table.name, table, Growth(6, plan.size(50, 5))) for table in plan.tables]
 
-    def named(source: Source, depth: int, rounds: int) -> Workload:
-        return Workload(source.name, source, Growth(depth, plan.size(rounds, min(rounds, 5))))
+    def named(source: Source, growth: Growth) -> Workload:
+        return Workload(source.name, source, replace(growth, rounds=plan.size(growth.rounds, 5)))
 
-    less, base = plan.size(1, QUICK_DIVISOR), tall(plan)
+    def leafwise(rounds: int) -> Growth:
+        """As LightGBM grows by default."""
+        return Growth(0, rounds, leaves=31, leaf_rows=20)
+
+    less, base, usual = plan.size(1, QUICK_DIVISOR), tall(plan), Growth(6, 100)
+    words = plan.size(30_000, shapes.INFORMATIVE_FEATURES)
+    columns = plan.size(50_000, shapes.INFORMATIVE_FEATURES)
     known = [
         base,
-        named(generated("medium", "regression", 500_000 // less, 90), 6, 50),
-        named(sources.IMAGES, 6, 3),
-        named(generated("tiny", "regression", 4_000, 6), 5, 100),
-        named(generated("wide", "binary", 50_000 // less, 2_000), 6, 10),
-        named(sparse(200_000 // less, plan.size(50_000, INFORMATIVE_FEATURES), 50), 6, 20),
+        named(generated("leaf-wise", "binary", 100_000 // less, 50), leafwise(300)),
+        named(generated("small-deep", "binary", 10_000, 100), Growth(8, 200)),
+        named(shapes.one_hot(200_000 // less, 10, 50), usual),
+        named(shapes.small_integers(300_000 // less, 120), usual),
+        named(shapes.many_levels(300_000 // less, 10, [10, 100, 1_000, 5_000, 30_000]), usual),
+        named(shapes.text(20_000 // less, words, 100), leafwise(100)),
+        named(generated("medium", "regression", 500_000 // less, 90), usual),
+        named(sources.IMAGES, Growth(6, 20)),
+        named(generated("tiny", "regression", 4_000, 6), Growth(5, 100)),
+        named(generated("wide", "binary", 50_000 // less, 2_000), usual),
+        named(shapes.sparse(200_000 // less, columns, 50), usual),
         Workload("tall-sampled", base.source, replace(base.growth, subsample=0.8)),
         Workload("tall-leafwise", base.source, replace(base.growth, depth=0, leaves=255)),
         Workload("tall-missing", with_missing_cells(base.source, 0.2), base.growth),
-        *(named(s, 6, 100) for s in (sources.BREAST_CANCER, sources.DIABETES, sources.DIGITS)),
+        named(r_tables.FLIGHTS, usual),
+        named(r_tables.TWEETS, leafwise(100)),
+        *(named(s, usual) for s in (sources.BREAST_CANCER, sources.DIABETES, sources.DIGITS)),
     ]
-    return [work for work in known if not names or work.name in names]
+    return [work for work in known if work.name in names]

@@ -6,7 +6,9 @@
 
 /* A process fits one model, and keeps these until it ends. */
 static rt_context *context;
-static rt_table *table, *training_table;
+static rt_array array;
+static const bool *are_categorical;
+static rt_table *table;
 static rt_model *model;
 static rt_trainer *trainer;
 
@@ -28,19 +30,31 @@ rt_status fit_open(int threads, const char *isa, bool on_openmp)
     return rt_context_create(&context, &execution);
 }
 
-rt_status fit_wrap(const float *x, const uint32_t *entry_rows, const uint32_t *starts, size_t rows,
-                   size_t features)
+rt_status fit_wrap(const float *x, const uint32_t *columns, const int64_t *starts, size_t rows,
+                   size_t features, const bool *categorical)
 {
-    if (table != training_table)
-        rt_table_free(table);
-    RT_TRY(rt_table_create(&table, rows));
-    for (size_t f = 0; f < features; f++) {
-        rt_column column = starts ? view(x + starts[f], 1) : view(x + f, features);
-        if (starts) {
-            column.sparse = true;
-            column.entry_rows = entry_rows + starts[f];
-            column.entries = starts[f + 1] - starts[f];
-        }
+    const ptrdiff_t bytes = sizeof *x;
+    array = (rt_array){sizeof array,
+                       rows,
+                       features,
+                       .type = RT_FLOAT32,
+                       .cells = x,
+                       .row_stride = bytes * (ptrdiff_t)features,
+                       .column_stride = bytes,
+                       .starts = starts,
+                       .indices = columns};
+    are_categorical = categorical;
+    return RT_OK;
+}
+
+static rt_status make_table(void)
+{
+    if (array.starts)
+        return rt_table_from_array(&table, &array);
+    RT_TRY(rt_table_create(&table, array.rows));
+    for (size_t f = 0; f < array.columns; f++) {
+        rt_column column = view((const float *)array.cells + f, array.columns);
+        column.categorical = are_categorical[f];
         RT_TRY(rt_table_add(table, RT_FEATURE, &column));
     }
     return RT_OK;
@@ -52,7 +66,7 @@ rt_status fit_bin(const float *y, const float *weights, const char *const *setti
     RT_TRY(rt_settings_create(&chosen, NULL));
     for (; *settings; settings += 2)
         RT_TRY(rt_settings_set(chosen, settings[0], settings[1]));
-    training_table = table;
+    RT_TRY(make_table());
     const rt_column label = view(y, 1), weight = view(weights, 1);
     RT_TRY(rt_table_add(table, RT_LABEL, &label));
     if (weights)
@@ -68,7 +82,7 @@ rt_status fit_round(void)
 
 rt_status fit_predict(double *predictions)
 {
-    return rt_predict(predictions, context, model, table, RT_PREDICT_RESPONSE);
+    return rt_predict_array(predictions, context, model, &array, RT_PREDICT_RESPONSE);
 }
 
 rt_status fit_read(const char *path)

@@ -6,10 +6,9 @@
 
 rt_status fit_open(int threads, const char *isa, bool on_openmp);
 
-/* Sets the table that the next step reads. `x` is row-major if `starts` is NULL. Otherwise feature
- * f has the entries from starts[f] up to starts[f + 1], of `x` and `entry_rows`. */
-rt_status fit_wrap(const float *x, const uint32_t *entry_rows, const uint32_t *starts, size_t rows,
-                   size_t features);
+/* Sets the rows that the next step reads: in C's order, or with `starts` as in a CSR matrix. */
+rt_status fit_wrap(const float *x, const uint32_t *columns, const int64_t *starts, size_t rows,
+                   size_t features, const bool *categorical);
 
 /* `weights` may be NULL. `settings` alternates names and values, and ends with NULL. */
 rt_status fit_bin(const float *y, const float *weights, const char *const *settings);

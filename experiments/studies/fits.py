@@ -23,12 +23,14 @@ from ..harness.exhibits import (
 from ..harness.experiment import Experiment, Plan, Trial
 from ..harness.product import machine_facts
 from ..harness.results import Result, Results
-from ..learners.contenders import PEERS, Entry
+from ..learners.contenders import Entry
 from ..learners.race import race
 from ..learners.workloads import SEEDS, workloads
 
+PEERS = ("XGBoost", "LightGBM")
 LEARNERS = ("reprotree", *PEERS)
 HEADLINE = ("tall", "medium", "images", "tiny", "wide", "sparse")
+OTHERS = ("tall-sampled", "tall-leafwise", "tall-missing", "breast-cancer", "diabetes", "digits")
 TURNS = {"tiny": 7, "sparse": 1}  # or else 3
 
 
@@ -38,7 +40,9 @@ def trials(plan: Plan) -> Iterator[Trial]:
     if machine_facts(plan.threads)["isa"] == "avx512":
         entries["AVX2"] = replace(ours, isa="avx2")
     peers = {peer: replace(ours, learner=peer) for peer in PEERS}
-    for work in workloads(plan, *plan.size((), ("sparse", "tall-missing", "digits"))):
+    for work in workloads(
+        plan, *plan.size((*HEADLINE, *OTHERS), ("sparse", "tall-missing", "digits"))
+    ):
         turns = plan.size(TURNS.get(work.name, 3), 1)
         yield Trial(work.name, partial(race, work, entries | peers, turns))
 
@@ -100,22 +104,19 @@ def draw(results: Results, canvas: Canvas) -> None:
     legend_below(canvas, 3)
 
 
+def described(name: str, results: Results) -> Table:
+    def trees(r: Result) -> str:
+        return f"{r['leaves']} leaves" if r["leaves"] else f"depth {r['depth']}"
+
+    header = ("Workload", "Objective", "Rows \N{MULTIPLICATION SIGN} features", "Trees", "Rounds")
+    rows = [
+        (Code(r["workload"]), r["objective"], shape(r), trees(r), str(r["rounds"])) for r in results
+    ]
+    return Table(name, header, rows, labels=2)
+
+
 def exhibits(results: Results) -> Iterator[Exhibit]:
-    yield Table(
-        "workloads",
-        ("Workload", "Objective", "Rows \N{MULTIPLICATION SIGN} features", "Depth", "Rounds"),
-        [
-            (
-                Code(r["workload"]),
-                r["objective"],
-                shape(r),
-                str(r["depth"] or "any"),
-                str(r["rounds"]),
-            )
-            for r in results
-        ],
-        labels=2,
-    )
+    yield described("workloads", results)
     times = ("Bin, s", "Boost, s", "Whole fit, s", "Speed", "Of boosting")
     yield Table(
         "fits",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from statistics import median
 
-from ..harness.exhibits import Exhibit, Number, Table, three
+from ..harness.exhibits import Code, Exhibit, Number, Table, three
 from ..harness.experiment import Experiment, Plan, Trial
 from ..harness.product import Program, built
 from ..harness.results import Result, Results
@@ -53,6 +53,7 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     if rounds := [r for r in results if "threads" in r.case]:
         rows = [
             (
+                Code(r["workload"]),
                 str(r["threads"]),
                 *(three(r.usual(part) * 1e3) for part in ("round", "serial")),
                 serial_share(r),
@@ -60,7 +61,14 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
             )
             for r in rounds
         ]
-        header = ("Threads", "A round, ms", "Of which serial, ms", "Share", "Shared loops")
+        header = (
+            "Workload",
+            "Threads",
+            "A round, ms",
+            "Of which serial, ms",
+            "Share",
+            "Shared loops",
+        )
         yield Table("serial-share", header, rows)
         yield Number("layers.serial", serial_share(rounds[0]))
 

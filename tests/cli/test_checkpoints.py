@@ -59,7 +59,8 @@ def test_a_killed_run_resumes_from_its_checkpoint(reprotree, seed):
     every, after = random.Random(seed).choice([1, 7]), random.Random(seed).randrange(8, 60)
     status, _ = stop(reprotree, signal.SIGKILL, after, "--checkpoint-every", every)
     assert status == -signal.SIGKILL
-    assert after - every <= saved_rounds(reprotree) < ROUNDS
+    # One checkpoint may still be on its way to the disk.
+    assert after - 2 * every <= saved_rounds(reprotree) < ROUNDS
     assert saved_rounds(reprotree) % every == 0
     assert_resumes_to_the_unbroken_run(reprotree)
 

@@ -13,6 +13,7 @@ def counted(reprotree, ranks, rows, *options):
     """The bytes of the rounds by operation, and each tree's splits by depth."""
     reprotree.run("generate", "binary", "--rows", rows, "--features", FEATURES, "-o", "rows.npy")
     options = (*options, "--max-depth", DEPTH, "--max-bin", BINS, "--rounds", ROUNDS, "--json")
+    options += ("--min-child-weight", 0)  # so that every node of two rows is evaluated
     done = ranks(RANKS).run("train", "rows.npy", "--label", FEATURES, "-o", "model.json", *options)
     traffic = json.loads(done.stdout)["traffic"]["rounds"]
     trees = json.loads((reprotree.folder / "model.json").read_text())["trees"]
@@ -34,27 +35,36 @@ def totals(trees):
     return len(trees) + 2 * inner, sum(map(sum, trees)), inner
 
 
-@pytest.mark.parametrize("rows", [150, 20000])
+@pytest.mark.parametrize("rows", [20000, 60000])
 def test_data_parallel(reprotree, ranks, rows):
     traffic, trees = counted(reprotree, ranks, rows)
     evaluated, splits, inner = totals(trees)
+    levels = sum(1 + sum(map(bool, tree[:-1])) for tree in trees)
     assert {name: calls["bytes"] for name, calls in traffic.items()} == {
         "reduce_scatter": (ROUNDS + inner) * FEATURES * SEGMENT,
-        "all_reduce": ROUNDS * (GRIDS + 8) + 16 * evaluated + 40 * splits + 8 * inner,
+        "all_reduce": ROUNDS * (GRIDS + 8) + 16 * evaluated + 40 * splits + 16 * inner + 8 * levels,
         "all_gather": ROUNDS * 65 * RANKS,
         "exchange": 0,
     }
-    levels = sum(1 + sum(map(bool, tree[:-1])) for tree in trees)
     assert traffic["reduce_scatter"]["calls"] == levels
-    assert traffic["all_reduce"]["calls"] == 2 * ROUNDS + 4 * levels
+    assert traffic["all_reduce"]["calls"] == 2 * ROUNDS + 5 * levels
+
+
+def test_empty_cells_are_not_sent(reprotree, ranks):
+    rows = 36
+    traffic, trees = counted(reprotree, ranks, rows)
+    assert traffic["reduce_scatter"]["bytes"] == 0
+    whole = (ROUNDS + totals(trees)[2]) * FEATURES * SEGMENT
+    updates = ROUNDS * FEATURES * DEPTH * (rows // RANKS + 1)
+    assert 0 < traffic["exchange"]["bytes"] < min(16 * updates, whole / 4)
 
 
 def test_voting(reprotree, ranks):
-    traffic, trees = counted(reprotree, ranks, 2000, "--tree-learner", "voting", "--top-k", TOP_K)
+    traffic, trees = counted(reprotree, ranks, 20000, "--tree-learner", "voting", "--top-k", TOP_K)
     evaluated, _, inner = totals(trees)
     assert {name: calls["bytes"] for name, calls in traffic.items()} == {
         "reduce_scatter": 0,
-        "all_reduce": ROUNDS * (GRIDS + 8) + evaluated * 2 * TOP_K * SEGMENT + 8 * inner,
+        "all_reduce": ROUNDS * (GRIDS + 8) + evaluated * 2 * TOP_K * SEGMENT + 16 * inner,
         "all_gather": (ROUNDS * 65 + evaluated * 16 * TOP_K) * RANKS,
         "exchange": 0,
     }

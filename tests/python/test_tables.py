@@ -212,3 +212,42 @@ def test_measurements_as_text_are_refused(cells):
     with pytest.raises(ValueError, match="confirm with `categorical_features`"):
         rt.Regressor().fit(frame, np.arange(len(cells)))
     assert rt.train(rt.Table(frame, np.arange(len(cells)), categorical="a")).categorical_features
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("missing", [None, 0.5])
+def test_a_few_rows_get_what_they_do_among_many(form, missing):
+    x = np.random.default_rng(0).choice([0, 0, 0.5, 1, -2, np.nan], (600, 5))
+    y = np.nan_to_num(x, nan=3) @ np.arange(5) + 0.1
+    model = rt.train(rt.Table(x, y, missing=missing), {"rounds": 9})
+    expected = model.predict(rt.Table(x))
+    for rows in (1, 3, 40, 600):
+        assert same_bits(model.predict(FORMS[form](x[:rows])), expected[:rows])
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_few_rows_of_a_mixed_frame_get_what_they_do_among_many(named):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "text": rng.choice(["a", "b", "c"], 600),
+            "real": rng.normal(size=600).astype(np.float32),
+            "flag": rng.random(600) < 0.5,
+            "code": rng.integers(4, size=600),
+            "long": 2**60 + rng.integers(3, size=600),
+        }
+    )
+    y = (
+        frame["real"]
+        + frame["flag"]
+        + frame["code"] % 2
+        + frame["long"] % 3
+        + (frame["text"] > "a")
+    )
+    for columns in (frame, frame.drop(columns="long"), frame[["real", "code"]]):
+        trained = (
+            columns if named else columns.set_axis(range(columns.shape[1]), axis=1).to_numpy(object)
+        )
+        coded = [i for i, name in enumerate(columns) if name in ("code", "long")]
+        model = rt.train(rt.Table(trained, y, categorical=coded), {"rounds": 9})
+        assert same_bits(model.predict(columns[:2]), model.predict(columns)[:2])

@@ -4,8 +4,9 @@
 
 enum {
     SIBLINGS = 2,
+    MOST_PROSPECTS = 16,
     BANDS_PER_THREAD = 4,
-    LEAST_BAND_COST = 1024,
+    LEAST_BAND_COST = 2048,
     SEGMENT_COST = 16, /* in cells, as is the next */
     ORDERED_LEVEL_COST = 24
 };
@@ -41,49 +42,86 @@ static void scan_segment(rt_split *best, const rt_splitter *s, size_t node, size
     rt_scan_stretch(best, s, &whole, (rt_pair){0}, thread);
 }
 
-/* One node's segments in turn. Most are short and cannot beat the best, which is seen at a glance.
- */
+/* A segment that the screen has not ruled out. */
+typedef struct prospect {
+    size_t segment;
+    rt_cells cells;
+    float bound; /* infinite if the screen does not apply */
+} prospect;
+
+/* One node's segments in turn. Prospects wait, as the best of them will rule out most others. */
 typedef struct tour {
     const rt_splitter *splitter;
     size_t node, thread;
     rt_split *best;
     const rt_screen *screen;
     float least_bound;
+    prospect *waiting;
+    size_t count;
 } tour;
+
+static void raise_bar(tour *t)
+{
+    t->least_bound = rt_least_bound(t->screen, fmax(t->best->gain, t->splitter->penalties.gamma));
+}
+
+static void scan_prospects(tour *t)
+{
+    while (t->count) {
+        prospect *first = t->waiting;
+        for (prospect *p = t->waiting; p < t->waiting + t->count; p++)
+            first = p->bound > first->bound ? p : first;
+        if (first->bound < t->least_bound)
+            break;
+        scan_segment(t->best, t->splitter, t->node, first->segment, first->cells, t->thread);
+        raise_bar(t);
+        *first = t->waiting[--t->count];
+    }
+    t->count = 0;
+}
 
 RT_INLINE void visit(tour *t, size_t segment, rt_cells cells, bool numeric)
 {
-    const rt_splitter *s = t->splitter;
-    if (!rt_may_split(&s->nodes[t->node], segment))
+    if (!rt_may_split(&t->splitter->nodes[t->node], segment))
         return;
-    float bounds[RT_SCAN_RUN];
-    rt_bound_gains *bound = rt_space_of(s)->bound_gains;
-    if (numeric && t->screen->works && cells.count <= RT_SCAN_RUN &&
-        bound(bounds, t->screen, cells.at, cells.count, (rt_pair){0}) < t->least_bound &&
-        (rt_pair_is_empty(cells.missing) ||
-         bound(bounds, t->screen, cells.at, cells.count, cells.missing) < t->least_bound))
+    float bounds[RT_SCAN_RUN], top = INFINITY;
+    if (numeric && t->screen->works && cells.count <= RT_SCAN_RUN) {
+        rt_bound_gains *bound = rt_space_of(t->splitter)->bound_gains;
+        top = bound(bounds, t->screen, cells.at, cells.count, (rt_pair){0});
+        if (!rt_pair_is_empty(cells.missing))
+            top = fmaxf(top, bound(bounds, t->screen, cells.at, cells.count, cells.missing));
+    }
+    if (top < t->least_bound)
         return;
-    scan_segment(t->best, s, t->node, segment, cells, t->thread);
-    t->least_bound = rt_least_bound(t->screen, fmax(t->best->gain, s->penalties.gamma));
+    t->waiting[t->count++] = (prospect){segment, cells, top};
+    if (t->count == MOST_PROSPECTS)
+        scan_prospects(t);
 }
 
 static void scan_band(const rt_splitter *s, size_t node, size_t band, size_t thread)
 {
     const rt_histograms *h = s->histograms;
     const rt_scan_space *space = rt_space_of(s);
-    tour t = {s, node, thread, rt_best_of(s, node, thread), &space->nodes[node].screen, 0};
-    t.least_bound = rt_least_bound(t.screen, fmax(t.best->gain, s->penalties.gamma));
+    prospect waiting[MOST_PROSPECTS];
+    tour t = {s,
+              node,
+              thread,
+              rt_best_of(s, node, thread),
+              &space->nodes[node].screen,
+              .waiting = waiting};
+    raise_bar(&t);
     if (band >= space->band_count) {
         const rt_packed packed = *rt_slot_panel(h, s->nodes[node].slot, band - space->band_count);
-        for (const rt_run *run = packed.runs; run < packed.runs + packed.run_count; run++)
-            visit(&t, run->segment, rt_cells_of_run(&packed, *run), true);
-        return;
+        for (size_t r = 0; r < packed.run_count; r++)
+            visit(&t, packed.runs[r].segment, rt_cells_of_run(&packed, packed.runs[r]), true);
+    } else {
+        for (size_t i = space->bands[band]; i < space->bands[band + 1]; i++) {
+            const size_t segment = h->whole_segments[i];
+            visit(&t, segment, rt_whole_cells(h, s->nodes[node].slot, segment),
+                  !s->cuts->segments[segment].categorical);
+        }
     }
-    for (size_t i = space->bands[band]; i < space->bands[band + 1]; i++) {
-        const size_t segment = h->whole_segments[i];
-        visit(&t, segment, rt_whole_cells(h, s->nodes[node].slot, segment),
-              !s->cuts->segments[segment].categorical);
-    }
+    scan_prospects(&t);
 }
 
 static size_t items_of_siblings(const rt_splitter *s)

@@ -257,6 +257,12 @@ static void add_task(rt_grower *g, size_t place, rt_growing_node *node, size_t p
     g->parent_slots[place] = parent_slot;
 }
 
+/* False if no split could leave both sides enough. The sums may have been rounded. */
+static bool is_heavy_enough(const rt_grower *g, const rt_growing_node *node)
+{
+    return rt_sum_value(g->summary.sums, node->total.hessian) * (0.5 + 0x1p-20) >= g->least_hessian;
+}
+
 static rt_status open_root(rt_grower *g)
 {
     const rt_sampler *sampler = g->rules->sampler;
@@ -275,11 +281,16 @@ static rt_status open_root(rt_grower *g)
         .rows = {[RT_DRAWN] = {0, draw.left_count},
                  [RT_DROPPED] = {draw.left_count, g->list.count - draw.left_count}},
         .total = g->summary.total,
-        .bounds = {-reach, reach}};
-    add_task(g, 0, root, RT_NO_SLOT);
-    RT_TRY(build_tasks(g, sampler->dropped ? g->list.rows.device : NULL, 1));
-    g->children[0] = 0;
-    RT_TRY(open_nodes(g, 1));
+        .bounds = {-reach, reach},
+        .slot = RT_NO_SLOT};
+    if (is_heavy_enough(g, root)) {
+        add_task(g, 0, root, RT_NO_SLOT);
+        RT_TRY(build_tasks(g, sampler->dropped ? g->list.rows.device : NULL, 1));
+        g->children[0] = 0;
+        RT_TRY(open_nodes(g, 1));
+    } else { /* the splitter must still take this tree's grids */
+        RT_TRY(rt_splitter_evaluate(NULL, g->splitter, &g->summary, NULL, 0));
+    }
     root->step = rt_node_step(g->splitter, root->total);
     return RT_OK;
 }
@@ -325,11 +336,10 @@ static rt_status divide_parents(rt_grower *g, size_t count)
     return RT_OK;
 }
 
-/* False if no split could leave both sides enough. The sums may have been rounded. */
 static bool has_enough(const rt_grower *g, const rt_growing_node *node, int64_t rows)
 {
     return (uint64_t)rows / 2 >= rt_max(g->settings->min_child_samples, 1) &&
-           rt_sum_value(g->summary.sums, node->total.hessian) * (0.5 + 0x1p-20) >= g->least_hessian;
+           is_heavy_enough(g, node);
 }
 
 /* Lists as `children` those that may split, with their histograms. The child with fewer rows is

@@ -91,3 +91,15 @@ Test(prediction, a_lone_row_gets_what_it_does_in_any_table)
         assert_rows_agree_with_their_table(trained(random_context(), p.table, p.settings), p.table);
     }
 }
+
+Test(prediction, kept_tops_follow_the_rounds_that_are_used)
+{
+    const rt_table *table = table_with_odd_values(2000, 4);
+    rt_model *model =
+        trained(random_context(), table, settings_of("objective=regression rounds=9"));
+    for (size_t turn = 0; turn < 4; turn++) {
+        assert_ok(rt_model_use_rounds(model, turn % 2 ? 9 : 4));
+        assert_that(rulers_for(model, table) > 0 && model->prepared->content);
+        assert_rows_agree_with_their_table(model, table);
+    }
+}

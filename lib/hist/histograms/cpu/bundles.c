@@ -174,7 +174,7 @@ static void deliver_bundles(const rt_build *b, rt_range bundles, rt_pair *cells)
 
 /* ---- Tiles ---- */
 
-static void gather_tile(const rt_build *b, const uint32_t *rows, size_t count)
+static void gather_tile(const rt_build *b, const uint32_t *rows, size_t count, bool prefetched)
 {
     const source from = source_of(b);
     const size_t quad_stride = b->space->quad_stride;
@@ -182,7 +182,8 @@ static void gather_tile(const rt_build *b, const uint32_t *rows, size_t count)
     for (size_t first = 0; first < count; first += RT_GATHER_ROWS) {
         const size_t end = rt_min(first + RT_GATHER_ROWS, count);
         for (size_t i = first; i < end; i++) {
-            prefetch_row(from, rows[rt_min(i + RT_GATHER_ROWS, count - 1)]);
+            if (!prefetched)
+                prefetch_row(from, rows[rt_min(i + RT_GATHER_ROWS, count - 1)]);
             gathered[i] = from.pairs[rows[i]];
         }
         for (size_t byte = 0; byte < from.bytes; byte += RT_SLICE_LANES)
@@ -208,7 +209,7 @@ static void add_tile(const rt_build *b, rt_range tile, rt_range next)
     const uint32_t *rows = b->batch->rows;
     const rt_pair *pairs = rows ? b->own.pairs : b->batch->gradients->pairs.host + tile.first;
     if (rows)
-        gather_tile(b, rows + tile.first, tile.count);
+        gather_tile(b, rows + tile.first, tile.count, tile.first > b->item.rows.first);
 
     const size_t *before = b->space->cells_before;
     const size_t first = b->item.bundles.first, end = first + b->item.bundles.count;
