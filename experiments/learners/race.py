@@ -153,7 +153,11 @@ def race(
     rows, features = data.train.x.shape
     return Result(
         {"workload": work.name, "rows": rows, "features": features, "objective": data.objective}
-        | vars(work.growth),
+        | {
+            name: value
+            for name, value in vars(work.growth).items()
+            if (name, value) != ("leaf_rows", 1)
+        },
         bits={"predictions_sha256": digest},
         seconds={name: [one.seconds for one in runs] for name, runs in fits.items()},
         observed=medians,

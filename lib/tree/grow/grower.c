@@ -257,10 +257,13 @@ static void add_task(rt_grower *g, size_t place, rt_growing_node *node, size_t p
     g->parent_slots[place] = parent_slot;
 }
 
-/* False if no split could leave both sides enough. The sums may have been rounded. */
-static bool is_heavy_enough(const rt_grower *g, const rt_growing_node *node)
+/* False if no split could leave both sides enough, though the sums may have been rounded. An
+ * observer is shown every node. */
+static bool has_enough(const rt_grower *g, const rt_growing_node *node, int64_t rows)
 {
-    return rt_sum_value(g->summary.sums, node->total.hessian) * (0.5 + 0x1p-20) >= g->least_hessian;
+    const double hessian = rt_sum_value(g->summary.sums, node->total.hessian);
+    return g->rules->observer || ((uint64_t)rows / 2 >= rt_max(g->settings->min_child_samples, 1) &&
+                                  hessian * (0.5 + 0x1p-20) >= g->least_hessian);
 }
 
 static rt_status open_root(rt_grower *g)
@@ -283,7 +286,7 @@ static rt_status open_root(rt_grower *g)
         .total = g->summary.total,
         .bounds = {-reach, reach},
         .slot = RT_NO_SLOT};
-    if (is_heavy_enough(g, root)) {
+    if (has_enough(g, root, INT64_MAX)) { /* other ranks' rows are not counted */
         add_task(g, 0, root, RT_NO_SLOT);
         RT_TRY(build_tasks(g, sampler->dropped ? g->list.rows.device : NULL, 1));
         g->children[0] = 0;
@@ -334,12 +337,6 @@ static rt_status divide_parents(rt_grower *g, size_t count)
     for (size_t i = 0; i < count; i++)
         add_children(g, g->parents[i], g->row_splits + i * RT_ROW_KINDS);
     return RT_OK;
-}
-
-static bool has_enough(const rt_grower *g, const rt_growing_node *node, int64_t rows)
-{
-    return (uint64_t)rows / 2 >= rt_max(g->settings->min_child_samples, 1) &&
-           is_heavy_enough(g, node);
 }
 
 /* Lists as `children` those that may split, with their histograms. The child with fewer rows is
