@@ -35,7 +35,7 @@ def binary(
 def zipf(rng: Generator, values: int, size: Any) -> NDArray[np.intp]:
     """Value k has odds of 1 / (k + 1)."""
     odds = np.cumsum(1 / np.arange(1, values + 1))
-    return np.searchsorted(odds, odds[-1] * rng.random(size))
+    return np.asarray(np.searchsorted(odds, odds[-1] * rng.random(size)))
 
 
 def score_codes(rng: Generator, codes: NDArray[np.intp], levels: list[int]) -> Floats:

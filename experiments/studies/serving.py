@@ -22,8 +22,10 @@ from ..learners.shapes import sparse
 ROWS, ROUNDS = 3000, 100
 CHECKPOINT_EVERY = 50
 
+Calls = Mapping[str, Callable[[], Any]]
 
-def in_turns(case: str, calls: Mapping[str, Callable[[], Any]], turns: int, each: int) -> Result:
+
+def in_turns(case: str, calls: Calls, turns: int, each: int) -> Result:
     """The first call is ours, and the second is what it is measured against."""
     seconds: dict[str, list[float]] = {name: [] for name in calls}
     for name, call in [*calls.items()] * turns:
@@ -46,7 +48,10 @@ def one_row(plan: Plan, columns: int, form: str) -> Result:
     ours = reprotree.train(reprotree.Table(x, rows.y), {"rounds": ROUNDS})
     settings = {"objective": "binary", "verbose": -1}
     theirs = lightgbm.train(settings, lightgbm.Dataset(x, rows.y), ROUNDS)
-    calls = {"reprotree": partial(ours.predict, x[:1]), "LightGBM": partial(theirs.predict, x[:1])}
+    calls: Calls = {
+        "reprotree": partial(ours.predict, x[:1]),
+        "LightGBM": partial(theirs.predict, x[:1]),
+    }
     return in_turns(f"One row of {columns:,} columns: {form}", calls, plan.size(9, 1), 200)
 
 
@@ -74,7 +79,7 @@ def files(plan: Plan) -> list[Result]:
         program.run("export", saved, "-o", "xgboost.json")
         xgboost.Booster(model_file=folder / "xgboost.json").save_model(folder / "xgboost.ubj")
         for suffix, form in {"json": "JSON", "ubj": "binary format"}.items():
-            loads = {
+            loads: Calls = {
                 "reprotree": partial(reprotree.Model.load, saved),
                 f"XGBoost, from its {form}": partial(
                     xgboost.Booster, model_file=folder / f"xgboost.{suffix}"

@@ -19,7 +19,7 @@ from ._native import ffi, lib
 _PLACES = {"s": 0, "ms": 3, "us": 6, "ns": 9, "ps": 12, "fs": 15, "as": 18}
 _HOLDS = {"b": lib.RT_BOOLEAN, "i": lib.RT_INTEGER, "u": lib.RT_INTEGER, "f": lib.RT_NUMBER}
 _MEMBERS = [key for key, _ in ffi.typeof("rt_column").fields if key not in ("size", "name")]
-_FEW_ROWS = 256  # of a frame, which are quicker to copy than to take column by column
+_FEW_ROWS = 256  # which are quicker to copy than to take column by column
 
 
 class Column(NamedTuple):
@@ -302,10 +302,12 @@ def _dense_array(matrix: NDArray[Any], names: list[str] | None = None) -> Array 
 
 
 def _sparse_array(matrix: Any) -> Array | None:
-    matrix = matrix if matrix.format in ("csr", "csc") else matrix.tocsr()
+    matrix = matrix if matrix.format in ("csr", "csc") else matrix.tocsc()
     if not matrix.has_canonical_format:
         matrix = matrix.copy()
         matrix.sum_duplicates()
+    if matrix.format == "csc" and matrix.shape[0] <= _FEW_ROWS:
+        matrix = matrix.tocsr()
     if matrix.dtype.kind not in _HOLDS:
         raise TypeError(f"the sparse matrix holds {matrix.dtype}; convert it to real numbers")
     cells, remainders = split_integers(np.ascontiguousarray(matrix.data))

@@ -1,5 +1,6 @@
 """A trained model."""
 
+import functools
 import os
 import pathlib
 from collections.abc import Callable, Sequence
@@ -23,7 +24,7 @@ from ._calls import (
     view,
     written_by,
 )
-from ._columns import is_sparse, whole_array
+from ._columns import whole_array
 from ._context import Execution, open_context
 from ._interrupt import interruptibly
 from ._native import ffi, lib
@@ -222,6 +223,11 @@ class Model:
     def _open(self, data: Any, execution: Execution, features_only: bool = True) -> BoundTable:
         return self._bind(data, open_context(execution), execution, features_only=features_only)
 
+    @functools.cached_property
+    def _takes_numbers(self) -> bool:
+        """Then the binding of an array has nothing to warn of, and can be left to the library."""
+        return not self.categorical_features
+
     def _by_output(self, rows: int, *each: int) -> Floats:
         """Room for results, with an axis for the outputs if there are several."""
         return np.empty((rows, self.n_outputs, *each) if self.n_outputs > 1 else (rows, *each))
@@ -247,7 +253,7 @@ class Model:
     def predict(self, data: Any, *, margin: bool = False, **execution: Unpack[Execution]) -> Floats:
         """A value or probability for each row, and with over one output for each of those."""
         kind = lib.RT_PREDICT_MARGIN if margin else lib.RT_PREDICT_RESPONSE
-        if array := whole_array(data.tocsr() if is_sparse(data) else data):
+        if array := self._takes_numbers and whole_array(data):
             table = BoundTable(array.struct, array.struct.rows, open_context(execution), array)
         else:
             table = self._open(data, execution)

@@ -251,3 +251,11 @@ def test_a_few_rows_of_a_mixed_frame_get_what_they_do_among_many(named):
         coded = [i for i, name in enumerate(columns) if name in ("code", "long")]
         model = rt.train(rt.Table(trained, y, categorical=coded), {"rounds": 9})
         assert same_bits(model.predict(columns[:2]), model.predict(columns)[:2])
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_an_array_of_new_categories_is_warned_of(form):
+    x = np.arange(400.0).reshape(-1, 1) % 5
+    model = rt.train(rt.Table(x, x[:, 0] % 2, categorical=[0]), {"rounds": 2})
+    with pytest.warns(rt.DataWarning, match="new to the model"):
+        model.predict(form(np.array([[7.0], [8.0]])))

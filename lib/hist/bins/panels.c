@@ -81,7 +81,8 @@ static rt_status divide_columns(rt_matrix *m, rt_arena *arena, size_t least_entr
             continue;
         const rt_segment *segment = &m->cuts->segments[s];
         const size_t end = segment->first_cell + segment->bins + 1;
-        if (entries >= share * m->panel_count || end - panel->cells.first > UINT32_MAX / 2) {
+        if (!panel || entries >= share * m->panel_count ||
+            end - panel->cells.first > UINT32_MAX / 2) {
             RT_TRY(RT_RESERVE(arena, m->panels, m->panel_count + 1));
             panel = &m->panels[m->panel_count++];
             *panel = (rt_panel){.segments = listed, .cells.first = segment->first_cell};

@@ -6,7 +6,7 @@ enum { LEAST_LOG_BYTES = 10 };
 
 bool rt_packed_reserve(rt_packed *packed, rt_spare_room *spare, size_t cells, size_t runs)
 {
-    const size_t bytes = cells * (sizeof(rt_pair) + sizeof(uint32_t)) + runs * sizeof(rt_run);
+    const size_t bytes = cells * RT_PACKED_CELL_BYTES + runs * sizeof(rt_run);
     unsigned log_bytes = LEAST_LOG_BYTES;
     while ((size_t)1 << log_bytes < bytes)
         log_bytes++;
@@ -16,6 +16,7 @@ bool rt_packed_reserve(rt_packed *packed, rt_spare_room *spare, size_t cells, si
         memcpy(&spare->first[log_bytes], room, sizeof(void *));
     else
         room = rt_arena_array(&spare->arena, (size_t)1 << log_bytes, 1);
+    spare->lent_bytes += room ? (size_t)1 << log_bytes : 0;
     pthread_mutex_unlock(&spare->lock);
     if (!room)
         return false;
@@ -32,6 +33,7 @@ void rt_packed_release(rt_packed *packed, rt_spare_room *spare)
     pthread_mutex_lock(&spare->lock);
     memcpy(packed->cells, &spare->first[packed->log_bytes], sizeof(void *));
     spare->first[packed->log_bytes] = packed->cells;
+    spare->lent_bytes -= (size_t)1 << packed->log_bytes;
     pthread_mutex_unlock(&spare->lock);
     *packed = (rt_packed){0};
 }

@@ -30,11 +30,14 @@ typedef struct rt_packed {
     unsigned log_bytes; /* of its room */
 } rt_packed;
 
+enum { RT_PACKED_CELL_BYTES = sizeof(rt_pair) + sizeof(uint32_t) };
+
 /* Room that slots have given back, by the logarithm of its size. Any thread may call on it. */
 typedef struct rt_spare_room {
     pthread_mutex_t lock;
     rt_arena arena;
-    void *first[64]; /* each begins with a pointer to the next */
+    size_t lent_bytes; /* that slots have now */
+    void *first[64];   /* each begins with a pointer to the next */
 } rt_spare_room;
 
 /* Gives an empty list room for so many cells and runs. A failure is left in the arena. */

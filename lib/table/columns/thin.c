@@ -34,7 +34,8 @@ static bool looks_thin(const rt_column *column, size_t rows)
     size_t entries = 0;
     for (size_t i = 0; i < SAMPLE_ROWS && entries * THIN_BELOW_ONE_IN < SAMPLE_ROWS; i++) {
         const rt_range part = rt_part_of(rows, SAMPLE_ROWS, i); /* the rows may have a period */
-        entries += rt_stored_cell(column, part.first + (i * i * 2654435761U >> 16) % part.count) != 0;
+        entries +=
+            rt_stored_cell(column, part.first + (i * i * 2654435761U >> 16) % part.count) != 0;
     }
     return entries * THIN_BELOW_ONE_IN < SAMPLE_ROWS;
 }
@@ -158,7 +159,7 @@ rt_status rt_thin_features(rt_table *table, rt_arena *arena, const rt_context *c
         if (column->sparse || column->categorical || column->remainders ||
             !looks_thin(column, t.rows))
             continue;
-        RT_TRY(RT_RESERVE(&scratch, t.columns, t.count + 1));
+        RT_TRY(rt_arena_reserve(&scratch, &t.columns, t.count + 1, sizeof(rt_column *)));
         t.columns[t.count++] = column;
     }
     if (t.count < LEAST_COLUMNS)

@@ -236,7 +236,8 @@ static rt_status open_nodes(rt_grower *g, size_t count)
         if (observer)
             RT_TRY(observer->on_node(observer->self, g->splitter, &g->questions[i], g->nodes,
                                      g->children[i], g->list.rows.host));
-        if (node->split.gain == 0 || g->pool.free_count < RT_SLOTS_TO_SPLIT)
+        if (node->split.gain == 0 || g->pool.free_count < RT_SLOTS_TO_SPLIT ||
+            (g->frontier.ranked && !rt_pool_bytes_left(&g->pool)))
             release_slot(g, node);
     }
     return RT_OK;
@@ -401,7 +402,14 @@ static size_t batch_size(const rt_grower *g)
     size_t last = 0;
     while (last < most && !children_may_split(g, f->at[f->count - 1 - last].node))
         last++;
-    return rt_max(last, rt_min(f->count, rt_max(budget / 2, 1)));
+    size_t count = 1;
+    for (size_t bytes = 0; count < rt_min(f->count, budget / 2); count++) {
+        const rt_growing_node *node = &g->nodes[f->at[f->count - 1 - count].node];
+        bytes += rt_pool_bytes_for(&g->pool, node->rows[RT_DRAWN].count / 2);
+        if (bytes > rt_pool_bytes_left(&g->pool) / 2)
+            break;
+    }
+    return rt_max(last, count);
 }
 
 static rt_status split_batch(rt_grower *g)

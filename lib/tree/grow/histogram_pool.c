@@ -87,6 +87,27 @@ void rt_pool_close(rt_pool *pool)
     rt_arena_release(&pool->arena);
 }
 
+size_t rt_pool_bytes_for(const rt_pool *pool, size_t rows)
+{
+    const rt_matrix *m = pool->histograms->matrix;
+    size_t cells = 0;
+    for (size_t p = 0; m->packed && p < m->panel_count; p++)
+        cells += rt_min(m->panels[p].cells.count,
+                        rows * rt_ceil_div(m->panels[p].entries, m->rows) + m->panels[p].count);
+    return cells * RT_PACKED_CELL_BYTES;
+}
+
+/* As with whole slots, there is room beyond the budget to split a node. */
+size_t rt_pool_bytes_left(const rt_pool *pool)
+{
+    const rt_histograms *h = pool->histograms;
+    if (!h->packed)
+        return SIZE_MAX;
+    const size_t all = rt_min(h->context->execution.histogram_bytes, SIZE_MAX / 2) +
+                       RT_SLOTS_TO_SPLIT * rt_pool_bytes_for(pool, h->matrix->rows);
+    return all - rt_min(all, h->spare_room.lent_bytes);
+}
+
 rt_status rt_pool_build(rt_pool *pool, rt_histogram_batch batch)
 {
     RT_TRY(rt_histograms_build_batch(pool->histograms, &batch));

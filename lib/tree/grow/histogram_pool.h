@@ -39,6 +39,11 @@ static inline void rt_pool_return(rt_pool *pool, size_t slot)
     pool->free_slots[pool->free_count++] = slot;
 }
 
+/* Packed cells take memory only as nodes touch them. These are the bytes that a node of so many
+ * rows is expected to take, and those that the budget has left. With no packing, 0 and SIZE_MAX. */
+size_t rt_pool_bytes_for(const rt_pool *pool, size_t rows);
+size_t rt_pool_bytes_left(const rt_pool *pool);
+
 /* As rt_histograms_build_batch. */
 RT_CHECKED rt_status rt_pool_build(rt_pool *pool, rt_histogram_batch batch);
 

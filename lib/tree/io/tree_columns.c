@@ -178,8 +178,10 @@ static char *pack_item(char *to, const char **text, const char *end)
         return (char *)memcpy(put(put(to, 's'), length), infinities[i], length) + length;
     }
     double value = 0;
-    if (!skip_number(&at, end) || !rt_parse_number(&value, *text, (size_t)(at - *text), '.'))
+    if (!skip_number(&at, end) || !rt_parse_number(&value, *text, (size_t)(at - *text), '.') ||
+        isinf(value))
         return NULL;
+    value += at - *text == 2 ? 0.0 : -0.0; /* as an integer, -0 is 0 */
     *text = at;
     return put(put(to, 'd'), rs_bits_of(value));
 }

@@ -83,6 +83,18 @@ static bool needs_no_binding(const rt_array *array, const rt_schema *schema)
     return plain;
 }
 
+/* Tiles of a table go much faster than single rows, unless there are more features to read than
+ * moves to make. */
+static bool is_quicker_by_row(const rt_array *array, const rt_model *model)
+{
+    if (array->starts && array->by_column)
+        return false;
+    size_t moves = 0;
+    for (size_t t = 0; array->rows > RT_FEW_ROWS && t < rt_model_trees(model); t++)
+        moves += model->trees[t].depth;
+    return array->rows <= RT_FEW_ROWS || (array->starts && array->columns >= 2 * moves);
+}
+
 static rt_status predict_rows(double *predictions, const rt_context *context, const rt_model *model,
                               const rt_array *array, rt_prediction kind)
 {
@@ -103,8 +115,8 @@ rt_status rt_predict_array(double *predictions, const rt_context *context, const
     rt_array a;
     RT_TRY(check_kind(kind));
     RT_TRY(rt_take_array(&a, array));
-    if (rt_predict_kernels_for(context).add_to_rows &&
-        (a.starts ? !a.by_column : a.rows <= RT_FEW_ROWS) && needs_no_binding(&a, &model->schema))
+    if (rt_predict_kernels_for(context).add_to_rows && is_quicker_by_row(&a, model) &&
+        needs_no_binding(&a, &model->schema))
         return predict_rows(predictions, context, model, &a, kind);
     rt_table *table = NULL;
     RT_TRY(rt_table_from_array(&table, &a));

@@ -136,7 +136,7 @@ RT_INLINE void pack_as(rt_sum_type type, const rt_build *b)
             match_cells(b->own.matches, parent, parent->runs[r], node, run);
             parent->runs[r].shared = true;
         }
-        const bool kept = rt_is_drawn(b, run.segment) & may_split(type, b, of_entries);
+        const bool kept = rt_is_drawn(b, run.segment) && may_split(type, b, of_entries);
         node->runs[node->run_count] = run;
         node->run_count += kept;
         p.used += kept || parent ? run.count : 0;

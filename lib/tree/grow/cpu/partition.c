@@ -106,6 +106,7 @@ rt_status rt_cpu_partition(rt_row_list *list, const rt_context *context, rt_row_
     for (row_chunk *c = chunks; c < end; c++)
         c->right_to = c->rows.first + (c->split->stretch.first + c->split->left_count - c->left_to);
     if (in_chunks)
-        rt_parallel_for_cost(context, (size_t)(end - chunks), PARTITION_COST * in_chunks, place_chunk, &job);
+        rt_parallel_for_cost(context, (size_t)(end - chunks), PARTITION_COST * in_chunks,
+                             place_chunk, &job);
     return RT_OK;
 }

@@ -70,8 +70,8 @@ RT_INLINE size_t rt_route_in_strips(uint32_t *right, uint32_t *rows, size_t coun
         size_t i = first;
         for (; divide && i + RT_ROUTED_TOGETHER <= end; i += RT_ROUTED_TOGETHER)
             lefts += divide(rows + lefts, right + i - lefts, rows + i, flags + (i - first));
-        lefts += rt_divide_one_by_one(rows + lefts, right + i - lefts, rows + i, flags + (i - first),
-                                      end - i);
+        lefts += rt_divide_one_by_one(rows + lefts, right + i - lefts, rows + i,
+                                      flags + (i - first), end - i);
     }
     return lefts;
 }

@@ -263,8 +263,8 @@ typedef enum rt_prediction {
 RT_CHECKED rt_status rt_predict(double *predictions, const rt_context *context,
                                 const rt_model *model, const rt_table *table, rt_prediction kind);
 
-/* rt_predict of rt_table_from_array. It is much faster for a few rows, and for sparse rows, if they
- * have no names and the model takes plain numbers. */
+/* rt_predict of rt_table_from_array. It is much faster for a few rows, and for very wide sparse
+ * ones, if they have no names and the model takes plain numbers. */
 RT_CHECKED rt_status rt_predict_array(double *predictions, const rt_context *context,
                                       const rt_model *model, const rt_array *array,
                                       rt_prediction kind);
