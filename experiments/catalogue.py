@@ -19,7 +19,6 @@ from .studies import (
     real_tables,
     schedules,
     serving,
-    shapes,
     stop_votes,
     sum_speed,
     threads,
@@ -27,7 +26,7 @@ from .studies import (
 
 _IN_ORDER = (
     *(accuracy, grids, sum_speed),
-    *(matrix, peer_matrix, causes, gradient_bits, evaluators, curves, stop_votes, fits, shapes),
+    *(matrix, peer_matrix, causes, gradient_bits, evaluators, curves, stop_votes, fits),
     *(serving, price, threads, schedules, growth, reading, layers, ranks, python_cost, real_tables),
 )
 EXPERIMENTS = {study.EXPERIMENT.name: study.EXPERIMENT for study in _IN_ORDER}

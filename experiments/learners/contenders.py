@@ -1,7 +1,6 @@
 """Each timed learner behind one interface."""
 
 import ctypes
-import time
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Protocol
@@ -12,8 +11,6 @@ from ..harness.datasets import Floats, Rows
 from ..harness.failures import Failure
 from ..harness.product import BUILD
 from .tasks import BINS, Task
-
-LATENCY_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -47,14 +44,6 @@ class Contender(Protocol):
     def takes(task: Task, rows: Rows) -> bool:
         """Whether it can do this task at all."""
         return True
-
-    def seconds_for(self, row: Floats) -> float:
-        """The mean time to predict a table of one row."""
-        start, calls = time.perf_counter(), 0
-        while (taken := time.perf_counter() - start) < LATENCY_SECONDS:
-            self.predict(row)
-            calls += 1
-        return taken / calls
 
 
 class Library:

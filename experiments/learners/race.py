@@ -104,24 +104,18 @@ def fit(entry: Entry, task: Task, stored: Path, most_seconds: float = 0) -> Fit:
         seconds.append(time.perf_counter() - predicting)
     measures = {
         "bin_seconds": binned - start,
-        "boost_seconds": boosted - binned,
         "mib": mib,
         "test_loss": loss(task.objective, test, predictions),
         "rows_per_second": len(test) / median(seconds),
     }
-    if isinstance(test.x, np.ndarray):
-        measures["row_seconds"] = contender.seconds_for(test.x[:1])
     return Fit(hashlib.sha256(predictions.tobytes()).hexdigest(), boosted - start, measures)
 
 
-def race(
-    work: Workload, entries: Mapping[str, Entry], turns: int, drops_the_slow: bool = False
-) -> Result:
+def race(work: Workload, entries: Mapping[str, Entry], turns: int) -> Result:
     """Has the seconds of each whole fit, and for each entry the medians of its other measures.
     Fails unless all of reprotree's fits that keep the promise predict the same bits.
 
-    If it `drops_the_slow`, a hopeless peer is stopped and left out, and only those that came close
-    get a second turn."""
+    A hopeless peer is stopped and left out, and only those that came close get a second turn."""
     data = work.source.load()
     data.require_float32_range()
     task = Task(data.objective, data.outputs, work.growth, data.categorical)
@@ -133,7 +127,7 @@ def race(
             pickle.dump((data.train.as_float32(), data.test.as_float32()), file)
         for turn, (name, entry) in product(range(turns), entries.items()):
             best = min((fits[n][0].seconds for n in fits if fits[n] and n in PEERS), default=0)
-            is_judged = drops_the_slow and name in PEERS and best > 0
+            is_judged = name in PEERS and best > 0
             if is_judged and turn and not (fits[name] and fits[name][0].seconds <= CLOSE * best):
                 continue
             limit = max(HOPELESS * best, PATIENT_SECONDS) if is_judged else 0

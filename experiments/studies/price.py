@@ -11,32 +11,38 @@ from ..harness.results import Result, Results
 from ..learners.contenders import Entry
 from ..learners.race import race
 from ..learners.workloads import SEEDS, workloads
-from .fits import HEADLINE
 
-TURNS = {"tiny": 21, "sparse": 3}  # or else 9: a small difference needs many
+WORKLOADS = ("tall", "tall-sampled", "leaf-wise", "one-hot", "text", "medium", "images", "tiny")
+TURNS = {"tiny": 21}  # or else 7: a small difference needs many
 
 
 def trials(plan: Plan) -> Iterator[Trial]:
     ours = Entry(threads=plan.threads)
     given = replace(ours, column_order="given")
-    pair = {"relaxed": replace(given, relax="sums,bins,sampling,libm"), "default": ours}
-    for work in workloads(plan, *plan.size(HEADLINE, ("tiny",))):
-        entries = pair | {"given": given} if work.name == "tall" else pair
-        yield Trial(work.name, partial(race, work, entries, plan.size(TURNS.get(work.name, 9), 1)))
+    relaxed = {
+        "relaxed": replace(given, relax="sums,bins,sampling,libm"),
+        "integers": replace(given, relax="bins,sampling,libm"),  # which the screen needs
+        "default": ours,
+    }
+    for work in workloads(plan, *plan.size(WORKLOADS, ("tiny",))):
+        entries = relaxed | {"given": given} if work.name == "tall" else relaxed
+        yield Trial(work.name, partial(race, work, entries, plan.size(TURNS.get(work.name, 7), 1)))
 
 
-def prices(r: Result, other: str = "relaxed") -> list[float]:
+def prices(r: Result, other: str) -> list[float]:
     """Each turn is compared with its own neighbour."""
     return [a / b for a, b in zip(r.seconds["default"], r.seconds[other], strict=True)]
 
 
 def exhibits(results: Results) -> Iterator[Exhibit]:
+    others = {"relaxed": "Over all relaxed", "integers": "Over all but sums"}
     rows = [
-        (Code(r["workload"]), *map(spread, (r.seconds["default"], r.seconds["relaxed"], prices(r))))
+        (Code(r["workload"]), spread(r.seconds["default"]), *(spread(prices(r, o)) for o in others))
         for r in results
     ]
-    yield Table("price", ("Workload", "Default, s", "Relaxed, s", "Default over relaxed"), rows)
-    yield Number("price.range", span((median(prices(r)) for r in results), ".2f"))
+    yield Table("price", ("Workload", "Default, s", *others.values()), rows)
+    for other in others:
+        yield Number(f"price.{other}", span((median(prices(r, other)) for r in results), ".2f"))
     for r in results.where(workload="tall"):
         ours, given = (r[name]["bin_seconds"] for name in ("default", "given"))
         share = f"{(ours - given) / median(r.seconds['default']):.1%}"

@@ -257,5 +257,5 @@ def test_a_few_rows_of_a_mixed_frame_get_what_they_do_among_many(named):
 def test_an_array_of_new_categories_is_warned_of(form):
     x = np.arange(400.0).reshape(-1, 1) % 5
     model = rt.train(rt.Table(x, x[:, 0] % 2, categorical=[0]), {"rounds": 2})
-    with pytest.warns(rt.DataWarning, match="new to the model"):
-        model.predict(form(np.array([[7.0], [8.0]])))
+    with pytest.warns(rt.DataWarning, match="never occurred in training"):
+        model.predict(form(x[:5] + 7))
