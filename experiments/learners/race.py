@@ -31,7 +31,7 @@ from .tasks import Task
 from .workloads import Workload
 
 PREDICTIONS = 3  # of the test table, of which the median counts
-CLOSE, HOPELESS = 1.5, 3  # times the fastest peer's fit
+CLOSE, HOPELESS = 1.3, 2  # times the fastest peer's fit
 PATIENT_SECONDS = 20
 WOKEN_BYTES, WOKEN_PER_BYTE = 1 << 30, 64
 

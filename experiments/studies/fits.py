@@ -27,13 +27,16 @@ from ..learners.contenders import PEERS, Entry
 from ..learners.race import race
 from ..learners.workloads import SEEDS, workloads
 
-LONG = ("tall", "medium", "images", "wide", "sparse")
-BRIEF = (
-    *("leaf-wise", "small-deep", "tiny", "one-hot", "small-integers", "many-levels", "text"),
-    *("flights", "tweets", "breast-cancer", "diabetes", "digits"),
-)
-VARIANTS = ("tall-sampled", "tall-leafwise", "tall-missing")
+TURNS = {
+    **dict.fromkeys(("tall", "tall-sampled", "tall-leafwise", "tall-missing"), 3),
+    **dict.fromkeys(("medium", "images"), 3),
+    **dict.fromkeys(("wide", "sparse"), 1),
+    **dict.fromkeys(("leaf-wise", "small-deep", "one-hot", "small-integers", "many-levels"), 5),
+    **dict.fromkeys(("text", "flights", "tweets"), 5),
+    **dict.fromkeys(("tiny", "breast-cancer", "diabetes", "digits"), 9),
+}
 QUICK = ("sparse", "tall-missing", "one-hot", "many-levels", "digits")
+EXCUSED = {"sparse": ("LightGBM", "quantized LightGBM")}  # they take half a minute a round
 
 
 def trials(plan: Plan) -> Iterator[Trial]:
@@ -41,10 +44,10 @@ def trials(plan: Plan) -> Iterator[Trial]:
     entries = {"reprotree": ours}
     if machine_facts(plan.threads)["isa"] == "avx512":
         entries["AVX2"] = replace(ours, isa="avx2")
-    entries |= {peer: replace(ours, learner=peer) for peer in PEERS}
-    for work in workloads(plan, *plan.size((*LONG, *BRIEF, *VARIANTS), QUICK)):
-        turns = plan.size(5 if work.name in BRIEF else 3, 1)
-        yield Trial(work.name, partial(race, work, entries, turns))
+    for work in workloads(plan, *plan.size(tuple(TURNS), QUICK)):
+        peers = {p: replace(ours, learner=p) for p in PEERS if p not in EXCUSED.get(work.name, ())}
+        turns = plan.size(TURNS.get(work.name, 3), 1)
+        yield Trial(work.name, partial(race, work, entries | peers, turns))
 
 
 def peers_of(r: Result) -> list[str]:

@@ -34,6 +34,6 @@ static inline float rt_least_bound(const rt_screen *screen, double gain)
     return least > FLT_MIN ? (float)least : FLT_MIN;
 }
 
-rt_bound_gains rt_bound_gains_portable, rt_bound_gains_avx2;
+rt_bound_gains rt_bound_gains_portable, rt_bound_gains_avx2, rt_bound_gains_avx512;
 
 #endif
