@@ -23,7 +23,7 @@ from statistics import median
 import numpy as np
 
 from ..harness.datasets import Floats, Rows
-from ..harness.failures import Broken
+from ..harness.failures import Broken, Failure
 from ..harness.processes import in_new_process
 from ..harness.results import Result
 from .contenders import CONTENDERS, PEERS, Entry
@@ -115,7 +115,8 @@ def race(work: Workload, entries: Mapping[str, Entry], turns: int) -> Result:
     """Has the seconds of each whole fit, and for each entry the medians of its other measures.
     Fails unless all of reprotree's fits that keep the promise predict the same bits.
 
-    A hopeless peer is stopped and left out, and only those that came close get a second turn."""
+    Once a peer has finished, another that fails or is hopeless is left out, and only those that
+    came close get a second turn."""
     data = work.source.load()
     data.require_float32_range()
     task = Task(data.objective, data.outputs, work.growth, data.categorical)
@@ -131,7 +132,8 @@ def race(work: Workload, entries: Mapping[str, Entry], turns: int) -> Result:
             if is_judged and turn and not (fits[name] and fits[name][0].seconds <= CLOSE * best):
                 continue
             limit = max(HOPELESS * best, PATIENT_SECONDS) if is_judged else 0
-            with ThreadPoolExecutor(entry.copies) as starter, suppress(TimeoutError):
+            excused = (TimeoutError, Failure) if is_judged else ()
+            with ThreadPoolExecutor(entry.copies) as starter, suppress(*excused):
                 calls = [partial(fit, entry, task, stored, limit)] * entry.copies
                 fits[name] += starter.map(in_new_process, calls)
     fits = {name: runs for name, runs in fits.items() if runs}
