@@ -103,7 +103,8 @@ rt_status rt_make_panels(rt_matrix *m, rt_arena *arena, const rt_context *contex
     m->packed = packing.allowed && all.cells >= PACKED_FROM_CELLS &&
                 all.entries / all.cells < PACKED_CELL_ENTRIES;
     RT_TRY(divide_columns(m, arena, m->packed ? packing.least_entries : 0, rt_threads(context)));
-    for (rt_panel *panel = m->panels; panel < m->panels + m->panel_count; panel++) {
+    for (size_t p = 0; p < m->panel_count; p++) {
+        rt_panel *panel = &m->panels[p];
         panel->first_cells = RT_NEW(arena, uint32_t, panel->count);
         panel->zero_cells = RT_NEW(arena, uint32_t, panel->count);
         panel->missing_cells = RT_NEW(arena, uint32_t, panel->count);

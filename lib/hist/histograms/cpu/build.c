@@ -126,8 +126,8 @@ static rt_status plan_task(planner *p, size_t task, rt_range rows)
     const rt_matrix *matrix = h->matrix;
     for (size_t b = 0; b < matrix->bundle_count; b += block_from(h, b).count)
         RT_TRY(plan_block(p, (rt_item){.task = task, .rows = rows}, block_from(h, b)));
-    for (const rt_panel *panel = matrix->panels; panel < matrix->panels + matrix->panel_count;
-         panel++) {
+    for (size_t i = 0; i < matrix->panel_count; i++) {
+        const rt_panel *panel = &matrix->panels[i];
         const size_t parts =
             count_parts(p, rows.count, updates_in(panel, matrix), panel->cells.count);
         RT_TRY(add_items(p, (rt_item){.task = task, .rows = rows, .panel = panel},
