@@ -110,7 +110,8 @@ static rt_status move_to_device(rt_matrix *m, store *buffers, rt_arena *arena,
     RT_TRY(rt_move_to_device(&buffers->bins, arena, context, buffers->bin_bytes));
     RT_TRY(rt_move_to_device(&buffers->entry_rows, arena, context,
                              buffers->entries * sizeof(uint32_t)));
-    for (rt_panel *panel = m->panels; panel < m->panels + m->panel_count; panel++) {
+    for (size_t p = 0; p < m->panel_count; p++) {
+        rt_panel *panel = &m->panels[p];
         RT_TRY(
             rt_move_to_device(&panel->row_starts, arena, context, (m->rows + 1) * sizeof(size_t)));
         RT_TRY(rt_move_to_device(&panel->entry_cells, arena, context,
