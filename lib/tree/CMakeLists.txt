@@ -14,8 +14,8 @@ add_layer(reprotree_tree
           metrics/auc.c metrics/measure.c
           predict/explain.c predict/kernels.c predict/margins.c predict/predict.c
           predict/quadrature.c predict/cpu/descent.c predict/cpu/descent_avx2.c
-          predict/cpu/descent_avx512.c predict/cpu/rows.c predict/cpu/shapley.c predict/cpu/tile.c
-          predict/cpu/traverse.c predict/cpu/tree_tops.c
+          predict/cpu/descent_avx512.c predict/cpu/divide.c predict/cpu/rows.c
+          predict/cpu/shapley.c predict/cpu/tile.c predict/cpu/traverse.c predict/cpu/tree_tops.c
           grow/grower.c grow/histogram_pool.c grow/input_splits.c grow/kernels.c grow/refit.c
           grow/sampling.c grow/steps.c grow/cpu/draw.c grow/cpu/leaves.c grow/cpu/partition.c
           grow/cpu/route.c grow/cpu/route_avx2.c grow/cpu/route_avx512.c

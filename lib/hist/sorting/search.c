@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-    LEAST_THRESHOLDS = 4,
+    FEW_THRESHOLDS = 16,
     BUCKETS_PER_THRESHOLD = 8,
     VALUES_PER_BUCKET = 8,
     MOST_BUCKETS = 1 << 16
@@ -22,13 +22,15 @@ size_t rt_search_buckets(size_t thresholds, size_t values)
 {
     const size_t buckets = rt_min(BUCKETS_PER_THRESHOLD * rt_padded_thresholds(thresholds),
                                   rt_min(values / VALUES_PER_BUCKET, MOST_BUCKETS));
-    return thresholds >= LEAST_THRESHOLDS && thresholds < buckets ? buckets : 0;
+    return thresholds > FEW_THRESHOLDS && thresholds < buckets ? buckets : 0;
 }
 
 /* Thresholds in earlier buckets than a value's are below it, and those in later buckets are not. */
 rt_search rt_search_of(const double *thresholds, size_t count, uint16_t *table, size_t buckets)
 {
     const size_t padded = rt_padded_thresholds(count);
+    if (count > 1 && count <= FEW_THRESHOLDS)
+        return (rt_search){.thresholds = thresholds, .few = count};
     if (!buckets)
         return (rt_search){.thresholds = thresholds, .first_step = padded / 2};
 
@@ -43,5 +45,5 @@ rt_search rt_search_of(const double *thresholds, size_t count, uint16_t *table, 
         table[bucket] = (uint16_t)rt_min(earlier, padded - window);
         earlier += own;
     }
-    return (rt_search){thresholds, window / 2, map, table};
+    return (rt_search){thresholds, window / 2, map, table, .few = 0};
 }

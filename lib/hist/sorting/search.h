@@ -1,5 +1,6 @@
 /* Counting the thresholds below many values. A bucket map and a table lead to a window of
- * thresholds, as a rule of just one, and a binary search without branches does the rest. */
+ * thresholds, as a rule of just one, and a binary search without branches does the rest. A few
+ * thresholds are all compared. */
 #ifndef RT_HIST_SORTING_SEARCH_H
 #define RT_HIST_SORTING_SEARCH_H
 
@@ -14,6 +15,7 @@ typedef struct rt_search {
     size_t first_step; /* a window has twice as many thresholds, less one */
     rt_bucket_map map;
     const uint16_t *windows; /* where that of each bucket starts; NULL if all start at 0 */
+    size_t few; /* the thresholds, if all are compared; they are padded to a multiple of 4 */
 } rt_search;
 
 /* How many thresholds there are once they are padded with infinities. */
@@ -34,12 +36,25 @@ size_t rt_search_buckets(size_t thresholds, size_t values);
 /* The thresholds ascend, and are padded. The search borrows them and `table`, which it fills. */
 rt_search rt_search_of(const double *thresholds, size_t count, uint16_t *table, size_t buckets);
 
+/* This needs no lookup, so it is all in vectors. */
+RT_INLINE void rt_compare_with_all(uint32_t *restrict below, const rt_search *search,
+                                   const double *values, size_t count)
+{
+    memset(below, 0, count * sizeof *below);
+    for (const double *t = search->thresholds; t < search->thresholds + search->few; t += 4)
+        for (size_t i = 0; i < count; i++)
+            below[i] += (uint32_t)((int64_t)(values[i] > t[0]) + (int64_t)(values[i] > t[1]) +
+                                   (int64_t)(values[i] > t[2]) + (int64_t)(values[i] > t[3]));
+}
+
 /* A missing value gets `if_missing`. */
 RT_INLINE void rt_count_below(uint32_t *restrict below, const rt_search *search,
                               const double *values, size_t count, uint32_t if_missing)
 {
     const rt_search s = *search;
-    if (s.windows) {
+    if (s.few) {
+        rt_compare_with_all(below, &s, values, count);
+    } else if (s.windows) {
         for (size_t i = 0; i < count; i++)
             below[i] = rt_bucket_of(s.map, values[i]);
         for (size_t i = 0; i < count; i++)

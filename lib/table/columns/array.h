@@ -16,4 +16,10 @@ static inline rt_column rt_entries_of(const rt_array *array)
     return entries;
 }
 
+/* Whether it is dense, and each row's cells lie end to end. */
+static inline bool rt_has_whole_rows(const rt_array *a)
+{
+    return !a->starts && a->column_stride == (ptrdiff_t)rt_cell_bytes(a->type);
+}
+
 #endif

@@ -5,6 +5,7 @@
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
 #include "runtime/threads/parallel.h"
+#include "table/columns/dense.h"
 
 #include <math.h>
 #include <string.h>
@@ -64,27 +65,11 @@ static size_t first_entry_from(const rt_column *column, size_t row)
     return low;
 }
 
-/* With a constant type and stride, this loop vectorises. */
-static inline void read_cells(double *restrict values, const char *cells, rt_cell_type type,
-                              ptrdiff_t stride, size_t count)
-{
-    const rt_column c = {.type = type, .cells = cells, .stride = stride};
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        values[i] = rt_stored_cell(&c, i);
-}
-
 void rt_column_read(double *values, const rt_column *column, size_t first, size_t count)
 {
     const rt_column c = *column; /* so that writing a value cannot change it */
     if (!c.sparse) {
-        const char *cells = count ? (const char *)c.cells + (ptrdiff_t)first * c.stride : NULL;
-        if (c.type == RT_FLOAT64)
-            read_cells(values, cells, RT_FLOAT64, c.stride, count);
-        else if (c.stride == sizeof(float))
-            read_cells(values, cells, RT_FLOAT32, sizeof(float), count);
-        else
-            read_cells(values, cells, RT_FLOAT32, c.stride, count);
+        rt_dense_read(values, &c, first, count);
         return;
     }
     memset(values, 0, count * sizeof *values);

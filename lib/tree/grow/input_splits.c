@@ -113,6 +113,7 @@ rt_status rt_retrace_rounds(rt_dataset *data, const rt_context *context, const r
     rt_model numeric = *model;
     const size_t own = model->schema.feature_count, all = own + inputs->table.feature_count;
     wide.table.feature_count = numeric.schema.feature_count = all;
+    numeric.prepared = RT_NEW(&wide.arena, rt_prepared, 1);
     wide.table.features = RT_NEW(&wide.arena, rt_column, all);
     numeric.schema.features = RT_NEW(&wide.arena, rt_field, all);
     numeric.trees = RT_NEW(&wide.arena, rt_tree, model->rounds * model->outputs);
@@ -132,7 +133,9 @@ rt_status rt_retrace_rounds(rt_dataset *data, const rt_context *context, const r
         RT_TRY(rt_arena_status(&wide.arena));
         split_by_scores(numeric.trees[t].nodes, &model->trees[t], model, columns);
     }
-    RT_TRY(rt_dataset_predict(&wide, context, &numeric, model->rounds));
+    const rt_status status = rt_dataset_predict(&wide, context, &numeric, model->rounds);
+    rt_arena_release(&numeric.prepared->arena);
+    RT_TRY(status);
     data->rounds = model->rounds;
     return rt_finish(context);
 }

@@ -84,15 +84,20 @@ static bool needs_no_binding(const rt_array *array, const rt_schema *schema)
 }
 
 /* Tiles of a table go much faster than single rows, unless there are more features to read than
- * moves to make. */
+ * moves to make. Even then they skip the columns of a dense array that no tree splits. */
 static bool is_quicker_by_row(const rt_array *array, const rt_model *model)
 {
     if (array->starts && array->by_column)
         return false;
-    size_t moves = 0;
-    for (size_t t = 0; array->rows > RT_FEW_ROWS && t < rt_model_trees(model); t++)
+    if (array->rows <= RT_FEW_ROWS)
+        return true;
+    size_t moves = 0, nodes = 0;
+    for (size_t t = 0; t < rt_model_trees(model); t++) {
         moves += model->trees[t].depth;
-    return array->rows <= RT_FEW_ROWS || (array->starts && array->columns >= 2 * moves);
+        nodes += model->trees[t].count;
+    }
+    return array->columns >= 2 * moves &&
+           (array->starts || (rt_has_whole_rows(array) && array->columns <= nodes));
 }
 
 static rt_status predict_rows(double *predictions, const rt_context *context, const rt_model *model,

@@ -1,6 +1,7 @@
 /* Arrays predict what their tables do, by whichever way they go. */
 #include "support/numbers.h"
 #include "training.h"
+#include "tree/model/model.h"
 
 #include <string.h>
 
@@ -53,6 +54,35 @@ Test(arrays, predict_what_their_tables_do)
             assert_ok(rt_predict_array(got, random_context(), model, &forms[form], kind));
             assert_that(!memcmp(got, expected, count * sizeof *got));
         }
+    }
+}
+
+/* Wide arrays go by row, and complete rows by a shorter rule. The trees are long chains. */
+Test(arrays, that_are_wide_predict_what_their_tables_do)
+{
+    enum { WIDE = 300 };
+    for_each_trial(4) {
+        double *x = ARRAY(double, ROWS *WIDE), *y = ARRAY(double, ROWS);
+        for (size_t cell = 0; cell < ROWS * WIDE; cell++)
+            x[cell] = one_in(WIDE) ? NAN : one_in(30) ? random_normal() : 0;
+        for (size_t row = 0; row < ROWS; row++)
+            y[row] = random_normal();
+        const rt_table *table = table_of(ROWS, WIDE, x, y, NULL);
+        const rt_model *model = trained(random_context(), table,
+                                        settings_of("objective=regression rounds=9 max-depth=16"));
+        size_t nodes = 0;
+        for (size_t t = 0; t < rt_model_trees(model); t++)
+            nodes += model->trees[t].count;
+        assert_that(nodes >= WIDE);
+        const rt_array array = {sizeof array,
+                                ROWS,
+                                WIDE,
+                                .cells = x,
+                                .row_stride = WIDE * sizeof *x,
+                                .column_stride = sizeof *x};
+        double *got = ARRAY(double, ROWS);
+        assert_ok(rt_predict_array(got, random_context(), model, &array, RT_PREDICT_MARGIN));
+        assert_that(!memcmp(got, predicted(model, table, RT_PREDICT_MARGIN), ROWS * sizeof *got));
     }
 }
 

@@ -103,3 +103,15 @@ Test(prediction, kept_tops_follow_the_rounds_that_are_used)
         assert_rows_agree_with_their_table(model, table);
     }
 }
+
+Test(prediction, small_batches_add_up_to_tops)
+{
+    const rt_table *table = table_with_odd_values(2000, 4), *batch = stretch_of(table, 0, 40);
+    const rt_model *model =
+        trained(random_context(), table, settings_of("objective=regression rounds=9"));
+    assert_that(rulers_for(model, batch) == 0);
+    for (size_t call = 0; call < 10; call++)
+        rulers_for(model, batch);
+    assert_that(rulers_for(model, batch) > 0);
+    assert_rows_agree_with_their_table(model, batch);
+}

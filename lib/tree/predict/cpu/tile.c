@@ -67,25 +67,25 @@ static void read_and_run(void *tiling_, size_t item, size_t thread)
     t->task(&tile, item, thread);
 }
 
-static void list_used_features(tiling *t, bool *seen, const rt_tree *tree)
+/* In ascending order, so that cells which share a cache line are read one after another. */
+static void list_used_features(tiling *t, bool *seen, const rt_tree *trees, size_t tree_count)
 {
-    for (size_t n = 0; n < tree->count; n++) {
-        const uint32_t feature = tree->nodes[n].feature;
-        if (!rt_is_leaf(tree->nodes, n) && !seen[feature]) {
-            seen[feature] = true;
+    for (size_t tree = 0; tree < tree_count; tree++)
+        for (size_t n = 0; n < trees[tree].count; n++)
+            seen[trees[tree].nodes[n].feature] |= !rt_is_leaf(trees[tree].nodes, n);
+    for (uint32_t feature = 0; feature < t->table->feature_count; feature++)
+        if (seen[feature])
             t->used[t->used_count++] = feature;
-        }
-    }
 }
 
-size_t rt_tile_rows(size_t features)
+static size_t rows_in_cache(size_t features)
 {
     const size_t fitting = rt_tile_cache_bytes() / 2 / sizeof(double) / rt_max(features, 1);
     return rt_max(rt_min(fitting, RT_MAX_TILE_ROWS), MIN_TILE_ROWS);
 }
 
 rt_status rt_for_each_tile(const rt_context *context, const rt_table *table, const rt_tree *trees,
-                           size_t tree_count, rt_task *task, void *job)
+                           size_t tree_count, bool whole, rt_task *task, void *job)
 {
     RT_SCOPED rt_arena scratch = {0};
     tiling t = {.table = table,
@@ -95,10 +95,9 @@ rt_status rt_for_each_tile(const rt_context *context, const rt_table *table, con
                 .job = job};
     bool *seen = RT_NEW(&scratch, bool, table->feature_count);
     RT_TRY(rt_arena_status(&scratch));
-    for (size_t tree = 0; tree < tree_count; tree++)
-        list_used_features(&t, seen, &trees[tree]);
+    list_used_features(&t, seen, trees, tree_count);
 
-    t.tile_rows = rt_tile_rows(t.used_count);
+    t.tile_rows = whole ? RT_MAX_TILE_ROWS : rows_in_cache(t.used_count);
     for (size_t u = 0; u < t.used_count; u++)
         t.start_of[t.used[u]] = u * t.tile_rows;
     t.tiles = RT_NEW(&scratch, double, rt_threads(context) * t.used_count * t.tile_rows);

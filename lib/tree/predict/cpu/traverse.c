@@ -1,6 +1,8 @@
 /* Prediction. A tile goes down each tree's top at once (tree_tops.h), and down the rest a depth at
- * a time, so that many rows' loads are in flight together. A few rows just walk. */
+ * a time, so that many rows' loads are in flight together. A tree whose top is cut short by splits
+ * on levels divides the tile instead (divide.h). A few rows just walk. */
 #include "tree/predict/cpu/cpu.h"
+#include "tree/predict/cpu/divide.h"
 #include "tree/predict/cpu/tree_tops.h"
 
 typedef struct traverse_job {
@@ -8,6 +10,7 @@ typedef struct traverse_job {
     size_t tree_count, outputs, rows;
     double *margins;  /* to add to, */
     uint32_t *leaves; /* or else to fill */
+    bool has_levels;
     rt_tree_tops tops;
     rt_descend_top *descend_top;
 } traverse_job;
@@ -77,6 +80,13 @@ RT_INLINE void descend(const traverse_job *job, size_t t, const rt_tile *tile, c
     walk_tile(job, t, tile, at, top->depth_left);
 }
 
+static void divide_tile(const traverse_job *job, size_t t, const rt_tile *tile)
+{
+    uint32_t at[RT_MAX_TILE_ROWS];
+    rt_divide_tile(at, job->trees[t].nodes, tile);
+    arrive(job, t, tile->rows, at);
+}
+
 RT_INLINE void traverse_tile(void *tile_, size_t item, size_t thread)
 {
     (void)item;
@@ -85,10 +95,13 @@ RT_INLINE void traverse_tile(void *tile_, size_t item, size_t thread)
     const int8_t *lines = job->tops.of_tree ? rt_rank_tile(&job->tops, tile, thread) : NULL;
     for (size_t t = 0; t < job->tree_count; t++) {
         rt_tile_prefetch(tile, job->tree_count, t);
-        if (lines)
+        const size_t depth = job->trees[t].depth;
+        if (job->has_levels && (!lines || job->tops.of_tree[t].depth_left > depth / 2))
+            divide_tile(job, t, tile);
+        else if (lines)
             descend(job, t, tile, lines);
         else
-            walk_tile(job, t, tile, (uint32_t[RT_MAX_TILE_ROWS]){0}, job->trees[t].depth);
+            walk_tile(job, t, tile, (uint32_t[RT_MAX_TILE_ROWS]){0}, depth);
     }
 }
 RT_TASK_PER_ISA(traverse_tile);
@@ -102,11 +115,13 @@ static rt_status traverse(traverse_job job, const rt_context *context, const rt_
         return RT_OK;
     }
     RT_SCOPED rt_arena scratch = {0};
+    for (size_t f = 0; f < table->feature_count; f++)
+        job.has_levels |= table->features[f].categorical;
     job.descend_top = rt_predict_kernels_for(context).descend_top;
     const rt_range trees = {job.tree_count ? (size_t)(job.trees - model->trees) : 0,
                             job.tree_count};
     RT_TRY(rt_tree_tops_prepare(&job.tops, &scratch, context, model, trees, table->rows));
-    return rt_for_each_tile(context, table, job.trees, job.tree_count,
+    return rt_for_each_tile(context, table, job.trees, job.tree_count, job.tops.of_tree != NULL,
                             traverse_tile_for[context->execution.isa], &job);
 }
 

@@ -205,8 +205,7 @@ static bool may_pay(const rt_model *model, rt_range trees, size_t rows)
 /* Whether a row's ranks and forks take less time than walking the nodes that they replace. */
 static bool pays(size_t rulers, size_t forks, size_t depth_replaced)
 {
-    return rulers / RANKS_IN_A_MOVE + forks * A_FORK_OF_A_TILE / rt_tile_rows(rulers) <
-           depth_replaced;
+    return rulers / RANKS_IN_A_MOVE + forks * A_FORK_OF_A_TILE / RT_MAX_TILE_ROWS < depth_replaced;
 }
 
 static rt_status make_tops(rt_tree_tops *tops, rt_arena *arena, const rt_model *model,
@@ -231,24 +230,30 @@ static rt_status make_tops(rt_tree_tops *tops, rt_arena *arena, const rt_model *
     return mark_rulers(tops, arena, &list, rows);
 }
 
-/* Readers that run at once all use the same trees, so none still needs tops that are replaced. */
+/* Readers that run at once all use the same trees, so none still needs tops that are replaced. Many
+ * small batches repay the tops as well as a large one. */
 static rt_status reuse_tops(rt_tree_tops *tops, const rt_model *model, rt_range trees, size_t rows)
 {
     rt_prepared *kept = model->prepared;
-    if (!kept->content || kept->trees != model->trees || kept->tree_count != trees.count) {
-        if (!may_pay(model, trees, rows))
-            return RT_OK;
+    if (kept->trees != model->trees || kept->tree_count != trees.count) {
+        rt_arena_release(&kept->arena);
         kept->content = NULL;
+        kept->rows = 0;
+        kept->trees = model->trees;
+        kept->tree_count = trees.count;
+    }
+    if (rows < LEAST_ROWS)
+        return RT_OK;
+    if (!kept->content) {
+        if (!may_pay(model, trees, kept->rows = rt_min(kept->rows + rows, RT_MAX_ROWS)))
+            return RT_OK;
         rt_arena_release(&kept->arena);
         rt_tree_tops *made = RT_NEW(&kept->arena, rt_tree_tops, 1);
         RT_TRY(rt_arena_status(&kept->arena));
         RT_TRY(make_tops(made, &kept->arena, model, trees, RT_MAX_ROWS));
         kept->content = made;
-        kept->trees = model->trees;
-        kept->tree_count = trees.count;
     }
-    if (rows >= LEAST_ROWS)
-        *tops = *(const rt_tree_tops *)kept->content;
+    *tops = *(const rt_tree_tops *)kept->content;
     return RT_OK;
 }
 
