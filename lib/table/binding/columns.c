@@ -224,6 +224,19 @@ static rt_status bind_text(rt_binding *binding, size_t column_id)
     return census.column->levels ? rt_bind_categories(&census) : RT_OK;
 }
 
+/* Whether numbers are spelled, to be checked against a model's levels. Numbers for its words are
+ * most likely their codes, which rt_schema_encode refuses; a feature that learns new numbers needs
+ * no check. */
+static bool may_name_levels(const rt_binding *binding, const rt_levels *known, rt_type type,
+                            bool is_side)
+{
+    if (!known || type == RT_BOOLEAN)
+        return known != NULL;
+    const bool learns =
+        !is_side && binding->options.resuming && binding->options.schema->learns_levels;
+    return known->kind != RT_WORDS && !(learns && known->kind == RT_NUMBERS);
+}
+
 static rt_status bind_column(rt_binding *binding, size_t column_id, uint64_t found)
 {
     const rt_table *table = binding->table;
@@ -244,10 +257,9 @@ static rt_status bind_column(rt_binding *binding, size_t column_id, uint64_t fou
     if (!column->levels && !is_side)
         RT_TRY(mark_missing(binding, column));
 
-    /* Numbers for a model's words are most likely their codes, which rt_schema_encode refuses. */
-    const bool may_name_levels = known && (known->kind != RT_WORDS || type == RT_BOOLEAN);
     const bool names_categories =
-        column->categorical && (found & IS_ROUNDED || type == RT_TIME || may_name_levels);
+        column->categorical &&
+        (found & IS_ROUNDED || type == RT_TIME || may_name_levels(binding, known, type, is_side));
     if (!column->levels && (found & HAS_LEVELS || type == RT_TEXT || names_categories)) {
         RT_TRY(check_rounding(binding, column));
         RT_TRY(

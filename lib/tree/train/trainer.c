@@ -18,6 +18,8 @@
 #include "tree/train/stop_vote.h"
 #include "tree/train/stopping.h"
 
+typedef RT_MIRROR(rt_identity) identity_list;
+
 struct rt_trainer {
     rt_arena arena;
     const rt_context *context;
@@ -33,7 +35,7 @@ struct rt_trainer {
     rt_callbacks callbacks;
 
     rt_inputs inputs;
-    RT_MIRROR(rt_identity) identities; /* if rows are drawn, ranked or put in folds */
+    identity_list identities; /* if rows are drawn */
     rt_cuts *cuts;
     rt_cuts *round_cuts; /* with approx; they have the same segments */
     rt_matrix *matrix;
@@ -182,16 +184,16 @@ static void note_identifiers(const rt_trainer *t)
     }
 }
 
-static rt_status identify_rows(rt_trainer *t, rt_feature_list used)
+static rt_status identify_rows(identity_list *identities, rt_arena *arena, const rt_trainer *t,
+                               rt_feature_list used)
 {
     const rt_table *table = &t->sets[0].table;
-    RT_TRY(RT_NEW_MIRROR(t->identities, &t->arena, t->context, table->rows));
-    if (rt_relaxes(&t->model->settings, RT_RELAX_SAMPLING))
-        for (size_t row = 0; row < table->rows; row++)
-            t->identities.host[row] = (rt_identity){row, rt_rank(t->context)};
-    else
-        RT_TRY(rt_identify_rows(t->identities.host, t->context, t->model, table, used));
-    return RT_SEND(t->context, t->identities);
+    RT_TRY(RT_NEW_MIRROR(*identities, arena, t->context, table->rows));
+    if (!rt_relaxes(&t->model->settings, RT_RELAX_SAMPLING))
+        return rt_identify_rows(identities->host, t->context, t->model, table, used);
+    for (size_t row = 0; row < table->rows; row++)
+        identities->host[row] = (rt_identity){row, rt_rank(t->context)};
+    return RT_OK;
 }
 
 /* The objective's own gradients, even if the trees' come from a callback. */
@@ -217,15 +219,21 @@ static rt_status make_inputs(rt_trainer *t)
         rt_say(t->context, RT_NOTE, "the weights are taken as counts of identical rows");
     const bool scored = many_levelled && !counted && t->model->settings.level_folds > 1;
     const bool ranked = rt_objective_of(t->model)->ranks;
-    if (scored || ranked || t->model->settings.subsample < 1)
-        RT_TRY(identify_rows(t, used));
+    const bool drawn = t->model->settings.subsample < 1;
+    RT_SCOPED rt_arena scratch = {0};
+    identity_list identities = {0};
+    if (scored || ranked || drawn)
+        RT_TRY(identify_rows(&identities, drawn ? &t->arena : &scratch, t, used));
+    if (drawn) {
+        t->identities = identities;
+        RT_TRY(RT_SEND(t->context, identities));
+    }
     if (ranked)
-        RT_TRY(
-            rt_queries_create(&data->queries, &data->arena, t->context, data, t->identities.host));
+        RT_TRY(rt_queries_create(&data->queries, &data->arena, t->context, data, identities.host));
     if (scored)
         RT_TRY(differentiate_objective(t, data));
-    const rt_input_sources sources = {t->model, &data->table,       used,        counted,
-                                      scored,   t->identities.host, t->gradients};
+    const rt_input_sources sources = {t->model, &data->table,    used,        counted,
+                                      scored,   identities.host, t->gradients};
     RT_TRY(rt_inputs_create(&t->inputs, &t->arena, t->context, &sources));
     if (t->inputs.has_scores)
         t->predicted = RT_NEW(&t->arena, rt_dataset, 1);
