@@ -29,7 +29,7 @@ size_t rt_search_buckets(size_t thresholds, size_t values)
 rt_search rt_search_of(const double *thresholds, size_t count, uint16_t *table, size_t buckets)
 {
     const size_t padded = rt_padded_thresholds(count);
-    if (count > 1 && count <= FEW_THRESHOLDS)
+    if (count > 1 && count <= FEW_THRESHOLDS) /* which are padded to a multiple of 4 */
         return (rt_search){.thresholds = thresholds, .few = count};
     if (!buckets)
         return (rt_search){.thresholds = thresholds, .first_step = padded / 2};

@@ -15,7 +15,7 @@ typedef struct rt_search {
     size_t first_step; /* a window has twice as many thresholds, less one */
     rt_bucket_map map;
     const uint16_t *windows; /* where that of each bucket starts; NULL if all start at 0 */
-    size_t few; /* the thresholds, if all are compared; they are padded to a multiple of 4 */
+    size_t few; /* the number of thresholds, if a value is compared with all; or else 0 */
 } rt_search;
 
 /* How many thresholds there are once they are padded with infinities. */

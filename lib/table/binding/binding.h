@@ -62,6 +62,12 @@ typedef struct rt_binding {
     rt_packet kept_remarks;
 } rt_binding;
 
+/* Whether the model will take in the features' new levels. */
+static inline bool rt_learns_levels(const rt_binding *binding)
+{
+    return binding->options.resuming && binding->options.schema->learns_levels;
+}
+
 static inline bool rt_reads_side(const rt_binding *binding, size_t side)
 {
     return !binding->options.features_only || rt_side_info(side)->at_prediction;

@@ -10,10 +10,8 @@ enum { FEW_LEVELS = 64 }; /* among which a second spelling is more likely a slip
 /* Those of the model, unless there is none or it has yet to learn any. */
 static const rt_levels *known_levels(const rt_census *c)
 {
-    const rt_read_options *o = &c->binding->options;
     const rt_field *field = rt_field_of(c->binding, c->column_id);
-    const bool is_open =
-        field && o->resuming && o->schema->learns_levels && !rt_had_levels(field->levels);
+    const bool is_open = field && rt_learns_levels(c->binding) && !rt_had_levels(field->levels);
     return field && !is_open ? field->levels : NULL;
 }
 
@@ -300,8 +298,7 @@ rt_status rt_bind_categories(rt_census *c)
             "stands for none, correct the cell or remove its row");
     if (role != RT_GROUP && !o->schema && (is_file || !is_declared))
         RT_TRY(review_lookalikes(c, is_declared));
-    const bool learns = o->resuming && o->schema->learns_levels;
-    if (role == RT_FEATURE && known && known->count && !learns)
+    if (role == RT_FEATURE && known && known->count && !rt_learns_levels(c->binding))
         RT_TRY(review_unseen(c, known));
     return is_file && role != RT_GROUP ? sort_levels(c) : RT_OK;
 }

@@ -232,9 +232,9 @@ static bool may_name_levels(const rt_binding *binding, const rt_levels *known, r
 {
     if (!known || type == RT_BOOLEAN)
         return known != NULL;
-    const bool learns =
-        !is_side && binding->options.resuming && binding->options.schema->learns_levels;
-    return known->kind != RT_WORDS && !(learns && known->kind == RT_NUMBERS);
+    if (known->kind == RT_NUMBERS)
+        return is_side || !rt_learns_levels(binding);
+    return known->kind != RT_WORDS;
 }
 
 static rt_status bind_column(rt_binding *binding, size_t column_id, uint64_t found)

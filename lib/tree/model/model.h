@@ -47,7 +47,7 @@ typedef struct rt_prepared {
     rt_arena arena;
     const rt_tree *trees;
     size_t tree_count;
-    size_t rows; /* predicted by those, until there is content */
+    size_t rows; /* that have gone down these trees without `content` */
     const void *content;
 } rt_prepared;
 

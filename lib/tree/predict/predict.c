@@ -84,7 +84,8 @@ static bool needs_no_binding(const rt_array *array, const rt_schema *schema)
 }
 
 /* Tiles of a table go much faster than single rows, unless there are more features to read than
- * moves to make. Even then they skip the columns of a dense array that no tree splits. */
+ * moves to make. A dense row is read whole, which is a waste if the trees have too few nodes to
+ * split most of its columns. */
 static bool is_quicker_by_row(const rt_array *array, const rt_model *model)
 {
     if (array->starts && array->by_column)

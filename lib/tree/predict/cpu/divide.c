@@ -1,5 +1,11 @@
 #include "tree/predict/cpu/divide.h"
 
+#include <assert.h>
+
+static_assert(RT_MAX_TILE_ROWS == UINT8_MAX + 1, "a byte names a row, and the next bit a half");
+
+enum { SPLITS_PER_SET = 8 }; /* with fewer splits on levels, a walk predicts well enough */
+
 /* The rows that have reached a node. */
 typedef struct part {
     uint32_t node;
@@ -16,7 +22,8 @@ static size_t partition(uint8_t *restrict parted, const uint8_t *rows, size_t co
         right[i] = rt_tile_goes_right(tile, rows[i], &node);
     size_t rights = 0;
     for (size_t i = 0; i < count; i++) {
-        parted[i - rights] = parted[count - 1 - rights] = rows[i];
+        parted[i - rights] = rows[i];
+        parted[count - 1 - rights] = rows[i];
         rights += right[i];
     }
     return count - rights;
@@ -45,4 +52,14 @@ void rt_divide_tile(uint32_t *leaves, const rt_node *nodes, const rt_tile *tile)
         pending[count] = (part){node->left, first, lefts};
         count += lefts > 0;
     }
+}
+
+size_t rt_rows_to_divide(const rt_tree *tree)
+{
+    size_t sets = 0;
+    for (size_t n = 0; n < tree->count; n++)
+        sets += tree->nodes[n].apart != NULL;
+    const size_t splits = tree->count / 2;
+    return sets && sets * SPLITS_PER_SET >= splits ? rt_max(splits, RT_MAX_TILE_ROWS / 4)
+                                                   : SIZE_MAX;
 }

@@ -8,4 +8,7 @@
 /* Finds the leaf of each of the tile's rows. */
 void rt_divide_tile(uint32_t *leaves, const rt_node *nodes, const rt_tile *tile);
 
+/* The fewest rows of a tile for which that beats a walk; SIZE_MAX if none does. */
+size_t rt_rows_to_divide(const rt_tree *tree);
+
 #endif

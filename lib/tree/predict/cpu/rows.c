@@ -5,7 +5,7 @@
 #include "tree/predict/cpu/cpu.h"
 
 enum { ABREAST = 8, ITEM_ROWS = 128 };
-enum { STRIDE = 8 }; /* moves between looks at whether all have arrived */
+enum { CHECK_EVERY = 8 }; /* moves between looks at whether all have arrived */
 
 typedef struct row_job {
     double *margins;
@@ -33,7 +33,7 @@ RT_INLINE void walk(const rt_node *at[ABREAST], const rt_tree *trees, size_t cou
             const bool right = complete ? !(at[k]->threshold >= x) : rt_number_goes_right(at[k], x);
             at[k] = &nodes[k][at[k]->left + right];
         }
-        if (level % STRIDE)
+        if (level % CHECK_EVERY)
             continue;
         bool arrived = true;
         for (size_t k = 0; k < ABREAST; k++)
@@ -74,8 +74,7 @@ RT_INLINE void add_trees(const row_job *job, size_t row, const double *values, b
     }
 }
 
-/* These two return whether no value is missing. */
-
+/* Returns whether no value is missing. */
 RT_INLINE bool spread_cells(double *values, const rt_array *a, size_t row)
 {
     const rt_column cells = {.type = a->type,
@@ -88,6 +87,7 @@ RT_INLINE bool spread_cells(double *values, const rt_array *a, size_t row)
     return !missing;
 }
 
+/* Likewise. */
 RT_INLINE bool spread_entries(double *values, const rt_array *a, size_t row)
 {
     const rt_column entries = rt_entries_of(a);

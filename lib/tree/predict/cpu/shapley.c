@@ -135,6 +135,6 @@ rt_status rt_cpu_add_contributions(double *contributions, const rt_context *cont
     RT_TRY(rt_arena_status(&scratch));
     for (size_t q = 0; q < RT_MAX_POINTS; q++)
         job.unused.inverse[q] = 1;
-    return rt_for_each_tile(context, table, model->trees, rt_model_trees(model), false,
+    return rt_for_each_tile(context, table, model->trees, rt_model_trees(model), RT_READ_OFTEN,
                             explain_tile, &job);
 }

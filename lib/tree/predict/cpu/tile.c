@@ -78,14 +78,16 @@ static void list_used_features(tiling *t, bool *seen, const rt_tree *trees, size
             t->used[t->used_count++] = feature;
 }
 
-static size_t rows_in_cache(size_t features)
+size_t rt_tile_rows(size_t features, rt_tile_use use)
 {
-    const size_t fitting = rt_tile_cache_bytes() / 2 / sizeof(double) / rt_max(features, 1);
+    const size_t bytes =
+        use == RT_READ_ONCE ? 3 * rt_tile_cache_bytes() : rt_tile_cache_bytes() / 2;
+    const size_t fitting = bytes / sizeof(double) / rt_max(features, 1);
     return rt_max(rt_min(fitting, RT_MAX_TILE_ROWS), MIN_TILE_ROWS);
 }
 
 rt_status rt_for_each_tile(const rt_context *context, const rt_table *table, const rt_tree *trees,
-                           size_t tree_count, bool whole, rt_task *task, void *job)
+                           size_t tree_count, rt_tile_use use, rt_task *task, void *job)
 {
     RT_SCOPED rt_arena scratch = {0};
     tiling t = {.table = table,
@@ -97,7 +99,7 @@ rt_status rt_for_each_tile(const rt_context *context, const rt_table *table, con
     RT_TRY(rt_arena_status(&scratch));
     list_used_features(&t, seen, trees, tree_count);
 
-    t.tile_rows = whole ? RT_MAX_TILE_ROWS : rows_in_cache(t.used_count);
+    t.tile_rows = rt_tile_rows(t.used_count, use);
     for (size_t u = 0; u < t.used_count; u++)
         t.start_of[t.used[u]] = u * t.tile_rows;
     t.tiles = RT_NEW(&scratch, double, rt_threads(context) * t.used_count * t.tile_rows);

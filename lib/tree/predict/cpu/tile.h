@@ -31,10 +31,16 @@ RS_INLINE bool rt_tile_goes_right(const rt_tile *tile, size_t i, const rt_node *
     return rt_value_goes_right(node, tile->values[tile->start_of[node->feature] + i]);
 }
 
-/* Runs `task` on every tile of an encoded table, as rt_parallel_for does. It is given the tile.
- * Tiles fit the cache, unless they must be `whole`, with RT_MAX_TILE_ROWS rows. */
+/* Values that are read often must fit the cache. Those that are read once may overflow it a few
+ * times, for the sake of longer vectors. */
+typedef enum rt_tile_use { RT_READ_OFTEN, RT_READ_ONCE } rt_tile_use;
+
+/* The rows of a tile that holds so many features. */
+size_t rt_tile_rows(size_t features, rt_tile_use use);
+
+/* Runs `task` on every tile of an encoded table, as rt_parallel_for does. It is given the tile. */
 RT_CHECKED rt_status rt_for_each_tile(const rt_context *context, const rt_table *table,
-                                      const rt_tree *trees, size_t tree_count, bool whole,
+                                      const rt_tree *trees, size_t tree_count, rt_tile_use use,
                                       rt_task *task, void *job);
 
 #endif

@@ -8,9 +8,9 @@
 typedef struct traverse_job {
     const rt_tree *trees; /* of whole rounds */
     size_t tree_count, outputs, rows;
-    double *margins;  /* to add to, */
-    uint32_t *leaves; /* or else to fill */
-    bool has_levels;
+    double *margins;        /* to add to, */
+    uint32_t *leaves;       /* or else to fill */
+    size_t *rows_to_divide; /* for each tree */
     rt_tree_tops tops;
     rt_descend_top *descend_top;
 } traverse_job;
@@ -95,13 +95,12 @@ RT_INLINE void traverse_tile(void *tile_, size_t item, size_t thread)
     const int8_t *lines = job->tops.of_tree ? rt_rank_tile(&job->tops, tile, thread) : NULL;
     for (size_t t = 0; t < job->tree_count; t++) {
         rt_tile_prefetch(tile, job->tree_count, t);
-        const size_t depth = job->trees[t].depth;
-        if (job->has_levels && (!lines || job->tops.of_tree[t].depth_left > depth / 2))
+        if (tile->rows.count >= job->rows_to_divide[t])
             divide_tile(job, t, tile);
         else if (lines)
             descend(job, t, tile, lines);
         else
-            walk_tile(job, t, tile, (uint32_t[RT_MAX_TILE_ROWS]){0}, depth);
+            walk_tile(job, t, tile, (uint32_t[RT_MAX_TILE_ROWS]){0}, job->trees[t].depth);
     }
 }
 RT_TASK_PER_ISA(traverse_tile);
@@ -115,13 +114,19 @@ static rt_status traverse(traverse_job job, const rt_context *context, const rt_
         return RT_OK;
     }
     RT_SCOPED rt_arena scratch = {0};
-    for (size_t f = 0; f < table->feature_count; f++)
-        job.has_levels |= table->features[f].categorical;
     job.descend_top = rt_predict_kernels_for(context).descend_top;
     const rt_range trees = {job.tree_count ? (size_t)(job.trees - model->trees) : 0,
                             job.tree_count};
     RT_TRY(rt_tree_tops_prepare(&job.tops, &scratch, context, model, trees, table->rows));
-    return rt_for_each_tile(context, table, job.trees, job.tree_count, job.tops.of_tree != NULL,
+    job.rows_to_divide = RT_NEW(&scratch, size_t, job.tree_count);
+    RT_TRY(rt_arena_status(&scratch));
+    const rt_tree_top *tops = job.tops.of_tree;
+    for (size_t t = 0; t < job.tree_count; t++) {
+        const bool has_top = tops && tops[t].depth_left <= job.trees[t].depth / 2;
+        job.rows_to_divide[t] = has_top ? SIZE_MAX : rt_rows_to_divide(&job.trees[t]);
+    }
+    return rt_for_each_tile(context, table, job.trees, job.tree_count,
+                            tops ? RT_READ_ONCE : RT_READ_OFTEN,
                             traverse_tile_for[context->execution.isa], &job);
 }
 

@@ -205,7 +205,9 @@ static bool may_pay(const rt_model *model, rt_range trees, size_t rows)
 /* Whether a row's ranks and forks take less time than walking the nodes that they replace. */
 static bool pays(size_t rulers, size_t forks, size_t depth_replaced)
 {
-    return rulers / RANKS_IN_A_MOVE + forks * A_FORK_OF_A_TILE / RT_MAX_TILE_ROWS < depth_replaced;
+    return rulers / RANKS_IN_A_MOVE +
+               forks * A_FORK_OF_A_TILE / rt_tile_rows(rulers, RT_READ_ONCE) <
+           depth_replaced;
 }
 
 static rt_status make_tops(rt_tree_tops *tops, rt_arena *arena, const rt_model *model,
@@ -245,7 +247,8 @@ static rt_status reuse_tops(rt_tree_tops *tops, const rt_model *model, rt_range 
     if (rows < LEAST_ROWS)
         return RT_OK;
     if (!kept->content) {
-        if (!may_pay(model, trees, kept->rows = rt_min(kept->rows + rows, RT_MAX_ROWS)))
+        kept->rows = rt_min(kept->rows + rows, RT_MAX_ROWS);
+        if (!may_pay(model, trees, kept->rows))
             return RT_OK;
         rt_arena_release(&kept->arena);
         rt_tree_tops *made = RT_NEW(&kept->arena, rt_tree_tops, 1);
