@@ -28,6 +28,9 @@ if(REPROTREE_WITH_CUDA)
   set(options --fmad=false --ftz=false --prec-div=true --prec-sqrt=true -Xfatbin=-compress=false
       -Xcompiler=-ffp-contract=off,-fno-exceptions,-fno-threadsafe-statics
       -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-Wno-deprecated-enum-enum-conversion)
+  if(REPROTREE_SANITIZE) # of the host's code
+    list(APPEND options -Xcompiler=-fsanitize=address,-fsanitize=undefined,-fno-sanitize-recover=all)
+  endif()
   if(REPROTREE_WERROR)
     list(APPEND options --Werror=all-warnings)
   endif()

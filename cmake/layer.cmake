@@ -12,15 +12,8 @@ function(add_layer target)
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../lib)
   target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE ${layer_LINKS} m)
-  list_cuda_sources(${layer_CUDA})
   if(layer_CUDA AND REPROTREE_WITH_CUDA)
     target_sources(${target} PRIVATE ${layer_CUDA})
     target_link_libraries(${target} PRIVATE reprosum_cuda CUDA::cudart_static)
   endif()
-endfunction()
-
-# The tests compile all of these for their emulator, with or without a CUDA toolkit.
-function(list_cuda_sources)
-  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-  set_property(GLOBAL APPEND PROPERTY REPROTREE_CUDA_SOURCES ${ARGN})
 endfunction()

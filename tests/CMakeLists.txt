@@ -7,12 +7,13 @@ target_link_libraries(test_support PUBLIC reprotree_runtime PkgConfig::criterion
 add_library(test_pipeline STATIC support/pipeline.c support/plain_table.c)
 target_link_libraries(test_pipeline PUBLIC test_support reprotree_hist)
 
-add_subdirectory(emulator)
-
 # One Criterion program for each layer, from every C file in its folders, which mirror the
-# layer's. Those in a cuda/ run on the emulator.
+# layer's. Those in a cuda/ run on the emulator, and need nvcc.
 function(add_layer_tests layer)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${layer}/*.c)
+  if(NOT REPROTREE_WITH_CUDA)
+    list(FILTER sources EXCLUDE REGEX /cuda/)
+  endif()
   add_executable(test_${layer} ${sources})
   target_include_directories(test_${layer} PRIVATE ${layer})
   if(sources MATCHES "/(cuda|checks)/")
@@ -27,7 +28,6 @@ function(add_layer_tests layer)
 endfunction()
 
 add_layer_tests(reprosum reprosum_oracle PkgConfig::mpfr OpenMP::OpenMP_C)
-add_layer_tests(emulator faulty_kernel)
 add_layer_tests(runtime OpenMP::OpenMP_C)
 target_sources(test_runtime PRIVATE support/collective_checks.c)
 add_layer_tests(table reprotree_table)
@@ -48,10 +48,15 @@ if(REPROTREE_WITH_MPI)
   target_link_libraries(mpi_sums PRIVATE reprosum_mpi m)
 endif()
 
-# The command line with the emulator for its GPU. It is for tests, and is never installed.
-add_executable(reprotree_emulated)
-target_link_libraries(reprotree_emulated PRIVATE reprotree_commands emulated_cuda)
-set_target_properties(reprotree_emulated PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+if(REPROTREE_WITH_CUDA)
+  add_subdirectory(emulator)
+  add_layer_tests(emulator faulty_kernel)
+
+  # The command line with the emulator for its GPU. It is for tests, and is never installed.
+  add_executable(reprotree_emulated)
+  target_link_libraries(reprotree_emulated PRIVATE reprotree_commands emulated_cuda)
+  set_target_properties(reprotree_emulated PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
 
 # For its warnings and for clang-tidy; scripts/check-install links it.
 add_library(installed_fit OBJECT installed/fit.c)

@@ -14,7 +14,7 @@ if(REPROTREE_WITH_CUDA)
   target_link_options(gpu_check PRIVATE LINKER:--disable-new-dtags)
 endif()
 
-if(REPROTREE_TESTS)
+if(REPROTREE_TESTS AND REPROTREE_WITH_CUDA)
   add_executable(gpu_check_emulated)
   target_link_libraries(gpu_check_emulated PRIVATE gpu_check_sections emulated_cuda)
   target_compile_definitions(gpu_check_emulated PRIVATE EMULATED)

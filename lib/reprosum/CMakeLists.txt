@@ -28,10 +28,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
     "-mavx512f;-mavx512dq;-mavx512bw;-mavx512vl;-mfma;-mprefer-vector-width=512")
 endif()
 
-set(kernels cuda/gpu.cu cuda/running.cu cuda/scans.cu cuda/sums.cu)
-list_cuda_sources(${kernels})
 if(REPROTREE_WITH_CUDA)
-  add_layer(reprosum_cuda SOURCES ${kernels} USES reprosum LINKS CUDA::cudart_static)
+  add_layer(reprosum_cuda SOURCES cuda/gpu.cu cuda/running.cu cuda/scans.cu cuda/sums.cu
+            USES reprosum LINKS CUDA::cudart_static)
 endif()
 
 if(REPROTREE_WITH_MPI)

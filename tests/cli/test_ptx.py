@@ -1,5 +1,6 @@
 """The device code inside the program itself: what it is built for, and how it rounds."""
 
+import json
 import os
 import re
 import shutil
@@ -59,11 +60,11 @@ def test_the_small_run_of_gpu_check_launches_every_kernel(program, built):
     kernels = set(re.findall(rb"\.entry (\w+)", b"\n".join(modules(program))))
     report = {"env": {**os.environ, "REPROTREE_EMULATOR": "report=1"}}
     done = built("tests/gpu_check_emulated").run("--small", **report)
-    assert done.stderr == f"{len(kernels)} different kernels ran\n"
+    assert len(json.loads(done.stderr)["kernels"]) == len(kernels)
 
 
 def test_the_program_holds_no_emulator(program):
-    assert b"REPROTREE_EMULATOR" not in program and b"__tsan_read" not in program
+    assert b"REPROTREE_EMULATOR" not in program
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")

@@ -1,13 +1,12 @@
-/* A GPU for tests, which runs the project's own kernels and launch code on the CPU.
+/* A GPU for tests. It is linked in place of libcudart, and interprets the PTX that nvcc put into
+ * the libraries' own objects.
  *
- * A test program links it in place of CUDA. Blocks run in a seeded random order, and so do the
- * threads of each, which also give way to each other at atomics. Launches and copies wait until the
- * host does. The host cannot touch device memory, and fresh memory holds rubbish.
+ * Blocks and warps run in a seeded random order. Launches and copies wait until the host does. The
+ * host cannot touch device memory, and fresh memory holds rubbish.
  *
- * The compiler reports each load and store of a kernel, so a launch fails if it touches host
- * memory, leaves its arrays, or races: if two threads use one word, one of them writes, and no
- * barrier or launch lies between. Under AddressSanitizer, that checks bounds instead, and races
- * show only in results. */
+ * A launch fails if a thread touches host memory, leaves its arrays, or misaligns an access; if
+ * threads miss a barrier or a shuffle; or if they race: two use one byte, one of them writes, and
+ * no barrier or launch lies between. */
 #ifndef EMULATOR_H
 #define EMULATOR_H
 
@@ -30,10 +29,10 @@ typedef struct emulation {
     uint64_t gpus;         /* default 1; they differ in nothing but their ordinals */
     uint64_t no_driver, no_device;
     uint64_t old_driver; /* its version of CUDA, as in 12040 */
-    uint64_t report;     /* at exit, say how many different kernels ran */
+    uint64_t report;     /* at exit, write the counts and each kernel's costs to stderr, as JSON */
     /* Counted from 1: this allocation, launch, copy or wait fails; or this kernel, as it runs. */
     uint64_t failing_call, failing_kernel;
-    const char *removed_barrier; /* one of emulator_barrier's */
+    uint64_t removed_barrier; /* counted from 1, as they are first reached */
 } emulation;
 
 /* Starts afresh, and drops any work that waits. Allocations live on. */
@@ -43,14 +42,10 @@ typedef struct emulator_counts {
     size_t calls; /* that `failing_call` counts */
     size_t allocations, launches, waits, bytes_sent, bytes_fetched;
     size_t live_allocations;
+    size_t barriers; /* the different ones that were reached */
 } emulator_counts;
 
 emulator_counts emulator_counted(void);
-
-/* Each barrier in the program, as "file:line", and then NULL. */
-const char *emulator_barrier(size_t index);
-
-bool emulator_sees_races(void);
 
 #ifdef __cplusplus
 }

@@ -4,7 +4,8 @@
 
 #include "emulator.h"
 
-#include <cuda_runtime.h>
+#include <random>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -12,13 +13,14 @@ namespace emulator
 {
 
 constexpr size_t most_memory_bytes = size_t{2} << 30, most_shared_bytes = size_t{256} << 10;
+constexpr size_t widest_access = 16;
 constexpr unsigned warp_lanes = 32, most_block_threads = 1024;
+constexpr char rubbish = (char)0xA5;
 
-#ifdef RT_SANITIZE
-constexpr bool sees_accesses = false;
-#else
-constexpr bool sees_accesses = true;
-#endif
+/* Ends a launch. */
+struct fault : std::runtime_error {
+    using runtime_error::runtime_error;
+};
 
 struct span {
     const char *first;
@@ -31,32 +33,47 @@ struct span {
     }
 };
 
-/* ---- threads.cpp ---- */
+inline std::minstd_rand random_source;
 
-struct kernel_call {
+inline unsigned random_below(unsigned limit)
+{
+    return (unsigned)((uint64_t)random_source() * limit >> 31);
+}
+
+/* ---- kernels.cpp ---- */
+
+struct bank_counts {
+    size_t instructions, passes;
+};
+
+/* Of one kernel. An instruction counts once for each path of a warp that takes it. */
+struct kernel_costs {
+    size_t launches, blocks, instructions;
+    bank_counts loads_and_stores, atomics; /* of shared memory */
+};
+
+struct launch {
     unsigned blocks, threads;
     size_t shared_bytes;
-    void (*run)(const void *parameters);
-    std::vector<uint64_t> parameters;
+    bool counts_banks;
+    std::vector<char> parameters;
+    kernel_costs *costs;
 };
 
-/* Time goes up by one with each block, and with each barrier in it. */
-struct moment {
-    uint64_t now, block_began, launch_began;
-    unsigned thread, block;
-    span stack, parameters;
-};
-
-extern moment running;
-extern thread_local bool in_kernel;
-
-void seed_schedule(uint64_t seed, const char *removed_barrier);
+/* A kernel's handle is its host function. This fills in the rest of the launch from the arguments,
+ * and returns false if the kernel does not take such a block. */
+bool prepare_launch(launch *call, const void *handle, void *const *arguments);
 
 /* Returns what went wrong, if anything did. */
-std::string run_kernel(const kernel_call &call);
+std::string run_kernel(const void *handle, const launch &call);
 
-/* Ends the launch. It does not return. */
-void fault(const char *what);
+/* Barriers are numbered from 1, as they are first reached. */
+void forget_barriers(size_t removed);
+size_t barriers_reached();
+bool is_removed(const void *barrier);
+
+/* A JSON object for each kernel that ran, with commas between them. */
+std::string report_on_kernels();
 
 /* ---- memory.cpp ---- */
 
@@ -73,13 +90,25 @@ struct memory_access {
     ~memory_access();
 };
 
-span begin_shared_memory(size_t bytes);
-
 /* ---- races.cpp ---- */
 
+/* Time goes up by one with each launch and block, and with each barrier in a block. */
+struct moment {
+    uint64_t now, block_began, launch_began;
+    unsigned thread, block;
+};
+
+inline moment running;
+
+enum class use { read, write, atomic };
+
 void note_allocation(span memory, bool live);
-void note_shared_memory(span memory);
-void check_atomic(const void *address, size_t bytes);
+void begin_shared_memory(size_t bytes);
+
+/* The running thread's access, which is aligned. They return its bytes, or throw a fault. */
+char *use_device_memory(uint64_t address, size_t bytes, use how);
+char *use_shared_memory(uint64_t offset, size_t bytes, use how);
+[[noreturn]] void refuse_access(const char *what, use how);
 
 } // namespace emulator
 

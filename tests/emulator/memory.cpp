@@ -3,7 +3,6 @@
 
 #include <cstring>
 #include <map>
-#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
 namespace emulator
@@ -12,11 +11,9 @@ namespace
 {
 
 constexpr size_t alignment = 256; /* as CUDA's; also the least gap between arrays */
-constexpr int rubbish = 0xA5;
 
 std::map<size_t, size_t> arrays; /* the bytes at each offset */
 size_t used_bytes, reach, accessors;
-alignas(16) char shared[most_shared_bytes];
 
 char *base()
 {
@@ -74,14 +71,10 @@ void *allocate_bytes(size_t bytes)
     }
     if (after(offset, bytes) > most_memory_bytes)
         return nullptr;
-    if (after(offset, bytes) > reach) {
-        ASAN_POISON_MEMORY_REGION(base() + reach, after(offset, bytes) - reach);
-        reach = after(offset, bytes);
-    }
+    reach = std::max(reach, after(offset, bytes));
     arrays[offset] = bytes;
     used_bytes += bytes;
     char *memory = base() + offset;
-    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     note_allocation({memory, bytes}, true);
     const memory_access open;
     return memset(memory, rubbish, bytes);
@@ -92,7 +85,6 @@ bool free_bytes(void *memory)
     const auto found = arrays.find(offset_of(memory));
     if (found == arrays.end())
         return false;
-    ASAN_POISON_MEMORY_REGION(memory, found->second);
     note_allocation({static_cast<char *>(memory), found->second}, false);
     used_bytes -= found->second;
     arrays.erase(found);
@@ -108,17 +100,4 @@ bool is_allocated(const void *memory, size_t bytes)
     return span{base() + found->first, found->second}.holds(memory, bytes);
 }
 
-span begin_shared_memory(size_t bytes)
-{
-    static size_t open_bytes = sizeof shared;
-    ASAN_POISON_MEMORY_REGION(shared, open_bytes);
-    ASAN_UNPOISON_MEMORY_REGION(shared, open_bytes = bytes);
-    return {static_cast<char *>(memset(shared, rubbish, bytes)), bytes};
-}
-
 } // namespace emulator
-
-uint64_t (*emulated_shared_memory())[]
-{
-    return reinterpret_cast<uint64_t(*)[]>(emulator::shared);
-}

@@ -1,13 +1,14 @@
 /* CUDA's calls. Launches and copies join one queue, which runs only when the host waits for it. */
 #include "machine.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <cuda_runtime_api.h>
 #include <functional>
 #include <map>
 #include <mutex>
-#include <set>
 #include <sstream>
 
 namespace emulator
@@ -15,6 +16,7 @@ namespace emulator
 namespace
 {
 
+constexpr size_t processor_threads = 1024;              /* as with 64 registers each */
 constexpr size_t usual_shared_bytes = size_t{48} << 10; /* without cudaFuncSetAttribute */
 
 struct device_state {
@@ -26,7 +28,7 @@ struct device_state {
 
 std::mutex lock;
 std::map<const void *, size_t> allowed_shared;
-std::set<const void *> launched;
+std::vector<span> pinned;
 
 void begin(device_state *state, emulation s)
 {
@@ -37,7 +39,19 @@ void begin(device_state *state, emulation s)
     s.capability = s.capability ? s.capability : 80;
     *state = {s, {}, {}, {}};
     allowed_shared.clear();
-    seed_schedule(s.seed, s.removed_barrier);
+    std::seed_seq words = {(uint32_t)s.seed, (uint32_t)(s.seed >> 32)};
+    random_source.seed(words);
+    forget_barriers(s.removed_barrier);
+}
+
+void report()
+{
+    const emulator_counts c = emulator_counted();
+    fprintf(
+        stderr,
+        R"({"launches": %zu, "waits": %zu, "bytes_sent": %zu, "bytes_fetched": %zu, "kernels": [%s]})"
+        "\n",
+        c.launches, c.waits, c.bytes_sent, c.bytes_fetched, report_on_kernels().c_str());
 }
 
 emulation from_environment()
@@ -59,8 +73,8 @@ emulation from_environment()
     std::istringstream items(text ? text : "");
     for (std::string name, value; getline(items, name, '=') && getline(items, value, ',');)
         *members.at(name) = std::stoull(value);
-    if (s.report)
-        atexit([] { fprintf(stderr, "%zu different kernels ran\n", launched.size()); });
+    if (s.report != 0)
+        atexit(report);
     return s;
 }
 
@@ -70,7 +84,7 @@ class device
   public:
     device_state *operator->() const
     {
-        static device_state state;
+        static device_state &state = *new device_state{}; /* which the report at exit reads */
         if (!state.settings.processors)
             begin(&state, from_environment());
         return &state;
@@ -91,12 +105,16 @@ class device
         return ++(*this)->counts.calls == (*this)->settings.failing_call ? refusal : status();
     }
 
-    /* Unless its ends are not where they should be. */
+    /* Unless its ends are not where they should be. To send from memory that is not pinned is to
+     * wait. */
     bool counts_copy(const void *to, const void *from, size_t bytes, cudaMemcpyKind kind) const
     {
         const bool sends = kind == cudaMemcpyHostToDevice;
         if (!is_allocated(sends ? to : from, bytes) || device_memory().holds(sends ? from : to, 1))
             return false;
+        const auto holds_it = [&](span s) { return s.holds(sends ? from : to, bytes); };
+        (*this)->counts.waits +=
+            sends && std::none_of(pinned.begin(), pinned.end(), holds_it) ? 1 : 0;
         (sends ? (*this)->counts.bytes_sent : (*this)->counts.bytes_fetched) += bytes;
         return true;
     }
@@ -125,71 +143,25 @@ class device
 };
 
 } // namespace
-
-cudaError_t allocate(void **memory, size_t bytes)
-{
-    const device gpu;
-    const cudaError_t error = gpu.admit(cudaErrorMemoryAllocation);
-    if (error != cudaSuccess)
-        return error;
-    gpu->counts.allocations++;
-    const size_t limit = gpu->settings.memory_bytes;
-    *memory =
-        bytes <= limit && allocated_bytes() + bytes <= limit ? allocate_bytes(bytes) : nullptr;
-    return *memory ? cudaSuccess : cudaErrorMemoryAllocation;
-}
-
-cudaError_t allow_shared(const void *kernel, int bytes)
-{
-    const device gpu;
-    if ((size_t)bytes > gpu->settings.shared_bytes)
-        return cudaErrorInvalidValue;
-    allowed_shared[kernel] = (size_t)bytes;
-    return gpu.status();
-}
-
-int blocks_per_processor(int threads, size_t shared_bytes)
-{
-    const device gpu;
-    return (int)std::min(most_block_threads / (size_t)threads,
-                         gpu->settings.shared_bytes / (shared_bytes + 1));
-}
-
-cudaError_t launch(const cudaLaunchConfig_t *config, const void *kernel, void (*run)(const void *),
-                   const void *parameters, size_t bytes)
-{
-    const device gpu;
-    kernel_call call = {config->gridDim.x, config->blockDim.x, config->dynamicSmemBytes, run,
-                        std::vector<uint64_t>(bytes / sizeof(uint64_t) + 1)};
-    memcpy(call.parameters.data(), parameters, bytes);
-    if (call.blocks == 0 || call.threads == 0 || call.threads > most_block_threads ||
-        call.threads % warp_lanes != 0)
-        return cudaErrorInvalidConfiguration;
-    if (call.shared_bytes > std::max(usual_shared_bytes, allowed_shared[kernel]))
-        return cudaErrorInvalidValue;
-    launched.insert(kernel);
-    const bool fails = ++gpu->counts.launches == gpu->settings.failing_kernel;
-    return gpu.enqueue(cudaErrorLaunchOutOfResources, [fails, call = std::move(call)] {
-        return fails ? "a kernel was made to fail" : run_kernel(call);
-    });
-}
-
 } // namespace emulator
 
-using emulator::device;
+using namespace emulator;
 
 void emulate(emulation settings)
 {
     const device gpu;
-    emulator::begin(gpu.operator->(), settings);
+    begin(gpu.operator->(), settings);
 }
 
 emulator_counts emulator_counted(void)
 {
     const device gpu;
-    gpu->counts.live_allocations = emulator::live_allocations();
+    gpu->counts.live_allocations = live_allocations();
+    gpu->counts.barriers = barriers_reached();
     return gpu->counts;
 }
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): CUDA's are terse */
 
 const char *cudaGetErrorString(cudaError_t error)
 {
@@ -234,12 +206,13 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int /* device */
 {
     const device gpu;
     const emulation &s = gpu->settings;
-    *properties = {"emulator",
-                   s.memory_bytes,
-                   s.shared_bytes,
-                   (int)s.capability / 10,
-                   (int)s.capability % 10,
-                   (int)s.processors};
+    *properties = {};
+    strcpy(properties->name, "emulator");
+    properties->totalGlobalMem = s.memory_bytes;
+    properties->sharedMemPerBlockOptin = s.shared_bytes;
+    properties->major = (int)s.capability / 10;
+    properties->minor = (int)s.capability % 10;
+    properties->multiProcessorCount = (int)s.processors;
     return gpu.status();
 }
 
@@ -256,22 +229,36 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *all_bytes)
 {
     const device gpu;
     *all_bytes = gpu->settings.memory_bytes;
-    *free_bytes = *all_bytes - std::min(*all_bytes, emulator::allocated_bytes());
+    *free_bytes = *all_bytes - std::min(*all_bytes, allocated_bytes());
     return gpu.status();
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *pointer)
 {
     const device gpu;
-    attributes->devicePointer = pointer;
-    attributes->type =
-        emulator::is_allocated(pointer, 1) ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
+    attributes->devicePointer = const_cast<void *>(pointer);
+    attributes->type = is_allocated(pointer, 1) ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
     return gpu.status();
 }
 
-cudaError_t cudaHostRegister(void * /* memory */, size_t /* bytes */, unsigned /* flags */)
+cudaError_t cudaHostRegister(void *memory, size_t bytes, unsigned /* flags */)
 {
-    return device().status();
+    const device gpu;
+    pinned.push_back({static_cast<const char *>(memory), bytes});
+    return gpu.status();
+}
+
+cudaError_t cudaMalloc(void **memory, size_t bytes)
+{
+    const device gpu;
+    const cudaError_t error = gpu.admit(cudaErrorMemoryAllocation);
+    if (error != cudaSuccess)
+        return error;
+    gpu->counts.allocations++;
+    const size_t limit = gpu->settings.memory_bytes;
+    *memory =
+        bytes <= limit && allocated_bytes() + bytes <= limit ? allocate_bytes(bytes) : nullptr;
+    return *memory ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
 /* As CUDA's does, it first waits for the device. */
@@ -279,7 +266,7 @@ cudaError_t cudaFree(void *memory)
 {
     const device gpu;
     gpu.run_queue();
-    if (memory && !emulator::free_bytes(memory)) {
+    if (memory && !free_bytes(memory)) {
         fputs("cudaFree was given what cudaMalloc did not give\n", stderr);
         abort();
     }
@@ -289,7 +276,7 @@ cudaError_t cudaFree(void *memory)
 cudaError_t cudaMemsetAsync(void *memory, int byte, size_t bytes, cudaStream_t /* stream */)
 {
     const device gpu;
-    if (!emulator::is_allocated(memory, bytes))
+    if (!is_allocated(memory, bytes))
         return cudaErrorInvalidValue;
     return gpu.enqueue(cudaErrorInvalidValue, [=] { return memset(memory, byte, bytes), ""; });
 }
@@ -313,3 +300,47 @@ cudaError_t cudaStreamSynchronize(cudaStream_t /* stream */)
     gpu.run_queue();
     return gpu.status();
 }
+
+cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute, int value)
+{
+    const device gpu;
+    if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize ||
+        (size_t)value > gpu->settings.shared_bytes)
+        return cudaErrorInvalidValue;
+    allowed_shared[kernel] = (size_t)value;
+    return gpu.status();
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks,
+                                                                   const void * /* kernel */,
+                                                                   int threads, size_t shared_bytes,
+                                                                   unsigned /* flags */)
+{
+    const device gpu;
+    *blocks = (int)std::min(processor_threads / (size_t)threads,
+                            gpu->settings.shared_bytes / (shared_bytes + 1));
+    return gpu.status();
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
+                                void **arguments)
+{
+    const device gpu;
+    launch call = {config->gridDim.x,
+                   config->blockDim.x,
+                   config->dynamicSmemBytes,
+                   gpu->settings.report != 0,
+                   {},
+                   nullptr};
+    if (call.blocks == 0 || call.threads == 0 || call.threads % warp_lanes != 0 ||
+        !prepare_launch(&call, kernel, arguments))
+        return cudaErrorInvalidConfiguration;
+    if (call.shared_bytes > std::max(usual_shared_bytes, allowed_shared[kernel]))
+        return cudaErrorInvalidValue;
+    const bool fails = ++gpu->counts.launches == gpu->settings.failing_kernel;
+    return gpu.enqueue(cudaErrorLaunchOutOfResources, [fails, kernel, call = std::move(call)] {
+        return fails ? "a kernel was made to fail" : run_kernel(kernel, call);
+    });
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -1,4 +1,3 @@
-#include "emulator.h"
 #include "runtime/collective/collective.h"
 #include "runtime/loops.h"
 #include "support/support.h"
@@ -77,7 +76,7 @@ Test(context, refuses_choices_out_of_range)
         assert_fails(try_context(unknown[i]), RT_ERROR_ARGUMENT, "unknown");
 }
 
-Test(context, an_absent_isa_or_device_is_an_error_and_not_a_fallback)
+Test(context, an_absent_isa_is_an_error_and_not_a_fallback)
 {
     assert_that(!rt_isa_available(RT_ISA_AVX2) || !rt_isa_available(RT_ISA_NEON));
     for (rt_isa isa = RT_ISA_PORTABLE; isa < RT_ISA_COUNT; isa++) {
@@ -87,9 +86,6 @@ Test(context, an_absent_isa_or_device_is_an_error_and_not_a_fallback)
         else
             assert_fails(try_context(asked), RT_ERROR_UNAVAILABLE, rt_isa_name(isa));
     }
-    emulate((emulation){.no_device = true});
-    assert_fails(try_context((rt_execution){.device = RT_DEVICE_CUDA}), RT_ERROR_UNAVAILABLE,
-                 "no GPU");
 }
 
 Test(context, refuses_an_incomplete_collective)

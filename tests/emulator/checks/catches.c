@@ -2,7 +2,6 @@
 #include "faults.h"
 #include "support/gpu.h"
 
-#include <criterion/redirect.h>
 #include <signal.h>
 #include <string.h>
 
@@ -21,47 +20,34 @@ static void assert_complains(fault kind, const char *words)
 Test(emulator, sees_threads_that_never_meet)
 {
     assert_complains(PARTIAL_SHUFFLE, "others never reach");
-    unsigned total = 0;
-    assert_that(run_faulty_kernel(&total, DIVERGENT_BARRIER));
+    assert_complains(DIVERGENT_BARRIER, "others never reach");
+    assert_complains(WARP_SKIPS_BARRIER, "others never reach");
+    assert_complains(PARTIAL_MASK, "among part of a warp");
 }
 
-Test(emulator, sees_a_missing_barrier_by_a_race_or_by_the_result)
+Test(emulator, sees_races)
 {
-    unsigned total = 0;
-    if (emulator_sees_races())
-        assert_complains(MISSING_BARRIER, "shared memory in a race");
-    else
-        assert_that(!run_faulty_kernel(&total, MISSING_BARRIER) && total != RIGHT_TOTAL);
-}
-
-#ifdef RT_SANITIZE
-#define FATAL SIGABRT
-
-Test(emulator, lets_the_sanitizer_see_an_overrun_of_shared_memory, .signal = FATAL)
-{
-    cr_redirect_stderr();
-    run_faulty_kernel(&(unsigned){0}, SHARED_OVERRUN);
-}
-
-Test(emulator, lets_the_sanitizer_see_an_overrun_of_an_array, .signal = FATAL)
-{
-    cr_redirect_stderr();
-    run_faulty_kernel(&(unsigned){0}, ARRAY_OVERRUN);
-}
-#else
-#define FATAL SIGSEGV
-
-Test(emulator, sees_stray_and_racing_accesses)
-{
+    assert_complains(MISSING_BARRIER, "shared memory in a race");
     assert_complains(PLAIN_ADD_ACROSS_BLOCKS, "device memory in a race");
+}
+
+Test(emulator, sees_stray_accesses)
+{
     assert_complains(SHARED_OVERRUN, "past its shared memory");
+    assert_complains(LOCAL_OVERRUN, "past its local memory");
     assert_complains(ARRAY_OVERRUN, "outside every array");
+    assert_complains(MISALIGNED_LOAD, "reads a misaligned value");
     assert_complains(HOST_POINTER, "reads host memory");
 }
-#endif
 
-Test(emulator, keeps_the_host_out_of_device_memory, .signal = FATAL)
+Test(emulator, refuses_what_it_does_not_know_or_a_device_would)
 {
-    cr_redirect_stderr();
+    assert_complains(UNKNOWN_INSTRUCTION, "does not know `ex2.approx");
+    assert_complains(OVERSIZED_BLOCK, "refused");
+}
+
+Test(emulator, keeps_the_host_out_of_device_memory, .signal = SIGSEGV)
+{
+    signal(SIGSEGV, SIG_DFL); /* a sanitizer may have taken it */
     run_faulty_kernel(&(unsigned){0}, HOST_READS_DEVICE);
 }

@@ -4,15 +4,26 @@
 namespace
 {
 
-RS_KERNEL misbehave(unsigned *array, const unsigned *host, fault kind)
+RS_NARROW_KERNEL misbehave(unsigned *array, const unsigned *host, fault kind)
 {
     auto *const shared = simt::shared<unsigned>();
     shared[threadIdx.x] = threadIdx.x;
-    if (kind != MISSING_BARRIER && (kind != DIVERGENT_BARRIER || threadIdx.x > 0))
+    const unsigned absent = kind == DIVERGENT_BARRIER ? 1 : kind == WARP_SKIPS_BARRIER ? 32 : 0;
+    if (threadIdx.x < absent)
+        return;
+    if (kind != MISSING_BARRIER)
         __syncthreads();
     unsigned term = shared[(threadIdx.x + 1) % blockDim.x];
     if (kind == SHARED_OVERRUN)
         term += shared[blockDim.x];
+    if (kind == LOCAL_OVERRUN) {
+        const volatile unsigned own[] = {1, 2, 3, 4};
+        term += own[blockDim.x];
+    }
+    if (kind == MISALIGNED_LOAD)
+        term += *reinterpret_cast<const unsigned *>(reinterpret_cast<const char *>(array) + 2);
+    if (kind == PARTIAL_MASK)
+        term = __shfl_sync(1, term, 0);
     if (kind == HOST_POINTER)
         term += *host;
     if (kind == PARTIAL_SHUFFLE && threadIdx.x > 0)
@@ -20,6 +31,11 @@ RS_KERNEL misbehave(unsigned *array, const unsigned *host, fault kind)
     if (kind == PLAIN_ADD_ACROSS_BLOCKS && threadIdx.x == 0)
         array[1] += term;
     atomicAdd(&array[kind == ARRAY_OVERRUN ? 2 : 0], term);
+}
+
+RS_KERNEL approximate(unsigned *array)
+{
+    *array = (unsigned)__expf((float)*array);
 }
 
 } // namespace
@@ -30,10 +46,15 @@ const char *run_faulty_kernel(unsigned *total, fault kind)
     unsigned *array = nullptr;
     cudaMalloc(&array, 2 * sizeof *array);
     cudaMemsetAsync(array, 0, 2 * sizeof *array, nullptr);
-    simt::enqueue(misbehave, {3, threads, threads * sizeof(unsigned), nullptr}, array, &host, kind);
+    const simt::shape shape = {3, kind == OVERSIZED_BLOCK ? 1024 : threads,
+                               threads * sizeof(unsigned), nullptr};
+    cudaError_t error = kind == UNKNOWN_INSTRUCTION
+                            ? simt::enqueue(approximate, shape, array)
+                            : simt::enqueue(misbehave, shape, array, &host, kind);
     if (kind == HOST_READS_DEVICE)
         *total = *static_cast<volatile unsigned *>(array);
-    const cudaError_t error = simt::fetch(total, array, sizeof *total, nullptr);
+    if (error == cudaSuccess)
+        error = simt::fetch(total, array, sizeof *total, nullptr);
     cudaFree(array);
     return error == cudaSuccess ? nullptr : cudaGetErrorString(error);
 }

@@ -179,7 +179,7 @@ Test(cuda_scans, have_the_bits_of_the_cpu)
 }
 
 /* The launches of a scan in three blocks, each of several tiles, or 0 if one fails. */
-static size_t launches_to_scan(const double *x, size_t count, const char *removed_barrier)
+static size_t launches_to_scan(const double *x, size_t count, size_t removed_barrier)
 {
     rig r = {.context = gpu_context((emulation){random_bits(), .removed_barrier = removed_barrier},
                                     (rt_execution){0})};
@@ -204,17 +204,16 @@ Test(cuda_scans, need_accumulators_only_where_running_sums_prove_nothing)
     double *x = ARRAY(double, TERMS);
     for (size_t i = 0; i < TERMS; i++)
         x[i] = ldexp(random_normal(), (int)random_below(20));
-    assert_that(launches_to_scan(x, TERMS, NULL) == 2);
-    size_t removed = 0;
-    for (size_t i = 0; emulator_sees_races() && emulator_barrier(i); i++)
-        if (strstr(emulator_barrier(i), "running.cu") && ++removed)
-            assert_that(launches_to_scan(x, TERMS, emulator_barrier(i)) == 0);
-    assert_that(removed > 0 || !emulator_sees_races());
+    assert_that(launches_to_scan(x, TERMS, 0) == 2);
+    const size_t barriers = emulator_counted().barriers;
+    assert_that(barriers > 0);
+    for (size_t b = 1; b <= barriers; b++)
+        assert_that(launches_to_scan(x, TERMS, b) == 0);
 
     const double cancelling[] = {0x1p600, 0x1p300, -0x1p600, -0x1p300};
     for (size_t i = 0; i < RT_COUNT_OF(cancelling); i++)
         x[1000 + 1500 * i] = cancelling[i];
-    assert_that(launches_to_scan(x, TERMS, NULL) > 2);
+    assert_that(launches_to_scan(x, TERMS, 0) > 2);
 }
 
 Test(cuda_sums, refuse_what_a_kernel_cannot_take_and_write_nothing)

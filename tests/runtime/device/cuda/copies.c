@@ -47,3 +47,11 @@ Test(cuda_copies, do_not_wait_when_they_are_short)
         assert_ok(rt_send(there, gpu, bytes, 1000));
     assert_that(emulator_counted().waits == 0);
 }
+
+Test(cuda_device, is_an_error_if_absent_and_never_a_fallback)
+{
+    emulate((emulation){.no_device = true});
+    const rt_execution execution = {.size = sizeof execution, .device = RT_DEVICE_CUDA};
+    rt_context *context = NULL;
+    assert_fails(rt_context_create(&context, &execution), RT_ERROR_UNAVAILABLE, "no GPU");
+}

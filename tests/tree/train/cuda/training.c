@@ -200,8 +200,6 @@ Test(cuda_training, reports_the_failure_of_any_call_and_leaks_nothing)
 
 Test(cuda_training, fails_under_the_emulator_without_any_one_barrier)
 {
-    if (!emulator_sees_races())
-        cr_skip_test("AddressSanitizer has taken the place of the race detector");
     /* Its longest segment spans tiles, and the root's segments more than a block of them. Its
      * first two groups are in shared memory, and one block has a piece of both. */
     enum { ROWS = 9000 };
@@ -230,15 +228,13 @@ Test(cuda_training, fails_under_the_emulator_without_any_one_barrier)
     const rt_context *gpu = gpu_context((emulation){0}, (rt_execution){.block_threads = 64});
     assert_ok(train_and_predict(gpu, table, settings));
 
-    size_t sites = 0;
-    for (const char *site; (site = emulator_barrier(sites)); sites++) {
-        if (strstr(site, "reprosum/cuda/running.cu")) /* which has a test of its own */
-            continue;
-        emulate((emulation){.seed = random_bits(), .removed_barrier = site});
-        cr_assert_eq(train_and_predict(gpu, table, settings), RT_ERROR_DEVICE, "without %s", site);
-        cr_assert(strstr(rt_error_message(), "in a race"), "without %s: %s", site,
+    const size_t barriers = emulator_counted().barriers;
+    assert_that(barriers >= 8);
+    for (size_t b = 1; b <= barriers; b++) {
+        emulate((emulation){.seed = random_bits(), .removed_barrier = b});
+        cr_expect_eq(train_and_predict(gpu, table, settings), RT_ERROR_DEVICE, "without %zu", b);
+        cr_assert(strstr(rt_error_message(), "in a race"), "without %zu: %s", b,
                   rt_error_message());
     }
-    assert_that(sites >= 8);
     rt_table_free(table);
 }
