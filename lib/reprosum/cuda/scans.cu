@@ -4,7 +4,10 @@
  *
  *  1. Each piece adds the terms of the segment that it leaves open.
  *  2. A segmented scan over those accumulators, up and down a tree, gives each piece its carry.
- *  3. Each piece goes through its terms from its carry, by the CPU's rules. */
+ *  3. Each piece goes through its terms from its carry, by the CPU's rules.
+ *
+ * An rs_exact is never on a stack: the driver would set that much aside for every thread that the
+ * device can hold. It is worked on where it lies in the scratch memory. */
 #include "reprosum/cuda/scans.cuh"
 #include "reprosum/cuda/slicer.cuh"
 #include "reprosum/math/environment.h"
@@ -39,9 +42,9 @@ struct exact_method {
         rs_exact_merge_rule(sum, other);
     }
 
-    RS_DEVICE static const rs_exact *total(rs_exact * /* unused */, const state *sum)
+    RS_DEVICE static void total(rs_exact *copy, const state *sum)
     {
-        return sum;
+        *copy = *sum;
     }
 
     RS_DEVICE static rs_intake intake(const state * /* unused */)
@@ -75,9 +78,9 @@ struct binned_method {
         rs_binned_merge_rule(sum, *other);
     }
 
-    RS_DEVICE static const rs_exact *total(rs_exact *scratch, const state *sum)
+    RS_DEVICE static void total(rs_exact *copy, const state *sum)
     {
-        return rs_binned_total(scratch, sum);
+        rs_binned_total(copy, sum);
     }
 
     RS_DEVICE static rs_intake intake(const state *sum)
@@ -114,9 +117,9 @@ struct grid_method {
         sum->negative += other->negative;
     }
 
-    RS_DEVICE static const rs_exact *total(rs_exact *scratch, const state *sum)
+    RS_DEVICE static void total(rs_exact *copy, const state *sum)
     {
-        return rs_gridded_total(scratch, sum);
+        rs_gridded_total(copy, sum);
     }
 
     RS_DEVICE rs_intake intake(const state * /* unused */) const
@@ -129,6 +132,10 @@ struct grid_method {
 
 template <class Method> using summary = simt::open_segment<typename Method::state>;
 
+/* The accumulator itself if it is long, and otherwise a copy. */
+template <class State>
+using at_hand = std::conditional_t<sizeof(State) < sizeof(rs_exact), State, State &>;
+
 template <class Method>
 RS_DEVICE void add_span(typename Method::state *sum, Method method, rs_array x, rs_span span)
 {
@@ -136,102 +143,98 @@ RS_DEVICE void add_span(typename Method::state *sum, Method method, rs_array x, 
         method.add(sum, rs_element(&x, i));
 }
 
-template <class Method> RS_KERNEL sum_pieces(summary<Method> *open, Method method, problem p)
+template <class Method> RS_NARROW_KERNEL sum_pieces(summary<Method> *open, Method method, problem p)
 {
     const size_t piece = simt::grid_thread();
     if (piece >= p.pieces)
         return;
     const size_t first = piece * p.piece_terms, end = p.end_of_piece(piece);
     const size_t head = p.start_of(p.segment_of(end - 1)), from = head > first ? head : first;
-    typename Method::state sum;
+    at_hand<typename Method::state> sum = open[piece].value;
     method.begin(&sum);
     add_span(&sum, method, p.x, {from, end - from});
     open[piece].value = sum;
     open[piece].has_head = head >= first;
 }
 
-/* Each thread combines `fan_in` children into their parent. */
 template <class Method>
-RS_KERNEL sweep_up(summary<Method> *parents, const summary<Method> *children, size_t count)
+RS_DEVICE void take_in(summary<Method> *later, const summary<Method> *earlier)
 {
-    const size_t parent = simt::grid_thread(), first = parent * fan_in;
-    if (first >= count)
+    if (later->has_head)
         return;
-    summary<Method> all = children[first];
-    for (size_t c = first + 1; c < first + fan_in && c < count; c++) {
-        if (children[c].has_head)
-            all = children[c];
-        else
-            Method::merge(&all.value, &children[c].value);
-    }
-    parents[parent] = all;
+    Method::merge(&later->value, &earlier->value);
+    later->has_head = earlier->has_head;
 }
 
-/* Replaces the children by their carries, given their parents'. At the top there are none. */
+/* Each thread scans `fan_in` children in place, and gives their parent the last. */
 template <class Method>
-RS_KERNEL sweep_down(summary<Method> *children, const summary<Method> *parents, size_t count,
-                     Method method)
+RS_KERNEL sweep_up(summary<Method> *parents, summary<Method> *children, size_t count)
 {
     const size_t parent = simt::grid_thread(), first = parent * fan_in;
     if (first >= count)
         return;
-    typename Method::state carry;
+    size_t c = first + 1;
+    for (; c < first + fan_in && c < count; c++)
+        take_in<Method>(&children[c], &children[c - 1]);
     if (parents)
-        carry = parents[parent].value;
-    else
-        method.begin(&carry);
-    for (size_t c = first; c < first + fan_in && c < count; c++) {
-        const summary<Method> own = children[c];
-        children[c].value = carry;
-        if (own.has_head)
-            carry = own.value;
-        else
-            Method::merge(&carry, &own.value);
-    }
+        parents[parent] = children[c - 1];
+}
+
+/* Each thread gives one child what came before its parent. */
+template <class Method>
+RS_KERNEL sweep_down(summary<Method> *children, const summary<Method> *parents, size_t count)
+{
+    const size_t child = simt::grid_thread();
+    if (child >= fan_in && child < count)
+        take_in<Method>(&children[child], &parents[child / fan_in - 1]);
 }
 
 template <class Method>
-RS_DEVICE double value_of(const typename Method::state *sum, const problem &p)
+RS_DEVICE double value_of(const typename Method::state *sum, rs_exact *spare, const problem &p)
 {
-    rs_exact scratch;
-    return rs_exact_value_rule(Method::total(&scratch, sum), p.precision, p.rounding);
+    if constexpr (std::is_same_v<typename Method::state, rs_exact>)
+        return rs_exact_value_rule(sum, p.precision, p.rounding);
+    Method::total(spare, sum);
+    return rs_exact_value_rule(spare, p.precision, p.rounding);
 }
 
 /* As rs_scan_by_total. */
 template <class Method>
-RS_DEVICE void scan_span(typename Method::state *sum, Method method, const problem &p, rs_span rest)
+RS_DEVICE void scan_span(typename Method::state *sum, rs_exact *spare, Method method,
+                         const problem &p, rs_span rest)
 {
     for (;;) {
-        rs_exact scratch;
-        const size_t proved =
-            rs_scan_on(p.sums + rest.first, rs_running_from(Method::total(&scratch, sum)),
-                       method.intake(sum), p.x, rest, p.precision, p.rounding);
+        Method::total(spare, sum);
+        const size_t proved = rs_scan_on(p.sums + rest.first, rs_running_from(spare),
+                                         method.intake(sum), p.x, rest, p.precision, p.rounding);
         if (proved == rest.count)
             return;
         add_span(sum, method, p.x, {rest.first, proved + 1});
-        p.sums[rest.first + proved] = value_of<Method>(sum, p);
+        p.sums[rest.first + proved] = value_of<Method>(sum, spare, p);
         rest = {rest.first + proved + 1, rest.count - proved - 1};
     }
 }
 
+/* A piece takes over the accumulator of the one before. The first starts a segment, and so can have
+ * that of the last. */
 template <class Method>
-RS_KERNEL finish_pieces(const summary<Method> *carries, Method method, problem p)
+RS_NARROW_KERNEL finish_pieces(summary<Method> *through, rs_exact *spares, Method method, problem p)
 {
     const size_t piece = simt::grid_thread();
     if (piece >= p.pieces)
         return;
     const size_t end = p.end_of_piece(piece);
-    typename Method::state sum = carries[piece].value;
+    at_hand<typename Method::state> sum = through[(piece > 0 ? piece : p.pieces) - 1].value;
     for (size_t first = piece * p.piece_terms; first < end;) {
         const size_t segment = p.segment_of(first), segment_end = p.start_of(segment + 1);
         const rs_span span = {first, (segment_end < end ? segment_end : end) - first};
         if (first == p.start_of(segment))
             method.begin(&sum);
         if (p.scans) {
-            scan_span(&sum, method, p, span);
+            scan_span(&sum, &spares[piece], method, p, span);
         } else if (segment_end <= end) {
             add_span(&sum, method, p.x, span);
-            p.sums[segment] = value_of<Method>(&sum, p);
+            p.sums[segment] = value_of<Method>(&sum, &spares[piece], p);
         }
         first += span.count;
     }
@@ -271,22 +274,22 @@ template <class... Parameters, class... Arguments>
 rs_status launch_threads(void (*kernel)(Parameters...), const rs_cuda *gpu, size_t threads,
                          const Arguments &...arguments)
 {
-    const pass_setting &on = gpu->setting;
-    return checked(simt::enqueue(
-        kernel, {divided_up(threads, on.threads), on.threads, 0, on.stream}, arguments...));
+    const unsigned each = std::min<unsigned>(gpu->setting.threads, RS_USUAL_BLOCK_THREADS);
+    return checked(simt::enqueue(kernel, {divided_up(threads, each), each, 0, gpu->setting.stream},
+                                 arguments...));
 }
 
-/* Each level of the tree lies after the one below it. */
+/* An inclusive scan. Each level of the tree lies after the one below it. */
 template <class Method>
-rs_status find_carries(summary<Method> *level, size_t count, const rs_cuda *gpu, Method method)
+rs_status scan_summaries(summary<Method> *level, size_t count, const rs_cuda *gpu)
 {
     const size_t parent_count = divided_up(count, fan_in);
     summary<Method> *parents = parent_count > 1 ? level + count : nullptr;
-    if (parents) {
-        RS_TRY(launch_threads(sweep_up<Method>, gpu, parent_count, parents, level, count));
-        RS_TRY(find_carries(parents, parent_count, gpu, method));
-    }
-    return launch_threads(sweep_down<Method>, gpu, parent_count, level, parents, count, method);
+    RS_TRY(launch_threads(sweep_up<Method>, gpu, parent_count, parents, level, count));
+    if (!parents)
+        return RS_OK;
+    RS_TRY(scan_summaries<Method>(parents, parent_count, gpu));
+    return launch_threads(sweep_down<Method>, gpu, count, level, parents, count);
 }
 
 template <class Method> rs_status solve(problem p, rs_cuda *gpu, Method method)
@@ -299,12 +302,13 @@ template <class Method> rs_status solve(problem p, rs_cuda *gpu, Method method)
     size_t summaries = p.pieces;
     for (size_t level = p.pieces; level > fan_in; summaries += level)
         level = divided_up(level, fan_in);
-    RS_TRY(reserve_scratch(gpu, summaries * sizeof(summary<Method>)));
-    auto *const open = static_cast<summary<Method> *>(gpu->scratch);
+    RS_TRY(reserve_scratch(gpu, p.pieces * sizeof(rs_exact) + summaries * sizeof(summary<Method>)));
+    auto *const spares = static_cast<rs_exact *>(gpu->scratch);
+    auto *const open = reinterpret_cast<summary<Method> *>(spares + p.pieces);
 
     RS_TRY(launch_threads(sum_pieces<Method>, gpu, p.pieces, open, method, p));
-    RS_TRY(find_carries(open, p.pieces, gpu, method));
-    RS_TRY(launch_threads(finish_pieces<Method>, gpu, p.pieces, open, method, p));
+    RS_TRY(scan_summaries<Method>(open, p.pieces, gpu));
+    RS_TRY(launch_threads(finish_pieces<Method>, gpu, p.pieces, open, spares, method, p));
     return checked(cudaStreamSynchronize(on.stream));
 }
 

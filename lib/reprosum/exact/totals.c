@@ -40,9 +40,10 @@ void rs_scan_by_total(double *sums, void *state, const rs_job *job, rs_span span
     rs_exact scratch;
     for (size_t done = 0; done < span.count;) {
         const rs_span rest = {span.first + done, span.count - done};
-        const size_t proved = rs_scan_on(
-            sums + done, rs_running_from(summer->total(&scratch, state)),
-            summer->intake(state, job), job->x, rest, job->precision, job->options.rounding);
+        rs_exact total = *summer->total(&scratch, state);
+        const size_t proved =
+            rs_scan_on(sums + done, rs_running_from(&total), summer->intake(state, job), job->x,
+                       rest, job->precision, job->options.rounding);
         if (proved == rest.count)
             return;
         summer->add(state, job, (rs_span){rest.first, proved + 1});

@@ -68,17 +68,17 @@ RS_INLINE bool rs_try_to_round(double *result, rs_running r, rs_type type, rs_ro
     return true;
 }
 
-RS_OUTLINED rs_running rs_running_from(const rs_exact *total)
+/* It uses up `rest`, which starts as the exact total. */
+RS_OUTLINED rs_running rs_running_from(rs_exact *rest)
 {
-    rs_running r = {.kinds = rs_exact_kinds(total)};
-    if (total->terms == 0 || r.kinds & RS_SAW_NOT_FINITE)
+    rs_running r = {.kinds = rs_exact_kinds(rest)};
+    if (rest->terms == 0 || r.kinds & RS_SAW_NOT_FINITE)
         return r;
-    r.high = rs_exact_value_rule(total, RS_DOUBLE, RS_TOWARD_ZERO);
-    rs_exact rest = *total;
-    rs_deposit_double(&rest, -r.high);
-    r.low = rs_exact_value_rule(&rest, RS_DOUBLE, RS_TOWARD_ZERO);
-    rs_deposit_double(&rest, -r.low);
-    r.lost = fabs(rs_exact_value_rule(&rest, RS_DOUBLE, RS_NEAREST));
+    r.high = rs_exact_value_rule(rest, RS_DOUBLE, RS_TOWARD_ZERO);
+    rs_deposit_double(rest, -r.high);
+    r.low = rs_exact_value_rule(rest, RS_DOUBLE, RS_TOWARD_ZERO);
+    rs_deposit_double(rest, -r.low);
+    r.lost = fabs(rs_exact_value_rule(rest, RS_DOUBLE, RS_NEAREST));
     return r;
 }
 
