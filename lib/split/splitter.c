@@ -110,7 +110,8 @@ static rt_status take_batch(rt_splitter *s, const rt_gradient_summary *summary,
         ldexp((double)s->options.min_child_samples, counts ? -counts->hessian_grid.exponent : 0);
     s->nodes = nodes;
     s->node_count = count;
-    return RT_OK;
+    RT_TRY(RT_RESERVE(&s->arena, s->next_bins, count));
+    return RT_RESERVE(&s->arena, s->apart, count * s->most_levels);
 }
 
 rt_status rt_splitter_evaluate_segments(rt_split *splits, rt_splitter *s,
@@ -136,11 +137,21 @@ rt_status rt_splitter_evaluate(rt_split *splits, rt_splitter *s, const rt_gradie
             splits[i] = (rt_split){0};
         return RT_OK;
     }
-    RT_TRY(RT_RESERVE(&s->arena, s->next_bins, count));
-    RT_TRY(RT_RESERVE(&s->arena, s->apart, count * s->most_levels));
     if (s->histograms->sharing == RT_OWN_SEGMENTS)
         return rt_evaluate_divided(splits, s);
     return rt_split_kernels_for(s->histograms->context).evaluate(splits, s);
+}
+
+rt_status rt_splitter_start(rt_splitter *s, const rt_gradient_summary *summary,
+                            const rt_split_node *nodes, size_t count)
+{
+    RT_TRY(take_batch(s, summary, nodes, count));
+    return rt_split_kernels_for(s->histograms->context).start(s);
+}
+
+void rt_splitter_collect(rt_split *splits, rt_splitter *s)
+{
+    rt_split_kernels_for(s->histograms->context).collect(splits, s);
 }
 
 double rt_split_gain(const rt_splitter *s, const rt_split *split)

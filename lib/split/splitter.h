@@ -59,6 +59,13 @@ RT_CHECKED rt_status rt_splitter_evaluate_segments(rt_split *splits, rt_splitter
                                                    const rt_gradient_summary *summary,
                                                    const rt_split_node *nodes, size_t count);
 
+/* rt_splitter_evaluate for one rank's GPU, in two halves. Kernels that are launched between them
+ * see the splits, and the host must wait for the device before it collects. It needs a node and a
+ * segment. */
+RT_CHECKED rt_status rt_splitter_start(rt_splitter *splitter, const rt_gradient_summary *summary,
+                                       const rt_split_node *nodes, size_t count);
+void rt_splitter_collect(rt_split *splits, rt_splitter *splitter);
+
 /* The `evaluate` of a splitter whose histograms are divided among the ranks (divided.c). */
 RT_CHECKED rt_status rt_evaluate_divided(rt_split *splits, rt_splitter *splitter);
 
@@ -125,6 +132,9 @@ typedef struct rt_split_kernels {
     rt_status (*evaluate)(rt_split *splits, rt_splitter *splitter);
     /* Likewise, but the best of each segment, and nothing else. */
     rt_status (*evaluate_segments)(rt_split *splits, rt_splitter *splitter);
+    /* A GPU's `evaluate` in two halves, between which the host must wait for it. */
+    rt_status (*start)(rt_splitter *splitter);
+    void (*collect)(rt_split *splits, rt_splitter *splitter);
 
     rt_bound_gains *bound_gains; /* the inner loop of the CPU's scan */
 } rt_split_kernels;

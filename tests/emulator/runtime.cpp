@@ -248,6 +248,27 @@ cudaError_t cudaHostRegister(void *memory, size_t bytes, unsigned /* flags */)
     return gpu.status();
 }
 
+cudaError_t cudaHostAlloc(void **memory, size_t bytes, unsigned /* flags */)
+{
+    const device gpu;
+    const cudaError_t error = gpu.admit(cudaErrorMemoryAllocation);
+    if (error != cudaSuccess)
+        return error;
+    gpu->counts.allocations++;
+    *memory = memset(operator new(bytes), rubbish, bytes);
+    pinned.push_back({static_cast<const char *>(*memory), bytes});
+    return cudaSuccess;
+}
+
+cudaError_t cudaFreeHost(void *memory)
+{
+    const device gpu;
+    gpu.run_queue();
+    std::erase_if(pinned, [memory](span s) { return s.first == memory; });
+    operator delete(memory);
+    return gpu.status();
+}
+
 cudaError_t cudaMalloc(void **memory, size_t bytes)
 {
     const device gpu;

@@ -1,7 +1,7 @@
 /* Launches, and what the threads of a warp or a block do together.
  *
- * Kernels here and in the layers above keep to a few habits, which let the test emulator run and
- * check them unchanged. Grids and blocks have one dimension, and a block is whole warps. All of a
+ * Kernels here and in the layers above keep to a few habits, which let the test emulator check
+ * them. Grids and blocks have one dimension, and a block is whole warps. All of a
  * warp's lanes reach each shuffle, and all of a block's threads each barrier. Shared memory is
  * dynamic. Blocks never wait for each other: they meet in atomics, or in the next launch. */
 #ifndef RS_CUDA_SIMT_CUH
@@ -18,6 +18,8 @@
 
 /* The bound keeps every kernel's registers few enough for the largest block. */
 #define RS_KERNEL __global__ void __launch_bounds__(RS_MOST_BLOCK_THREADS)
+/* For one that the assembler would otherwise make spill, in order to fit two such blocks. */
+#define RS_ROOMY_KERNEL __global__ void __launch_bounds__(RS_MOST_BLOCK_THREADS, 1)
 /* For a kernel that needs more of them, and so takes blocks of at most the usual size. */
 #define RS_NARROW_KERNEL __global__ void __launch_bounds__(RS_USUAL_BLOCK_THREADS)
 #define RS_DEVICE __device__ __forceinline__

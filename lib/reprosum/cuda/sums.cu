@@ -215,6 +215,16 @@ rs_status reduce(double *result, const rs_cuda *gpu, terms t, rs_finish finish,
 
 } // namespace
 
+cudaError_t add_doubles(rs_exact *sum, const pass_setting &on, const double *x, size_t count)
+{
+    tally result;
+    const cudaError_t error =
+        run_pass(&result, on, exact_adder{}, strided<double>{x, 1, UINT64_MAX}, count);
+    if (error == cudaSuccess)
+        merge_exact(sum, result, count);
+    return error;
+}
+
 rs_status prepare_job(rs_job *job, const rs_cuda *gpu)
 {
     if (job->summer != &rs_gridded_summer)

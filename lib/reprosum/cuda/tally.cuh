@@ -199,7 +199,8 @@ RS_KERNEL tally_terms(tally *totals, Adder adder, Terms terms, size_t count)
     __syncthreads();
 
     using term = decltype(terms(0));
-    constexpr size_t in_flight = 64 / sizeof(term); /* to hide the latency of memory */
+    /* These hide the latency of memory. Four tallies leave registers for fewer. */
+    constexpr size_t in_flight = (Adder::TALLIES < 4 ? 64 : 48) / sizeof(term);
     const size_t stride = simt::grid_threads();
     size_t i = simt::grid_thread();
     for (; i + (in_flight - 1) * stride < count; i += in_flight * stride) {
@@ -248,6 +249,9 @@ cudaError_t run_pass(tally *result, const pass_setting &on, Adder adder, Terms t
         error = simt::enqueue(kernel, s, on.totals, adder, terms, count);
     return error == cudaSuccess ? simt::fetch(result, on.totals, bytes, on.stream) : error;
 }
+
+/* Adds an array on the device exactly, and waits. */
+cudaError_t add_doubles(rs_exact *sum, const pass_setting &on, const double *x, size_t count);
 
 } // namespace rs
 

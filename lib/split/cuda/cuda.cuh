@@ -85,8 +85,8 @@ struct split_workspace {
     uint32_t *seen;
     offers offered;
     void *carries; /* of the device-wide scan */
-    parcel<answer> answers;
-    bool *apart;
+    inbox<answer> answers;
+    inbox<bool> apart; /* `most_levels` for each node */
 };
 
 inline split_workspace *workspace_of(const rt_splitter *splitter)

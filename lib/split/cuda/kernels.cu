@@ -49,11 +49,11 @@ rt_status reserve_nodes(rt_splitter *s, size_t count)
     RT_TRY(work->nodes.reserve(arena, context, count));
     count = work->nodes.capacity;
     RT_TRY(work->masks.reserve(arena, context, count * s->cuts->segment_count));
-    RT_TRY(work->answers.reserve(arena, context, count));
+    RT_TRY(work->answers.create(arena, context, count));
     RT_TRY(RT_NEW_ON_DEVICE(work->orders, arena, context, count * s->order_length));
     if (work->charges_levels)
         RT_TRY(RT_NEW_ON_DEVICE(work->seen, arena, context, count * s->cuts->segment_count));
-    RT_TRY(RT_NEW_ON_DEVICE(work->apart, arena, context, count * s->most_levels));
+    RT_TRY(work->apart.create(arena, context, count * s->most_levels));
     RT_TRY(s->evaluator == RT_EVALUATOR_DEVICE_WIDE ? reserve_device_wide(s, count)
                                                     : reserve_per_segment(s, count));
     work->capacity = count;
@@ -106,21 +106,6 @@ rt_status send_nodes(const rt_splitter *s)
     return work->nodes.send(s->histograms->context, s->node_count);
 }
 
-rt_status fetch_answers(rt_split *splits, const rt_splitter *s)
-{
-    const rt_context *context = s->histograms->context;
-    const split_workspace *work = workspace_of(s);
-    RT_TRY(work->answers.fetch(context, s->node_count));
-    bool has_levels = false;
-    for (size_t n = 0; n < s->node_count; n++) {
-        splits[n] = work->answers.host[n].split;
-        s->next_bins[n] = work->answers.host[n].next_bin;
-        has_levels |= splits[n].gain > 0 && s->cuts->segments[splits[n].segment].categorical;
-    }
-    return has_levels ? rt_fetch(s->apart, context, work->apart, s->node_count * s->most_levels)
-                      : RT_OK;
-}
-
 rt_status make_offers(batch_view *scanned, rt_splitter *s)
 {
     const split_workspace *work = workspace_of(s);
@@ -154,12 +139,34 @@ rt_status evaluate_segments(rt_split *splits, rt_splitter *s)
                     s->node_count * s->cuts->segment_count * sizeof *splits);
 }
 
-rt_status evaluate(rt_split *splits, rt_splitter *s)
+rt_status start(rt_splitter *s)
 {
     batch_view batch = {};
     RT_TRY(make_offers(&batch, s));
     RT_TRY(answer_nodes(s, batch));
-    return fetch_answers(splits, s);
+    RT_TRY(workspace_of(s)->answers.request(s->node_count));
+    return workspace_of(s)->apart.request(s->node_count * s->most_levels);
+}
+
+void collect(rt_split *splits, rt_splitter *s)
+{
+    const split_workspace *work = workspace_of(s);
+    for (size_t n = 0; n < s->node_count; n++) {
+        splits[n] = work->answers.host[n].split;
+        s->next_bins[n] = work->answers.host[n].next_bin;
+        const rt_segment *segment = &s->cuts->segments[splits[n].segment];
+        if (splits[n].gain > 0 && segment->categorical)
+            std::copy_n(work->apart.host + n * s->most_levels, segment->bins,
+                        s->apart + n * s->most_levels);
+    }
+}
+
+rt_status evaluate(rt_split *splits, rt_splitter *s)
+{
+    RT_TRY(start(s));
+    RT_TRY(rt_finish(s->histograms->context));
+    collect(splits, s);
+    return RT_OK;
 }
 
 } // namespace
@@ -167,5 +174,5 @@ rt_status evaluate(rt_split *splits, rt_splitter *s)
 
 void rt_split_use_cuda(rt_split_kernels *kernels)
 {
-    *kernels = {rt::prepare, rt::evaluate, rt::evaluate_segments};
+    *kernels = {rt::prepare, rt::evaluate, rt::evaluate_segments, rt::start, rt::collect};
 }

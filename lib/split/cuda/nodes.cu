@@ -93,8 +93,8 @@ RS_DEVICE uint32_t next_seen_bin(const segment_scan<plain_sum> &scan, uint32_t b
 }
 
 /* A block for each node. */
-RS_KERNEL choose_splits(answer *answers, bool *apart, size_t most_levels, offers offered,
-                        batch_view batch)
+RS_ROOMY_KERNEL choose_splits(answer *answers, bool *apart, size_t most_levels, offers offered,
+                              batch_view batch)
 {
     const size_t node = blockIdx.x, first_item = node * offered.per_node;
     const size_t last = offered.place_of(first_item + offered.per_node - 1);
@@ -137,7 +137,7 @@ rt_status answer_nodes(const rt_splitter *s, const batch_view &batch)
     return launch(
         choose_splits,
         blocks(s->histograms->context, batch.node_count, sizeof(simt::per_warp<rt_split>)),
-        work->answers.device, work->apart, s->most_levels, work->offered, batch);
+        work->answers.device, work->apart.device, s->most_levels, work->offered, batch);
 }
 
 } // namespace rt

@@ -8,16 +8,12 @@
 
 enum { ITEM_ROWS = 4096 };
 
-typedef struct sums {
-    rs_exact terms, weights;
-} sums;
-
 typedef struct mean_job {
     const rt_context *context;
     const rt_table *table;
     rt_terms_of *terms_of;
     const void *job;
-    sums *partials; /* one for each thread */
+    rt_weighted_sums *partials; /* one for each thread */
 } mean_job;
 
 static void add_rows(void *job_, size_t item, size_t thread)
@@ -37,28 +33,41 @@ static void add_rows(void *job_, size_t item, size_t thread)
     rt_exact_add(&job->partials[thread].weights, job->context, weights, rows.count);
 }
 
-rt_status rt_weighted_mean(double *mean, const rt_context *context, const rt_table *table,
-                           rt_terms_of *terms_of, const void *job)
+rt_status rt_add_weighted(rt_weighted_sums *sums, const rt_context *context, const rt_table *table,
+                          rt_terms_of *terms_of, const void *job)
 {
     RT_SCOPED rt_arena scratch = {0};
-    sums *partials = RT_NEW(&scratch, sums, rt_threads(context));
+    rt_weighted_sums *partials = RT_NEW(&scratch, rt_weighted_sums, rt_threads(context));
     RT_TRY(rt_arena_status(&scratch));
     rt_parallel_for(context, rt_ceil_div(table->rows, ITEM_ROWS), add_rows,
                     &(mean_job){context, table, terms_of, job, partials});
-    for (size_t t = 1; t < rt_threads(context); t++) {
-        rs_exact_merge(&partials->terms, &partials[t].terms);
-        rs_exact_merge(&partials->weights, &partials[t].weights);
+    for (size_t t = 0; t < rt_threads(context); t++) {
+        rs_exact_merge(&sums->terms, &partials[t].terms);
+        rs_exact_merge(&sums->weights, &partials[t].weights);
     }
-    RT_TRY(rt_all_add(context, partials, sizeof *partials));
+    return RT_OK;
+}
 
-    const double weight = rs_exact_value(&partials->weights, RS_DOUBLE, RS_NEAREST);
+rt_status rt_mean_of(double *mean, const rt_context *context, const rt_table *table,
+                     rt_weighted_sums *sums)
+{
+    RT_TRY(rt_all_add(context, sums, sizeof *sums));
+    const double weight = rs_exact_value(&sums->weights, RS_DOUBLE, RS_NEAREST);
     if (isinf(weight))
         return RT_FAIL(RT_ERROR_DATA,
                        "%s: the weights add up to more than a double holds; scale "
                        "them down",
                        rt_name_table(table).text);
-    *mean = rs_exact_value(&partials->terms, RS_DOUBLE, RS_NEAREST) / weight + 0.0;
+    *mean = rs_exact_value(&sums->terms, RS_DOUBLE, RS_NEAREST) / weight + 0.0;
     return RT_OK;
+}
+
+rt_status rt_weighted_mean(double *mean, const rt_context *context, const rt_table *table,
+                           rt_terms_of *terms_of, const void *job)
+{
+    rt_weighted_sums sums = {0};
+    RT_TRY(rt_add_weighted(&sums, context, table, terms_of, job));
+    return rt_mean_of(mean, context, table, &sums);
 }
 
 rt_status rt_mean_weight(double *mean, const rt_context *context, const rt_table *table)

@@ -24,6 +24,7 @@ struct rt_grower {
     const rt_matrix *matrix;
     rt_grow_kernels kernels;
     rt_row_list list;
+    bool divides_ahead; /* a node's rows as it is evaluated, and not once it is split */
     rt_pool pool;
     rt_splitter *splitter;
     rt_voter *voter;    /* or NULL */
@@ -64,8 +65,13 @@ static rt_status prepare_list(rt_grower *g)
     rt_row_list *list = &g->list;
     RT_TRY(RT_NEW_MIRROR(list->rows, &list->arena, g->context, list->count));
     RT_TRY(RT_NEW_ON_DEVICE(list->spare, &list->arena, g->context, list->count));
-    return g->kernels.prepare_list(list, g->context, RT_ROW_KINDS * g->pool.histograms->slots,
-                                   g->splitter->most_levels);
+    RT_TRY(g->kernels.prepare_list(list, g->context, RT_ROW_KINDS * g->pool.histograms->slots,
+                                   g->splitter->most_levels));
+    /* Among ranks the host chooses a split, and under the exact method it moves the threshold. */
+    g->divides_ahead = g->kernels.partition_ahead && rt_ranks(g->context) == 1 &&
+                       g->settings->tree_method != RT_METHOD_EXACT &&
+                       g->matrix->cuts->segment_count;
+    return g->divides_ahead ? g->kernels.prepare_routes(list, g->matrix, g->context) : RT_OK;
 }
 
 rt_status rt_grower_create(rt_grower **grower, const rt_growth_rules *rules,
@@ -141,7 +147,7 @@ static rt_status reserve_batch(rt_grower *g, size_t count)
     RT_TRY(RT_RESERVE(arena, g->frontier.at, g->frontier.count + 2 * count));
     RT_TRY(RT_RESERVE(arena, g->parents, count));
     RT_TRY(RT_RESERVE(arena, g->children, 2 * count));
-    RT_TRY(RT_RESERVE(arena, g->row_splits, count * RT_ROW_KINDS));
+    RT_TRY(RT_RESERVE(arena, g->row_splits, 2 * count * RT_ROW_KINDS));
     RT_TRY(RT_RESERVE(arena, g->child_rows, 2 * count));
     RT_TRY(RT_RESERVE(arena, g->tasks, 2 * count));
     RT_TRY(RT_RESERVE(arena, g->parent_slots, 2 * count));
@@ -161,6 +167,25 @@ static void release_slot(rt_grower *g, rt_growing_node *node)
 static const rt_segment *segment_of(const rt_grower *g, const rt_growing_node *node)
 {
     return &g->matrix->cuts->segments[node->split.segment];
+}
+
+/* Orders each node's rows by the sides of its split. */
+static rt_status divide_rows(rt_grower *g, const size_t *nodes, size_t count)
+{
+    rt_row_split *splits = g->row_splits;
+    for (size_t i = 0; i < count; i++) {
+        const rt_growing_node *node = &g->nodes[nodes[i]];
+        const rt_route route =
+            g->divides_ahead ? (rt_route){0} : rt_route_of(g->matrix, &node->split, node->apart);
+        for (size_t kind = 0; kind < RT_ROW_KINDS; kind++)
+            splits[i * RT_ROW_KINDS + kind] = (rt_row_split){node->rows[kind], route, 0};
+    }
+    RT_TRY(g->divides_ahead
+               ? g->kernels.partition_ahead(&g->list, g->splitter, splits, count * RT_ROW_KINDS)
+               : g->kernels.partition(&g->list, g->context, splits, count * RT_ROW_KINDS));
+    for (size_t i = 0; i < count * RT_ROW_KINDS; i++)
+        g->nodes[nodes[i / RT_ROW_KINDS]].left_rows[i % RT_ROW_KINDS] = splits[i].left_count;
+    return RT_OK;
 }
 
 /* ---- Evaluating nodes ---- */
@@ -213,15 +238,25 @@ static rt_status describe_split(rt_grower *g, rt_growing_node *node, size_t plac
     return RT_OK;
 }
 
+static rt_status answer_questions(rt_grower *g, size_t count)
+{
+    if (g->voter)
+        return rt_voter_evaluate(g->answers, g->voter, &g->summary, g->questions, count);
+    if (!g->divides_ahead)
+        return rt_splitter_evaluate(g->answers, g->splitter, &g->summary, g->questions, count);
+    RT_TRY(rt_splitter_start(g->splitter, &g->summary, g->questions, count));
+    RT_TRY(divide_rows(g, g->children, count));
+    rt_splitter_collect(g->answers, g->splitter);
+    return RT_OK;
+}
+
 /* Evaluates `children`, which have their histograms. Those with a split join the frontier. */
 static rt_status open_nodes(rt_grower *g, size_t count)
 {
     const rt_observer *observer = g->rules->observer;
     for (size_t i = 0; i < count; i++)
         g->questions[i] = ask_about(g, i);
-    const rt_gradient_summary *summary = &g->summary;
-    RT_TRY(g->voter ? rt_voter_evaluate(g->answers, g->voter, summary, g->questions, count)
-                    : rt_splitter_evaluate(g->answers, g->splitter, summary, g->questions, count));
+    RT_TRY(answer_questions(g, count));
     if (observer)
         RT_TRY(RT_FETCH(g->context, g->list.rows));
     for (size_t i = 0; i < count; i++) {
@@ -301,7 +336,7 @@ static rt_status open_root(rt_grower *g)
 
 /* ---- Splitting nodes ---- */
 
-static void add_children(rt_grower *g, size_t index, const rt_row_split divided[RT_ROW_KINDS])
+static void add_children(rt_grower *g, size_t index)
 {
     rt_growing_node *parent = &g->nodes[index], *left = &g->nodes[g->node_count], *right = left + 1;
     parent->left = g->node_count;
@@ -320,24 +355,10 @@ static void add_children(rt_grower *g, size_t index, const rt_row_split divided[
                      right->step);
     for (size_t kind = 0; kind < RT_ROW_KINDS; kind++) {
         const rt_range all = parent->rows[kind];
-        const size_t lefts = divided[kind].left_count;
+        const size_t lefts = parent->left_rows[kind];
         left->rows[kind] = (rt_range){all.first, lefts};
         right->rows[kind] = (rt_range){all.first + lefts, all.count - lefts};
     }
-}
-
-static rt_status divide_parents(rt_grower *g, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        const rt_growing_node *parent = &g->nodes[g->parents[i]];
-        const rt_route route = rt_route_of(g->matrix, &parent->split, parent->apart);
-        for (size_t kind = 0; kind < RT_ROW_KINDS; kind++)
-            g->row_splits[i * RT_ROW_KINDS + kind] = (rt_row_split){parent->rows[kind], route, 0};
-    }
-    RT_TRY(g->kernels.partition(&g->list, g->context, g->row_splits, count * RT_ROW_KINDS));
-    for (size_t i = 0; i < count; i++)
-        add_children(g, g->parents[i], g->row_splits + i * RT_ROW_KINDS);
-    return RT_OK;
 }
 
 /* Lists as `children` those that may split, with their histograms. The child with fewer rows is
@@ -418,7 +439,10 @@ static rt_status split_batch(rt_grower *g)
     RT_TRY(reserve_batch(g, count));
     for (size_t i = count; i-- > 0;)
         g->parents[i] = rt_frontier_take(&g->frontier);
-    RT_TRY(divide_parents(g, count));
+    if (!g->divides_ahead)
+        RT_TRY(divide_rows(g, g->parents, count));
+    for (size_t i = 0; i < count; i++)
+        add_children(g, g->parents[i]);
 
     size_t growing = 0;
     for (size_t i = 0; i < count; i++) {

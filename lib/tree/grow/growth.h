@@ -29,6 +29,7 @@ typedef struct rt_growing_node {
     rt_split split;
     double threshold;
     const uint64_t *apart;
+    size_t left_rows[RT_ROW_KINDS]; /* once they have been divided */
 } rt_growing_node;
 
 /* Is shown how each tree is made, for checking it. */

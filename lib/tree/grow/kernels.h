@@ -4,10 +4,11 @@
 
 #include "hist/histograms/histograms.h"
 #include "runtime/loops.h"
+#include "split/splitter.h"
 #include "tree/data/dataset.h"
 #include "tree/data/random_rule.h"
 
-/* The rows, grouped by node, and ascending within each stretch. */
+/* The rows, grouped by node, and ascending within each stretch unless that was divided ahead. */
 typedef struct rt_row_list {
     rt_arena arena;
     size_t count;
@@ -45,6 +46,13 @@ typedef struct rt_grow_kernels {
     /* Divides a batch of disjoint stretches. */
     rt_status (*partition)(rt_row_list *list, const rt_context *context, rt_row_split *splits,
                            size_t count);
+    /* Only a GPU has these two. They divide stretches by the splits that a splitter has started to
+     * find, so that the host waits once for both. Each node has as many stretches, in order, and
+     * they have no routes. Those of a node without a split stay as they are, and get no count. */
+    rt_status (*prepare_routes)(rt_row_list *list, const rt_matrix *matrix,
+                                const rt_context *context);
+    rt_status (*partition_ahead)(rt_row_list *list, const rt_splitter *splitter,
+                                 rt_row_split *splits, size_t count);
     /* Adds each leaf's value to its rows' margins. */
     rt_status (*add_leaves)(double *margins, const rt_context *context, const rt_row_list *list,
                             const rt_leaf_rows *leaves, size_t count);

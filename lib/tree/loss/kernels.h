@@ -1,17 +1,24 @@
-/* What a backend provides for an objective's gradients. Kernels see one rank's rows. */
+/* What a backend provides for an objective's gradients and its rows' losses. Kernels see one rank's
+ * rows. */
 #ifndef RT_TREE_LOSS_KERNELS_H
 #define RT_TREE_LOSS_KERNELS_H
 
 #include "hist/gradients/gradients.h"
 #include "tree/data/dataset.h"
+#include "tree/data/mean.h"
+#include "tree/objectives/metric_rule.h"
 
 typedef struct rt_loss_kernels {
-    /* Makes a dataset ready for `differentiate` in every round. */
+    /* Makes a dataset ready for `differentiate` in every round; or with no gradients, for
+     * `add_losses`. */
     rt_status (*keep_labels)(rt_dataset *data, const rt_context *context, const rt_model *model,
                              rt_gradients *const *gradients);
     /* Fills each output's gradients with unrounded pairs, from the margins on the device. */
     rt_status (*differentiate)(rt_gradients *const *gradients, const rt_context *context,
                                const rt_model *model, const rt_dataset *data);
+    /* Adds every row's loss, likewise. */
+    rt_status (*add_losses)(rt_weighted_sums *sums, const rt_context *context,
+                            const rt_model *model, rt_dataset *data, rt_row_metric metric);
 } rt_loss_kernels;
 
 extern const rt_loss_kernels rt_cpu_loss_kernels;

@@ -1,10 +1,11 @@
-/* The loss of one row, for the metrics of a response that is a number ("Metrics" in
- * docs/numerics.md). */
+/* The loss of one row ("Metrics" in docs/numerics.md). */
 #ifndef RT_TREE_OBJECTIVES_METRIC_RULE_H
 #define RT_TREE_OBJECTIVES_METRIC_RULE_H
 
 #include "tree/objectives/metrics.h"
 #include "tree/objectives/objective_rule.h"
+
+#define RT_LEAST_PROBABILITY 1e-16
 
 /* log(y!) by Stirling's series, once the argument is raised to where that is good to 2^-53. */
 RS_INLINE double rt_log_factorial(double y)
@@ -44,6 +45,45 @@ RS_INLINE double rt_value_loss(rt_metric_kind kind, rt_loss loss, double respons
         return error * (error > 0 ? 1 - loss.quantile_alpha : -loss.quantile_alpha);
     default:
         return fabs(error);
+    }
+}
+
+/* A metric that is the mean of its rows' losses. */
+typedef struct rt_row_metric {
+    rt_metric_kind kind;
+    rt_loss loss;
+    size_t response_count;
+    double scale; /* of each error, before it is squared */
+} rt_row_metric;
+
+/* Ties go to the earlier class. */
+RS_INLINE size_t rt_likeliest_class(const double *responses, size_t classes)
+{
+    size_t best = 0;
+    for (size_t k = 1; k < classes; k++)
+        if (responses[k * RT_BLOCK_ROWS] > responses[best * RT_BLOCK_ROWS])
+            best = k;
+    return best;
+}
+
+/* `responses` are the row's, as rt_respond lays them out. */
+RS_INLINE double rt_row_loss(const rt_row_metric *metric, const double *responses, double label)
+{
+    const size_t count = metric->response_count;
+    const double response = responses[(count - 1) * RT_BLOCK_ROWS], miss = response - label;
+    switch (metric->kind) {
+    case RT_METRIC_RMSE:
+        return (miss * metric->scale) * (miss * metric->scale);
+    case RT_METRIC_LOGLOSS:
+    case RT_METRIC_MLOGLOSS: {
+        const double p = responses[(size_t)label * RT_BLOCK_ROWS];
+        return -rs_log_rule(p < RT_LEAST_PROBABILITY ? RT_LEAST_PROBABILITY : p);
+    }
+    case RT_METRIC_ERROR:
+    case RT_METRIC_MERROR:
+        return rt_likeliest_class(responses, count) != (size_t)label;
+    default:
+        return rt_value_loss(metric->kind, metric->loss, response, label);
     }
 }
 

@@ -54,6 +54,7 @@ static rt_status watch(const rt_trainer *t, rt_dataset *data)
     RT_TRY(rt_check_watched_set(t->model, t->context, data, t->set_count));
     if (rt_votes_on_stopping(&t->model->settings))
         RT_TRY(rt_ballot_open(data, t->context, t->model, t->set_count));
+    RT_TRY(rt_loss_kernels_for(t->context).keep_labels(data, t->context, t->model, NULL));
     return rt_predict_kernels_for(t->context).keep_features(data, t->context, t->model);
 }
 
@@ -389,7 +390,6 @@ static rt_status boost(rt_trainer *t)
     data->rounds++;
     for (size_t s = 1; s < t->set_count; s++)
         RT_TRY(rt_dataset_predict(&t->sets[s], t->context, model, data->rounds));
-    RT_TRY(rt_finish(t->context));
     RT_TRY(rt_close_round(model, t->context, t->sets, t->set_count - 1));
     model->settings.rounds = rt_max(model->settings.rounds, model->rounds);
     if (model->stop || model->rounds == model->settings.rounds)

@@ -18,7 +18,6 @@ namespace
 
 constexpr size_t gap_rows = 1024, least_block_rows = 1024;
 constexpr size_t most_cells_per_update = 4; /* for shared memory to pay */
-constexpr uint32_t in_flight = 4;           /* rows that a thread loads before it adds any */
 
 struct piece {
     node_job *node;
@@ -57,6 +56,7 @@ struct build_job {
 template <class Cells>
 RS_DEVICE void add_quads(Cells cells, const build_job &job, const group &g, piece p)
 {
+    constexpr uint32_t in_flight = Cells::in_flight;
     const uint32_t place = threadIdx.x % job.width, team = threadIdx.x / job.width;
     const uint32_t quads = g.member_count / quad, own = place % quads, copy = place / quads;
     const uint32_t offset = team * g.copies + copy, stride = blockDim.x / job.width * g.copies;

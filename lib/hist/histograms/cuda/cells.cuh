@@ -7,12 +7,14 @@
 namespace rt
 {
 
-/* Either kind finds a bin at `first_of(member, column) + bin * pitch`. */
+/* Either kind finds a bin at `first_of(member, column) + bin * pitch`. A thread loads `in_flight`
+ * rows before it adds any. */
 
 template <rt_sum_type type> struct global_cells {
     using index = size_t;
     static constexpr bool takes_spare_updates = false;
-    static constexpr uint32_t pitch = 1;
+    static constexpr uint32_t pitch = 1,
+                              in_flight = type == RT_SUMS_FLOAT64 ? 3 : 4; /* or doubles spill */
     rt_pair *cells;
 
     RS_DEVICE static index first_of(const member *m, uint32_t /* column */)
@@ -31,6 +33,7 @@ template <rt_sum_type type> struct global_cells {
 template <rt_sum_type type> struct shared_cells {
     using index = uint32_t;
     static constexpr bool takes_spare_updates = true; /* of members that are not merged */
+    static constexpr uint32_t in_flight = global_cells<type>::in_flight;
     uint32_t count, pitch;
 
     RS_DEVICE static index first_of(const member * /* unused */, uint32_t column)

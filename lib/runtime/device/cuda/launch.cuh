@@ -94,6 +94,28 @@ template <class T> struct parcel {
     }
 };
 
+/* Results that the host asks for without waiting. They are there after its next wait. */
+template <class T> struct inbox {
+    T *host, *device;
+
+    /* As for a parcel, the old arrays stay in the arena. */
+    RT_CHECKED rt_status create(rt_arena *arena, const rt_context *context, size_t count)
+    {
+        RT_TRY(RT_NEW_ON_DEVICE(device, arena, context, count));
+        void *pinned = nullptr;
+        RT_TRY(checked(cudaHostAlloc(&pinned, rt_max(count, 1) * sizeof(T), cudaHostAllocDefault)));
+        host = static_cast<T *>(pinned);
+        return rt_arena_adopt(arena, pinned, [](void *memory) { cudaFreeHost(memory); });
+    }
+
+    RT_CHECKED rt_status request(size_t count) const
+    {
+        return count == 0 ? RT_OK
+                          : checked(cudaMemcpyAsync(host, device, count * sizeof(T),
+                                                    cudaMemcpyDeviceToHost, nullptr));
+    }
+};
+
 } // namespace rt
 
 #endif

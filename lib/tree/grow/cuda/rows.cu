@@ -5,7 +5,7 @@
  * of its stretch's chunks, and of its chunk's warps, each warp of the second knows where its two
  * sides belong. */
 #include "runtime/device/cuda/chunks.cuh"
-#include "runtime/device/cuda/launch.cuh"
+#include "split/cuda/cuda.cuh"
 
 /* Its C++ templates must be read outside the block below, and without what throws. */
 #define R123_CUDA_DEVICE __host__ __device__
@@ -27,11 +27,18 @@ constexpr uint32_t goes_left = UINT32_C(1) << 31;
 static_assert(RT_MAX_ROWS < goes_left, "a row has a bit to spare");
 
 constexpr size_t leaves_at_once = 4096;
-constexpr uint32_t in_flight = 4; /* rows that a thread loads before it uses any */
+constexpr uint32_t in_flight = 8; /* rows that a thread loads before it uses any */
 
 struct split_job {
     stretch rows;
+    rt_route route; /* without bins if its node turned out to have no split */
+    uint32_t node;  /* in the splitter's batch, if that gives the route */
+};
+
+/* What all of a segment's splits have in common. */
+struct segment_route {
     rt_route route;
+    bool categorical;
 };
 
 struct leaf_job {
@@ -50,6 +57,7 @@ struct list_workspace {
     parcel<uint32_t> left_counts; /* of each split */
     left_tallies lefts;
     parcel<leaf_job> leaves;
+    parcel<segment_route> routes;
 };
 
 const list_workspace *workspace_of(const rt_row_list *list)
@@ -132,12 +140,43 @@ RS_DEVICE uint32_t mark_part(uint32_t *spare, const uint32_t *list, warp_part pa
     return lefts;
 }
 
+/* A warp for each job. */
+RS_KERNEL route_by_answers(chunked<split_job> splits, uint64_t *level_sets,
+                           const segment_route *routes, const answer *answers, const bool *apart,
+                           size_t most_levels)
+{
+    if (simt::grid_warp() >= splits.job_count)
+        return;
+    split_job *const job = &splits.jobs[simt::grid_warp()];
+    const rt_split split = answers[job->node].split;
+    if (!(split.gain > 0))
+        return;
+    const segment_route common = routes[split.segment];
+    uint64_t *const set = level_sets + simt::grid_warp() * rt_level_set_words(most_levels);
+    const size_t levels = common.route.missing_bin;
+    for (size_t first = 0; common.categorical && first <= levels; first += RS_WARP) {
+        const size_t level = first + simt::lane();
+        const unsigned half =
+            simt::ballot(level < levels && apart[job->node * most_levels + level]);
+        if (simt::lane() == 0)
+            set[first / 64] = first % 64 == 0 ? half : set[first / 64] | uint64_t{half} << RS_WARP;
+    }
+    if (simt::lane() == 0) {
+        job->route = common.route;
+        job->route.last_left = split.bin;
+        job->route.missing_left = split.missing_left;
+        job->route.apart = common.categorical ? set : nullptr;
+    }
+}
+
 RS_KERNEL mark_sides(uint32_t *spare, left_tallies tallies, const uint32_t *list,
                      chunked<split_job> splits)
 {
     const chunk<split_job> own = splits[blockIdx.x];
     const warp_part part(own);
     const rt_route route = own.job->route;
+    if (!route.bins)
+        return;
     const auto in_bytes = [&](uint32_t row) { return rt_bin_at(route.bins, 0, row); };
     const auto in_any = [&](uint32_t row) { return bin_of(route, row); };
     uint32_t lefts = rt_route_is_plain(&route) ? mark_part(spare, list, part, route, in_bytes)
@@ -163,6 +202,8 @@ RS_KERNEL place_sides(uint32_t *list, uint32_t *left_counts, const uint32_t *spa
                       left_tallies tallies, chunked<split_job> splits)
 {
     const chunk<split_job> own = splits[blockIdx.x];
+    if (!own.job->route.bins)
+        return;
     const stretch whole = own.job->rows;
     const uint32_t *const warps = tallies.of_warps + (simt::grid_warp() - simt::warp());
     const uint32_t in_chunk = simt::warp_sum(simt::lane() < simt::warp() ? warps[simt::lane()] : 0);
@@ -202,16 +243,18 @@ RS_KERNEL add_values(double *margins, const uint32_t *rows, chunked<leaf_job> le
         margins[rows[own.first + i]] += value;
 }
 
-/* Jobs are made of the splits that have rows. Returns the words in their sets of levels. */
-size_t pack_splits(size_t *job_count, const list_workspace *work, const rt_row_split *splits,
-                   size_t count)
+/* Jobs are made of the splits that have rows. Each node has `per_node` splits. */
+rt_status send_splits(chunked<split_job> *cut, const list_workspace *work,
+                      const rt_context *context, const rt_row_split *splits, size_t count,
+                      size_t per_node)
 {
-    size_t words = 0;
-    for (const rt_row_split *s = splits; s < splits + count; s++) {
+    size_t jobs = 0, words = 0;
+    for (size_t i = 0; i < count; i++) {
+        const rt_row_split *s = &splits[i];
         if (s->stretch.count == 0)
             continue;
-        split_job *job = &work->splits.host[(*job_count)++];
-        *job = {stretch_of(s->stretch.first, s->stretch.count), s->route};
+        split_job *job = &work->splits.host[jobs++];
+        *job = {stretch_of(s->stretch.first, s->stretch.count), s->route, (uint32_t)(i / per_node)};
         if (s->route.apart) {
             const size_t length = rt_level_set_words(s->route.missing_bin);
             std::copy_n(s->route.apart, length, work->level_sets.host + words);
@@ -219,7 +262,24 @@ size_t pack_splits(size_t *job_count, const list_workspace *work, const rt_row_s
             words += length;
         }
     }
-    return words;
+    RT_TRY(work->level_sets.send(context, words));
+    return send_in_chunks(cut, context, work->splits, jobs, device_blocks(context),
+                          size_t{in_flight} * block_threads(context));
+}
+
+/* Waits for the counts. */
+rt_status divide(rt_row_list *list, const rt_context *context, chunked<split_job> cut,
+                 rt_row_split *splits, size_t count)
+{
+    const list_workspace *work = workspace_of(list);
+    const simt::shape shape = blocks(context, cut.chunks, sizeof(simt::per_warp<left_rows>));
+    RT_TRY(launch(mark_sides, shape, list->spare, work->lefts, list->rows.device, cut));
+    RT_TRY(launch(place_sides, shape, list->rows.device, work->left_counts.device, list->spare,
+                  work->lefts, cut));
+    RT_TRY(work->left_counts.fetch(context, cut.job_count));
+    for (size_t s = 0, job = 0; s < count; s++)
+        splits[s].left_count = splits[s].stretch.count ? work->left_counts.host[job++] : 0;
+    return RT_OK;
 }
 
 } // namespace
@@ -254,20 +314,33 @@ rt_status list_rows(rt_row_list *list, const rt_context *context)
 rt_status partition(rt_row_list *list, const rt_context *context, rt_row_split *splits,
                     size_t count)
 {
-    const list_workspace *work = workspace_of(list);
-    size_t jobs = 0;
-    RT_TRY(work->level_sets.send(context, pack_splits(&jobs, work, splits, count)));
     chunked<split_job> cut = {};
-    RT_TRY(send_in_chunks(&cut, context, work->splits, jobs, device_blocks(context),
-                          size_t{in_flight} * block_threads(context)));
-    const simt::shape shape = blocks(context, cut.chunks, sizeof(simt::per_warp<left_rows>));
-    RT_TRY(launch(mark_sides, shape, list->spare, work->lefts, list->rows.device, cut));
-    RT_TRY(launch(place_sides, shape, list->rows.device, work->left_counts.device, list->spare,
-                  work->lefts, cut));
-    RT_TRY(work->left_counts.fetch(context, jobs));
-    for (size_t s = 0, job = 0; s < count; s++)
-        splits[s].left_count = splits[s].stretch.count ? work->left_counts.host[job++] : 0;
-    return RT_OK;
+    RT_TRY(send_splits(&cut, workspace_of(list), context, splits, count, 1));
+    return divide(list, context, cut, splits, count);
+}
+
+rt_status prepare_routes(rt_row_list *list, const rt_matrix *matrix, const rt_context *context)
+{
+    parcel<segment_route> *routes = &static_cast<list_workspace *>(list->work)->routes;
+    RT_TRY(routes->reserve(&list->arena, context, matrix->cuts->segment_count));
+    for (rt_split split = {}; split.segment < matrix->cuts->segment_count; split.segment++)
+        routes->host[split.segment] = {rt_route_of(matrix, &split, nullptr),
+                                       matrix->cuts->segments[split.segment].categorical};
+    return routes->send(context, matrix->cuts->segment_count);
+}
+
+rt_status partition_ahead(rt_row_list *list, const rt_splitter *splitter, rt_row_split *splits,
+                          size_t count)
+{
+    const rt_context *context = splitter->histograms->context;
+    const list_workspace *work = workspace_of(list);
+    const split_workspace *found = rt::workspace_of(splitter);
+    chunked<split_job> cut = {};
+    RT_TRY(send_splits(&cut, work, context, splits, count, count / splitter->node_count));
+    RT_TRY(launch(route_by_answers, warps(context, cut.job_count), cut, work->level_sets.device,
+                  work->routes.device, found->answers.device, found->apart.device,
+                  splitter->most_levels));
+    return divide(list, context, cut, splits, count);
 }
 
 rt_status add_leaves(double *margins, const rt_context *context, const rt_row_list *list,
@@ -296,5 +369,7 @@ void rt_grow_use_cuda(rt_grow_kernels *kernels)
     kernels->prepare_list = rt::prepare_list;
     kernels->list_rows = rt::list_rows;
     kernels->partition = rt::partition;
+    kernels->prepare_routes = rt::prepare_routes;
+    kernels->partition_ahead = rt::partition_ahead;
     kernels->add_leaves = rt::add_leaves;
 }

@@ -1,4 +1,4 @@
-/* Gradients: each task applies the objective's rules to blocks of rows. */
+/* Gradients and losses: each task applies the objective's rules to blocks of rows. */
 #include "runtime/device/isa.h"
 #include "tree/loss/kernels.h"
 #include "tree/objectives/objective_rule.h"
@@ -34,7 +34,9 @@ static rt_status pack_column(rt_column *column, rt_arena *arena, const rt_contex
 static rt_status keep_labels(rt_dataset *data, const rt_context *context, const rt_model *model,
                              rt_gradients *const *gradients)
 {
-    (void)model, (void)gradients;
+    (void)model;
+    if (!gradients)
+        return RT_OK;
     RT_TRY(pack_column(&data->table.label, &data->arena, context, data->table.rows));
     return pack_column(&data->table.weight, &data->arena, context, data->table.rows);
 }
@@ -81,4 +83,32 @@ static rt_status differentiate(rt_gradients *const *gradients, const rt_context 
     return RT_OK;
 }
 
-const rt_loss_kernels rt_cpu_loss_kernels = {keep_labels, differentiate};
+typedef struct loss_job {
+    rt_row_metric metric;
+    const rt_dataset *data;
+    size_t outputs;
+    double *responses; /* a block's worth for each thread */
+} loss_job;
+
+static void losses_of(double *labels, const void *job_, rt_range block, size_t thread)
+{
+    const loss_job *job = job_;
+    double *responses = job->responses + thread * job->metric.response_count * RT_BLOCK_ROWS;
+    rt_respond(responses, job->metric.loss.link, job->data->margins.host + block.first,
+               job->data->table.rows, job->outputs, block.count, false);
+    for (size_t i = 0; i < block.count; i++)
+        labels[i] = rt_row_loss(&job->metric, responses + i, labels[i]);
+}
+
+static rt_status add_losses(rt_weighted_sums *sums, const rt_context *context,
+                            const rt_model *model, rt_dataset *data, rt_row_metric metric)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    const loss_job job = {
+        metric, data, model->outputs,
+        RT_NEW(&scratch, double, rt_threads(context) * metric.response_count * RT_BLOCK_ROWS)};
+    RT_TRY(rt_arena_status(&scratch));
+    return rt_add_weighted(sums, context, &data->table, losses_of, &job);
+}
+
+const rt_loss_kernels rt_cpu_loss_kernels = {keep_labels, differentiate, add_losses};

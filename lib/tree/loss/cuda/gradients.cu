@@ -1,4 +1,5 @@
-/* Gradients: each thread applies the objective's rules to blocks of one row. */
+/* Gradients and losses: each thread applies the objective's rules to blocks of one row. */
+#include "reprosum/cuda/tally.cuh"
 #include "runtime/device/cuda/launch.cuh"
 
 extern "C" {
@@ -10,32 +11,64 @@ namespace rt
 namespace
 {
 
-struct gradient_job {
-    rt_pair **pairs; /* of each output */
+/* A dataset's rows on the device. */
+struct labelled_rows {
     const double *margins;
     double *labels, *weights; /* the latter may be NULL */
-    size_t rows, outputs;
+    size_t count, outputs;
 
     /* A row's responses for each thread. RT_BLOCK_ROWS threads share a block of the rules' layout.
      */
     double *responses;
     size_t response_count;
+
+    /* Returns them, in this thread's place. */
+    RS_DEVICE const double *respond(size_t row, rt_link link) const
+    {
+        const size_t thread = simt::grid_thread();
+        double *own = responses + thread / RT_BLOCK_ROWS * response_count * RT_BLOCK_ROWS +
+                      thread % RT_BLOCK_ROWS;
+        rt_respond(own, link, margins + row, count, outputs, 1, false);
+        return own;
+    }
+
+    RS_DEVICE double weight_of(size_t row) const
+    {
+        return weights ? weights[row] : 1;
+    }
 };
 
-RS_KERNEL differentiate_rows(gradient_job job, rt_loss loss)
+struct kept_rows {
+    labelled_rows rows;
+    rt_pair **pairs; /* of each output, if they are trained on */
+
+    /* Once a metric has been asked for. */
+    double *losses;
+    rs::tally *tally;
+    rs_exact weight; /* of all */
+};
+
+RS_KERNEL differentiate_rows(rt_pair *const *pairs, labelled_rows rows, rt_loss loss)
 {
-    const size_t thread = simt::grid_thread();
-    double *responses = job.responses +
-                        thread / RT_BLOCK_ROWS * job.response_count * RT_BLOCK_ROWS +
-                        thread % RT_BLOCK_ROWS;
-    for (size_t row = thread; row < job.rows; row += simt::grid_threads()) {
-        const double label = job.labels[row], weight = job.weights ? job.weights[row] : 1;
-        rt_respond(responses, loss.link, job.margins + row, job.rows, job.outputs, 1, false);
-        const rt_row_block block = {job.margins + row, responses, &label, &weight, 1,
-                                    job.outputs,       false};
-        for (size_t k = 0; k < job.outputs; k++)
-            rt_differentiate(job.pairs[k] + row, loss, block, k);
+    for (size_t row = simt::grid_thread(); row < rows.count; row += simt::grid_threads()) {
+        const double label = rows.labels[row], weight = rows.weight_of(row);
+        const rt_row_block block = {rows.margins + row,
+                                    rows.respond(row, loss.link),
+                                    &label,
+                                    &weight,
+                                    1,
+                                    rows.outputs,
+                                    false};
+        for (size_t k = 0; k < rows.outputs; k++)
+            rt_differentiate(pairs[k] + row, loss, block, k);
     }
+}
+
+RS_KERNEL weigh_losses(double *losses, labelled_rows rows, rt_row_metric metric)
+{
+    for (size_t row = simt::grid_thread(); row < rows.count; row += simt::grid_threads())
+        losses[row] = rt_row_loss(&metric, rows.respond(row, metric.loss.link), rows.labels[row]) *
+                      rows.weight_of(row);
 }
 
 simt::shape shape_for(const rt_context *context, size_t rows)
@@ -50,40 +83,78 @@ rt_status send_column(double **cells, rt_arena *arena, const rt_context *context
     return rt_move_to_device(cells, arena, context, rows * sizeof **cells);
 }
 
+rt_status keep_rows(kept_rows **kept, rt_dataset *data, const rt_context *context,
+                    const rt_model *model)
+{
+    *kept = static_cast<kept_rows *>(data->kept_labels);
+    if (*kept)
+        return RT_OK;
+    rt_arena *arena = &data->arena;
+    const rt_table *table = &data->table;
+    labelled_rows rows = {.margins = data->margins.device,
+                          .count = table->rows,
+                          .outputs = model->outputs,
+                          .response_count =
+                              rt_response_count(rt_objective_of(model)->link, model->outputs)};
+    RT_TRY(send_column(&rows.labels, arena, context, &table->label, table->rows));
+    if (rt_table_weight(table))
+        RT_TRY(send_column(&rows.weights, arena, context, &table->weight, table->rows));
+    const simt::shape shape = shape_for(context, table->rows);
+    const size_t shared_blocks = rt_ceil_div(shape.blocks * shape.threads, RT_BLOCK_ROWS);
+    RT_TRY(RT_NEW_ON_DEVICE(rows.responses, arena, context,
+                            shared_blocks * rows.response_count * RT_BLOCK_ROWS));
+    RT_TRY(create(kept, &data->kept_labels, arena));
+    (*kept)->rows = rows;
+    return RT_OK;
+}
+
+rt_status prepare_losses(kept_rows *kept, rt_dataset *data, const rt_context *context)
+{
+    rt_weighted_sums sums = {};
+    RT_TRY(rt_add_weighted(&sums, context, &data->table, nullptr, nullptr));
+    kept->weight = sums.weights;
+    RT_TRY(RT_NEW_ON_DEVICE(kept->tally, &data->arena, context, 1));
+    return RT_NEW_ON_DEVICE(kept->losses, &data->arena, context, kept->rows.count);
+}
+
 } // namespace
 
 rt_status keep_labels(rt_dataset *data, const rt_context *context, const rt_model *model,
                       rt_gradients *const *gradients)
 {
-    rt_arena *arena = &data->arena;
-    const rt_table *table = &data->table;
-    gradient_job *job = nullptr;
-    RT_TRY(create(&job, &data->kept_labels, arena));
-    job->margins = data->margins.device;
-    job->rows = table->rows;
-    job->outputs = model->outputs;
-    job->response_count = rt_response_count(rt_objective_of(model)->link, model->outputs);
-    RT_TRY(send_column(&job->labels, arena, context, &table->label, table->rows));
-    if (rt_table_weight(table))
-        RT_TRY(send_column(&job->weights, arena, context, &table->weight, table->rows));
-
-    const simt::shape shape = shape_for(context, table->rows);
-    const size_t shared_blocks = rt_ceil_div(shape.blocks * shape.threads, RT_BLOCK_ROWS);
-    RT_TRY(RT_NEW_ON_DEVICE(job->responses, arena, context,
-                            shared_blocks * job->response_count * RT_BLOCK_ROWS));
-    job->pairs = RT_NEW(arena, rt_pair *, model->outputs);
-    RT_TRY(rt_arena_status(arena));
+    kept_rows *kept = nullptr;
+    RT_TRY(keep_rows(&kept, data, context, model));
+    if (!gradients)
+        return prepare_losses(kept, data, context);
+    kept->pairs = RT_NEW(&data->arena, rt_pair *, model->outputs);
+    RT_TRY(rt_arena_status(&data->arena));
     for (size_t k = 0; k < model->outputs; k++)
-        job->pairs[k] = gradients[k]->pairs.device;
-    return rt_move_to_device(&job->pairs, arena, context, model->outputs * sizeof(rt_pair *));
+        kept->pairs[k] = gradients[k]->pairs.device;
+    return rt_move_to_device(&kept->pairs, &data->arena, context,
+                             model->outputs * sizeof(rt_pair *));
 }
 
 rt_status differentiate(rt_gradients *const * /* kept */, const rt_context *context,
                         const rt_model *model, const rt_dataset *data)
 {
-    const auto *job = static_cast<const gradient_job *>(data->kept_labels);
-    return launch(differentiate_rows, shape_for(context, job->rows), *job,
+    const auto *kept = static_cast<const kept_rows *>(data->kept_labels);
+    return launch(differentiate_rows, shape_for(context, kept->rows.count), kept->pairs, kept->rows,
                   rt_loss_of(&model->settings));
+}
+
+rt_status add_losses(rt_weighted_sums *sums, const rt_context *context, const rt_model *model,
+                     rt_dataset *data, rt_row_metric metric)
+{
+    kept_rows *kept = nullptr;
+    RT_TRY(keep_rows(&kept, data, context, model));
+    if (!kept->losses)
+        RT_TRY(prepare_losses(kept, data, context));
+    RT_TRY(launch(weigh_losses, shape_for(context, kept->rows.count), kept->losses, kept->rows,
+                  metric));
+    rs_exact_merge(&sums->weights, &kept->weight);
+    const rs::pass_setting on = {nullptr, block_threads(context), 0, context->gpu.processors,
+                                 kept->tally};
+    return checked(rs::add_doubles(&sums->terms, on, kept->losses, kept->rows.count));
 }
 
 } // namespace rt
@@ -92,4 +163,5 @@ void rt_loss_use_cuda(rt_loss_kernels *kernels)
 {
     kernels->keep_labels = rt::keep_labels;
     kernels->differentiate = rt::differentiate;
+    kernels->add_losses = rt::add_losses;
 }

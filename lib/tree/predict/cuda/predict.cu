@@ -45,7 +45,7 @@ struct walk {
     }
 };
 
-RS_KERNEL add_trees(double *margins, size_t outputs, walk w)
+RS_ROOMY_KERNEL add_trees(double *margins, size_t outputs, walk w)
 {
     const size_t item = simt::grid_thread();
     if (item >= outputs * w.table.rows)

@@ -114,7 +114,7 @@ Test(cuda_training, differs_by_schedule_with_plain_atomics)
 
 /* ---- What a round costs ---- */
 
-/* Of the first round, with a watched table but no metric. */
+/* Of the first round, with a watched table. */
 static emulator_counts one_round(size_t rows, int depth)
 {
     rt_table *table = synthetic((rt_synthesis){.rows = rows, .features = 6, .mixed = true});
@@ -126,7 +126,7 @@ static emulator_counts one_round(size_t rows, int depth)
         &model, gpu, table,
         settings_of("max-depth=%d max-bin=16 subsample=0.9 min-child-samples=2", depth)));
     assert_ok(rt_trainer_create(&trainer, gpu, model, table));
-    assert_ok(rt_trainer_watch(trainer, stretch_of(table, 0, 100)));
+    assert_ok(rt_trainer_watch(trainer, stretch_of(table, 0, rows / 3)));
     const emulator_counts before = emulator_counted();
     assert_ok(rt_trainer_step(trainer));
     emulator_counts counts = emulator_counted();
@@ -146,9 +146,11 @@ Test(cuda_training, allocates_nothing_in_a_round_and_launches_by_level)
     cr_log_info("depth 2: %zu launches, %zu waits; depth 7: %zu and %zu", shallow.launches,
                 shallow.waits, deep.launches, deep.waits);
     assert_that(shallow.allocations == 0 && deep.allocations == 0);
-    /* Seven for each depth, two more to count and order the levels, and four to count rows. */
-    assert_that(deep.launches - shallow.launches <= 5 * (7 + 2 + 4));
-    assert_that(deep.waits - shallow.waits <= 5 * 3);
+    /* Eight for each depth, two more to count and order the levels, and four to count rows. */
+    assert_that(deep.launches - shallow.launches <= 5 * (8 + 2 + 4));
+    assert_that(deep.waits - shallow.waits <= 5);
+    /* The grids, the totals, the rows that were drawn, and the metric. */
+    assert_that(shallow.waits == 2 + 4);
 }
 
 Test(cuda_training, keeps_the_rows_on_the_device)
