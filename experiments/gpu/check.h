@@ -56,6 +56,7 @@ json_t *check_sums(void);
 json_t *check_histograms(void);
 json_t *check_evaluators(void);
 json_t *check_fits(void);
+json_t *check_shapes(void);
 json_t *time_kernels(void);
 json_t *check_threads(void);
 

@@ -35,7 +35,8 @@ static json_t *check_workload(const workload *w)
     const rt_table *table = table_of_workload(w);
     timed_fits sides[] = {{.context = context_of((rt_execution){0})}, {.context = gpu_with(0)}};
     const bool same = race_fits(sides, RT_COUNT_OF(sides), table, settings_of_workload(w));
-    if (asked.tables)
+    const bool for_peer = asked.tables && w->kind != WORDS && w->kind != MANY_LEVELS;
+    if (for_peer) /* which reads only dense numbers */
         leave_table(table, w->name);
     json_t *result = describe_workload(w);
     json_object_update_new(result,
@@ -46,12 +47,22 @@ static json_t *check_workload(const workload *w)
     return result;
 }
 
-json_t *check_fits(void)
+static json_t *check_each(const workload *list)
 {
     json_t *results = json_array();
-    for (const workload *w = workloads(); w->name; w++)
+    for (const workload *w = list; w->name; w++)
         json_array_append_new(results, check_workload(w));
     return results;
+}
+
+json_t *check_fits(void)
+{
+    return check_each(workloads());
+}
+
+json_t *check_shapes(void)
+{
+    return check_each(shapes());
 }
 
 /* On the first workload, with 1, 2, 4 and so on of the cores, and all of them. */

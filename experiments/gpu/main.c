@@ -32,6 +32,7 @@ static const struct {
                 {"histograms", check_histograms},
                 {"evaluators", check_evaluators},
                 {"fits", check_fits},
+                {"shapes", check_shapes},
                 {"kernels", time_kernels},
                 {"threads", check_threads}};
 

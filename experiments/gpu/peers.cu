@@ -3,6 +3,8 @@
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cuda/__execution/determinism.h>
+#include <cuda/__execution/require.h>
 
 namespace
 {
@@ -21,6 +23,15 @@ template <class Call> rt_status with_scratch(Call call)
     return rt::checked(call(scratch, bytes));
 }
 
+template <class Sum> rt_status summed(double *result, Sum sum)
+{
+    static double *total;
+    if (!total)
+        RT_TRY(rt::checked(cudaMalloc(&total, sizeof *total)));
+    RT_TRY(sum(total));
+    return rt::checked(simt::fetch(result, total, sizeof *total, nullptr));
+}
+
 struct add_pairs {
     __device__ rt_pair operator()(rt_pair a, rt_pair b) const
     {
@@ -32,13 +43,27 @@ struct add_pairs {
 
 rt_status cub_sum(double *result, const double *x, size_t count)
 {
-    static double *total;
-    if (!total)
-        RT_TRY(rt::checked(cudaMalloc(&total, sizeof *total)));
-    RT_TRY(with_scratch([=](void *scratch, size_t &bytes) {
-        return cub::DeviceReduce::Sum(scratch, bytes, x, total, (int)count);
-    }));
-    return rt::checked(simt::fetch(result, total, sizeof *total, nullptr));
+    return summed(result, [=](double *total) {
+        return with_scratch([=](void *scratch, size_t &bytes) {
+            return cub::DeviceReduce::Sum(scratch, bytes, x, total, (int)count);
+        });
+    });
+}
+
+/* It takes its scratch from the device's pool, which is told to keep it between calls. */
+rt_status cub_reproducible_sum(double *result, const double *x, size_t count)
+{
+    static cudaMemPool_t pool;
+    if (!pool) {
+        uint64_t kept_bytes = UINT64_MAX;
+        RT_TRY(rt::checked(cudaDeviceGetDefaultMemPool(&pool, 0)));
+        RT_TRY(rt::checked(
+            cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes)));
+    }
+    const auto promise = cuda::execution::require(cuda::execution::determinism::gpu_to_gpu);
+    return summed(result, [=](double *total) {
+        return rt::checked(cub::DeviceReduce::Sum(x, total, (int)count, promise));
+    });
 }
 
 rt_status cub_scan(double *sums, const double *x, size_t count)

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* CUB does not compile for the emulator, whose races go without it. */
+/* The emulator does not know all of CUB's instructions, so its races go without it. */
 #ifdef EMULATED
 enum { CUB_CONTENDERS = 0 };
 #define PEER __attribute__((weak))
@@ -18,6 +18,7 @@ enum { CUB_CONTENDERS = 1 };
 #endif
 
 PEER rt_status cub_sum(double *result, const double *x, size_t count);
+PEER rt_status cub_reproducible_sum(double *result, const double *x, size_t count);
 PEER rt_status cub_scan(double *sums, const double *x, size_t count);
 PEER rt_status cub_scan_by_key(rt_pair *sums, const rt_pair *cells, const uint32_t *keys,
                                size_t count);

@@ -19,9 +19,21 @@ from pathlib import Path
 from typing import IO, Any
 
 HERE = Path(__file__).resolve().parent
-CHECKS = ("goldens", "paths", "sums", "histograms", "evaluators", "fits", "kernels", "threads")
+CHECKS = (
+    "goldens",
+    "paths",
+    "sums",
+    "histograms",
+    "evaluators",
+    "fits",
+    "shapes",
+    "kernels",
+    "threads",
+)
 SANITIZERS = ("memcheck", "racecheck", "synccheck", "initcheck")
 SECTIONS = (*CHECKS, "xgboost", *SANITIZERS)
+FIRST_PASS = ("goldens", "paths", "sums", "kernels", "memcheck")
+FIRST_PASS_SECONDS = 170  # in all
 OBJECTED = 99  # a sanitizer's exit status
 PASSED = "passed"
 
@@ -111,7 +123,10 @@ def main() -> int:
     parser.add_argument("results", nargs="?", type=Path, default=Path("gpu-check.json"))
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS, metavar="SECTION")
     parser.add_argument("--timeout", type=float, default=120, help="seconds for each section")
+    parser.add_argument("--first-pass", action="store_true", help="the most telling, in 3 minutes")
     asked = parser.parse_args()
+    if asked.first_pass:
+        asked.only, asked.timeout = FIRST_PASS, FIRST_PASS_SECONDS / (len(FIRST_PASS) + 1)
     if not os.access(asked.results.parent, os.W_OK):
         parser.error(f"cannot write to the folder of {asked.results}")
     with tempfile.TemporaryDirectory() as scratch:

@@ -41,6 +41,12 @@ static void their_sum(void *job_)
     must(cub_sum(&j->result, j->x.data, j->x.count));
 }
 
+static void their_reproducible_sum(void *job_)
+{
+    job *j = job_;
+    must(cub_reproducible_sum(&j->result, j->x.data, j->x.count));
+}
+
 static void their_scan(void *job_)
 {
     const job *j = job_;
@@ -134,16 +140,19 @@ static bool accumulators_agree(job j, const double *x, size_t count)
     return agrees(j, changed, count);
 }
 
-static json_t *times_of(job shared, void (*ours)(void *), void (*theirs)(void *))
+/* `reproducible` may be NULL. */
+static json_t *times_of(job shared, void (*ours)(void *), void (*plain)(void *),
+                        void (*reproducible)(void *))
 {
     job jobs[METHODS];
-    contender contenders[METHODS + 1] = {[METHODS] = {"cub", theirs, &shared}};
+    contender contenders[METHODS + 2] = {[METHODS] = {"cub", plain, &shared},
+                                         {"cub gpu_to_gpu", reproducible, &shared}};
     for (size_t m = 0; m < METHODS; m++) {
         jobs[m] = shared;
         jobs[m].method = methods[m];
         contenders[m] = (contender){rs_method_name(methods[m]), ours, &jobs[m]};
     }
-    return race(contenders, METHODS + CUB_CONTENDERS);
+    return race(contenders, METHODS + CUB_CONTENDERS * (reproducible ? 2 : 1));
 }
 
 static json_t *check_spread(int spread)
@@ -162,9 +171,9 @@ static json_t *check_spread(int spread)
     }
 
     j.gpu = handle_with(0);
-    json_t *sums = times_of(j, our_sum, their_sum);
+    json_t *sums = times_of(j, our_sum, their_sum, their_reproducible_sum);
     j.x.count = scanned;
-    json_t *scans = times_of(j, our_scan, their_scan);
+    json_t *scans = times_of(j, our_scan, their_scan, NULL);
     rs_cuda_free(j.gpu);
     release();
     if (spread == 0)

@@ -4,15 +4,27 @@
 
 #include "check.h"
 
+typedef enum columns {
+    CONTINUOUS,
+    SMALL_INTEGERS, /* of 2 to 9 values */
+    INDICATORS,     /* of ten Zipf-distributed categories */
+    WORDS,          /* sparse: about 100 Zipf-distributed ones in a row */
+    MANY_LEVELS     /* the last five are Zipf-distributed categories, of up to 30,000 levels */
+} columns;
+
 typedef struct workload {
     const char *name, *objective;
     size_t rows, features;
     int depth, rounds;
+    int leaves; /* if it grows leaf-wise, with at least 20 rows in each */
+    columns kind;
 } workload;
 
 /* The list ends with one that has no name. The first is `tall`, unless the run is small. */
 const workload *workloads(void);
-const rt_table *table_of_workload(const workload *w);
+/* The tables that people mostly bring, likewise. */
+const workload *shapes(void);
+const rt_table *table_of_workload(const workload *w); /* tables.c */
 const rt_settings *settings_of_workload(const workload *w);
 json_t *describe_workload(const workload *w);
 

@@ -1,4 +1,4 @@
-"""Times XGBoost's `hist` on the tables that the section `fits` left: on the GPU, and by threads."""
+"""Times XGBoost's `hist` on the tables that `fits` and `shapes` left: on the GPU, and by threads."""
 
 import argparse
 import json
@@ -38,6 +38,8 @@ def table_of(fit: dict[str, Any], tables: Path) -> tuple[Any, Any]:
 def time_fit(fit: dict[str, Any], x: Any, y: Any, ingest: Ingest, **where: Any) -> Times:
     settings = {"tree_method": "hist", "max_depth": fit["depth"], "eta": 0.1, **where}
     settings["objective"] = OBJECTIVES[fit["objective"]]
+    if fit["leaves"]:
+        settings |= {"grow_policy": "lossguide", "max_leaves": fit["leaves"]}
     if fit["objective"] == "multiclass":
         settings["num_class"] = int(y.max()) + 1
     phases: dict[str, list[float]] = {"set_up": [], "round": [], "whole_fit": []}
@@ -95,7 +97,9 @@ def main() -> None:
         fresh.write_text(json.dumps({"xgboost": found, "targets": targets}))
         fresh.replace(asked.output)
 
-    for fit in ours["fits"]:
+    for fit in ours["fits"] + ours.get("shapes", []):
+        if not (asked.tables / f"{fit['workload']}.f32").exists():
+            continue
         x, y = table_of(fit, asked.tables)
         times = {name: time_fit(fit, x, y, way, device="cuda") for name, way in ways.items()}
         found["fits"][fit["workload"]] = times

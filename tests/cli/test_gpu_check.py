@@ -83,3 +83,18 @@ def test_a_sanitizer_that_cannot_run_is_no_failure_and_no_pass(run):
 
 def test_without_a_gpu_nothing_is_written(run):
     assert run(machine="2") == (2, None)
+
+
+def test_a_first_pass_takes_the_checks_of_bits_and_a_sanitizer(run):
+    status, results = run("--first-pass")
+    assert status == 0 and not results["complete"]
+    assert set(outcomes(results)) == {"goldens", "paths", "sums", "kernels", "memcheck"}
+
+
+def test_an_xgboost_that_was_carried_is_the_one_that_runs(run, tmp_path):
+    (tmp_path / "xgboost.py").write_text("version = 'carried'")
+    (tmp_path / "xgboost_fits.py").write_text(
+        "import json, sys, xgboost\njson.dump({'xgboost': xgboost.version}, open(sys.argv[-1], 'w'))"
+    )
+    status, results = run("--only", "fits", "xgboost")
+    assert status == 0 and results["xgboost"] == "carried"
