@@ -67,7 +67,10 @@ def built(tmp_path):
     def find(name):
         program = Program(tmp_path)
         program.command = [str(Path(os.environ.get("REPROTREE_TEST_BUILD", ROOT / "build")) / name)]
-        if name.endswith("_emulated") and not (Path(program.command[0]).parent / "emulator").is_dir():
+        if (
+            name.endswith("_emulated")
+            and not (Path(program.command[0]).parent / "emulator").is_dir()
+        ):
             pytest.skip("this build has no CUDA backend")
         return program
 

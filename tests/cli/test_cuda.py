@@ -67,6 +67,44 @@ def test_sparse_tables_train_and_predict_as_on_the_cpu(reprotree, emulated, seed
     assert emulated.predict(table, *device) == reprotree.predict(table, model="cpu.json")
 
 
+@pytest.mark.parametrize(
+    ("objective", "metrics"),
+    [
+        ("regression", "rmse,mae,mphe,quantile"),
+        ("gamma", "gamma-deviance,poisson-nloglik,tweedie-nloglik"),
+        ("binary", "logloss,error"),
+        ("multiclass", "mlogloss,merror"),
+    ],
+)
+def test_weighted_metrics_have_the_cpus_bits(reprotree, emulated, objective, metrics):
+    reprotree.run("generate", objective, "--rows", 700, "--weight-spread", 3, "-o", "rows.csv")
+    reprotree.train("rows.csv", *SMALL, "--weight", "weight", "--objective", objective)
+    evaluation = ("eval", "model.json", "rows.csv", "--metric", metrics)
+    expected = reprotree.run(*evaluation).stdout
+    assert expected.count("\n") == len(metrics.split(","))
+    assert emulated.run(*evaluation, "--device", "cuda").stdout == expected
+
+
+def test_the_roots_shared_atomics_meet_in_no_bank(emulated):
+    emulated.run("generate", "binary", "--rows", 9000, "--features", 28, "-o", "rows.csv")
+    training = (
+        "train",
+        "rows.csv",
+        "--label",
+        "y",
+        "--rounds",
+        1,
+        "--max-depth",
+        1,
+        "-o",
+        "m.json",
+    )
+    printed = emulated.run(*training, "--device", "cuda", **emulating(report=1)).stderr
+    kernels = json.loads(printed[printed.index('{"launches"') :])["kernels"]
+    (built,) = (kernel for kernel in kernels if kernel["name"].startswith("add_rows"))
+    assert built["shared_atomic_passes"] == built["shared_atomics"] > 0
+
+
 def test_the_systems_exp_is_the_hosts(reprotree, emulated, rows):
     training = (rows, *SMALL, "--relax", "libm")
     assert emulated.train(*training, "--device", "cuda") == reprotree.train(*training)
@@ -138,7 +176,7 @@ def test_gpu_check_passes_small_and_can_fail(built):
     check = built("tests/gpu_check_emulated")
     check.run("--small", "-o", "results.json")
     results = json.loads((check.folder / "results.json").read_text())
-    for name in ("paths", "sums", "histograms", "evaluators", "fits"):
+    for name in ("paths", "sums", "histograms", "evaluators", "fits", "shapes"):
         assert results[name] and all(case["same_bits"] for case in results[name])
     assert not any(results["histograms"][0]["repeats_itself"].values())
     assert "median" not in json.dumps(results) and not results["targets"]

@@ -52,8 +52,15 @@ def test_the_ptx_has_only_ieee_arithmetic(program):
 
 
 def test_each_module_has_ptx_and_machine_code_for_sm_80_and_sm_90(program):
+    if b"__asan_init" in program:
+        pytest.skip("a sanitized build is only emulated, and may have just the PTX")
     built_for = re.findall(rb"-arch (sm_\d+) [^\0]*-fmad false", program)
     assert built_for.count(b"sm_80") == built_for.count(b"sm_90") == len(modules(program)) > 0
+
+
+def test_no_function_outgrows_the_stack_that_the_driver_sets_aside_anyway(program):
+    frames = re.findall(rb"__local_depot\d+\[(\d+)\]", b"\n".join(modules(program)))
+    assert 0 < max(map(int, frames)) < 1024
 
 
 def test_the_small_run_of_gpu_check_launches_every_kernel(program, built):
