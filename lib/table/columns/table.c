@@ -5,7 +5,7 @@
 #include "runtime/host_state.h"
 #include "runtime/loops.h"
 #include "runtime/threads/parallel.h"
-#include "table/columns/dense.h"
+#include "table/columns/array.h"
 
 #include <math.h>
 #include <string.h>

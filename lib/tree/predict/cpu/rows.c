@@ -1,7 +1,6 @@
 /* Prediction straight from an array's rows. Each is spread out by feature, and then walks several
  * trees abreast, so that their loads are in flight together. */
 #include "table/columns/array.h"
-#include "table/columns/dense.h"
 #include "tree/predict/cpu/cpu.h"
 
 enum { ABREAST = 8, ITEM_ROWS = 128 };
