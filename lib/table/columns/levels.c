@@ -184,7 +184,9 @@ typedef struct encoding {
     float *codes;
     const rt_levels *levels;
     const rt_column *column;
-    const float *recode; /* of each of the column's own levels */
+    const float
+        *recode; /* of each of the column's own levels, or else of the first whole numbers */
+    size_t recoded;
 } encoding;
 
 static void encode_block(void *encoding_, rt_range block, size_t thread)
@@ -193,22 +195,28 @@ static void encode_block(void *encoding_, rt_range block, size_t thread)
     const encoding *e = encoding_;
     double cells[BLOCK_ROWS];
     rt_column_read(cells, e->column, block.first, block.count);
-    for (size_t i = 0; i < block.count; i++)
-        e->codes[block.first + i] = e->column->levels && !isnan(cells[i])
-                                        ? e->recode[(size_t)cells[i]]
-                                        : code_of_value(e->levels, cells[i]);
+    for (size_t i = 0; i < block.count; i++) {
+        const bool is_listed =
+            cells[i] >= 0 && cells[i] < (double)e->recoded && cells[i] == (uint32_t)cells[i];
+        e->codes[block.first + i] =
+            is_listed ? e->recode[(uint32_t)cells[i]] : code_of_value(e->levels, cells[i]);
+    }
 }
 
 rt_status rt_levels_encode(rt_column *codes, rt_arena *arena, const rt_context *context,
                            const rt_levels *levels, const rt_column *column, size_t rows)
 {
     float *cells = RT_NEW(arena, float, rows);
-    float *recode = RT_NEW(arena, float, column->level_count);
+    enum { ROWS_PER_NUMBER = 8, MOST_NUMBERS = 1 << 16 };
+    const size_t numbers = levels->values ? rt_min(rows / ROWS_PER_NUMBER, MOST_NUMBERS) : 0;
+    const size_t recoded = column->levels ? column->level_count : numbers;
+    float *recode = RT_NEW(arena, float, recoded);
     RT_TRY(rt_arena_status(arena));
-    for (size_t i = 0; column->levels && i < column->level_count; i++)
-        recode[i] = rt_levels_code(levels, column->levels[i]);
+    for (size_t i = 0; i < recoded; i++)
+        recode[i] = column->levels ? rt_levels_code(levels, column->levels[i])
+                                   : code_of_value(levels, (double)i);
     rt_parallel_for_blocks(context, rows, BLOCK_ROWS, encode_block,
-                           &(encoding){cells, levels, column, recode});
+                           &(encoding){cells, levels, column, recode, recoded});
     *codes = (rt_column){.size = sizeof *codes,
                          .name = column->name,
                          .type = RT_FLOAT32,
