@@ -85,7 +85,10 @@ def test_weighted_metrics_have_the_cpus_bits(reprotree, emulated, objective, met
     assert emulated.run(*evaluation, "--device", "cuda").stdout == expected
 
 
-def test_the_roots_shared_atomics_meet_in_no_bank(emulated):
+@pytest.mark.parametrize(("shared_kib", "has_room"), [(163, True), (48, False)])
+def test_shared_atomics_meet_in_no_bank_if_each_has_room_for_a_feature(
+    emulated, shared_kib, has_room
+):
     emulated.run("generate", "binary", "--rows", 9000, "--features", 28, "-o", "rows.csv")
     training = (
         "train",
@@ -99,10 +102,13 @@ def test_the_roots_shared_atomics_meet_in_no_bank(emulated):
         "-o",
         "m.json",
     )
-    printed = emulated.run(*training, "--device", "cuda", **emulating(report=1)).stderr
+    printed = emulated.run(
+        *training, "--device", "cuda", **emulating(report=1, shared_bytes=shared_kib << 10)
+    ).stderr
     kernels = json.loads(printed[printed.index('{"launches"') :])["kernels"]
     (built,) = (kernel for kernel in kernels if kernel["name"].startswith("add_rows"))
-    assert built["shared_atomic_passes"] == built["shared_atomics"] > 0
+    assert built["shared_atomics"] > 0
+    assert (built["shared_atomic_passes"] == built["shared_atomics"]) == has_room
 
 
 def test_the_systems_exp_is_the_hosts(reprotree, emulated, rows):
