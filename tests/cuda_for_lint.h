@@ -14,7 +14,11 @@ unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift);
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 template <class Kernel>
-cudaError_t cudaFuncSetAttribute(Kernel *kernel, cudaFuncAttribute attribute, int value);
+cudaError_t cudaFuncSetAttribute(Kernel *kernel, cudaFuncAttribute attribute, int value)
+{
+    return cudaFuncSetAttribute(reinterpret_cast<const void *>(kernel), attribute, value);
+}
+
 unsigned umin(unsigned a, unsigned b);
 template <class T, class Term> T atomicAdd(T *total, Term term);
 template <class T, class Term> T atomicMax(T *total, Term term);

@@ -1,4 +1,4 @@
-"""Times XGBoost's `hist` on the tables that `fits` and `shapes` left: on the GPU, and by threads."""
+"""Times XGBoost's `hist` on the tables of `fits` and `shapes`: on the GPU, and by threads."""
 
 import argparse
 import json

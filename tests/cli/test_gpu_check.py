@@ -94,7 +94,8 @@ def test_a_first_pass_takes_the_checks_of_bits_and_a_sanitizer(run):
 def test_an_xgboost_that_was_carried_is_the_one_that_runs(run, tmp_path):
     (tmp_path / "xgboost.py").write_text("version = 'carried'")
     (tmp_path / "xgboost_fits.py").write_text(
-        "import json, sys, xgboost\njson.dump({'xgboost': xgboost.version}, open(sys.argv[-1], 'w'))"
+        "import json, sys, xgboost\n"
+        "json.dump({'xgboost': xgboost.version}, open(sys.argv[-1], 'w'))"
     )
     status, results = run("--only", "fits", "xgboost")
     assert status == 0 and results["xgboost"] == "carried"

@@ -82,7 +82,9 @@ Test(arrays, that_are_wide_predict_what_their_tables_do)
                                 .column_stride = sizeof *x};
         double *got = ARRAY(double, ROWS);
         assert_ok(rt_predict_array(got, random_context(), model, &array, RT_PREDICT_MARGIN));
-        assert_that(!memcmp(got, predicted(model, table, RT_PREDICT_MARGIN), ROWS * sizeof *got));
+        const double *expected = predicted(model, table, RT_PREDICT_MARGIN);
+        for (size_t row = 0; row < ROWS; row++)
+            assert_same_bits(got[row], expected[row]);
     }
 }
 
