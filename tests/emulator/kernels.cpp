@@ -187,12 +187,13 @@ void __cudaUnregisterFatBinary()
 {
 }
 
-/* Only <<<>>> comes to these, and the kernels are launched by cudaLaunchKernelEx. */
+/* Only <<<>>> and managed variables come to these, and the libraries have neither. */
 void __cudaPopCallConfiguration()
 {
     abort();
 }
 
+void __cudaInitModule() __attribute__((alias("__cudaPopCallConfiguration")));
 void __cudaGetKernel() __attribute__((alias("__cudaPopCallConfiguration")));
 void __cudaLaunchKernel() __attribute__((alias("__cudaPopCallConfiguration")));
 }
