@@ -184,8 +184,8 @@ typedef struct encoding {
     float *codes;
     const rt_levels *levels;
     const rt_column *column;
-    const float
-        *recode; /* of each of the column's own levels, or else of the first whole numbers */
+    /* Of each of the column's own levels, or else of the first whole numbers. */
+    const float *recode;
     size_t recoded;
 } encoding;
 

@@ -60,6 +60,6 @@ size_t rt_rows_to_divide(const rt_tree *tree)
     for (size_t n = 0; n < tree->count; n++)
         sets += tree->nodes[n].apart != NULL;
     const size_t splits = tree->count / 2;
-    return sets && sets * SPLITS_PER_SET >= splits ? rt_max(splits, RT_MAX_TILE_ROWS / 4)
+    return sets && sets * SPLITS_PER_SET >= splits ? rt_max(splits, RT_LEAST_DIVIDED_ROWS)
                                                    : SIZE_MAX;
 }

@@ -5,6 +5,8 @@
 
 #include "tree/predict/cpu/tile.h"
 
+enum { RT_LEAST_DIVIDED_ROWS = RT_MAX_TILE_ROWS / 4 };
+
 /* Finds the leaf of each of the tile's rows. */
 void rt_divide_tile(uint32_t *leaves, const rt_node *nodes, const rt_tile *tile);
 

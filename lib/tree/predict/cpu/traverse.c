@@ -123,7 +123,8 @@ static rt_status traverse(traverse_job job, const rt_context *context, const rt_
     const rt_tree_top *tops = job.tops.of_tree;
     for (size_t t = 0; t < job.tree_count; t++) {
         const bool has_top = tops && tops[t].depth_left <= job.trees[t].depth / 2;
-        job.rows_to_divide[t] = has_top ? SIZE_MAX : rt_rows_to_divide(&job.trees[t]);
+        const bool may_divide = !has_top && table->rows >= RT_LEAST_DIVIDED_ROWS;
+        job.rows_to_divide[t] = may_divide ? rt_rows_to_divide(&job.trees[t]) : SIZE_MAX;
     }
     return rt_for_each_tile(context, table, job.trees, job.tree_count,
                             tops ? RT_READ_ONCE : RT_READ_OFTEN,
