@@ -65,19 +65,12 @@ static rt_column sparse_column_of(const float *cells, size_t rows)
     return column;
 }
 
-static void free_table(void *table)
-{
-    rt_table_free(table);
-}
-
 const rt_table *table_of_workload(const workload *w)
 {
     if (w->kind == CONTINUOUS)
         return table_of(
             (rt_synthesis){.objective = w->objective, .rows = w->rows, .features = w->features});
-    rt_table *table = NULL;
-    must(rt_table_create(&table, w->rows));
-    must(rt_arena_adopt(&kept_objects, table, free_table));
+    rt_table *table = empty_table(w->rows);
     float *labels = host_array(w->rows, sizeof *labels), *cells = NULL;
     for (size_t f = 0; f < w->features; f++) {
         cells = cells && w->kind == WORDS ? cells : host_array(w->rows, sizeof *cells);

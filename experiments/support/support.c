@@ -73,6 +73,13 @@ static void print_warning(void *user, rt_severity severity, const char *text)
         fprintf(stderr, "warning: %s\n", text);
 }
 
+rt_table *empty_table(size_t rows)
+{
+    rt_table *table = NULL;
+    must(rt_table_create(&table, rows));
+    return kept(table, free_table);
+}
+
 const rt_table *table_in(const char *path, rt_read_options options)
 {
     rt_table *table = NULL;

@@ -17,6 +17,7 @@ void release(void);
 
 const rt_context *context_of(rt_execution execution);
 const rt_table *table_of(rt_synthesis synthesis);
+rt_table *empty_table(size_t rows);
 const rt_table *table_in(const char *path, rt_read_options options);
 const rt_settings *settings_in(char *words); /* "name=value name=value", which it spoils */
 void *host_array(size_t count, size_t size);
