@@ -56,6 +56,12 @@ if(REPROTREE_WITH_CUDA)
   add_executable(reprotree_emulated)
   target_link_libraries(reprotree_emulated PRIVATE reprotree_commands emulated_cuda)
   set_target_properties(reprotree_emulated PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+  if(REPROTREE_PYTHON) # and likewise the package
+    add_package(python_emulated ${CMAKE_CURRENT_BINARY_DIR}/python_emulated)
+    target_link_libraries(python_emulated PRIVATE emulated_cuda)
+    set_target_properties(python_emulated PROPERTIES LINKER_LANGUAGE CXX)
+  endif()
 endif()
 
 # For its warnings and for clang-tidy; scripts/check-install links it.

@@ -2,6 +2,7 @@
 #include "sum/sum.h"
 
 #include <reprosum_cuda.h>
+#include <reprotree/frontend/gpu_arrays.h>
 
 #ifndef RT_WITH_CUDA /* then no context has a GPU, and these are never called */
 #pragma weak rs_cuda_create

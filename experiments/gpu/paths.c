@@ -1,6 +1,7 @@
 /* Small fits that take the paths which the goldens and the benchmarks do not. With those of the
  * other sections they launch every kernel, so a sanitizer sees them all. */
 #include "check.h"
+#include "table/columns/storage.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -105,10 +106,62 @@ static json_t *check_path(const path *p)
                      compared(same, p->settings));
 }
 
+/* Doubles by column are packed on the GPU as floats by row, and predicted there. */
+static json_t *check_device_array(void)
+{
+    const size_t cells = (size_t)ROWS * FEATURES;
+    const rt_table *table =
+        table_of((rt_synthesis){.objective = "multiclass", .rows = ROWS, .features = FEATURES});
+    const rt_context *cpu = context_of((rt_execution){0}), *gpu = gpu_with(block_sizes[0]);
+    rt_model *model = NULL;
+    rt_trainer *trainer = NULL;
+    must(rt_model_create(&model, cpu, table, settings_in((char[]){"rounds=1 max-depth=3"})));
+    must(rt_trainer_create(&trainer, cpu, model, table));
+    must(rt_trainer_step(trainer));
+
+    double *by_column = host_array(cells, sizeof *by_column);
+    float *by_row = host_array(cells, sizeof *by_row);
+    for (size_t f = 0; f < FEATURES; f++)
+        rt_column_read(by_column + f * ROWS, rt_table_feature(table, f), 0, ROWS);
+    for (size_t i = 0; i < cells; i++)
+        by_row[i] = (float)by_column[i % FEATURES * ROWS + i / FEATURES];
+    rt_array array = {sizeof array,
+                      ROWS,
+                      FEATURES,
+                      .type = RT_FLOAT32,
+                      .cells = by_row,
+                      .row_stride = FEATURES * sizeof(float),
+                      .column_stride = sizeof(float)};
+    const size_t count = ROWS * rt_model_outputs(model);
+    double *expected = host_array(count, sizeof(double)),
+           *found = host_array(count, sizeof(double));
+    must(rt_predict_array(expected, cpu, model, &array, RT_PREDICT_RESPONSE));
+
+    const rt_strided sent = {device_array(by_column, cells, sizeof(double)),
+                             RS_DOUBLE,
+                             2,
+                             {ROWS, FEATURES},
+                             {sizeof(double), ROWS * sizeof(double)}};
+    float *packed = device_array(NULL, cells, sizeof *packed);
+    double *predictions = device_array(NULL, count, sizeof *predictions);
+    must(rt_gpu_pack(packed, RS_FLOAT, gpu, &sent));
+    array.cells = packed;
+    must(rt_predict_on_gpu(predictions, gpu, model, &array, RT_PREDICT_RESPONSE));
+    must(rt_fetch(found, gpu, predictions, count * sizeof *found));
+    const bool same = !memcmp((const char *)found, (const char *)expected, count * sizeof *found);
+    rt_trainer_free(trainer);
+    rt_model_free(model);
+    release();
+    const char *what = "an array on the GPU";
+    return json_pack("{ss si so}", "settings", what, "shards", 1, "same_bits",
+                     compared(same, what));
+}
+
 json_t *check_paths(void)
 {
     json_t *results = json_array();
     for (size_t p = 0; p < RT_COUNT_OF(paths); p++)
         json_array_append_new(results, check_path(&paths[p]));
+    json_array_append_new(results, check_device_array());
     return results;
 }

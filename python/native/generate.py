@@ -41,6 +41,10 @@ extern "Python" {
 """
 
 
+# A build without CUDA lacks these. They are called only after rt_gpu_enter, which it refuses.
+ON_GPU = r"\b(rs_cuda_\w+)\("
+
+
 def declarations(header: str) -> str:
     text = Path(header).read_text()
     for pattern in BEYOND_CFFI:
@@ -50,8 +54,11 @@ def declarations(header: str) -> str:
 
 def main(output: str, *headers: str) -> None:
     ffi = FFI()
-    ffi.cdef("".join([*map(declarations, headers), FROM_LIBC, CALLBACKS]))
-    ffi.set_source("reprotree._native", "".join(f'#include "{path}"\n' for path in headers))
+    declared = "".join(map(declarations, headers))
+    ffi.cdef(declared + FROM_LIBC + CALLBACKS)
+    includes = "".join(f'#include "{path}"\n' for path in headers)
+    weak = "".join(f"#pragma weak {name}\n" for name in re.findall(ON_GPU, declared))
+    ffi.set_source("reprotree._native", f"{includes}#ifndef RT_WITH_CUDA\n{weak}#endif\n")
     ffi.emit_c_code(output)
 
 

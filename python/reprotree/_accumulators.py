@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ._calls import CData, check_sum
+from ._gpu import on_gpu
+from ._gpu_sums import add_all
 from ._native import ffi, lib
 from ._sums import Grid
 from ._terms import as_pair, as_terms, c_array, c_options, c_rounding, c_type, scalar
@@ -19,6 +21,7 @@ class _Accumulator:
     """
 
     _kind: ClassVar[str]
+    _add_on_gpu: ClassVar[Any] = None
     _state: CData
 
     def _call(self, verb: str, *arguments: object) -> None:
@@ -27,6 +30,9 @@ class _Accumulator:
 
     def add(self, x: ArrayLike, *, threads: int | None = None) -> Self:
         """Adds every element."""
+        if self._add_on_gpu and (array := on_gpu(x)) and array.holds_floats:
+            add_all(self._add_on_gpu, self._state, array)
+            return self
         terms = as_terms(x).reshape(-1)
         self._call("add", c_array(terms), c_options({"threads": threads}))
         return self
@@ -83,6 +89,7 @@ class ExactSum(_Accumulator):
     """Keeps every bit of every term."""
 
     _kind = "rs_exact"
+    _add_on_gpu = lib.rs_cuda_exact_add
 
     def __init__(self) -> None:
         self._state = ffi.new("rs_exact *")
@@ -102,6 +109,7 @@ class BinnedSum(_Accumulator):
     """Keeps `folds` bins of 40 bits below the largest term."""
 
     _kind = "rs_binned"
+    _add_on_gpu = lib.rs_cuda_binned_add
 
     def __init__(self, folds: int | None = None) -> None:
         self._state = ffi.new("rs_binned *")

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ._arrow import import_stream, is_arrow
 from ._calls import CData, Floats, c_text, c_texts, check, create, keeping, pointer, sized, text
 from ._context import Execution
+from ._gpu import GpuArray, fetch, on_gpu
 from ._native import ffi, lib
 
 _PLACES = {"s": 0, "ms": 3, "us": 6, "ns": 9, "ps": 12, "fs": 15, "as": 18}
@@ -52,13 +53,15 @@ def is_sparse(data: object) -> bool:
 
 
 def as_array(data: object) -> NDArray[Any]:
-    """With every cell as it was given."""
+    """On the host, with every cell as it was given."""
     if hasattr(data, "__dask_graph__"):
         raise TypeError("give a Dask collection to reprotree.dask, or compute() it first")
     if hasattr(data, "collect_schema"):
         raise TypeError("collect() a lazy frame first")
     if isinstance(data, np.ma.MaskedArray):
         return data
+    if held := on_gpu(data):
+        return fetch(held)
     array = np.asarray(data)
     # NumPy turns a list's numbers into text among text, and rounds its integers among floats.
     is_changed = isinstance(data, list | tuple) and (
@@ -280,12 +283,13 @@ class Array(NamedTuple):
     borrowed: object
 
 
-def _array(cells: NDArray[Any], shape: tuple[int, ...], borrowed: object, **members: Any) -> Array:
-    kind = lib.RT_FLOAT32 if cells.itemsize == 4 else lib.RT_FLOAT64
+def _array(
+    cells: NDArray[Any] | GpuArray, shape: tuple[int, ...], borrowed: object, **members: Any
+) -> Array:
+    kind = lib.RT_FLOAT32 if cells.dtype.itemsize == 4 else lib.RT_FLOAT64
     rows, columns = shape
-    struct = sized(
-        "rt_array", rows=rows, columns=columns, type=kind, cells=pointer(cells), **members
-    )
+    first = cells.cells if isinstance(cells, GpuArray) else pointer(cells)
+    struct = sized("rt_array", rows=rows, columns=columns, type=kind, cells=first, **members)
     return Array(struct, (cells, borrowed))
 
 
@@ -299,6 +303,14 @@ def _dense_array(matrix: NDArray[Any], names: list[str] | None = None) -> Array 
     spelled, (down, across) = c_texts(names) if names else ffi.NULL, cells.strides
     members = {"holds": _HOLDS[matrix.dtype.kind], "row_stride": down, "column_stride": across}
     return _array(cells, cells.shape, spelled, names=spelled, **members)
+
+
+def gpu_array(matrix: GpuArray) -> Array | None:
+    """In the GPU's memory, if it is a matrix of floats."""
+    if not matrix.holds_floats or len(matrix.shape) != 2 or not matrix.strides[0]:
+        return None
+    down, across = matrix.strides
+    return _array(matrix, matrix.shape, None, row_stride=down, column_stride=across)
 
 
 def _sparse_array(matrix: Any) -> Array | None:

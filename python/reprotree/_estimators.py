@@ -19,6 +19,7 @@ from ._arrow import list_paths
 from ._calls import Floats, c_text, check_type
 from ._columns import as_array, factorize, is_frame, is_pandas, is_sparse, spell
 from ._context import Execution
+from ._gpu import on_gpu
 from ._model import Model, Path
 from ._native import lib
 from ._settings import advice, c_settings, defaults_under, find_setting, read_settings, settings
@@ -157,7 +158,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         features = X if is_pandas(X, "DataFrame") or is_sparse(X) else as_array(X)
         if not is_pandas(X, "DataFrame"):
             check_array(features, True, dtype=None, ensure_all_finite=False, estimator=self)
-        validate_data(self, X, reset=reset, skip_check_array=True)
+        validate_data(self, features, reset=reset, skip_check_array=True)
         return features
 
     def _reading(self) -> Any:
@@ -265,7 +266,18 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return estimator
 
     def _predict(self, X: Any, *, margin: bool = False) -> Floats:
-        return self._fitted_model().predict(self._rows(X), margin=margin, **self._execution())
+        """On the host, where scikit-learn's scorers want them."""
+        model = self._fitted_model()
+        if (
+            (rows := on_gpu(X))
+            and rows.holds_floats
+            and len(rows.shape) == 2
+            and not self._reading()
+        ):
+            validate_data(self, rows, reset=False, skip_check_array=True)
+        else:
+            rows = self._rows(X)
+        return np.asarray(model.predict(rows, margin=margin, **self._execution()))
 
     def shap_values(self, X: Any) -> Floats:
         """Along the last axis, each feature's Shapley value and the bias. They add to a margin."""

@@ -24,8 +24,9 @@ from ._calls import (
     view,
     written_by,
 )
-from ._columns import whole_array
+from ._columns import gpu_array, whole_array
 from ._context import Execution, open_context
+from ._gpu import GpuArray, beside, in_kind, on_gpu, returned
 from ._interrupt import interruptibly
 from ._native import ffi, lib
 from ._settings import Value, read_settings
@@ -228,9 +229,9 @@ class Model:
         """Then the binding of an array has nothing to warn of, and can be left to the library."""
         return not self.categorical_features
 
-    def _by_output(self, rows: int, *each: int) -> Floats:
-        """Room for results, with an axis for the outputs if there are several."""
-        return np.empty((rows, self.n_outputs, *each) if self.n_outputs > 1 else (rows, *each))
+    def _by_output(self, rows: int, *each: int) -> tuple[int, ...]:
+        """The shape of results, with an axis for the outputs if there are several."""
+        return (rows, self.n_outputs, *each) if self.n_outputs > 1 else (rows, *each)
 
     def _fill(
         self,
@@ -250,21 +251,37 @@ class Model:
             context,
         )
 
-    def predict(self, data: Any, *, margin: bool = False, **execution: Unpack[Execution]) -> Floats:
-        """A value or probability for each row, and with over one output for each of those."""
+    def predict(
+        self, data: Any, *, margin: bool = False, **execution: Unpack[Execution]
+    ) -> Floats | Any:
+        """A value or probability for each row, and with over one output for each of those.
+
+        If the rows are on a GPU, so are the results.
+        """
         kind = lib.RT_PREDICT_MARGIN if margin else lib.RT_PREDICT_RESPONSE
+        if not (rows := on_gpu(data)):
+            return self._predict_from_host(data, kind, execution)
+        array = gpu_array(rows)
+        if not array or not lib.rt_can_predict_on_gpu(self._handle, array.struct):
+            return returned(self._predict_from_host(data, kind, execution), rows)
+        with beside(rows, execution) as context:
+            values = GpuArray.empty(self._by_output(rows.shape[0]))
+            check(lib.rt_predict_on_gpu(values.cells, context, self._handle, array.struct, kind))
+            return in_kind(values, rows)
+
+    def _predict_from_host(self, data: Any, kind: int, execution: Execution) -> Floats:
         if array := self._takes_numbers and whole_array(data):
             table = BoundTable(array.struct, array.struct.rows, open_context(execution), array)
         else:
             table = self._open(data, execution)
-        values = self._by_output(table.n_rows)
+        values = np.empty(self._by_output(table.n_rows))
         self._fill(values, lib.rt_predict_array if array else lib.rt_predict, table, kind)
         return values
 
     def shap_values(self, data: Any, **execution: Unpack[Execution]) -> Floats:
         """Along the last axis, each feature's Shapley value and the bias. They add to a margin."""
         table = self._open(data, execution)
-        values = self._by_output(table.n_rows, self.n_features + 1)
+        values = np.empty(self._by_output(table.n_rows, self.n_features + 1))
         self._fill(values, lib.rt_predict_contributions, table)
         return values
 

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import ArrayLike, NDArray
 
+from . import _gpu_sums
 from ._calls import CData, Floats, check_sum, pointer
 from ._columns import as_array, factorize, is_frame
+from ._gpu import on_gpu, returned
 from ._native import ffi, lib
 from ._terms import (
     SumOptions,
@@ -54,13 +56,32 @@ def _in_parts(terms: Terms, remainders: Floats | None) -> Terms:
     return np.stack([terms, np.where(remainders, remainders, np.copysign(0, terms))], -1)
 
 
+def _summed_axes(axis: Axes, ndim: int) -> list[int]:
+    return sorted(normalize_axis_tuple(range(ndim) if axis is None else axis, ndim))
+
+
 def _reduce(operation: str, x: ArrayLike, axis: Axes, keepdims: bool, options: SumOptions) -> Any:
+    array = on_gpu(x)
+    if array and operation != "rs_norm" and _gpu_sums.has_kernels(array, options):
+        axes = _summed_axes(axis, len(array.shape))
+        if len(axes) == len(array.shape):
+            function = lib.rs_cuda_sum if operation == "rs_sum" else lib.rs_cuda_mean
+            total = _gpu_sums.total(function, array, options)
+            return returned(np.expand_dims(total, axes)[()], array) if keepdims else total
+        if operation == "rs_sum" and _gpu_sums.has_lane_kernels(array, options):
+            return _gpu_sums.sum_along(array, axes, keepdims, options)
+    return returned(_reduce_on_host(operation, x, axis, keepdims, options), array)
+
+
+def _reduce_on_host(
+    operation: str, x: ArrayLike, axis: Axes, keepdims: bool, options: SumOptions
+) -> Any:
     terms, remainders = (as_terms(x), None) if operation == "rs_norm" else split_terms(x)
     parts = _in_parts(terms, remainders)
     if operation == "rs_mean" and remainders is not None:  # as there are twice as many
         with np.errstate(over="raise"):
             parts = 2 * parts
-    axes = sorted(normalize_axis_tuple(range(terms.ndim) if axis is None else axis, terms.ndim))
+    axes = _summed_axes(axis, terms.ndim)
     if lib.rs_method_is_reproducible(c_options(options).method):
         axes.sort(key=lambda a: -abs(terms.strides[a]))  # the order that needs no copy
     kept = [a for a in range(terms.ndim) if a not in axes]
@@ -91,8 +112,13 @@ def norm(
     return _reduce("rs_norm", x, axis, keepdims, options)
 
 
-def cumsum(x: ArrayLike, axis: int | None = None, **options: Unpack[SumOptions]) -> Terms:
+def cumsum(x: ArrayLike, axis: int | None = None, **options: Unpack[SumOptions]) -> Terms | Any:
     """The running sums along an axis, or else of the flattened array. Each is a sum of its own."""
+    array = on_gpu(x)
+    if array and axis is None and _gpu_sums.has_kernels(array, options):
+        return _gpu_sums.cumsum(array, options)
+    if array and axis is not None and _gpu_sums.has_lane_kernels(array, options):
+        return _gpu_sums.cumsum_along(array, normalize_axis_index(axis, len(array.shape)), options)
     parts = _in_parts(*split_terms(x))
     each = parts.shape[-1]
     parts = parts.reshape(-1, each) if axis is None else parts
@@ -100,7 +126,7 @@ def cumsum(x: ArrayLike, axis: int | None = None, **options: Unpack[SumOptions])
     parts = np.moveaxis(parts, axis, -2)
     lanes = parts.reshape(*parts.shape[:-2], parts.shape[-2] * each)
     sums = _each_lane("rs_scan", lanes, lanes.shape[-1], options)
-    return np.moveaxis(sums[..., each - 1 :: each], -1, axis)
+    return returned(np.moveaxis(sums[..., each - 1 :: each], -1, axis), array)
 
 
 def dot(x: ArrayLike, y: ArrayLike, **options: Unpack[SumOptions]) -> np.floating[Any]:

@@ -26,7 +26,7 @@ typedef struct emulation {
     uint64_t shared_bytes; /* that a block may have; default 163 KiB */
     uint64_t memory_bytes; /* default and most: 2 GiB */
     uint64_t capability;   /* default 80 */
-    uint64_t gpus;         /* default 1; they differ in nothing but their ordinals */
+    uint64_t gpus;         /* default 1; each knows its own arrays, but reaches all */
     uint64_t no_driver, no_device;
     uint64_t old_driver; /* its version of CUDA, as in 12040 */
     uint64_t report;     /* at exit, write the counts and each kernel's costs to stderr, as JSON */

@@ -80,9 +80,10 @@ std::string report_on_kernels();
 span device_memory();
 size_t allocated_bytes();
 size_t live_allocations();
-void *allocate_bytes(size_t bytes); /* or NULL */
+void *allocate_bytes(size_t bytes, int gpu); /* or NULL */
 bool free_bytes(void *memory);
 bool is_allocated(const void *memory, size_t bytes);
+int holder_of(const void *allocated); /* the GPU that was current when it was allocated */
 
 /* Device memory can be touched only while one of these lives. */
 struct memory_access {

@@ -12,7 +12,12 @@ namespace
 
 constexpr size_t alignment = 256; /* as CUDA's; also the least gap between arrays */
 
-std::map<size_t, size_t> arrays; /* the bytes at each offset */
+struct array {
+ size_t bytes;
+ int gpu;
+};
+
+std::map<size_t, array> arrays; /* by offset */
 size_t used_bytes, reach, accessors;
 
 char *base()
@@ -61,18 +66,18 @@ size_t live_allocations()
     return arrays.size();
 }
 
-void *allocate_bytes(size_t bytes)
+void *allocate_bytes(size_t bytes, int gpu)
 {
     size_t offset = alignment;
-    for (const auto &[start, length] : arrays) {
+    for (const auto &[start, taken] : arrays) {
         if (after(offset, bytes) <= start)
             break;
-        offset = after(start, length);
+        offset = after(start, taken.bytes);
     }
     if (after(offset, bytes) > most_memory_bytes)
         return nullptr;
     reach = std::max(reach, after(offset, bytes));
-    arrays[offset] = bytes;
+    arrays[offset] = {bytes, gpu};
     used_bytes += bytes;
     char *memory = base() + offset;
     note_allocation({memory, bytes}, true);
@@ -85,8 +90,8 @@ bool free_bytes(void *memory)
     const auto found = arrays.find(offset_of(memory));
     if (found == arrays.end())
         return false;
-    note_allocation({static_cast<char *>(memory), found->second}, false);
-    used_bytes -= found->second;
+    note_allocation({static_cast<char *>(memory), found->second.bytes}, false);
+    used_bytes -= found->second.bytes;
     arrays.erase(found);
     return true;
 }
@@ -97,7 +102,12 @@ bool is_allocated(const void *memory, size_t bytes)
     if (found == arrays.begin())
         return false;
     --found;
-    return span{base() + found->first, found->second}.holds(memory, bytes);
+    return span{base() + found->first, found->second.bytes}.holds(memory, bytes);
+}
+
+int holder_of(const void *allocated)
+{
+ return std::prev(arrays.upper_bound(offset_of(allocated)))->second.gpu;
 }
 
 } // namespace emulator

@@ -237,7 +237,9 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const vo
 {
     const device gpu;
     attributes->devicePointer = const_cast<void *>(pointer);
-    attributes->type = is_allocated(pointer, 1) ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
+    const bool is_known = is_allocated(pointer, 1);
+    attributes->type = is_known ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
+    attributes->device = is_known ? holder_of(pointer) : cudaInvalidDeviceId;
     return gpu.status();
 }
 
@@ -278,7 +280,7 @@ cudaError_t cudaMalloc(void **memory, size_t bytes)
     gpu->counts.allocations++;
     const size_t limit = gpu->settings.memory_bytes;
     *memory =
-        bytes <= limit && allocated_bytes() + bytes <= limit ? allocate_bytes(bytes) : nullptr;
+        bytes <= limit && allocated_bytes() + bytes <= limit ? allocate_bytes(bytes, current_gpu) : nullptr;
     return *memory ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
@@ -320,6 +322,11 @@ cudaError_t cudaStreamSynchronize(cudaStream_t /* stream */)
         gpu->failure = "a wait was made to fail";
     gpu.run_queue();
     return gpu.status();
+}
+
+cudaError_t cudaDeviceSynchronize()
+{
+    return cudaStreamSynchronize(nullptr);
 }
 
 cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute, int value)

@@ -2,19 +2,9 @@
 
 #include <string.h>
 
-static rt_status check_backend(void)
-{
-#ifndef RT_WITH_CUDA
-    if (!&rt_cuda_calls)
-        return RT_FAIL(RT_ERROR_UNAVAILABLE,
-                       "this build has no CUDA backend; build with nvcc on the PATH");
-#endif
-    return RT_OK;
-}
-
 rt_status rt_find_gpu(rt_gpu *gpu)
 {
-    RT_TRY(check_backend());
+    RT_TRY(rt_check_backend());
     return rt_cuda_calls.describe(gpu);
 }
 
@@ -22,7 +12,7 @@ rt_status rt_select_gpu_in_turn(int turn)
 {
     int gpus = 0;
     /* With no GPU, creating the context tells why. */
-    if (check_backend() != RT_OK || rt_cuda_calls.count(&gpus) != RT_OK || gpus == 0)
+    if (rt_check_backend() != RT_OK || rt_cuda_calls.count(&gpus) != RT_OK || gpus == 0)
         return RT_OK;
     return rt_cuda_calls.select(turn % gpus);
 }
@@ -30,6 +20,16 @@ rt_status rt_select_gpu_in_turn(int turn)
 rt_status rt_select_device(const rt_context *context)
 {
     return rt_on_gpu(context) ? rt_cuda_calls.select(context->gpu.ordinal) : RT_OK;
+}
+
+rt_status rt_check_on_device(const rt_context *context, const void *memory, const char *what)
+{
+    int holder = 0;
+    const rt_status status = rt_cuda_calls.locate(&holder, memory);
+    if (status == RT_ERROR_ARGUMENT || (status == RT_OK && holder != context->gpu.ordinal))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s must be in the memory of GPU %d", what,
+                       context->gpu.ordinal);
+    return status;
 }
 
 rt_status rt_device_array(void *pointer, rt_arena *arena, const rt_context *context, size_t count,

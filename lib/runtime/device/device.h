@@ -8,6 +8,8 @@
 #include "runtime/arena.h"
 #include "runtime/context.h"
 
+#include <reprotree/frontend/gpu_arrays.h>
+
 /* Marks what a layer's cuda/ folder defines. In a build without CUDA its address is NULL. */
 #ifdef RT_WITH_CUDA
 #define RT_CUDA_SYMBOL
@@ -18,15 +20,31 @@
 typedef struct rt_device_calls {
     rt_status (*describe)(rt_gpu *gpu);
     rt_status (*count)(int *gpus);
+    rt_status (*current)(int *ordinal);
+    rt_status (*locate)(int *ordinal, const void *memory);
     rt_status (*select)(int ordinal);
     rt_status (*allocate)(void **memory, size_t bytes);
     void (*release)(void *memory);
     rt_status (*send)(void *device, const rt_context *context, const void *host, size_t bytes);
     rt_status (*fetch)(void *host, const rt_context *context, const void *device, size_t bytes);
+    rt_status (*pack)(void *packed, rs_type type, const rt_context *context,
+                      const rt_strided *from);
     rt_status (*finish)(void);
+    rt_status (*finish_all_streams)(void);
 } rt_device_calls;
 
 RT_CUDA_SYMBOL extern const rt_device_calls rt_cuda_calls;
+
+/* Fails unless this build has those calls. */
+RT_CHECKED static inline rt_status rt_check_backend(void)
+{
+#ifndef RT_WITH_CUDA
+    if (!&rt_cuda_calls)
+        return RT_FAIL(RT_ERROR_UNAVAILABLE,
+                       "this build has no CUDA backend; build with nvcc on the PATH");
+#endif
+    return RT_OK;
+}
 
 /* Fails, with the cause, unless this build and this machine can run kernels on a GPU. */
 RT_CHECKED rt_status rt_find_gpu(rt_gpu *gpu);
@@ -36,6 +54,11 @@ RT_CHECKED rt_status rt_select_gpu_in_turn(int turn);
 
 /* Gives a new thread the GPU that the context was created on. */
 RT_CHECKED rt_status rt_select_device(const rt_context *context);
+
+/* Fails unless the context's GPU holds a caller's memory. A kernel that touched any other would
+ * spoil the device for the rest of the process. */
+RT_CHECKED rt_status rt_check_on_device(const rt_context *context, const void *memory,
+                                        const char *what);
 
 /* After sending, the host's bytes may change. Finishing waits as rt_fetch does. */
 RT_CHECKED rt_status rt_send(void *device, const rt_context *context, const void *host,

@@ -23,6 +23,9 @@ typedef struct rt_predict_kernels {
      * sparse rows. NULL if the backend needs a table. */
     rt_status (*add_to_rows)(double *margins, const rt_context *context, const rt_model *model,
                              const rt_array *array);
+    /* All of rt_predict_on_gpu but its checks. NULL on the CPU. */
+    rt_status (*predict_in_place)(double *predictions, const rt_context *context,
+                                  const rt_model *model, const rt_array *array, rt_link link);
     /* These write to the host, with the layouts of rt_predict_leaves and rt_predict_contributions.
      * The latter leaves the biases alone. */
     rt_status (*find_leaves)(uint32_t *leaves, const rt_context *context, const rt_model *model,

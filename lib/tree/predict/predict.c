@@ -42,6 +42,11 @@ static rt_status check_kind(rt_prediction kind)
     return RT_OK;
 }
 
+static rt_link link_for(const rt_model *model, rt_prediction kind)
+{
+    return kind == RT_PREDICT_MARGIN ? RT_LINK_IDENTITY : rt_objective_of(model)->link;
+}
+
 /* From the host's side of the margins. */
 static rt_status write_out(double *predictions, const rt_context *context, const rt_model *model,
                            rt_dataset *data, rt_prediction kind)
@@ -50,7 +55,7 @@ static rt_status write_out(double *predictions, const rt_context *context, const
     output_job job = {
         .predictions = predictions,
         .data = data,
-        .link = kind == RT_PREDICT_MARGIN ? RT_LINK_IDENTITY : rt_objective_of(model)->link,
+        .link = link_for(model, kind),
         .outputs = model->outputs,
         .response_count = responses,
         .responses = RT_NEW(&data->arena, double, rt_threads(context) * responses * RT_BLOCK_ROWS)};
@@ -129,6 +134,35 @@ rt_status rt_predict_array(double *predictions, const rt_context *context, const
     const rt_status status = rt_predict(predictions, context, model, table, kind);
     rt_table_free(table);
     return status;
+}
+
+bool rt_can_predict_on_gpu(const rt_model *model, const rt_array *array)
+{
+    rt_array a;
+    if (rt_take_array(&a, array) != RT_OK || a.starts)
+        return false;
+    const uintptr_t offsets =
+        (uintptr_t)a.cells | (uintptr_t)a.row_stride | (uintptr_t)a.column_stride;
+    return offsets % rt_cell_bytes(a.type) == 0 && needs_no_binding(&a, &model->schema);
+}
+
+rt_status rt_predict_on_gpu(double *predictions, const rt_context *context, const rt_model *model,
+                            const rt_array *array, rt_prediction kind)
+{
+    RT_STANDARD_STATE();
+    rt_array a;
+    RT_TRY(check_kind(kind));
+    RT_TRY(rt_take_array(&a, array));
+    if (!rt_on_gpu(context) || !rt_can_predict_on_gpu(model, &a))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "rt_predict_on_gpu needs the cuda device, and an array that "
+                       "rt_can_predict_on_gpu accepts; give any other to rt_predict_array");
+    if (!a.rows)
+        return RT_OK;
+    RT_TRY(rt_check_on_device(context, predictions, "the predictions"));
+    RT_TRY(rt_check_on_device(context, a.cells, "the array's cells"));
+    return rt_predict_kernels_for(context).predict_in_place(predictions, context, model, &a,
+                                                            link_for(model, kind));
 }
 
 static rt_status evaluate(double *values, const rt_context *context, const rt_model *model,

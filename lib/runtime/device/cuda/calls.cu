@@ -19,11 +19,17 @@ rt_status checked(cudaError_t error)
 namespace
 {
 
+rt_status current(int *ordinal)
+{
+    if (rs::check_device(ordinal) != RS_OK)
+        return RT_FAIL(RT_ERROR_UNAVAILABLE, "%s", rs_cuda_error_text());
+    return RT_OK;
+}
+
 rt_status describe(rt_gpu *gpu)
 {
     int device = 0;
-    if (rs::check_device(&device) != RS_OK)
-        return RT_FAIL(RT_ERROR_UNAVAILABLE, "%s", rs_cuda_error_text());
+    RT_TRY(current(&device));
     cudaDeviceProp properties = {};
     RT_TRY(checked(cudaGetDeviceProperties(&properties, device)));
     RT_TRY(checked(cudaDriverGetVersion(&gpu->driver)));
@@ -40,6 +46,16 @@ rt_status describe(rt_gpu *gpu)
 rt_status count(int *gpus)
 {
     return checked(cudaGetDeviceCount(gpus));
+}
+
+rt_status locate(int *ordinal, const void *memory)
+{
+    cudaPointerAttributes attributes = {};
+    RT_TRY(checked(cudaPointerGetAttributes(&attributes, memory)));
+    if (attributes.type == cudaMemoryTypeUnregistered)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "an array is said to be on a GPU, but no GPU holds it");
+    *ordinal = attributes.device;
+    return RT_OK;
 }
 
 rt_status select(int ordinal)
@@ -65,8 +81,14 @@ void release(void *memory)
     cudaFree(memory);
 }
 
+rt_status finish_all_streams()
+{
+    return checked(cudaDeviceSynchronize());
+}
+
 } // namespace
 } // namespace rt
 
-const rt_device_calls rt_cuda_calls = {rt::describe, rt::count, rt::select, rt::allocate,
-                                       rt::release,  rt::send,  rt::fetch,  rt::finish};
+const rt_device_calls rt_cuda_calls = {
+    rt::describe, rt::count, rt::current, rt::locate, rt::select, rt::allocate,
+    rt::release,  rt::send,  rt::fetch,   rt::pack,   rt::finish, rt::finish_all_streams};

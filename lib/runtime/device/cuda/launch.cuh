@@ -43,7 +43,13 @@ inline simt::shape warps(const rt_context *context, size_t count)
     return threads(context, count * RS_WARP);
 }
 
-/* Likewise, for an RS_NARROW_KERNEL. */
+/* For a kernel whose threads stride over `count` items. */
+inline simt::shape one_wave(const rt_context *context, size_t count)
+{
+    return blocks(context, rt_min(threads(context, count).blocks, device_blocks(context)));
+}
+
+/* A thread for each item, in the blocks of an RS_NARROW_KERNEL. */
 inline simt::shape narrow_threads(const rt_context *context, size_t count, size_t shared_bytes = 0)
 {
     const auto each = (unsigned)rt_min(block_threads(context), RS_USUAL_BLOCK_THREADS);
@@ -55,6 +61,14 @@ RT_CHECKED rt_status launch(void (*kernel)(Parameters...), simt::shape shape,
                             const Arguments &...arguments)
 {
     return checked(simt::enqueue(kernel, shape, arguments...));
+}
+
+/* The float or double that lies `offset` bytes on. */
+RS_DEVICE double cell_at(const void *cells, ptrdiff_t offset, bool is_float)
+{
+    const void *cell = static_cast<const char *>(cells) + offset;
+    return is_float ? (double)*static_cast<const float *>(cell)
+                    : *static_cast<const double *>(cell);
 }
 
 /* A backend's own state, all zeros, in an object's arena. */

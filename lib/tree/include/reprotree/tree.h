@@ -269,6 +269,15 @@ RT_CHECKED rt_status rt_predict_array(double *predictions, const rt_context *con
                                       const rt_model *model, const rt_array *array,
                                       rt_prediction kind);
 
+/* rt_predict_array, where the cells and the predictions are on the context's GPU and stay there.
+ * The work follows that of the default stream, and is complete when the call returns. It takes a
+ * dense, aligned array without names, for a model of plain numbers: one with no categories, times,
+ * base margins or missing values of its own. rt_can_predict_on_gpu says whether that holds. */
+bool rt_can_predict_on_gpu(const rt_model *model, const rt_array *array);
+RT_CHECKED rt_status rt_predict_on_gpu(double *predictions, const rt_context *context,
+                                       const rt_model *model, const rt_array *array,
+                                       rt_prediction kind);
+
 /* The value of each named metric, over the rows of all ranks. */
 RT_CHECKED rt_status rt_evaluate(double *values, const rt_context *context, const rt_model *model,
                                  const rt_table *table, const char *const *metrics, size_t count);

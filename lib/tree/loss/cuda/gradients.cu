@@ -1,6 +1,6 @@
 /* Gradients and losses: each thread applies the objective's rules to blocks of one row. */
 #include "reprosum/cuda/tally.cuh"
-#include "runtime/device/cuda/launch.cuh"
+#include "tree/objectives/cuda/responses.cuh"
 
 extern "C" {
 #include "tree/loss/kernels.h"
@@ -15,21 +15,12 @@ namespace
 struct labelled_rows {
     const double *margins;
     double *labels, *weights; /* the latter may be NULL */
-    size_t count, outputs;
+    size_t count;
+    response_room responses;
 
-    /* A row's responses for each thread. RT_BLOCK_ROWS threads share a block of the rules' layout.
-     */
-    double *responses;
-    size_t response_count;
-
-    /* Returns them, in this thread's place. */
     RS_DEVICE const double *respond(size_t row, rt_link link) const
     {
-        const size_t thread = simt::grid_thread();
-        double *own = responses + thread / RT_BLOCK_ROWS * response_count * RT_BLOCK_ROWS +
-                      thread % RT_BLOCK_ROWS;
-        rt_respond(own, link, margins + row, count, outputs, 1, false);
-        return own;
+        return responses.respond(link, margins + row, count);
     }
 
     RS_DEVICE double weight_of(size_t row) const
@@ -57,9 +48,9 @@ RS_KERNEL differentiate_rows(rt_pair *const *pairs, labelled_rows rows, rt_loss 
                                     &label,
                                     &weight,
                                     1,
-                                    rows.outputs,
+                                    rows.responses.outputs,
                                     false};
-        for (size_t k = 0; k < rows.outputs; k++)
+        for (size_t k = 0; k < rows.responses.outputs; k++)
             rt_differentiate(pairs[k] + row, loss, block, k);
     }
 }
@@ -69,11 +60,6 @@ RS_KERNEL weigh_losses(double *losses, labelled_rows rows, rt_row_metric metric)
     for (size_t row = simt::grid_thread(); row < rows.count; row += simt::grid_threads())
         losses[row] = rt_row_loss(&metric, rows.respond(row, metric.loss.link), rows.labels[row]) *
                       rows.weight_of(row);
-}
-
-simt::shape shape_for(const rt_context *context, size_t rows)
-{
-    return blocks(context, rt_min(threads(context, rows).blocks, device_blocks(context)));
 }
 
 rt_status send_column(double **cells, rt_arena *arena, const rt_context *context,
@@ -91,18 +77,12 @@ rt_status keep_rows(kept_rows **kept, rt_dataset *data, const rt_context *contex
         return RT_OK;
     rt_arena *arena = &data->arena;
     const rt_table *table = &data->table;
-    labelled_rows rows = {.margins = data->margins.device,
-                          .count = table->rows,
-                          .outputs = model->outputs,
-                          .response_count =
-                              rt_response_count(rt_objective_of(model)->link, model->outputs)};
+    labelled_rows rows = {.margins = data->margins.device, .count = table->rows};
     RT_TRY(send_column(&rows.labels, arena, context, &table->label, table->rows));
     if (rt_table_weight(table))
         RT_TRY(send_column(&rows.weights, arena, context, &table->weight, table->rows));
-    const simt::shape shape = shape_for(context, table->rows);
-    const size_t shared_blocks = rt_ceil_div(shape.blocks * shape.threads, RT_BLOCK_ROWS);
-    RT_TRY(RT_NEW_ON_DEVICE(rows.responses, arena, context,
-                            shared_blocks * rows.response_count * RT_BLOCK_ROWS));
+    RT_TRY(rows.responses.create(arena, context, one_wave(context, table->rows),
+                                 rt_objective_of(model)->link, model->outputs));
     RT_TRY(create(kept, &data->kept_labels, arena));
     (*kept)->rows = rows;
     return RT_OK;
@@ -138,7 +118,7 @@ rt_status differentiate(rt_gradients *const * /* kept */, const rt_context *cont
                         const rt_model *model, const rt_dataset *data)
 {
     const auto *kept = static_cast<const kept_rows *>(data->kept_labels);
-    return launch(differentiate_rows, shape_for(context, kept->rows.count), kept->pairs, kept->rows,
+    return launch(differentiate_rows, one_wave(context, kept->rows.count), kept->pairs, kept->rows,
                   rt_loss_of(&model->settings));
 }
 
@@ -149,7 +129,7 @@ rt_status add_losses(rt_weighted_sums *sums, const rt_context *context, const rt
     RT_TRY(keep_rows(&kept, data, context, model));
     if (!kept->losses)
         RT_TRY(prepare_losses(kept, data, context));
-    RT_TRY(launch(weigh_losses, shape_for(context, kept->rows.count), kept->losses, kept->rows,
+    RT_TRY(launch(weigh_losses, one_wave(context, kept->rows.count), kept->losses, kept->rows,
                   metric));
     rs_exact_merge(&sums->weights, &kept->weight);
     const rs::pass_setting on = {nullptr, block_threads(context), 0, context->gpu.processors,

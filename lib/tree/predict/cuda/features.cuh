@@ -1,4 +1,4 @@
-/* The features of an encoded table, on the device. */
+/* The features of an encoded table or of an array, on the device. */
 #ifndef RT_TREE_PREDICT_CUDA_FEATURES_CUH
 #define RT_TREE_PREDICT_CUDA_FEATURES_CUH
 
@@ -33,6 +33,19 @@ struct table_view {
             return f.values[row / tile_rows * tile_values + row % tile_rows];
         const size_t entry = rt_seek_entry(f.entry_rows, f.entries, 0, row);
         return entry < f.entries && f.entry_rows[entry] == row ? f.values[entry] : 0;
+    }
+};
+
+/* A dense array that is on the device already. */
+struct array_view {
+    const void *cells;
+    ptrdiff_t row_stride, column_stride;
+    size_t rows;
+    bool is_float;
+
+    RS_DEVICE double value(size_t row, uint32_t feature) const
+    {
+        return cell_at(cells, (ptrdiff_t)row * row_stride + feature * column_stride, is_float);
     }
 };
 

@@ -174,10 +174,6 @@ RT_CHECKED rt_status rt_device_array(void *pointer, rt_arena *arena, const rt_co
 RT_CHECKED rt_status rt_move_to_device(void *pointer, rt_arena *arena, const rt_context *context,
                                        size_t bytes);
 
-/* Waits for all earlier work, and so may report the failure of any of it. */
-RT_CHECKED rt_status rt_fetch(void *host, const rt_context *context, const void *device,
-                              size_t bytes);
-
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -1,0 +1,240 @@
+"""Arrays on a GPU give the bits of the same arrays on the host. test_gpu.py runs this file."""
+
+import contextlib
+import gc
+import itertools
+
+import numpy as np
+import pytest
+from stand_ins import Array, counted, cuda, current_gpu, emulate, get, install
+
+import reprotree as rt
+
+METHODS = ["exact", "binned", "grid", "grid-classic"]
+SMALL = 20_000  # bytes, which is more than an accumulator
+
+
+@pytest.fixture(autouse=True)
+def fresh_gpu():
+    emulate(gpus=2)
+    gc.collect()
+    before = counted().live
+    yield
+    gc.collect()
+    assert counted().live == before
+
+
+@contextlib.contextmanager
+def fetching(most):
+    before = counted().fetched
+    yield
+    assert counted().fetched - before <= most
+
+
+def assert_same(found, expected):
+    assert hasattr(found, "__cuda_array_interface__") == isinstance(expected, np.ndarray)
+    found = get(found) if isinstance(expected, np.ndarray) else found
+    assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+    assert found.tobytes() == expected.tobytes()
+
+
+def terms(*shape, dtype=np.float64):
+    random = np.random.default_rng(shape)
+    return np.asarray(random.normal(size=shape) * 2.0 ** random.integers(-30, 30, shape), dtype)
+
+
+LAYOUTS = {
+    "packed": lambda x: x,
+    "transposed": lambda x: x.transpose(2, 0, 1),
+    "sliced": lambda x: x[1:, ::2, :5],
+    "reversed": lambda x: x[::-1, :, ::-1],
+    "repeated": lambda x: np.broadcast_to(x[:, :1], x.shape),
+    "thin": lambda x: x[:1, :, 2:3],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_every_layout_along_every_axis(layout, dtype):
+    x = LAYOUTS[layout](terms(3, 4, 7, dtype=dtype))
+    there = Array(x)
+    for axis, keepdims in itertools.product([None, 0, -1, (0, 2), (), (0, 1, 2)], [False, True]):
+        for function in (rt.sum, rt.mean, rt.norm):
+            assert_same(
+                function(there, axis, keepdims=keepdims), function(x, axis, keepdims=keepdims)
+            )
+    for axis in (None, 0, 1, -1):
+        assert_same(rt.cumsum(there, axis), rt.cumsum(x, axis))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [*({"method": m} for m in [*METHODS, "kahan"]), {"widen": True}, {"rounding": "upward"}],
+    ids=str,
+)
+def test_options(options):
+    x = terms(5, 40, dtype=np.float32)
+    x[1, 3], x[2, :2], x[3], x[4, 7] = np.inf, (np.inf, -np.inf), -0.0, np.nan
+    for given, function, axis in itertools.product([x, x[:1]], [rt.sum, rt.cumsum], [None, 0, 1]):
+        assert_same(function(Array(given), axis, **options), function(given, axis, **options))
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        np.array([[2**62 + 1, -(2**62)], [3, 4]]),
+        np.array([[True, False]]),
+        terms(2, 3).astype(">f8"),
+        terms(2, 3).clip(-9, 9).astype(np.float16),
+        np.frombuffer(bytes(range(45)), "f4,i1")["f0"].reshape(3, 3),
+        terms(2, *[1] * 8, 3),
+        np.empty((0, 3)),
+        np.empty((3, 0), np.float32),
+    ],
+    ids=lambda x: f"{x.dtype}{x.shape}",
+)
+def test_what_the_kernels_cannot_read_goes_by_the_host(x):
+    for function, axis in itertools.product([rt.sum, rt.cumsum], [None, 0]):
+        assert_same(function(Array(x), axis), function(x, axis))
+
+
+def test_a_single_number():
+    for keepdims in (False, True):
+        assert_same(rt.sum(Array(np.array(2.5)), keepdims=keepdims), np.float64(2.5))
+    assert_same(rt.cumsum(Array(np.array(2.5))), np.array([2.5]))
+
+
+def test_the_terms_stay_on_the_gpu():
+    x = terms(40, 500)
+    there, part = Array(x), Array(x[:, :400])
+    calls = [rt.sum, rt.mean, rt.cumsum, rt.ExactSum().add, rt.BinnedSum().add]
+    for call, given in itertools.product([*calls, lambda x: rt.sum(x, 0)], [there, part]):
+        with fetching(SMALL):
+            call(given)
+    with pytest.raises(AssertionError), fetching(SMALL):
+        rt.norm(there)
+
+
+def test_accumulators_and_the_other_sums():
+    x, keys = terms(50), np.arange(50) % 3
+    for make in (rt.ExactSum, rt.BinnedSum, lambda: rt.GridSum(rt.grid_for(Array(x)))):
+        assert make().add(Array(x[:20])).add(x[20:]).to_bytes() == make().add(x).to_bytes()
+    assert_same(rt.dot(Array(x), x), rt.dot(x, x))
+    assert rt.group_sum(Array(x), Array(keys))[1].tobytes() == rt.group_sum(x, keys)[1].tobytes()
+
+
+def rows(objective, count=300):
+    random = np.random.default_rng(count)
+    x = random.normal(size=(count, 5))
+    score = x[:, 0] + x[:, 1] * x[:, 2]
+    x[random.random(x.shape) < 0.1] = np.nan
+    x[0, 1], x[1, 0] = np.inf, -np.inf
+    labels = {"binary": score > 0, "multiclass": np.digitize(score, [-1, 1]), "poisson": abs(score)}
+    return x, labels.get(objective, score)
+
+
+def fit(objective, **options):
+    table = rt.Table(*rows(objective), **options)
+    return rt.train(table, {"objective": objective, "rounds": 4, "max_depth": 3})
+
+
+@pytest.mark.parametrize("objective", ["regression", "binary", "multiclass", "poisson"])
+def test_predictions_stay_on_the_gpu(objective):
+    model, x = fit(objective), rows(objective, 700)[0]
+    layouts = [x, np.asfortranarray(x, np.float32), x[::-3, ::-1], x[:1]]
+    for given, used, margin in itertools.product(layouts, [model, model.using(1)], [False, True]):
+        there = Array(given)
+        with fetching(0):
+            found = used.predict(there, margin=margin)
+        assert_same(found, used.predict(given, margin=margin))
+
+
+def test_rows_that_need_binding_go_by_the_host():
+    x, y = rows("regression")
+    x = np.nan_to_num(x, nan=1, posinf=2, neginf=-2).round()
+    for options in ({"categorical": [0]}, {"missing": 1}):
+        model = rt.train(rt.Table(x, y, **options), {"rounds": 3})
+        for given in (x, x.astype(np.int32), x[:0], np.broadcast_to(x[0], x.shape)):
+            assert_same(model.predict(Array(given)), model.predict(given))
+
+
+def test_a_fit_has_the_fingerprint_of_the_same_rows_on_the_host():
+    (x, y), settings = rows("binary"), {"rounds": 2, "max_depth": 2}
+    weight = np.arange(len(y), dtype=np.float32) % 3
+    expected = rt.train(rt.Table(x, y, weight=weight), settings).fingerprint
+    table = rt.Table(Array(x), Array(y), weight=Array(weight))
+    for device in ("cpu", "cuda"):
+        assert rt.train(table, settings, device=device).fingerprint == expected
+
+
+def test_estimators_fetch_only_their_results():
+    x, y = rows("multiclass")
+    there = Array(x)
+    expected = rt.Classifier(n_estimators=3).fit(x, y)
+    fitted = rt.Classifier(n_estimators=3).fit(there, Array(y), eval_set=[(there, Array(y))])
+    assert fitted.fingerprint_ == expected.fingerprint_
+    with fetching(len(x) * 3 * 8):
+        assert fitted.predict_proba(there).tobytes() == expected.predict_proba(x).tobytes()
+    assert fitted.score(there, y) == expected.score(x, y)
+    assert fitted.shap_values(there).tobytes() == expected.shap_values(x).tobytes()
+    with pytest.raises(ValueError, match="4 features"):
+        fitted.predict(Array(x[:, :4]))
+
+
+@pytest.mark.parametrize("library", ["cupy", "torch"])
+def test_results_are_of_the_callers_library_and_outlive_the_call(monkeypatch, library):
+    model, x = fit("binary"), rows("binary")[0]
+    kind = install(monkeypatch, library)
+    for call in (model.predict, rt.cumsum, lambda x: rt.sum(x, 0), lambda x: rt.mean(x, 1)):
+        found = call(kind(x))
+        gc.collect()
+        assert type(found) is kind
+        assert_same(found, call(x))
+
+
+def test_work_runs_on_the_arrays_gpu_and_leaves_the_current_one():
+    model, x = fit("regression"), rows("regression")[0]
+    cuda.cudaSetDevice(1)
+    there = Array(x)
+    cuda.cudaSetDevice(0)
+    assert_same(model.predict(there), model.predict(x))
+    with pytest.raises(ValueError, match=r"folds|option"):
+        rt.sum(there, method="binned", folds=99)
+    assert current_gpu() == 0
+
+
+def test_bad_arrays_are_refused():
+    x = terms(6, 5)
+
+    def altered(**members):
+        there = Array(x)
+        there.__cuda_array_interface__ |= members
+        return there
+
+    model = fit("regression")
+    for call in (rt.sum, model.predict, rt.Table):
+        with pytest.raises(ValueError, match="no GPU holds it"):
+            call(altered(data=(x.ctypes.data, False)))
+        with pytest.raises(TypeError, match="mask"):
+            call(altered(mask=Array(x > 0)))
+        with pytest.raises(TypeError, match="convert it to float32"):
+            call(altered(typestr="<V2"))
+    with pytest.raises(ValueError, match="4 features"):
+        model.predict(Array(x[:, :4]))
+    with pytest.raises(ValueError, match="rows by columns"):
+        model.predict(Array(x[0]))
+    with pytest.raises(np.exceptions.AxisError):
+        rt.sum(Array(x), 2)
+
+
+def test_each_call_of_cuda_may_fail():
+    model, x = fit("multiclass"), rows("multiclass", 40)[0]
+    there = Array(x.astype(np.float32))
+    for call in (model.predict, lambda x: rt.cumsum(x, 0), rt.sum):
+        emulate()
+        call(there)
+        for failing in range(1, counted().calls + 1):
+            emulate(failing_call=failing)
+            with pytest.raises((RuntimeError, MemoryError), match="GPU"):
+                call(there)
+    emulate()
