@@ -8,26 +8,36 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Column after column of floats, with the label last. */
-static void leave_table(const rt_table *table, const char *name)
+/* Its count of cells and any rows of its entries as uint32, and then the cells as floats. */
+static bool write_column(FILE *file, const rt_column *column, size_t rows)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    const uint32_t count = (uint32_t)rt_stored_cells(column, rows);
+    float *cells = RT_NEW(&scratch, float, count);
+    must(rt_arena_status(&scratch));
+    for (size_t i = 0; i < count; i++)
+        cells[i] = (float)rt_stored_cell(column, i);
+    return fwrite(&count, sizeof count, 1, file) == 1 &&
+           (!column->sparse || fwrite(column->entry_rows, sizeof count, count, file) == count) &&
+           fwrite(cells, sizeof *cells, count, file) == count;
+}
+
+/* For xgboost_fits.py: the label, and then each feature. Returns how those are stored. */
+static json_t *leave_table(const rt_table *table, const char *name)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s.f32", asked.tables, name);
-    const rt_context *cpu = context_of((rt_execution){0});
-    float *narrow = host_array(table->rows, sizeof *narrow);
+    snprintf(path, sizeof path, "%s/%s.table", asked.tables, name);
+    json_t *categories = json_array();
     FILE *file = fopen(path, "w");
-    bool written = file;
-    for (size_t f = 0; written && f <= table->feature_count; f++) {
-        RT_SCOPED rt_arena scratch = {0};
-        const rt_column *column = f < table->feature_count ? &table->features[f] : &table->label;
-        double *wide = NULL;
-        must(rt_column_unpack(&wide, &scratch, cpu, column, table->rows));
-        for (size_t row = 0; row < table->rows; row++)
-            narrow[row] = (float)wide[row];
-        written = fwrite(narrow, sizeof *narrow, table->rows, file) == table->rows;
+    bool written = file && write_column(file, &table->label, table->rows);
+    for (size_t f = 0; written && f < table->feature_count; f++) {
+        written = write_column(file, &table->features[f], table->rows);
+        if (table->features[f].categorical)
+            json_array_append_new(categories, json_integer((json_int_t)f));
     }
     if (!file || fclose(file) != 0 || !written)
         must(RT_FAIL(RT_ERROR_FILE, "%s: %s", path, strerror(errno)));
+    return json_pack("{sb so}", "sparse", table->features->sparse, "categories", categories);
 }
 
 static json_t *check_workload(const workload *w)
@@ -35,10 +45,9 @@ static json_t *check_workload(const workload *w)
     const rt_table *table = table_of_workload(w);
     timed_fits sides[] = {{.context = context_of((rt_execution){0})}, {.context = gpu_with(0)}};
     const bool same = race_fits(sides, RT_COUNT_OF(sides), table, settings_of_workload(w));
-    const bool for_peer = asked.tables && w->kind != WORDS && w->kind != MANY_LEVELS;
-    if (for_peer) /* which reads only dense numbers */
-        leave_table(table, w->name);
     json_t *result = describe_workload(w);
+    if (asked.tables)
+        json_object_update_new(result, leave_table(table, w->name));
     json_object_update_new(result,
                            json_pack("{ss so s{so so}}", "fingerprint", sides->fingerprint,
                                      "same_bits", compared(same, w->name), "ms", "cpu",

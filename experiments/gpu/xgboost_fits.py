@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 import xgboost
 
 TURNS = 3
@@ -22,7 +23,7 @@ OBJECTIVES = {
 }
 
 Times = dict[str, dict[str, float]]
-Ingest = Callable[[Any, Any], xgboost.DMatrix]
+Ingest = Callable[..., xgboost.DMatrix]
 
 
 def summary(ms: list[float]) -> dict[str, float]:
@@ -31,8 +32,19 @@ def summary(ms: list[float]) -> dict[str, float]:
 
 
 def table_of(fit: dict[str, Any], tables: Path) -> tuple[Any, Any]:
-    columns = np.fromfile(tables / f"{fit['workload']}.f32", np.float32).reshape(-1, fit["rows"])
-    return np.ascontiguousarray(columns[:-1].T), columns[-1]
+    """As fits.c left it."""
+    with (tables / f"{fit['workload']}.table").open("rb") as file:
+
+        def column(is_sparse: bool) -> tuple[Any, Any]:
+            count = np.fromfile(file, np.uint32, 1)[0]
+            return np.fromfile(file, np.uint32, count * is_sparse), np.fromfile(file, "f4", count)
+
+        label = column(False)[1]
+        rows, cells = zip(*(column(fit["sparse"]) for _ in range(fit["features"])), strict=True)
+    if not fit["sparse"]:
+        return np.column_stack(cells), label
+    entries = np.concatenate(cells), np.concatenate(rows), np.cumsum([0, *map(len, rows)])
+    return scipy.sparse.csc_matrix(entries, (fit["rows"], fit["features"])).tocsr(), label
 
 
 def time_fit(fit: dict[str, Any], x: Any, y: Any, ingest: Ingest, **where: Any) -> Times:
@@ -42,10 +54,12 @@ def time_fit(fit: dict[str, Any], x: Any, y: Any, ingest: Ingest, **where: Any) 
         settings |= {"grow_policy": "lossguide", "max_leaves": fit["leaves"]}
     if fit["objective"] == "multiclass":
         settings["num_class"] = int(y.max()) + 1
+    types = ["c" if f in fit["categories"] else "q" for f in range(fit["features"])]
+    typed = {"feature_types": types, "enable_categorical": True} if fit["categories"] else {}
     phases: dict[str, list[float]] = {"set_up": [], "round": [], "whole_fit": []}
     for _ in range(TURNS):  # the median passes over a first turn that loads kernels
         start = time.perf_counter()
-        booster = xgboost.Booster(settings, [matrix := ingest(x, y)])
+        booster = xgboost.Booster(settings, [matrix := ingest(x, y, **typed)])
         booster.update(matrix, 0)  # which cuts and bins, if that is still to do
         ready = time.perf_counter()
         for done in range(1, fit["rounds"]):
@@ -62,11 +76,11 @@ def time_fit(fit: dict[str, Any], x: Any, y: Any, ingest: Ingest, **where: Any) 
     return {phase: summary(times) for phase, times in phases.items()}
 
 
-def through_cupy(x: Any, y: Any) -> xgboost.DMatrix:
+def through_cupy(x: Any, y: Any, **typed: Any) -> xgboost.DMatrix:
     """The way that its manual recommends. The copy to the device is part of the time."""
     import cupy
 
-    return xgboost.QuantileDMatrix(cupy.asarray(x), cupy.asarray(y))
+    return xgboost.QuantileDMatrix(cupy.asarray(x), cupy.asarray(y), **typed)
 
 
 def aims(fit: dict[str, Any], theirs: list[Times]) -> list[dict[str, Any]]:
@@ -98,17 +112,19 @@ def main() -> None:
         fresh.replace(asked.output)
 
     for fit in ours["fits"] + ours.get("shapes", []):
-        if not (asked.tables / f"{fit['workload']}.f32").exists():
+        if not (asked.tables / f"{fit['workload']}.table").exists():
             continue
         x, y = table_of(fit, asked.tables)
-        times = {name: time_fit(fit, x, y, way, device="cuda") for name, way in ways.items()}
+        usable = {"DMatrix": xgboost.DMatrix} if fit["sparse"] else ways
+        times = {name: time_fit(fit, x, y, way, device="cuda") for name, way in usable.items()}
         found["fits"][fit["workload"]] = times
         if fit["workload"] in AIMED_AT:
             targets += aims(fit, list(times.values()))
         save()
-    if fit := ours.get("threads"):
+    if scaling := ours.get("threads"):
+        fit = ours["fits"][0] | scaling  # the same table, with fewer rounds
         x, y = table_of(fit, asked.tables)
-        for threads in (run["threads"] for run in fit["runs"]):
+        for threads in (run["threads"] for run in scaling["runs"]):
             with xgboost.config_context(nthread=threads):
                 found["threads"][threads] = time_fit(
                     fit, x, y, xgboost.QuantileDMatrix, device="cpu", nthread=threads
