@@ -41,7 +41,7 @@ extern "Python" {
 """
 
 
-# A build without CUDA lacks these. They are called only after rt_gpu_enter, which it refuses.
+# A build without CUDA lacks these, so it links them weakly. No call gets past rt_gpu_check.
 ON_GPU = r"\b(rs_cuda_\w+)\("
 
 

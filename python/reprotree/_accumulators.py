@@ -6,12 +6,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._calls import CData, check_sum
+from ._calls import CData, c_type, check_sum
 from ._gpu import on_gpu
 from ._gpu_sums import add_all
 from ._native import ffi, lib
 from ._sums import Grid
-from ._terms import as_pair, as_terms, c_array, c_options, c_rounding, c_type, scalar
+from ._terms import as_pair, as_terms, c_array, c_options, c_rounding, scalar
 
 
 class _Accumulator:

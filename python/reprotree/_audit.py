@@ -12,6 +12,7 @@ from sklearn.utils import _safe_indexing, indexable
 from threadpoolctl import threadpool_limits
 
 from ._calls import warn
+from ._gpu import on_host
 from ._native import lib
 from ._plots import axes_or_new
 from ._shuffling import CannotFollow, ColumnOrder, width
@@ -144,7 +145,7 @@ def audit(
         with threadpool_limits(count):
             fresh.fit(features, arranged(y), **keywords)
             found = getattr(fresh, method)(asked)
-        return np.column_stack(found) if isinstance(found, list) else np.asarray(found)
+        return np.column_stack(found) if isinstance(found, list) else np.asarray(on_host(found))
 
     expected, random = predictions(), np.random.default_rng(seed)
     trials = [_compare("repeat", expected, predictions())]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._calls import CData, Floats, callback, sized, view
+from ._gpu import on_host
 from ._native import ffi, lib
 
 
@@ -79,7 +80,7 @@ def _columns(memory: CData, rows: int, count: int) -> Floats:
 
 
 def _fill(memory: CData, rows: int, count: int, given: ArrayLike, what: str) -> None:
-    target, values = _columns(memory, rows, count), np.asarray(given)
+    target, values = _columns(memory, rows, count), np.asarray(on_host(given))
     if values.shape != target.shape:
         raise ValueError(f"the {what} have the shape {values.shape}, and need {target.shape}")
     np.copyto(target, values)
@@ -92,8 +93,9 @@ def on_gradients(user: CData, gradients: CData, hessians: CData, batch: CData) -
         given = callbacks.objective(callbacks.batch(batch))
         if not isinstance(given, tuple | list) or len(given) != 2:
             raise TypeError("an objective must return a pair: the gradients and the hessians")
-        _fill(gradients, batch.rows, batch.outputs, given[0], "gradients")
-        each = given[1] if np.ndim(given[1]) else np.full(np.shape(given[0]), given[1])
+        first, second = map(on_host, given)
+        _fill(gradients, batch.rows, batch.outputs, first, "gradients")
+        each = second if np.ndim(second) else np.full(np.shape(first), second)
         _fill(hessians, batch.rows, batch.outputs, each, "hessians")
     return True
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from ._native import ffi, lib
 
@@ -114,6 +114,12 @@ def sized(kind: str, /, **members: object) -> CData:
 def pointer(array: NDArray[Any]) -> CData:
     """To the first element, whatever the strides. The caller keeps the array alive."""
     return ffi.cast("void *", array.ctypes.data)
+
+
+def c_type(dtype: DTypeLike) -> int:
+    if np.dtype(dtype) not in (np.float32, np.float64):
+        raise TypeError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
+    return int(lib.RS_FLOAT if np.dtype(dtype) == np.float32 else lib.RS_DOUBLE)
 
 
 def view(memory: CData, count: int, dtype: type[np.generic]) -> NDArray[Any]:

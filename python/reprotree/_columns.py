@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ._arrow import import_stream, is_arrow
 from ._calls import CData, Floats, c_text, c_texts, check, create, keeping, pointer, sized, text
 from ._context import Execution
-from ._gpu import GpuArray, fetch, on_gpu
+from ._gpu import GpuArray, on_host
 from ._native import ffi, lib
 
 _PLACES = {"s": 0, "ms": 3, "us": 6, "ns": 9, "ps": 12, "fs": 15, "as": 18}
@@ -60,9 +60,7 @@ def as_array(data: object) -> NDArray[Any]:
         raise TypeError("collect() a lazy frame first")
     if isinstance(data, np.ma.MaskedArray):
         return data
-    if held := on_gpu(data):
-        return fetch(held)
-    array = np.asarray(data)
+    array = np.asarray(on_host(data))
     # NumPy turns a list's numbers into text among text, and rounds its integers among floats.
     is_changed = isinstance(data, list | tuple) and (
         array.dtype.kind == "U" or (array.dtype.kind == "f" and np.any(abs(array) >= 2.0**53))

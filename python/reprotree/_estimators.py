@@ -19,7 +19,7 @@ from ._arrow import list_paths
 from ._calls import Floats, c_text, check_type
 from ._columns import as_array, factorize, is_frame, is_pandas, is_sparse, spell
 from ._context import Execution
-from ._gpu import on_gpu
+from ._gpu import on_gpu, on_host
 from ._model import Model, Path
 from ._native import lib
 from ._settings import advice, c_settings, defaults_under, find_setting, read_settings, settings
@@ -277,7 +277,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             validate_data(self, rows, reset=False, skip_check_array=True)
         else:
             rows = self._rows(X)
-        return np.asarray(model.predict(rows, margin=margin, **self._execution()))
+        return model.predict(rows, margin=margin, **self._execution())
 
     def shap_values(self, X: Any) -> Floats:
         """Along the last axis, each feature's Shapley value and the bias. They add to a margin."""
@@ -336,6 +336,10 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Floats:
         return self._predict(X)
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The coefficient of determination, R squared."""
+        return float(super().score(X, on_host(y), on_host(sample_weight)))
+
 
 class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     __module__ = "reprotree"
@@ -393,3 +397,7 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         margins = self.decision_function(X)
         chosen = (margins > 0).astype(np.intp) if margins.ndim == 1 else margins.argmax(axis=1)
         return np.asarray(self.classes_[chosen])
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows whose class it predicts."""
+        return float(super().score(X, on_host(y), on_host(sample_weight)))

@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ._calls import CData, check, create, pointer
+from ._calls import CData, c_type, check, create, pointer
 from ._context import Execution, open_context
 from ._native import ffi, lib
 
@@ -24,13 +24,13 @@ def _packed_strides(shape: Sequence[int], itemsize: int) -> tuple[int, ...]:
 
 @dataclasses.dataclass(frozen=True)
 class GpuArray:
-    """An array on a GPU. Give it to `cupy.asarray`, or to the like of another library."""
+    """A view of another library's array, or memory of our own for one of its results."""
 
     address: int
     shape: tuple[int, ...]
     strides: tuple[int, ...]
     dtype: np.dtype[Any]
-    owner: object = dataclasses.field(repr=False)
+    owner: Any
 
     @classmethod
     def empty(cls, shape: Sequence[int], dtype: DTypeLike = np.float64) -> Self:
@@ -44,17 +44,12 @@ class GpuArray:
     def __cuda_array_interface__(self) -> dict[str, Any]:
         return {
             "version": 3,
-            "data": (self.address if self.size else 0, False),
+            "data": (self.address, False),
             "shape": self.shape,
             "strides": self.strides,
             "typestr": self.dtype.str,
             "stream": None,  # no work is outstanding
         }
-
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        if copy is False:
-            raise ValueError("an array on a GPU cannot be read without a copy")
-        return np.asarray(fetch(self), dtype)
 
     @property
     def size(self) -> int:
@@ -79,11 +74,19 @@ class GpuArray:
         return dataclasses.replace(self, shape=shape, strides=strides)
 
 
-def on_gpu(data: object) -> GpuArray | None:
-    """A view of it, if that is where it is."""
-    described = getattr(data, "__cuda_array_interface__", None)
-    if not isinstance(described, dict):
+def _is_of(data: object, library: str, kind: str) -> bool:
+    return isinstance(data, getattr(sys.modules.get(library), kind, ()))
+
+
+def on_gpu(data: Any) -> GpuArray | None:
+    """A view of it, if that is where it is. One that we cannot reach is left to convert itself."""
+    if not isinstance(getattr(data, "__cuda_array_interface__", None), dict):
         return None
+    if lib.rt_gpu_check() != lib.RT_OK and hasattr(data, "__array__"):
+        return None
+    if _is_of(data, "torch", "Tensor"):
+        data = data.resolve_neg()  # its interface would leave out a negation that it has put off
+    described = data.__cuda_array_interface__
     if described.get("mask") is not None:
         raise TypeError("an array on a GPU cannot have a mask; put NaN in its missing cells")
     shape, dtype = tuple(described["shape"]), np.dtype(described["typestr"])
@@ -97,24 +100,39 @@ def on_gpu(data: object) -> GpuArray | None:
 def beside(array: GpuArray, execution: Execution | None = None) -> Iterator[CData]:
     """A context on the array's GPU, once all earlier work there is done."""
     previous = ffi.new("int *")
-    check(lib.rt_gpu_enter(previous, array.cells if array.size else ffi.NULL))
+    check(lib.rt_gpu_enter(previous, array.cells))
     try:
         yield open_context({**(execution or {}), "device": "cuda"})
     finally:
         check(lib.rt_gpu_leave(previous[0]))
 
 
+def pack(array: GpuArray, dtype: DTypeLike, context: CData) -> GpuArray:
+    """A copy of floats, end to end."""
+    packed = GpuArray.empty(array.shape, dtype)
+    members = array.cells, c_type(array.dtype), len(array.shape), array.shape, array.strides
+    check(lib.rt_gpu_pack(packed.cells, c_type(dtype), context, ffi.new("rt_strided *", members)))
+    return packed
+
+
 def fetch(array: GpuArray) -> NDArray[Any]:
-    """A copy on the host. All from its lowest byte to its highest crosses the bus."""
+    """A copy on the host. The gaps between cells come too, unless floats are mostly gaps."""
     if not array.size:
         return np.empty(array.shape, array.dtype)
     reaches = [(n - 1) * stride for n, stride in zip(array.shape, array.strides, strict=True)]
     lowest = sum(reach for reach in reaches if reach < 0)
-    span = np.empty(sum(map(abs, reaches)) + array.dtype.itemsize, np.uint8)
+    length = sum(map(abs, reaches)) + array.dtype.itemsize
     with beside(array) as context:
-        first = ffi.cast("void *", array.address + lowest)
-        check(lib.rt_fetch(pointer(span), context, first, span.size))
+        if array.holds_floats and length > 2 * array.size * array.dtype.itemsize:
+            return fetch(pack(array, array.dtype, context))
+        span, first = np.empty(length, np.uint8), ffi.cast("void *", array.address + lowest)
+        check(lib.rt_fetch(pointer(span), context, first, length))
     return np.ndarray(array.shape, array.dtype, span, -lowest, array.strides)
+
+
+def on_host(data: Any) -> Any:
+    """Anything but an array on a GPU stays as it is."""
+    return fetch(array) if (array := on_gpu(data)) else data
 
 
 def send(values: NDArray[Any], context: CData) -> GpuArray:
@@ -123,19 +141,11 @@ def send(values: NDArray[Any], context: CData) -> GpuArray:
     return sent
 
 
-def in_kind(results: GpuArray, given: GpuArray) -> Any:
-    """As an array of the library that `given` came from, without a copy."""
-    cupy, torch = sys.modules.get("cupy"), sys.modules.get("torch")
-    if cupy and isinstance(given.owner, cupy.ndarray):
-        return cupy.asarray(results)
-    if torch and isinstance(given.owner, torch.Tensor):
-        return torch.as_tensor(results, device=given.owner.device)
-    return results
-
-
-def returned(results: Any, given: GpuArray | None) -> Any:
-    """An array from the host goes to where `given` is. A single number stays."""
-    if given is None or not results.ndim:
-        return results
-    with beside(given) as context:
-        return in_kind(send(results, context), given)
+def in_kind(results: Any, given: GpuArray | None) -> Any:
+    """An array goes beside `given`, if that is CuPy's or PyTorch's. All else goes to the host."""
+    if given and results.shape and _is_of(given.owner, "cupy", "ndarray"):
+        with given.owner.device:
+            return sys.modules["cupy"].asarray(results)
+    if given and results.shape and _is_of(given.owner, "torch", "Tensor"):
+        return sys.modules["torch"].as_tensor(results, device=given.owner.device)
+    return fetch(results) if isinstance(results, GpuArray) else results

@@ -6,12 +6,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from ._calls import CData, check, check_sum, text
-from ._gpu import GpuArray, beside, in_kind, send
+from ._calls import CData, c_type, check_sum, text
+from ._gpu import GpuArray, beside, in_kind, pack, send
 from ._native import ffi, lib
-from ._terms import SumOptions, c_options, c_type, scalar
+from ._terms import SumOptions, c_options, scalar
 
 
 def has_kernels(x: GpuArray, options: SumOptions) -> bool:
@@ -25,13 +24,6 @@ def has_lane_kernels(x: GpuArray, options: SumOptions) -> bool:
 
 def _result_type(x: GpuArray, options: SumOptions) -> np.dtype[Any]:
     return np.dtype(np.float64) if options.get("widen") else x.dtype
-
-
-def _packed(x: GpuArray, dtype: DTypeLike, context: CData) -> GpuArray:
-    packed = GpuArray.empty(x.shape, dtype)
-    cells = ffi.new("rt_strided *", (x.cells, c_type(x.dtype), len(x.shape), x.shape, x.strides))
-    check(lib.rt_gpu_pack(packed.cells, c_type(dtype), context, cells))
-    return packed
 
 
 def _even_stride(x: GpuArray) -> int | None:
@@ -48,7 +40,7 @@ def _apply(
 ) -> None:
     """A function of reprosum_cuda.h, to the cells in their order."""
     if _even_stride(x) is None:
-        x = _packed(x, x.dtype, context)
+        x = pack(x, x.dtype, context)
     terms = ffi.new("rs_array *", (x.cells, x.size, _even_stride(x), c_type(x.dtype)))
     gpu = ffi.new("rs_cuda **")
     status = lib.rs_cuda_create(gpu, ffi.NULL) or function(result, gpu[0], terms[0], *more)
@@ -90,7 +82,7 @@ def _by_lane(
     sums, dtype = GpuArray.empty(shape), _result_type(lanes, options)
     segments = offsets.cells, offsets.size - 1
     _apply(function, sums.cells, lanes, context, *segments, c_options(options))
-    return sums if dtype == sums.dtype else _packed(sums, dtype, context)
+    return sums if dtype == sums.dtype else pack(sums, dtype, context)
 
 
 def sum_along(x: GpuArray, axes: Sequence[int], keepdims: bool, options: SumOptions) -> Any:

@@ -26,7 +26,7 @@ from ._calls import (
 )
 from ._columns import gpu_array, whole_array
 from ._context import Execution, open_context
-from ._gpu import GpuArray, beside, in_kind, on_gpu, returned
+from ._gpu import GpuArray, beside, in_kind, on_gpu
 from ._interrupt import interruptibly
 from ._native import ffi, lib
 from ._settings import Value, read_settings
@@ -256,14 +256,14 @@ class Model:
     ) -> Floats | Any:
         """A value or probability for each row, and with over one output for each of those.
 
-        If the rows are on a GPU, so are the results.
+        If the rows are CuPy's or PyTorch's on a GPU, so are the results.
         """
         kind = lib.RT_PREDICT_MARGIN if margin else lib.RT_PREDICT_RESPONSE
         if not (rows := on_gpu(data)):
             return self._predict_from_host(data, kind, execution)
         array = gpu_array(rows)
         if not array or not lib.rt_can_predict_on_gpu(self._handle, array.struct):
-            return returned(self._predict_from_host(data, kind, execution), rows)
+            return in_kind(self._predict_from_host(data, kind, execution), rows)
         with beside(rows, execution) as context:
             values = GpuArray.empty(self._by_output(rows.shape[0]))
             check(lib.rt_predict_on_gpu(values.cells, context, self._handle, array.struct, kind))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _gpu_sums
 from ._calls import CData, Floats, check_sum, pointer
 from ._columns import as_array, factorize, is_frame
-from ._gpu import on_gpu, returned
+from ._gpu import in_kind, on_gpu
 from ._native import ffi, lib
 from ._terms import (
     SumOptions,
@@ -67,10 +67,10 @@ def _reduce(operation: str, x: ArrayLike, axis: Axes, keepdims: bool, options: S
         if len(axes) == len(array.shape):
             function = lib.rs_cuda_sum if operation == "rs_sum" else lib.rs_cuda_mean
             total = _gpu_sums.total(function, array, options)
-            return returned(np.expand_dims(total, axes)[()], array) if keepdims else total
+            return in_kind(np.expand_dims(total, axes)[()] if keepdims else total, array)
         if operation == "rs_sum" and _gpu_sums.has_lane_kernels(array, options):
             return _gpu_sums.sum_along(array, axes, keepdims, options)
-    return returned(_reduce_on_host(operation, x, axis, keepdims, options), array)
+    return in_kind(_reduce_on_host(operation, x, axis, keepdims, options), array)
 
 
 def _reduce_on_host(
@@ -126,7 +126,7 @@ def cumsum(x: ArrayLike, axis: int | None = None, **options: Unpack[SumOptions])
     parts = np.moveaxis(parts, axis, -2)
     lanes = parts.reshape(*parts.shape[:-2], parts.shape[-2] * each)
     sums = _each_lane("rs_scan", lanes, lanes.shape[-1], options)
-    return returned(np.moveaxis(sums[..., each - 1 :: each], -1, axis), array)
+    return in_kind(np.moveaxis(sums[..., each - 1 :: each], -1, axis), array)
 
 
 def dot(x: ArrayLike, y: ArrayLike, **options: Unpack[SumOptions]) -> np.floating[Any]:

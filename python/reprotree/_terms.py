@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._arrow import list_paths, open_parquet
-from ._calls import CData, Floats, check_keywords, choose, keeping, pointer, sized, view
+from ._calls import CData, Floats, c_type, check_keywords, choose, keeping, pointer, sized, view
 from ._columns import (
     Column,
     as_array,
@@ -145,12 +145,6 @@ def as_pair(x: ArrayLike, y: ArrayLike) -> tuple[Terms, Terms]:
     x, y = as_terms(x), as_terms(y)
     check_pair(x, y)
     return x, y
-
-
-def c_type(dtype: DTypeLike) -> int:
-    if np.dtype(dtype) not in (np.float32, np.float64):
-        raise TypeError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
-    return int(lib.RS_FLOAT if np.dtype(dtype) == np.float32 else lib.RS_DOUBLE)
 
 
 def c_array(terms: Terms) -> CData:

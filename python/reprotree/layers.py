@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._calls import CData, Floats, check, choose, create, pointer, sized, text, view
 from ._context import Execution, open_context
+from ._gpu import on_host
 from ._native import ffi, lib
 from ._settings import c_settings, own_name, read_settings
 from ._sums import Grid, grid_from_c
@@ -114,7 +115,8 @@ def _row_list(rows: ArrayLike | None, count: int) -> NDArray[np.uint32]:
     """Ascending, and each at most once, since the grids have room for no more."""
     chosen = np.arange(count, dtype=np.uint32)
     if rows is not None:
-        chosen = np.sort(chosen[np.asarray(rows) if np.size(rows) else []], axis=None)
+        rows = np.asarray(on_host(rows))
+        chosen = np.sort(chosen[rows if rows.size else []], axis=None)
     if np.any(chosen[1:] == chosen[:-1]):
         raise ValueError("a row is listed twice")
     return chosen

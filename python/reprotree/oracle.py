@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ._calls import (
     CData,
+    c_type,
     callback,
     check_sum,
     choose,
@@ -20,8 +21,9 @@ from ._calls import (
     text,
     view,
 )
+from ._gpu import on_host
 from ._native import ffi, lib
-from ._terms import SumOptions, Terms, as_pair, as_terms, c_array, c_options, c_rounding, c_type
+from ._terms import SumOptions, Terms, as_pair, as_terms, c_array, c_options, c_rounding
 
 __all__ = ["Oracle", "Trials", "Verdict", "ill_conditioned", "ill_conditioned_pair"]
 
@@ -80,7 +82,7 @@ class Oracle:
         code = choose("operation", operation, "rs_operation", "RS_")
         if (code == lib.RS_DOT) != (y is not None):
             raise ValueError("a dot product takes two vectors, and any other operation one")
-        operands = [np.asanyarray(terms) for terms in ([x] if y is None else [x, y])]
+        operands = [np.asanyarray(on_host(terms)) for terms in ([x] if y is None else [x, y])]
         if any(terms.dtype.kind == "f" and terms.dtype.itemsize < 4 for terms in operands):
             raise TypeError(
                 "the oracle judges in float32 or float64, not float16; to judge a wider sum of "

@@ -1,14 +1,21 @@
 /* The calls of reprotree/frontend/gpu_arrays.h. */
 #include "runtime/device/device.h"
 
-rt_status rt_gpu_enter(int *previous, const void *memory)
+rt_status rt_gpu_check(void)
 {
-    if (rt_check_backend() != RT_OK || rt_cuda_calls.current(previous) != RT_OK)
+    int ordinal = 0;
+    if (rt_check_backend() != RT_OK || rt_cuda_calls.current(&ordinal) != RT_OK)
         return RT_FAIL(RT_ERROR_UNAVAILABLE, "cannot reach an array on a GPU: %s",
                        rt_error_message());
-    int holder = *previous;
-    if (memory)
-        RT_TRY(rt_cuda_calls.locate(&holder, memory));
+    return RT_OK;
+}
+
+rt_status rt_gpu_enter(int *previous, const void *memory)
+{
+    RT_TRY(rt_gpu_check());
+    RT_TRY(rt_cuda_calls.current(previous));
+    int holder = 0;
+    RT_TRY(rt_cuda_calls.locate(&holder, memory));
     RT_TRY(rt_cuda_calls.select(holder));
     const rt_status status = rt_cuda_calls.finish_all_streams();
     if (status != RT_OK)

@@ -6,7 +6,7 @@ import itertools
 
 import numpy as np
 import pytest
-from stand_ins import Array, counted, cuda, current_gpu, emulate, get, install
+from stand_ins import Array, Foreign, Tensor, counted, cuda, current_gpu, emulate, get, install
 
 import reprotree as rt
 
@@ -15,7 +15,8 @@ SMALL = 20_000  # bytes, which is more than an accumulator
 
 
 @pytest.fixture(autouse=True)
-def fresh_gpu():
+def fresh_gpu(monkeypatch):
+    install(monkeypatch)
     emulate(gpus=2)
     gc.collect()
     before = counted().live
@@ -175,21 +176,52 @@ def test_estimators_fetch_only_their_results():
     assert fitted.fingerprint_ == expected.fingerprint_
     with fetching(len(x) * 3 * 8):
         assert fitted.predict_proba(there).tobytes() == expected.predict_proba(x).tobytes()
-    assert fitted.score(there, y) == expected.score(x, y)
+    assert fitted.score(there, Array(y)) == expected.score(x, y)
     assert fitted.shap_values(there).tobytes() == expected.shap_values(x).tobytes()
     with pytest.raises(ValueError, match="4 features"):
         fitted.predict(Array(x[:, :4]))
 
 
-@pytest.mark.parametrize("library", ["cupy", "torch"])
-def test_results_are_of_the_callers_library_and_outlive_the_call(monkeypatch, library):
+@pytest.mark.parametrize("kind", [Array, Tensor])
+def test_results_are_of_the_callers_library_and_outlive_the_call(kind):
     model, x = fit("binary"), rows("binary")[0]
-    kind = install(monkeypatch, library)
     for call in (model.predict, rt.cumsum, lambda x: rt.sum(x, 0), lambda x: rt.mean(x, 1)):
         found = call(kind(x))
         gc.collect()
         assert type(found) is kind
         assert_same(found, call(x))
+
+
+def test_other_libraries_get_numpy_arrays():
+    model, x = fit("binary"), rows("binary")[0]
+    for call in (model.predict, rt.cumsum, lambda x: rt.mean(x, 1)):
+        assert call(Foreign(x)).tobytes() == call(x).tobytes()
+
+
+def test_a_negation_that_pytorch_has_put_off_counts():
+    there = Tensor(terms(9))
+    there.is_negated = True
+    assert rt.sum(there) == -rt.sum(terms(9))
+
+
+def test_one_column_crosses_the_bus_alone():
+    x = terms(200, 30)[:, 3]
+    there = Array(x)
+    with fetching(x.nbytes):
+        assert_same(rt.norm(there), rt.norm(x))
+
+
+def test_objectives_and_the_oracle_take_them():
+    table = rt.Table(*rows("regression"))
+
+    def fingerprint(place):
+        def objective(batch):
+            return place(batch.margins - batch.labels), place(np.ones(len(batch.labels)))
+
+        return rt.train(table, {"rounds": 2}, objective=objective).fingerprint
+
+    assert fingerprint(Array) == fingerprint(np.asarray)
+    assert rt.oracle.Oracle(Array(terms(9))).judge(rt.sum(terms(9))).correctly_rounded
 
 
 def test_work_runs_on_the_arrays_gpu_and_leaves_the_current_one():

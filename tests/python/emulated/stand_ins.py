@@ -1,5 +1,6 @@
 """Other libraries' arrays, in the emulator's memory. The host crashes if it touches them."""
 
+import contextlib
 import ctypes
 import sys
 import types
@@ -70,10 +71,10 @@ def _copy(to, source, count, way):
     assert cuda.cudaDeviceSynchronize() == 0
 
 
-class Array:
+class Foreign:
     """A NumPy array's copy with the same strides, or a view of what has the interface."""
 
-    device = "cuda"
+    device = contextlib.nullcontext()
 
     def __init__(self, values):
         self.base, self.memory = values, ctypes.c_void_p()
@@ -101,20 +102,32 @@ class Array:
 def get(array):
     """The cells of a result, whose strides are positive."""
     described = array.__cuda_array_interface__
-    shape, dtype = described["shape"], np.dtype(described["typestr"])
-    cells = np.empty(np.prod(shape, dtype=int), dtype)
-    if cells.size:
-        _copy(cells.ctypes.data, described["data"][0], cells.nbytes, FETCHING)
-    return np.ndarray(shape, dtype, cells, strides=described["strides"])
+    shape, dtype, strides = described["shape"], np.dtype(described["typestr"]), described["strides"]
+    if 0 in shape:
+        return np.empty(shape, dtype)
+    cells = np.prod(shape, dtype=int) * dtype.itemsize
+    length = np.dot(np.subtract(shape, 1), strides) + dtype.itemsize if strides else cells
+    span = np.empty(length, np.uint8)
+    _copy(span.ctypes.data, described["data"][0], span.size, FETCHING)
+    return np.ndarray(shape, dtype, span, strides=strides)
 
 
-def install(monkeypatch, name):
-    """As much of CuPy or PyTorch as results need. Returns its class of arrays."""
-    kind, library = type("Array", (Array,), {}), types.ModuleType(name)
-    if name == "cupy":
-        library.ndarray, library.asarray = kind, kind
-    else:
-        library.Tensor = kind
-        library.as_tensor = lambda data, device=None: kind(data) if device else get(data)
-    monkeypatch.setitem(sys.modules, name, library)
-    return kind
+class Tensor(Foreign):
+    is_negated = False
+
+    def resolve_neg(self):
+        return Tensor(-self.base) if self.is_negated else self
+
+
+class Array(Foreign):
+    """CuPy's."""
+
+
+def install(monkeypatch):
+    """As much of CuPy and PyTorch as the package calls."""
+    cupy, torch = types.ModuleType("cupy"), types.ModuleType("torch")
+    cupy.ndarray = cupy.asarray = Array
+    torch.Tensor = Tensor
+    torch.as_tensor = lambda data, device=None: Tensor(data) if device else get(data)
+    monkeypatch.setitem(sys.modules, "cupy", cupy)
+    monkeypatch.setitem(sys.modules, "torch", torch)

@@ -11,9 +11,11 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+/* Fails, with the cause, unless this build and this machine can use a GPU. */
+RT_CHECKED rt_status rt_gpu_check(void);
+
 /* Makes the GPU that holds `memory` this thread's current one, and waits for all of its streams,
- * since any may still be writing there. NULL, an empty array's address, keeps the current GPU.
- * After success, pass `*previous` to rt_gpu_leave. */
+ * since any may still be writing there. After success, pass `*previous` to rt_gpu_leave. */
 RT_CHECKED rt_status rt_gpu_enter(int *previous, const void *memory);
 RT_CHECKED rt_status rt_gpu_leave(int previous);
 
