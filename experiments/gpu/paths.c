@@ -17,7 +17,7 @@ typedef struct path {
 /* With blocks of 32, a feature with a bin for each value spans several tiles. The usual and the
  * largest blocks take all the shared memory that they can. */
 static const path paths[] = {
-    {"multiclass", "subsample=0.8 grid-bound=largest", RT_EVALUATOR_PER_SEGMENT, 1, 32},
+    {"multiclass", "subsample=0.8 grid-bound=largest metric=auc", RT_EVALUATOR_PER_SEGMENT, 1, 32},
     {"binary", "min-child-samples=3 max-bin=32", RT_EVALUATOR_PER_SEGMENT, 2, 32},
     {"binary", "tree-learner=voting top-k=1 max-bin=32", RT_EVALUATOR_DEVICE_WIDE, 2, 32},
     {"regression", "tree-method=exact", RT_EVALUATOR_DEVICE_WIDE, 1, 32},
@@ -25,7 +25,7 @@ static const path paths[] = {
     /* Plain atomics are exact here, as the first round's gradients are halves. */
     {"binary", "relax=sums base-score=0.5 max-bin=32", RT_EVALUATOR_AUTO, 1, 32},
     {"binary", "relax=sums32 base-score=0.5 max-bin=32", RT_EVALUATOR_AUTO, 1, 32},
-    {"binary", "many-levels=3 subsample=0.8", RT_EVALUATOR_PER_SEGMENT, 1, 256},
+    {"binary", "many-levels=3 subsample=0.8 metric=auc", RT_EVALUATOR_PER_SEGMENT, 1, 256},
     {"poisson", "colsample-bynode=0.7", RT_EVALUATOR_DEVICE_WIDE, 1, 1024},
 };
 
@@ -56,7 +56,7 @@ static rt_table *table_for(const path *p)
 /* What the first shard finds. Every shard has all of the rows. */
 typedef struct outcome {
     char fingerprint[RT_FINGERPRINT_BYTES];
-    double watched[ROWS * 4];
+    double watched[ROWS * 4], metric;
     uint32_t leaves[ROWS * 4];
 } outcome;
 
@@ -77,6 +77,7 @@ static rt_status run_shard(const rt_context *context, void *trial_)
     must(rt_trainer_step(trainer));
     if (rt_context_execution(context)->collective->rank == 0) {
         rt_model_fingerprint(t->outcome->fingerprint, model);
+        t->outcome->metric = rt_model_curve(model, 0)->values[0];
         must(rt_trainer_margins(t->outcome->watched, trainer, 1));
         must(rt_predict_leaves(t->outcome->leaves, context, model, t->table));
     }

@@ -9,7 +9,7 @@
 
 /* Keys order as their values do, and both zeros have the key 0. Negating, unlike the usual
  * complement, keeps the trailing zero bits of a widened float32, which the sort then skips. */
-static inline int64_t rt_key_of(double value)
+RS_INLINE int64_t rt_key_of(double value)
 {
     const int64_t magnitude = (int64_t)(rs_bits_of(value) & ~RS_SIGN_BIT);
     return rs_bits_of(value) >> 63 ? -magnitude : magnitude;

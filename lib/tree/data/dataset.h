@@ -15,9 +15,9 @@ typedef struct rt_dataset {
     const uint32_t *source_rows; /* of the copy */
     rt_table table; /* the rows that count; after rt_dataset_encode, in the model's codes */
 
-    rt_margins margins;                /* output after output, each for all rows */
-    size_t rounds;                     /* that the margins include */
-    void *kept_labels, *kept_features; /* the backend's own, or NULL */
+    rt_margins margins;                              /* output after output, each for all rows */
+    size_t rounds;                                   /* that the margins include */
+    void *kept_labels, *kept_scores, *kept_features; /* the backend's own, or NULL */
 
     struct rt_queries *queries;    /* NULL until they are needed */
     struct rt_ballot *ballot;      /* of a watched set, if ranks vote on stopping */

@@ -9,14 +9,15 @@
 #include "tree/objectives/metric_rule.h"
 
 typedef struct rt_loss_kernels {
-    /* Makes a dataset ready for `differentiate` in every round; or with no gradients, for
-     * `add_losses`. */
+    /* Makes a dataset ready for `differentiate` in every round. */
     rt_status (*keep_labels)(rt_dataset *data, const rt_context *context, const rt_model *model,
                              rt_gradients *const *gradients);
     /* Fills each output's gradients with unrounded pairs, from the margins on the device. */
     rt_status (*differentiate)(rt_gradients *const *gradients, const rt_context *context,
                                const rt_model *model, const rt_dataset *data);
-    /* Adds every row's loss, likewise. */
+    /* Sets aside what `add_losses` otherwise would at its first call. NULL if that is nothing. */
+    rt_status (*keep_losses)(rt_dataset *data, const rt_context *context, const rt_model *model);
+    /* Adds every row's loss, from the margins on the device. */
     rt_status (*add_losses)(rt_weighted_sums *sums, const rt_context *context,
                             const rt_model *model, rt_dataset *data, rt_row_metric metric);
 } rt_loss_kernels;

@@ -4,22 +4,14 @@
 #include "hist/cuts/quantiles.h"
 #include "tree/data/row_exchange.h"
 #include "tree/data/row_quantiles.h"
+#include "tree/metrics/kernels.h"
 #include "tree/objectives/objective_rule.h"
-
-__extension__ typedef unsigned __int128 wide;
 
 /* Weights are in steps, and negated for the rows that are not of the class. */
 typedef struct scored_rows {
     rt_keys list;
     size_t count;
 } scored_rows;
-
-/* Twice the pairs in the right order, plus the tied ones: at most 2^123, as all weights together
- * are at most 2^62. */
-typedef struct tally {
-    wide pairs;
-    uint64_t positives, negatives;
-} tally;
 
 static rt_status sort_rows(scored_rows rows)
 {
@@ -60,37 +52,21 @@ static rt_status deal_by_score(scored_rows *rows, rt_arena *arena, const rt_cont
     return sort_rows(*rows);
 }
 
-/* Appends rows that all score higher. */
-static void extend(tally *lower, tally higher)
-{
-    lower->pairs += higher.pairs + 2 * (wide)higher.positives * lower->negatives;
-    lower->positives += higher.positives;
-    lower->negatives += higher.negatives;
-}
-
-static rt_status count_pairs(tally *all, const rt_context *context, scored_rows rows)
+static rt_status count_pairs(rt_scored_run *all, const rt_context *context, scored_rows rows)
 {
     RT_SCOPED rt_arena scratch = {0};
     RT_TRY(sort_rows(rows));
     if (rt_ranks(context) > 1)
         RT_TRY(deal_by_score(&rows, &scratch, context));
-    tally mine = {0}, tied = {0};
-    for (size_t i = 0; i < rows.count; i++) {
-        const int64_t weight = rows.list.weights[i];
-        *(weight > 0 ? &tied.positives : &tied.negatives) +=
-            (uint64_t)(weight > 0 ? weight : -weight);
-        if (i + 1 == rows.count || rows.list.keys[i + 1] != rows.list.keys[i]) {
-            tied.pairs = (wide)tied.positives * tied.negatives;
-            extend(&mine, tied);
-            tied = (tally){0};
-        }
-    }
+    rt_scored_run mine = {0};
+    for (size_t i = 0; i < rows.count; i++)
+        mine = rt_join_runs(mine, rt_run_of_row(rows.list.keys[i], rows.list.weights[i]));
     void *parts = NULL;
     size_t bytes = 0;
     RT_TRY(rt_all_gather(&parts, &bytes, &scratch, context, &mine, sizeof mine));
-    *all = (tally){0};
+    *all = (rt_scored_run){0};
     for (size_t r = 0; r < rt_ranks(context); r++)
-        extend(all, ((const tally *)parts)[r]);
+        *all = rt_join_runs(*all, ((const rt_scored_run *)parts)[r]);
     return RT_OK;
 }
 
@@ -112,37 +88,63 @@ static rt_status find_probabilities(const double **result, rt_arena *arena, cons
     return RT_OK;
 }
 
-rt_status rt_measure_auc(double *value, const rt_context *context, const rt_model *model,
-                         const rt_dataset *data)
+static rt_status count_on_host(rt_scored_run *runs, const rt_context *context,
+                               const rt_dataset *data, size_t outputs)
 {
     RT_SCOPED rt_arena scratch = {0};
     const size_t count = data->table.rows;
-    const bool binary = model->outputs == 1;
     const double *scores = data->margins.host;
     const int64_t *steps = NULL;
     double *labels = RT_NEW(&scratch, double, count);
     const scored_rows rows = {{RT_NEW(&scratch, int64_t, count), RT_NEW(&scratch, int64_t, count)},
                               count};
     RT_TRY(rt_arena_status(&scratch));
+    RT_TRY(RT_FETCH(context, data->margins));
     RT_TRY(rt_weights_in_steps(&steps, &scratch, context, &data->table));
-    if (!binary)
-        RT_TRY(find_probabilities(&scores, &scratch, data, model->outputs));
+    if (outputs > 1)
+        RT_TRY(find_probabilities(&scores, &scratch, data, outputs));
     rt_column_read(labels, &data->table.label, 0, count);
-
-    *value = 0;
-    for (size_t k = 0; k < model->outputs; k++) {
+    for (size_t k = 0; k < outputs; k++) {
         for (size_t row = 0; row < count; row++) {
             rows.list.keys[row] = rt_key_of(scores[k * count + row]);
             rows.list.weights[row] =
-                (labels[row] == (double)(k + binary) ? 1 : -1) * (steps ? steps[row] : 1);
+                (labels[row] == rt_scored_class(k, outputs) ? 1 : -1) * (steps ? steps[row] : 1);
         }
-        tally t;
-        RT_TRY(count_pairs(&t, context, rows));
-        const double area = (double)t.pairs / (double)(2 * (wide)t.positives * t.negatives);
-        if (binary)
+        RT_TRY(count_pairs(&runs[k], context, rows));
+    }
+    return RT_OK;
+}
+
+/* Ranks trade their rows through the host. */
+static bool counts_on_device(const rt_context *context)
+{
+    return rt_on_gpu(context) && rt_ranks(context) == 1;
+}
+
+rt_status rt_prepare_for_auc(rt_dataset *data, const rt_context *context, const rt_model *model)
+{
+    return counts_on_device(context) ? rt_cuda_auc_kernels.keep_scores(data, context, model)
+                                     : RT_OK;
+}
+
+rt_status rt_measure_auc(double *value, const rt_context *context, const rt_model *model,
+                         rt_dataset *data)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    rt_scored_run *runs = RT_NEW(&scratch, rt_scored_run, model->outputs);
+    RT_TRY(rt_arena_status(&scratch));
+    RT_TRY(rt_prepare_for_auc(data, context, model));
+    RT_TRY(counts_on_device(context) ? rt_cuda_auc_kernels.count_pairs(runs, context, data)
+                                     : count_on_host(runs, context, data, model->outputs));
+    *value = 0;
+    for (size_t k = 0; k < model->outputs; k++) {
+        const rt_class_weights all = runs[k].all;
+        const double area =
+            (double)runs[k].pairs / (double)(2 * (rt_pair_count)all.positive * all.negative);
+        if (model->outputs == 1)
             *value = area;
-        else if (t.positives)
-            *value += area * ((double)t.positives / (double)(t.positives + t.negatives));
+        else if (all.positive)
+            *value += area * ((double)all.positive / (double)(all.positive + all.negative));
     }
     if (isnan(*value)) /* processors differ in the sign of 0 / 0 */
         *value = NAN;

@@ -7,6 +7,10 @@
 /* The area under the ROC curve, from an exact count of the pairs of rows on all ranks. NaN if the
  * rows are all of one class. */
 RT_CHECKED rt_status rt_measure_auc(double *value, const rt_context *context, const rt_model *model,
-                                    const rt_dataset *data);
+                                    rt_dataset *data);
+
+/* Sets aside what that otherwise would at its first call. */
+RT_CHECKED rt_status rt_prepare_for_auc(rt_dataset *data, const rt_context *context,
+                                        const rt_model *model);
 
 #endif

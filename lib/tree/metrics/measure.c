@@ -14,6 +14,16 @@ const char *rt_model_metric(const rt_model *model, size_t index)
     return index == 0 ? rt_metrics[rt_objective_of(model)->metric].name : NULL;
 }
 
+rt_status rt_prepare_to_measure(rt_dataset *data, const rt_context *context, const rt_model *model)
+{
+    const rt_settings *settings = &model->settings;
+    if (rt_metric_list_has(&settings->metrics, RT_METRIC_AUC) ||
+        rt_metric_list_has(&settings->stop_metrics, RT_METRIC_AUC))
+        RT_TRY(rt_prepare_for_auc(data, context, model));
+    const rt_loss_kernels kernels = rt_loss_kernels_for(context);
+    return kernels.keep_losses ? kernels.keep_losses(data, context, model) : RT_OK;
+}
+
 static rt_status mean_loss(double *value, const rt_context *context, const rt_model *model,
                            rt_dataset *data, rt_row_metric metric)
 {
@@ -53,7 +63,6 @@ rt_status rt_measure(double *value, const rt_context *context, const rt_model *m
         RT_TRY(rt_check_labels(data, info->labels, info->name));
     switch (rt_kind_of(metric)) {
     case RT_METRIC_AUC:
-        RT_TRY(RT_FETCH(context, data->margins));
         return rt_measure_auc(value, context, model, data);
     case RT_METRIC_NDCG:
         RT_TRY(RT_FETCH(context, data->margins));

@@ -54,7 +54,7 @@ static rt_status watch(const rt_trainer *t, rt_dataset *data)
     RT_TRY(rt_check_watched_set(t->model, t->context, data, t->set_count));
     if (rt_votes_on_stopping(&t->model->settings))
         RT_TRY(rt_ballot_open(data, t->context, t->model, t->set_count));
-    RT_TRY(rt_loss_kernels_for(t->context).keep_labels(data, t->context, t->model, NULL));
+    RT_TRY(rt_prepare_to_measure(data, t->context, t->model));
     return rt_predict_kernels_for(t->context).keep_features(data, t->context, t->model);
 }
 

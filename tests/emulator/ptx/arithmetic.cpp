@@ -5,6 +5,7 @@
 #include "ptx/types.h"
 
 #include <cmath>
+#include <functional>
 #include <limits>
 
 namespace emulator::ptx
@@ -113,17 +114,18 @@ operation modular(std::string_view name)
                  });
 }
 
-template <class T, bool takes_carry>
-void add_with_carry(const warp_state &warp, const instruction &in, mask lanes)
+/* In a subtraction, the carry is a borrow. */
+template <class T, class Combine, bool takes_carry>
+void with_carry(const warp_state &warp, const instruction &in, mask lanes)
 {
     using U = std::make_unsigned_t<T>;
     const slot flag = {0, carry};
     row sums, carries;
     for (unsigned lane = 0; lane < warp_lanes; lane++) {
-        const uint128 sum = (uint128)(U)warp[in.operands[1]][lane] + (U)warp[in.operands[2]][lane] +
-                            (takes_carry ? warp[flag][lane] : 0);
+        const uint128 a = (U)warp[in.operands[1]][lane], b = (U)warp[in.operands[2]][lane];
+        const uint128 sum = Combine{}(a, b + (takes_carry ? warp[flag][lane] : 0));
         sums[lane] = (uint64_t)sum;
-        carries[lane] = (uint64_t)(sum >> width<T>);
+        carries[lane] = (uint64_t)(sum >> width<T>) & 1;
     }
     warp.write(in.operands[0], sums, lanes);
     warp.write(flag, carries, lanes);
@@ -148,8 +150,10 @@ template <class T> operation on_integers(std::string_view name)
              each([](T a, uint32_t by) { return by < 64 ? (wide)a >> by : (wide)a >> 63 >> 1; })},
             {"clz", each([](U a) { return std::countl_zero(a); })},
             {"popc", each([](U a) { return std::popcount(a); })},
-            {"add.cc", add_with_carry<T, false>},
-            {"addc.cc", add_with_carry<T, true>},
+            {"add.cc", with_carry<T, std::plus<>, false>},
+            {"addc.cc", with_carry<T, std::plus<>, true>},
+            {"sub.cc", with_carry<T, std::minus<>, false>},
+            {"subc.cc", with_carry<T, std::minus<>, true>},
         });
 }
 

@@ -35,8 +35,7 @@ static rt_status keep_labels(rt_dataset *data, const rt_context *context, const 
                              rt_gradients *const *gradients)
 {
     (void)model;
-    if (!gradients)
-        return RT_OK;
+    (void)gradients;
     RT_TRY(pack_column(&data->table.label, &data->arena, context, data->table.rows));
     return pack_column(&data->table.weight, &data->arena, context, data->table.rows);
 }
@@ -111,4 +110,5 @@ static rt_status add_losses(rt_weighted_sums *sums, const rt_context *context,
     return rt_add_weighted(sums, context, &data->table, losses_of, &job);
 }
 
-const rt_loss_kernels rt_cpu_loss_kernels = {keep_labels, differentiate, add_losses};
+const rt_loss_kernels rt_cpu_loss_kernels = {
+    .keep_labels = keep_labels, .differentiate = differentiate, .add_losses = add_losses};

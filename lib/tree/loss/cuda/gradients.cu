@@ -1,6 +1,6 @@
 /* Gradients and losses: each thread applies the objective's rules to blocks of one row. */
 #include "reprosum/cuda/tally.cuh"
-#include "tree/objectives/cuda/responses.cuh"
+#include "tree/loss/cuda/rows.cuh"
 
 extern "C" {
 #include "tree/loss/kernels.h"
@@ -10,24 +10,6 @@ namespace rt
 {
 namespace
 {
-
-/* A dataset's rows on the device. */
-struct labelled_rows {
-    const double *margins;
-    double *labels, *weights; /* the latter may be NULL */
-    size_t count;
-    response_room responses;
-
-    RS_DEVICE const double *respond(size_t row, rt_link link) const
-    {
-        return responses.respond(link, margins + row, count);
-    }
-
-    RS_DEVICE double weight_of(size_t row) const
-    {
-        return weights ? weights[row] : 1;
-    }
-};
 
 struct kept_rows {
     labelled_rows rows;
@@ -88,24 +70,22 @@ rt_status keep_rows(kept_rows **kept, rt_dataset *data, const rt_context *contex
     return RT_OK;
 }
 
-rt_status prepare_losses(kept_rows *kept, rt_dataset *data, const rt_context *context)
-{
-    rt_weighted_sums sums = {};
-    RT_TRY(rt_add_weighted(&sums, context, &data->table, nullptr, nullptr));
-    kept->weight = sums.weights;
-    RT_TRY(RT_NEW_ON_DEVICE(kept->tally, &data->arena, context, 1));
-    return RT_NEW_ON_DEVICE(kept->losses, &data->arena, context, kept->rows.count);
-}
-
 } // namespace
+
+rt_status find_labelled_rows(labelled_rows *rows, rt_dataset *data, const rt_context *context,
+                             const rt_model *model)
+{
+    kept_rows *kept = nullptr;
+    RT_TRY(keep_rows(&kept, data, context, model));
+    *rows = kept->rows;
+    return RT_OK;
+}
 
 rt_status keep_labels(rt_dataset *data, const rt_context *context, const rt_model *model,
                       rt_gradients *const *gradients)
 {
     kept_rows *kept = nullptr;
     RT_TRY(keep_rows(&kept, data, context, model));
-    if (!gradients)
-        return prepare_losses(kept, data, context);
     kept->pairs = RT_NEW(&data->arena, rt_pair *, model->outputs);
     RT_TRY(rt_arena_status(&data->arena));
     for (size_t k = 0; k < model->outputs; k++)
@@ -122,13 +102,24 @@ rt_status differentiate(rt_gradients *const * /* kept */, const rt_context *cont
                   rt_loss_of(&model->settings));
 }
 
-rt_status add_losses(rt_weighted_sums *sums, const rt_context *context, const rt_model *model,
-                     rt_dataset *data, rt_row_metric metric)
+rt_status keep_losses(rt_dataset *data, const rt_context *context, const rt_model *model)
 {
     kept_rows *kept = nullptr;
     RT_TRY(keep_rows(&kept, data, context, model));
-    if (!kept->losses)
-        RT_TRY(prepare_losses(kept, data, context));
+    if (kept->losses)
+        return RT_OK;
+    rt_weighted_sums sums = {};
+    RT_TRY(rt_add_weighted(&sums, context, &data->table, nullptr, nullptr));
+    kept->weight = sums.weights;
+    RT_TRY(RT_NEW_ON_DEVICE(kept->tally, &data->arena, context, 1));
+    return RT_NEW_ON_DEVICE(kept->losses, &data->arena, context, kept->rows.count);
+}
+
+rt_status add_losses(rt_weighted_sums *sums, const rt_context *context, const rt_model *model,
+                     rt_dataset *data, rt_row_metric metric)
+{
+    RT_TRY(keep_losses(data, context, model));
+    const auto *kept = static_cast<const kept_rows *>(data->kept_labels);
     RT_TRY(launch(weigh_losses, one_wave(context, kept->rows.count), kept->losses, kept->rows,
                   metric));
     rs_exact_merge(&sums->weights, &kept->weight);
@@ -143,5 +134,6 @@ void rt_loss_use_cuda(rt_loss_kernels *kernels)
 {
     kernels->keep_labels = rt::keep_labels;
     kernels->differentiate = rt::differentiate;
+    kernels->keep_losses = rt::keep_losses;
     kernels->add_losses = rt::add_losses;
 }

@@ -1,5 +1,6 @@
 /* Whole trainings and predictions on an emulated GPU, against the CPU's. */
 #include "training.h"
+#include "reprosum/math/ieee.h"
 #include "runtime/loops.h"
 #include "support/gpu.h"
 
@@ -97,6 +98,38 @@ Test(cuda_training, gives_the_cpus_voting_model)
     }
 }
 
+static double auc_of(const rt_context *context, const rt_model *model, const rt_table *table)
+{
+    double value = 0;
+    assert_ok(rt_evaluate(&value, context, model, table, (const char *[]){"auc"}, 1));
+    return value;
+}
+
+/* Stumps tie nearly all scores, and deep trees few. The longest lists have over 32 strips. */
+Test(cuda_training, measures_the_cpus_auc)
+{
+    size_t trial = 0;
+    for_each_trial(12) {
+        const bool is_long = trial++ % 12 == 0;
+        rt_table *table =
+            synthetic((rt_synthesis){.objective = is_long ? "binary" : PICK("binary", "multiclass"),
+                                     .seed = random_bits(),
+                                     .rows = is_long ? 35000 : 50 + random_length(2500),
+                                     .features = 4,
+                                     .weight_spread = (double)random_below(3) * 4});
+        const rt_model *model = trained(
+            random_context(), table,
+            settings_of("%s", PICK("rounds=1 max-depth=1", "rounds=2 max-depth=3", "rounds=9")));
+        const rt_table *measured =
+            is_long || !one_in(4) ? table : stretch_of(table, 0, 1 + random_below(3));
+        const rt_context *gpu =
+            is_long ? gpu_context((emulation){.processors = 8}, (rt_execution){0}) : random_gpu();
+        const double found = auc_of(gpu, model, measured);
+        assert_that(rs_bits_of(found) == rs_bits_of(auc_of(random_context(), model, measured)));
+        assert_that(emulator_counted().live_allocations == 0);
+    }
+}
+
 Test(cuda_training, differs_by_schedule_with_plain_atomics)
 {
     rt_table *table = synthetic((rt_synthesis){.rows = 1500, .features = 4});
@@ -115,16 +148,18 @@ Test(cuda_training, differs_by_schedule_with_plain_atomics)
 /* ---- What a round costs ---- */
 
 /* Of the first round, with a watched table. */
-static emulator_counts one_round(size_t rows, int depth)
+static emulator_counts one_round(size_t rows, int depth, const char *metric)
 {
-    rt_table *table = synthetic((rt_synthesis){.rows = rows, .features = 6, .mixed = true});
+    rt_table *table = synthetic(
+        (rt_synthesis){.objective = "binary", .rows = rows, .features = 6, .mixed = true});
     const rt_context *gpu = gpu_context(
         (emulation){0}, (rt_execution){.evaluator = RT_EVALUATOR_PER_SEGMENT, .block_threads = 32});
     rt_model *model = NULL;
     rt_trainer *trainer = NULL;
     assert_ok(rt_model_create(
         &model, gpu, table,
-        settings_of("max-depth=%d max-bin=16 subsample=0.9 min-child-samples=2", depth)));
+        settings_of("max-depth=%d max-bin=16 subsample=0.9 min-child-samples=2 metric=%s", depth,
+                    metric)));
     assert_ok(rt_trainer_create(&trainer, gpu, model, table));
     assert_ok(rt_trainer_watch(trainer, stretch_of(table, 0, rows / 3)));
     const emulator_counts before = emulator_counted();
@@ -142,7 +177,8 @@ static emulator_counts one_round(size_t rows, int depth)
 
 Test(cuda_training, allocates_nothing_in_a_round_and_launches_by_level)
 {
-    const emulator_counts shallow = one_round(3000, 2), deep = one_round(3000, 7);
+    const emulator_counts shallow = one_round(3000, 2, "logloss"),
+                          deep = one_round(3000, 7, "logloss");
     cr_log_info("depth 2: %zu launches, %zu waits; depth 7: %zu and %zu", shallow.launches,
                 shallow.waits, deep.launches, deep.waits);
     assert_that(shallow.allocations == 0 && deep.allocations == 0);
@@ -155,8 +191,13 @@ Test(cuda_training, allocates_nothing_in_a_round_and_launches_by_level)
 
 Test(cuda_training, keeps_the_rows_on_the_device)
 {
-    const emulator_counts few = one_round(1000, 2), many = one_round(9000, 2);
-    assert_that(many.bytes_sent + many.bytes_fetched < few.bytes_sent + few.bytes_fetched + 1000);
+    for (size_t m = 0; m < 2; m++) {
+        const char *metric = m ? "auc" : "logloss";
+        const emulator_counts few = one_round(1000, 2, metric), many = one_round(9000, 2, metric);
+        assert_that(many.bytes_sent + many.bytes_fetched <
+                    few.bytes_sent + few.bytes_fetched + 1000);
+        assert_that(many.allocations == 0);
+    }
 }
 
 /* ---- Failures ---- */
@@ -180,9 +221,10 @@ static rt_status train_and_predict(const rt_context *gpu, const rt_table *table,
 
 Test(cuda_training, reports_the_failure_of_any_call_and_leaks_nothing)
 {
-    rt_table *table = synthetic((rt_synthesis){.rows = 60, .features = 6, .mixed = true});
+    rt_table *table =
+        synthetic((rt_synthesis){.objective = "binary", .rows = 60, .features = 6, .mixed = true});
     const rt_settings *settings =
-        settings_of("max-depth=2 max-bin=8 subsample=0.9 min-child-samples=2");
+        settings_of("max-depth=2 max-bin=8 subsample=0.9 min-child-samples=2 metric=logloss,auc");
     const rt_context *gpu =
         gpu_context((emulation){0}, (rt_execution){.threads = 1, .block_threads = 32});
     assert_ok(train_and_predict(gpu, table, settings));

@@ -1,0 +1,150 @@
+/* A radix sort from the lowest byte up. Each pass counts the digits of every strip, turns the
+ * counts into places, and moves the keys there in order. */
+#include "hist/sorting/cuda/sort.cuh"
+
+namespace rt
+{
+namespace
+{
+
+constexpr unsigned digit_bits = 8, digits = 1U << digit_bits, key_bits = 64;
+constexpr size_t least_strip_length = size_t{4} * digits; /* to repay its counts */
+static_assert(key_bits / digit_bits % 2 == 0, "the last pass must end in `items`");
+
+RS_DEVICE unsigned digit_of(int64_t key, unsigned shift)
+{
+    return (unsigned)(((uint64_t)key ^ RS_SIGN_BIT) >> shift) % digits;
+}
+
+/* A warp's share of a pass. A warp past the last list has no keys. */
+struct strip {
+    bool exists;
+    size_t list, first, end; /* among all items */
+    uint32_t *counts;        /* `strips` apart */
+    uint32_t *counters;      /* in shared memory, one for each digit */
+};
+
+RS_DEVICE strip strip_of_warp(const sorter &s)
+{
+    const size_t list = simt::grid_warp() / s.strips, index = simt::grid_warp() % s.strips;
+    uint32_t *counters = simt::shared<uint32_t>() + (size_t)simt::warp() * digits;
+    if (list >= s.lists)
+        return {false, 0, 0, 0, nullptr, counters};
+    const size_t start = list * s.length, end = (index + 1) * s.strip_length;
+    return {true,
+            list,
+            start + index * s.strip_length,
+            start + (end < s.length ? end : s.length),
+            s.strip_counts + list * digits * s.strips + index,
+            counters};
+}
+
+RS_KERNEL count_digits(sorter s, unsigned shift)
+{
+    const strip own = strip_of_warp(s);
+    for (unsigned digit = simt::lane(); digit < digits; digit += RS_WARP)
+        own.counters[digit] = 0;
+    __syncthreads();
+    for (size_t i = own.first + simt::lane(); i < own.end; i += RS_WARP)
+        atomicAdd(&own.counters[digit_of(s.items.keys[i], shift)], 1U);
+    __syncthreads();
+    for (unsigned digit = simt::lane(); own.exists && digit < digits; digit += RS_WARP)
+        own.counts[digit * s.strips] = own.counters[digit];
+}
+
+/* What the lanes before this one add to `*total`, which then takes the counts of all. */
+RS_DEVICE uint32_t place_after(uint32_t *total, uint32_t count)
+{
+    const uint32_t through =
+        *total + simt::warp_scan(count, [](uint32_t a, uint32_t b) { return a + b; });
+    *total = simt::from_lane(through, RS_WARP - 1);
+    return through - count;
+}
+
+/* A warp takes one digit of one list. Each strip's count becomes that of the strips before it. */
+RS_KERNEL place_strips(sorter s)
+{
+    const size_t line = simt::grid_warp();
+    if (line >= s.lists * digits)
+        return;
+    uint32_t *counts = s.strip_counts + line * s.strips, total = 0;
+    for (size_t first = 0; first < s.strips; first += RS_WARP) {
+        const size_t i = first + simt::lane();
+        const uint32_t place = place_after(&total, i < s.strips ? counts[i] : 0);
+        if (i < s.strips)
+            counts[i] = place;
+    }
+    if (simt::lane() == 0)
+        s.list_counts[line] = total;
+}
+
+/* The lanes that hold a key, and have this one's digit. */
+RS_DEVICE unsigned lanes_with(unsigned digit, bool holds_a_key)
+{
+    unsigned peers = simt::ballot(holds_a_key);
+#pragma unroll
+    for (unsigned bit = 0; bit < digit_bits; bit++) {
+        const bool is_set = (digit >> bit & 1) != 0;
+        const unsigned set = simt::ballot(is_set);
+        peers &= is_set ? set : ~set;
+    }
+    return peers;
+}
+
+RS_ROOMY_KERNEL move_keys(sorter s, unsigned shift)
+{
+    const strip own = strip_of_warp(s);
+    uint32_t total = 0;
+    for (unsigned digit = simt::lane(); own.exists && digit < digits; digit += RS_WARP)
+        own.counters[digit] = place_after(&total, s.list_counts[own.list * digits + digit]) +
+                              own.counts[digit * s.strips];
+    __syncthreads();
+    for (size_t first = own.first; first < own.end; first += RS_WARP) {
+        const size_t i = first + simt::lane();
+        const bool holds = i < own.end;
+        const int64_t key = holds ? s.items.keys[i] : 0;
+        const unsigned digit = digit_of(key, shift), peers = lanes_with(digit, holds);
+        const unsigned leader = holds ? (unsigned)__ffs((int)peers) - 1 : simt::lane();
+        const bool leads = holds && leader == simt::lane();
+        const uint32_t taken = leads ? atomicAdd(&own.counters[digit], simt::count_of(peers)) : 0;
+        const size_t place = own.list * s.length + simt::from_lane(taken, leader) +
+                             simt::count_of(peers & ((1U << simt::lane()) - 1));
+        if (holds) {
+            s.spare.keys[place] = key;
+            s.spare.weights[place] = s.items.weights[i];
+        }
+    }
+}
+
+} // namespace
+
+rt_status sorter::create(rt_arena *arena, const rt_context *context, size_t list_count,
+                         size_t list_length)
+{
+    lists = list_count;
+    length = list_length;
+    const size_t device_threads = device_blocks(context) * block_threads(context);
+    strip_length =
+        rt_max(rt_ceil_div(lists * length, device_threads) * RS_WARP, least_strip_length);
+    strips = rt_max(rt_ceil_div(length, strip_length), 1);
+    for (int64_t **array : {&items.keys, &items.weights, &spare.keys, &spare.weights})
+        RT_TRY(RT_NEW_ON_DEVICE(*array, arena, context, lists * length));
+    RT_TRY(RT_NEW_ON_DEVICE(strip_counts, arena, context, lists * digits * strips));
+    return RT_NEW_ON_DEVICE(list_counts, arena, context, lists * digits);
+}
+
+rt_status sorter::sort(const rt_context *context) const
+{
+    simt::shape each_strip = warps(context, lists * strips);
+    each_strip.shared_bytes = size_t{each_strip.threads / RS_WARP} * digits * sizeof(uint32_t);
+    sorter pass = *this;
+    for (unsigned shift = 0; shift < key_bits; shift += digit_bits) {
+        RT_TRY(launch(count_digits, each_strip, pass, shift));
+        RT_TRY(launch(place_strips, warps(context, lists * digits), pass));
+        RT_TRY(launch(move_keys, each_strip, pass, shift));
+        std::swap(pass.items, pass.spare);
+    }
+    return RT_OK;
+}
+
+} // namespace rt
