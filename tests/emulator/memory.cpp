@@ -13,8 +13,8 @@ namespace
 constexpr size_t alignment = 256; /* as CUDA's; also the least gap between arrays */
 
 struct array {
- size_t bytes;
- int gpu;
+    size_t bytes;
+    int gpu;
 };
 
 std::map<size_t, array> arrays; /* by offset */
@@ -107,7 +107,7 @@ bool is_allocated(const void *memory, size_t bytes)
 
 int holder_of(const void *allocated)
 {
- return std::prev(arrays.upper_bound(offset_of(allocated)))->second.gpu;
+    return std::prev(arrays.upper_bound(offset_of(allocated)))->second.gpu;
 }
 
 } // namespace emulator

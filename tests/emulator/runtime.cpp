@@ -279,8 +279,9 @@ cudaError_t cudaMalloc(void **memory, size_t bytes)
         return error;
     gpu->counts.allocations++;
     const size_t limit = gpu->settings.memory_bytes;
-    *memory =
-        bytes <= limit && allocated_bytes() + bytes <= limit ? allocate_bytes(bytes, current_gpu) : nullptr;
+    *memory = bytes <= limit && allocated_bytes() + bytes <= limit
+                  ? allocate_bytes(bytes, current_gpu)
+                  : nullptr;
     return *memory ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 

@@ -125,7 +125,7 @@ void with_carry(const warp_state &warp, const instruction &in, mask lanes)
         const uint128 a = (U)warp[in.operands[1]][lane], b = (U)warp[in.operands[2]][lane];
         const uint128 sum = Combine{}(a, b + (takes_carry ? warp[flag][lane] : 0));
         sums[lane] = (uint64_t)sum;
-        carries[lane] = (uint64_t)(sum >> width<T>) & 1;
+        carries[lane] = (uint64_t)(sum >> width<T>)&1;
     }
     warp.write(in.operands[0], sums, lanes);
     warp.write(flag, carries, lanes);
