@@ -5,6 +5,7 @@ cffi releases the GIL for every call.
 
 import functools
 import inspect
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -82,6 +83,11 @@ def check_keywords(given: Mapping[str, object], known: type, noun: str) -> None:
     if unknown := sorted(given.keys() - known.__annotations__.keys()):
         listed = ", ".join(known.__annotations__)
         raise TypeError(f"{unknown[0]!r} is no argument here, and no {noun} ({listed})")
+
+
+def is_of(data: object, library: str, kind: str) -> bool:
+    """Whether it is an instance of a library's class, without importing that library."""
+    return isinstance(data, getattr(sys.modules.get(library), kind, ()))
 
 
 def check_type(what: str, value: object, kind: type) -> None:

@@ -12,7 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrow import import_stream, is_arrow
-from ._calls import CData, Floats, c_text, c_texts, check, create, keeping, pointer, sized, text
+from ._calls import (
+    CData,
+    Floats,
+    c_text,
+    c_texts,
+    check,
+    create,
+    is_of,
+    keeping,
+    pointer,
+    sized,
+    text,
+)
 from ._context import Execution
 from ._gpu import GpuArray, on_host
 from ._native import ffi, lib
@@ -45,7 +57,7 @@ def with_columns(table: CData, columns: Iterable[tuple[int, Column]]) -> CData:
 
 
 def is_pandas(data: object, kind: str) -> bool:
-    return isinstance(data, getattr(sys.modules.get("pandas"), kind, ()))
+    return is_of(data, "pandas", kind)
 
 
 def is_sparse(data: object) -> bool:

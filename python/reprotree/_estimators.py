@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from . import _sums
 from ._arrow import list_paths
 from ._calls import Floats, c_text, check_type
-from ._columns import as_array, factorize, is_frame, is_pandas, is_sparse, spell
+from ._columns import as_array, factorize, gpu_array, is_frame, is_pandas, is_sparse, spell
 from ._context import Execution
 from ._gpu import on_gpu, on_host
 from ._model import Model, Path
@@ -158,7 +158,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         features = X if is_pandas(X, "DataFrame") or is_sparse(X) else as_array(X)
         if not is_pandas(X, "DataFrame"):
             check_array(features, True, dtype=None, ensure_all_finite=False, estimator=self)
-        validate_data(self, features, reset=reset, skip_check_array=True)
+        validate_data(self, on_gpu(X) or X, reset=reset, skip_check_array=True)
         return features
 
     def _reading(self) -> Any:
@@ -268,12 +268,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _predict(self, X: Any, *, margin: bool = False) -> Floats:
         """On the host, where scikit-learn's scorers want them."""
         model = self._fitted_model()
-        if (
-            (rows := on_gpu(X))
-            and rows.holds_floats
-            and len(rows.shape) == 2
-            and not self._reading()
-        ):
+        if (rows := on_gpu(X)) and gpu_array(rows) and not self._reading():
             validate_data(self, rows, reset=False, skip_check_array=True)
         else:
             rows = self._rows(X)

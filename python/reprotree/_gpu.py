@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ._calls import CData, c_type, check, create, pointer
+from ._calls import CData, c_type, check, create, is_of, pointer
 from ._context import Execution, open_context
 from ._native import ffi, lib
 
@@ -74,17 +74,13 @@ class GpuArray:
         return dataclasses.replace(self, shape=shape, strides=strides)
 
 
-def _is_of(data: object, library: str, kind: str) -> bool:
-    return isinstance(data, getattr(sys.modules.get(library), kind, ()))
-
-
 def on_gpu(data: Any) -> GpuArray | None:
     """A view of it, if that is where it is. One that we cannot reach is left to convert itself."""
     if not isinstance(getattr(data, "__cuda_array_interface__", None), dict):
         return None
     if lib.rt_gpu_check() != lib.RT_OK and hasattr(data, "__array__"):
         return None
-    if _is_of(data, "torch", "Tensor"):
+    if is_of(data, "torch", "Tensor"):
         data = data.resolve_neg()  # its interface would leave out a negation that it has put off
     described = data.__cuda_array_interface__
     if described.get("mask") is not None:
@@ -143,9 +139,9 @@ def send(values: NDArray[Any], context: CData) -> GpuArray:
 
 def in_kind(results: Any, given: GpuArray | None) -> Any:
     """An array goes beside `given`, if that is CuPy's or PyTorch's. All else goes to the host."""
-    if given and results.shape and _is_of(given.owner, "cupy", "ndarray"):
+    if given and results.shape and is_of(given.owner, "cupy", "ndarray"):
         with given.owner.device:
             return sys.modules["cupy"].asarray(results)
-    if given and results.shape and _is_of(given.owner, "torch", "Tensor"):
+    if given and results.shape and is_of(given.owner, "torch", "Tensor"):
         return sys.modules["torch"].as_tensor(results, device=given.owner.device)
     return fetch(results) if isinstance(results, GpuArray) else results
