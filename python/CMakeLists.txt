@@ -12,6 +12,7 @@ foreach(layer runtime table hist split tree)
 endforeach()
 list(APPEND headers ${PROJECT_SOURCE_DIR}/lib/tree/include/reprotree/check.h
                     ${PROJECT_SOURCE_DIR}/lib/runtime/include/reprotree/frontend/gpu_arrays.h
+                    ${PROJECT_SOURCE_DIR}/lib/table/include/reprotree/frontend/gpu_table.h
                     ${CMAKE_CURRENT_SOURCE_DIR}/native/loops.h)
 
 add_custom_command(OUTPUT _native.c DEPENDS native/generate.py ${headers}

@@ -13,7 +13,7 @@ LIB = ROOT / "lib"
 FOLDERS = {
     "reprosum": "math kernels job exact methods . cuda mpi oracle",
     "runtime": "messages . threads device collective execution",
-    "table": "text columns schema binding read",
+    "table": "text columns gpu schema binding read",
     "hist": "sorting cuts bins gradients histograms",
     "split": ".",
     "tree": "objectives settings model data inputs loss metrics predict grow train io check",

@@ -3,6 +3,7 @@
 #include "check.h"
 #include "table/columns/storage.h"
 
+#include <reprotree/frontend/gpu_table.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -158,11 +159,46 @@ static json_t *check_device_array(void)
                      compared(same, what));
 }
 
+/* With weights, so that the sort has to move and add them. */
+static json_t *check_device_table(void)
+{
+    const rt_table *here = table_of((rt_synthesis){
+        .objective = "binary", .rows = ROWS, .features = FEATURES, .weight_spread = 2});
+    double *cells = host_array((size_t)ROWS * FEATURES, sizeof *cells);
+    for (size_t f = 0; f < FEATURES; f++)
+        rt_column_read(cells + f * ROWS, rt_table_feature(here, f), 0, ROWS);
+    const rt_array array = {sizeof array,
+                            ROWS,
+                            FEATURES,
+                            .cells = device_array(cells, (size_t)ROWS * FEATURES, sizeof *cells),
+                            .row_stride = sizeof *cells,
+                            .column_stride = ROWS * sizeof *cells};
+    rt_table *there = NULL;
+    must(rt_table_from_gpu_array(&there, &array));
+    must(rt_table_add(there, RT_LABEL, rt_table_label(here)));
+    must(rt_table_add(there, RT_WEIGHT, rt_table_weight(here)));
+    const rt_settings *settings = settings_in((char[]){"rounds=1 max-depth=3"});
+    char prints[2][RT_FINGERPRINT_BYTES];
+    for (size_t on_gpu = 0; on_gpu < 2; on_gpu++) {
+        rt_model *model = NULL;
+        must(rt_train(&model, on_gpu ? gpu_with(block_sizes[0]) : context_of((rt_execution){0}),
+                      on_gpu ? there : here, settings));
+        rt_model_fingerprint(prints[on_gpu], model);
+        rt_model_free(model);
+    }
+    rt_table_free(there);
+    release();
+    const char *what = "a table on the GPU";
+    return json_pack("{ss si so}", "settings", what, "shards", 1, "same_bits",
+                     compared(!strcmp(prints[0], prints[1]), what));
+}
+
 json_t *check_paths(void)
 {
     json_t *results = json_array();
     for (size_t p = 0; p < RT_COUNT_OF(paths); p++)
         json_array_append_new(results, check_path(&paths[p]));
     json_array_append_new(results, check_device_array());
+    json_array_append_new(results, check_device_table());
     return results;
 }

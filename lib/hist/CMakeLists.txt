@@ -7,7 +7,7 @@ add_layer(reprotree_hist
           histograms/staging.c histograms/cpu/build.c histograms/cpu/bundles.c
           histograms/cpu/deliver.c histograms/cpu/gather.c histograms/cpu/gather_avx2.c
           histograms/cpu/pack.c histograms/cpu/panel.c histograms/cpu/slots.c
-  CUDA sorting/cuda/sort.cu gradients/cuda/round.cu
+  CUDA sorting/cuda/sort.cu cuts/cuda/lists.cu bins/cuda/bin.cu gradients/cuda/round.cu
        histograms/cuda/build.cu histograms/cuda/groups.cu histograms/cuda/kernels.cu
        histograms/cuda/slots.cu
   USES reprosum reprotree_table

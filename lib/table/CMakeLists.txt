@@ -6,7 +6,7 @@ add_layer(reprotree_table
   SOURCES text/captions.c text/cell.c text/number.cpp text/spelling.c text/text.c text/time.c
           columns/array.c columns/cite.c columns/dictionary.c columns/groups.c columns/levels.c
           columns/table.c columns/take.c columns/tally.c columns/thin.c
-          schema/missing.c schema/names.c schema/schema.c
+          gpu/features.c schema/missing.c schema/names.c schema/schema.c
           binding/binding.c binding/categories.c binding/census.c binding/columns.c binding/find.c
           binding/match.c binding/memory.c binding/plan.c binding/report.c binding/resume.c
           binding/terms.c binding/totals.c binding/values.c binding/warnings.c

@@ -25,7 +25,7 @@ add_layer(reprotree_tree
           io/xgboost/export.c io/xgboost/levels.c io/xgboost/load.c io/xgboost/save.c
           check/compare.c check/fit.c check/machine.c check/perturb.c check/record.c check/replay.c
           check/verify.c
-  CUDA loss/cuda/gradients.cu metrics/cuda/auc.cu
+  CUDA inputs/cuda/hashes.cu loss/cuda/gradients.cu metrics/cuda/auc.cu
        predict/cuda/features.cu predict/cuda/predict.cu
        grow/cuda/rows.cu
   USES reprotree_split

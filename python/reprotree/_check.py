@@ -87,7 +87,8 @@ def _c_fit(tables: Sequence[Table | None], bound: Sequence[CData] = ()) -> CData
             borrowed += [paths, listed := ffi.new("char *[]", paths)]
             data.paths, data.path_count = listed, len(paths)
         else:
-            data.table = table._source
+            borrowed.append(source := table._placed()._source)
+            data.table = source
     for data, handle in zip(sets, bound, strict=False):
         data.table = handle
     return keeping(sized("rt_fit", sets=sets, set_count=len(tables)), borrowed)

@@ -26,7 +26,7 @@ from ._calls import (
     text,
 )
 from ._context import Execution
-from ._gpu import GpuArray, on_host
+from ._gpu import GpuArray, beside, on_host
 from ._native import ffi, lib
 
 _PLACES = {"s": 0, "ms": 3, "us": 6, "ns": 9, "ps": 12, "fs": 15, "as": 18}
@@ -358,6 +358,14 @@ def whole_array(data: Any) -> Array | None:
 
 def _table_of(array: Array | None) -> CData | None:
     return array and keeping(create("rt_table", lib.rt_table_from_array, array.struct), array)
+
+
+def gpu_table(matrix: GpuArray) -> CData | None:
+    """An rt_table for training on its GPU, and for nothing else."""
+    if not (array := gpu_array(matrix)):
+        return None
+    with beside(matrix):
+        return keeping(create("rt_table", lib.rt_table_from_gpu_array, array.struct), array)
 
 
 def _few_rows(frame: Any, schema: CData) -> CData | None:

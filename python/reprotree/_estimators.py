@@ -155,10 +155,13 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         """scikit-learn holds pandas to the order of `fit`. Other frames are matched by name."""
         if not is_pandas(X, "DataFrame") and (is_frame(X) or isinstance(X, str | os.PathLike)):
             return X
+        if (rows := on_gpu(X)) and gpu_array(rows):
+            validate_data(self, rows, reset=reset, skip_check_array=True)
+            return rows
         features = X if is_pandas(X, "DataFrame") or is_sparse(X) else as_array(X)
         if not is_pandas(X, "DataFrame"):
             check_array(features, True, dtype=None, ensure_all_finite=False, estimator=self)
-        validate_data(self, on_gpu(X) or X, reset=reset, skip_check_array=True)
+        validate_data(self, rows or X, reset=reset, skip_check_array=True)
         return features
 
     def _reading(self) -> Any:
@@ -268,11 +271,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _predict(self, X: Any, *, margin: bool = False) -> Floats:
         """On the host, where scikit-learn's scorers want them."""
         model = self._fitted_model()
-        if (rows := on_gpu(X)) and gpu_array(rows) and not self._reading():
-            validate_data(self, rows, reset=False, skip_check_array=True)
-        else:
-            rows = self._rows(X)
-        return model.predict(rows, margin=margin, **self._execution())
+        return model.predict(self._rows(X), margin=margin, **self._execution())
 
     def shap_values(self, X: Any) -> Floats:
         """Along the last axis, each feature's Shapley value and the bias. They add to a margin."""

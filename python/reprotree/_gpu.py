@@ -103,6 +103,13 @@ def beside(array: GpuArray, execution: Execution | None = None) -> Iterator[CDat
         check(lib.rt_gpu_leave(previous[0]))
 
 
+def is_held(array: GpuArray, context: CData) -> bool:
+    """Whether the context's kernels may read it, from now on."""
+    with beside(array) as own:
+        gpu = lib.rt_context_gpu(context)
+        return bool(gpu) and gpu.ordinal == lib.rt_context_gpu(own).ordinal
+
+
 def pack(array: GpuArray, dtype: DTypeLike, context: CData) -> GpuArray:
     """A copy of floats, end to end."""
     packed = GpuArray.empty(array.shape, dtype)

@@ -15,6 +15,7 @@ from ._columns import (
     Column,
     as_array,
     column_names,
+    gpu_table,
     is_frame,
     is_pandas,
     matrix_columns,
@@ -23,6 +24,7 @@ from ._columns import (
     with_columns,
 )
 from ._context import Execution, open_context
+from ._gpu import GpuArray, fetch, is_held, on_gpu
 from ._native import ffi, lib
 
 Keys: TypeAlias = Iterable[int | str] | str
@@ -165,9 +167,15 @@ class Table:
         check_keywords(reading, Reading, "option for reading")
         roles = {"label": label, "weight": weight, "group": group, "base_margin": base_margin}
         roles |= {"categorical": list_keys(categorical), "ignore": list_keys(ignore)}
-        self._arguments = {"features": features, "classes": classes, **roles, **reading}
+        self._arguments: dict[str, Any] = {
+            "features": features,
+            "classes": classes,
+            **roles,
+            **reading,
+        }
         self._options: dict[str, Any] = dict(reading)
         self._source = list_paths(features)
+        self._gpu_rows: GpuArray | None = None  # if the source has its features there
         parquet = open_parquet(self._source)
         if parquet is None and self._source:
             self._name_in_files(roles, classes)
@@ -197,7 +205,7 @@ class Table:
         picks = (
             roles["categorical"] or roles["ignore"] or any(isinstance(g, str) for *_, g in wanted)
         )
-        whole = None if picks or is_frame(data) else whole_table(data)
+        whole = None if picks or is_frame(data) else self._take_whole(data)
         columns, rows = ([], lib.rt_table_rows(whole)) if whole else matrix_columns(data)
         names = [column.name for column in columns]
         if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
@@ -222,6 +230,19 @@ class Table:
         for index in find_columns(categorical, [column.name for column in features]):
             features[index] = features[index].declared()
         self._source = with_columns(whole, sides) if whole else c_table(rows, features, sides)
+
+    def _take_whole(self, data: Any) -> CData | None:
+        if (rows := on_gpu(data)) and (table := gpu_table(rows)):
+            self._gpu_rows = rows
+            return table
+        return whole_table(data)
+
+    def _placed(self, training: CData | None = None) -> "Table":
+        """With its features on the host, unless they are on the GPU that is to train on them."""
+        if not self._gpu_rows or (training and is_held(self._gpu_rows, training)):
+            return self
+        others = {name: given for name, given in self._arguments.items() if name != "features"}
+        return Table(fetch(self._gpu_rows), **others)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(Table, **self._arguments), ()
@@ -250,12 +271,16 @@ class Table:
         return f"<Table of {self.n_rows} rows and {len(self._shape[1])} features>"
 
 
-def open_table(data: Any, context: CData, execution: Execution, **options: Any) -> BoundTable:
+def open_table(
+    data: Any, context: CData, execution: Execution, *, to_train: bool = False, **options: Any
+) -> BoundTable:
     """A Table or just its features, bound with more options, such as a model's `schema`."""
     if not isinstance(data, Table) and list_paths(data):
         data = Table(data)
     if isinstance(data, Table):
-        return bind(data._source, context, data._options | options)
+        return bind(
+            data._placed(context if to_train else None)._source, context, data._options | options
+        )
     if table := whole_table(data, options.get("schema", ffi.NULL), execution):
         return bind(table, context, options)
     columns, rows = matrix_columns(data, options.get("schema", ffi.NULL), execution)

@@ -102,11 +102,11 @@ def _start(
     chosen = c_settings(settings)
     if resume is None:
         as_categories = read_settings(chosen)["text_columns"] == "categories"
-        bound = open_table(table, context, {}, text_is_categories=as_categories)
+        bound = open_table(table, context, {}, to_train=True, text_is_categories=as_categories)
         return Model._create(lib.rt_model_create, context, bound.handle, chosen), bound
     model = copy(resume)
     check(lib.rt_model_amend(model._handle, chosen))
-    return model, model._bind(table, context, {}, resuming=True)
+    return model, model._bind(table, context, {}, to_train=True, resuming=True)
 
 
 def train_in(
@@ -130,7 +130,7 @@ def train_in(
     try:
         with create("rt_trainer", lib.rt_trainer_create_with, *arguments) as trainer:
             for table in tables[1:]:  # now that a resumed model has the new rows' levels
-                opened.append(model._bind(table, context, {}))
+                opened.append(model._bind(table, context, {}, to_train=True))
                 handles.append(opened[-1].handle)
                 check(lib.rt_trainer_watch(trainer, handles[-1]))
             while not lib.rt_model_finished(model._handle):

@@ -1,6 +1,6 @@
 #include "support/pipeline.h"
 
-#include "runtime/messages/error.h"
+#include "hist/bins/matrix.h"
 
 pipeline pipeline_of_rows(const problem *whole, const uint32_t *rows, size_t count)
 {
@@ -21,8 +21,12 @@ rt_status pipeline_start(pipeline *p, const rt_context *context, size_t slots)
                                   .grid_bits = p->problem->grid_bits,
                                   .bound = p->problem->bound,
                                   .prerounded = p->problem->prerounded};
-    RT_TRY(rt_cuts_compute(&p->cuts, context, p->table, &options));
-    RT_TRY(rt_matrix_create(&p->matrix, context, p->table, p->cuts));
+    RT_SCOPED rt_arena sent = {0};
+    const rt_table *table = p->table;
+    if (rt_table_rows(table) % 2) /* so a GPU cuts and bins about half of the shards */
+        RT_TRY(rt_send_for_binning(&table, &sent, context));
+    RT_TRY(rt_cuts_compute(&p->cuts, context, table, &options));
+    RT_TRY(rt_matrix_create(&p->matrix, context, table, p->cuts));
     RT_TRY(rt_gradients_create(&p->gradients, context, rt_table_rows(p->table), &rounding));
     RT_TRY(rt_gradients_set(p->gradients, p->gradient, p->hessian));
     return rt_histograms_create(&p->histograms, context, p->matrix, slots);

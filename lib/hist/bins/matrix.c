@@ -1,13 +1,14 @@
 /* The layout of the binned matrix. It shows in no result, so each rank chooses its own. */
 #include "hist/bins/steps.h"
+#include "hist/cuts/kernels.h"
 #include "runtime/host_state.h"
-#include "table/columns/storage.h"
+#include "table/gpu/features.h"
 
-/* The buffers that the sparse columns, and the bundles, divide among them. */
+/* The buffers that the sparse columns divide among them. */
 typedef struct store {
-    uint8_t *bins, *codes;
+    uint8_t *bins;
     uint32_t *entry_rows;
-    size_t bin_bytes, code_bytes, entries;
+    size_t bin_bytes, entries;
 } store;
 
 static size_t bytes_of_entries(const rt_bin_column *column, size_t entries)
@@ -19,6 +20,30 @@ static size_t bytes_of_entries(const rt_bin_column *column, size_t entries)
 static size_t bytes_of_codes(const rt_bundle *bundle, size_t rows)
 {
     return (rt_ceil_div(rows << bundle->log_width, RT_CACHE_LINE) | 1) * RT_CACHE_LINE;
+}
+
+static bool stays_sparse(const rt_column *source, size_t rows)
+{
+    return source->sparse && source->entries * RT_DENSE_FROM_ONE_IN < rows;
+}
+
+rt_status rt_send_for_binning(const rt_table **table, rt_arena *arena, const rt_context *context)
+{
+    RT_STANDARD_STATE();
+    const rt_table *t = *table;
+    if (!rt_on_gpu(context) || !t->rows)
+        return RT_OK;
+    RT_SCOPED rt_arena scratch = {0};
+    bool *dense = RT_NEW(&scratch, bool, t->feature_count);
+    RT_TRY(rt_arena_status(&scratch));
+    for (size_t f = 0; f < t->feature_count; f++)
+        dense[f] = !stays_sparse(&t->features[f], t->rows);
+    size_t free_bytes = 0;
+    RT_TRY(rt_cuda_calls.measure_free(&free_bytes));
+    const size_t least_sorter = t->rows * (RT_SORTED_CELL_BYTES + RT_SORTED_WEIGHT_BYTES);
+    if (rt_bytes_to_send(t, dense) + least_sorter > free_bytes / 4)
+        return RT_OK;
+    return rt_send_features(table, arena, context, dense);
 }
 
 static rt_status describe_columns(store *buffers, rt_matrix *m, rt_arena *arena,
@@ -33,7 +58,7 @@ static rt_status describe_columns(store *buffers, rt_matrix *m, rt_arena *arena,
         if (!source || source->categorical != segment->categorical ||
             (source->categorical && source->level_count != segment->bins))
             return RT_FAIL(RT_ERROR_ARGUMENT, "the cuts are those of another table");
-        const bool sparse = source->sparse && source->entries * RT_DENSE_FROM_ONE_IN < m->rows;
+        const bool sparse = stays_sparse(source, m->rows);
         const size_t last_bin = rt_used_bins(segment) - 1;
         m->columns[s] =
             (rt_bin_column){.count = sparse ? source->entries : m->rows,
@@ -86,27 +111,46 @@ static void point_members(rt_matrix *m)
     }
 }
 
-static rt_status make_bundles(store *buffers, rt_matrix *m, rt_arena *arena,
-                              const rt_context *context, const rt_table *table)
+static rt_status bin_on_host(uint8_t **codes, size_t code_bytes, rt_matrix *m, rt_arena *arena,
+                             const rt_context *context, const rt_table *table)
 {
-    RT_TRY(rt_plan_bundles(m, arena, !rt_on_gpu(context)));
-    for (size_t b = 0; b < m->bundle_count; b++)
-        buffers->code_bytes += bytes_of_codes(&m->bundles[b], m->rows);
-    buffers->codes = RT_NEW(arena, uint8_t, buffers->code_bytes);
-    m->row_bytes = rt_ceil_div(m->lanes, RT_SLICE_LANES) * RT_SLICE_LANES;
+    *codes = RT_NEW(arena, uint8_t, code_bytes);
     m->by_row = RT_NEW(arena, uint8_t, m->rows * m->row_bytes + RT_SLICE_LANES);
     RT_TRY(rt_arena_status(arena));
-    point_bundles(m, buffers->codes);
+    point_bundles(m, *codes);
     RT_TRY(rt_bin_bundles(m, context, table));
+    RT_TRY(rt_move_to_device(&m->by_row, arena, context, m->rows * m->row_bytes));
+    return rt_move_to_device(codes, arena, context, code_bytes);
+}
+
+static rt_status bin_on_gpu(uint8_t **codes, size_t code_bytes, rt_matrix *m, rt_arena *arena,
+                            const rt_context *context, const rt_table *table)
+{
+    RT_TRY(RT_NEW_ON_DEVICE(*codes, arena, context, code_bytes));
+    RT_TRY(RT_NEW_ON_DEVICE(m->by_row, arena, context, m->rows * m->row_bytes));
+    point_bundles(m, *codes);
+    return rt_cuda_bin_bundles(m, context, table);
+}
+
+static rt_status make_bundles(rt_matrix *m, rt_arena *arena, const rt_context *context,
+                              const rt_table *table)
+{
+    RT_TRY(rt_plan_bundles(m, arena, !rt_on_gpu(context)));
+    m->row_bytes = rt_ceil_div(m->lanes, RT_SLICE_LANES) * RT_SLICE_LANES;
+    uint8_t *codes = NULL;
+    size_t code_bytes = 0;
+    for (size_t b = 0; b < m->bundle_count; b++)
+        code_bytes += bytes_of_codes(&m->bundles[b], m->rows);
+    RT_TRY(
+        (table->on_gpu ? bin_on_gpu : bin_on_host)(&codes, code_bytes, m, arena, context, table));
+    point_bundles(m, codes);
     point_members(m);
     return RT_OK;
 }
 
-static rt_status move_to_device(rt_matrix *m, store *buffers, rt_arena *arena,
-                                const rt_context *context, const rt_table *table)
+static rt_status move_entries_to_device(rt_matrix *m, store *buffers, rt_arena *arena,
+                                        const rt_context *context, const rt_table *table)
 {
-    RT_TRY(rt_move_to_device(&m->by_row, arena, context, m->rows * m->row_bytes));
-    RT_TRY(rt_move_to_device(&buffers->codes, arena, context, buffers->code_bytes));
     RT_TRY(rt_move_to_device(&buffers->bins, arena, context, buffers->bin_bytes));
     RT_TRY(rt_move_to_device(&buffers->entry_rows, arena, context,
                              buffers->entries * sizeof(uint32_t)));
@@ -118,8 +162,6 @@ static rt_status move_to_device(rt_matrix *m, store *buffers, rt_arena *arena,
                                  panel->entries * sizeof(uint32_t)));
     }
     point_entries(m, *buffers, table);
-    point_bundles(m, buffers->codes);
-    point_members(m);
     return RT_OK;
 }
 
@@ -135,10 +177,10 @@ rt_status rt_matrix_create_with(rt_matrix **matrix, const rt_context *context,
     RT_TRY(describe_columns(&buffers, made, &arena, table));
     point_entries(made, buffers, table);
     rt_bin_entries(made, context, table);
-    RT_TRY(make_bundles(&buffers, made, &arena, context, table));
+    RT_TRY(make_bundles(made, &arena, context, table));
     RT_TRY(rt_make_panels(made, &arena, context, packing));
     if (rt_on_gpu(context))
-        RT_TRY(move_to_device(made, &buffers, &arena, context, table));
+        RT_TRY(move_entries_to_device(made, &buffers, &arena, context, table));
     made->arena = rt_arena_take(&arena);
     *matrix = made;
     return RT_OK;

@@ -100,6 +100,14 @@ RT_CHECKED rt_status rt_matrix_create_with(rt_matrix **matrix, const rt_context 
                                            const rt_table *table, const rt_cuts *cuts,
                                            rt_packing packing);
 
+/* Fewer rows do not repay the launches of a sort on a GPU, and its counts of digits. */
+enum { RT_LEAST_SENT_ROWS = 1 << 14 };
+
+/* Points `*table` at a view in `arena` that the context's GPU will cut and bin, if it has one, and
+ * the cells fit in a quarter of its free memory. */
+RT_CHECKED rt_status rt_send_for_binning(const rt_table **table, rt_arena *arena,
+                                         const rt_context *context);
+
 /* Counts some ascending rows by their bins in one segment, on the host. */
 void rt_count_by_bin(int64_t *counts, const rt_matrix *matrix, size_t segment, const uint32_t *rows,
                      size_t count);

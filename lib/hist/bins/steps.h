@@ -1,4 +1,4 @@
-/* The steps that make a matrix, in order. They work on the host. */
+/* The steps that make a matrix, in order. All but one work on the host. */
 #ifndef RT_HIST_BINS_STEPS_H
 #define RT_HIST_BINS_STEPS_H
 
@@ -17,6 +17,10 @@ RT_CHECKED rt_status rt_plan_bundles(rt_matrix *matrix, rt_arena *arena, bool sh
 /* Fills the bundles' codes, and `by_row`. Their sparse members still have their entries. */
 RT_CHECKED rt_status rt_bin_bundles(rt_matrix *matrix, const rt_context *context,
                                     const rt_table *table);
+
+/* Likewise, for a table and arrays that are on the GPU. */
+RT_CUDA_SYMBOL rt_status rt_cuda_bin_bundles(const rt_matrix *matrix, const rt_context *context,
+                                             const rt_table *table);
 
 /* Divides the sparse columns among panels, and fills those. */
 RT_CHECKED rt_status rt_make_panels(rt_matrix *matrix, rt_arena *arena, const rt_context *context,

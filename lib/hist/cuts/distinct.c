@@ -3,6 +3,7 @@
 #include "hist/cuts/distinct.h"
 
 #include "runtime/collective/collective.h"
+#include "runtime/device/device.h"
 
 static const int64_t end_of_list = INT64_MAX;
 
@@ -45,14 +46,26 @@ static size_t merge(int64_t *keys, const int64_t **heads, size_t ranks)
     }
 }
 
+static rt_status fetch_keys(rt_sorted *list, rt_arena *arena, const rt_context *context)
+{
+    int64_t *keys = RT_NEW(arena, int64_t, list->count);
+    RT_TRY(rt_arena_status(arena));
+    RT_TRY(rt_fetch(keys, context, list->keys, list->count * sizeof *keys));
+    *list = (rt_sorted){.keys = keys, .count = list->count};
+    return RT_OK;
+}
+
 rt_status rt_list_distinct(rt_sorted *lists, size_t count, rt_arena *arena,
                            const rt_context *context)
 {
     const size_t ranks = rt_ranks(context);
     size_t most_words = count, all_bytes = 0;
-    for (size_t i = 0; i < count; i++)
-        most_words += lists[i].count;
     RT_SCOPED rt_arena scratch = {0};
+    for (size_t i = 0; i < count; i++) {
+        most_words += lists[i].count;
+        if (lists[i].on_gpu)
+            RT_TRY(fetch_keys(&lists[i], &scratch, context));
+    }
     int64_t *mine = RT_NEW(&scratch, int64_t, most_words);
     const int64_t **heads = RT_NEW(&scratch, const int64_t *, ranks);
     RT_TRY(rt_arena_status(&scratch));

@@ -1,159 +1,122 @@
+/* Each quantile's key lies in a range, which all ranks halve together until it has only that. */
 #include "hist/cuts/quantiles.h"
 
+#include "hist/cuts/kernels.h"
 #include "runtime/collective/collective.h"
 #include "runtime/threads/parallel.h"
 
-#include <string.h>
+enum { PROBES_PER_ITEM = 256 };
 
-enum { QUANTILES_PER_ITEM = 256 };
+/* The greatest key is negated, so that both reduce by a minimum. */
+typedef struct extremes {
+    int64_t least, minus_greatest;
+} extremes;
 
-/* The answer's key is among keys[low..high) of some rank. */
-typedef struct window {
-    size_t low, high;
-} window;
+typedef struct weights {
+    int64_t below, at;
+} weights;
 
 typedef struct search {
     const rt_context *context;
     rt_quantile *quantiles;
+    extremes *ranges;
+    /* The rest has an item for each quantile that the latest step took. */
     size_t count;
-    window *windows;
-    /* Two words for each quantile that are reduced over the ranks. */
-    int64_t (*extremes)[2]; /* the least and, negated, the greatest key */
-    int64_t (*weights)[2];
-    size_t *open; /* the quantiles that each step takes */
-    size_t open_count;
-    int64_t *packed;
-    void (*step)(const struct search *, size_t);
+    size_t *open;
+    rt_probe *probes;
+    rt_place *places;
+    extremes *neighbours;
+    weights *weights;
 } search;
 
-/* The first index in the window whose item exceeds `limit`. */
-static size_t first_above(const int64_t *items, window w, int64_t limit)
-{
-    while (w.low < w.high) {
-        const size_t middle = w.low + (w.high - w.low) / 2;
-        if (items[middle] <= limit)
-            w.low = middle + 1;
-        else
-            w.high = middle;
-    }
-    return w.low;
-}
-
-static void offer_window(const search *s, size_t i)
-{
-    const window w = s->windows[i];
-    const int64_t *keys = s->quantiles[i].list->keys;
-    s->extremes[i][0] = w.low < w.high ? keys[w.low] : INT64_MAX;
-    s->extremes[i][1] = w.low < w.high ? -keys[w.high - 1] : INT64_MAX;
-}
-
-/* Each rank offers the same quantile of its own share. At the greatest offer every rank has
- * reached its part of the target, and below the least none has, so the answer lies between them.
- * With one rank, that settles it. */
-static void offer_own_quantile(const search *s, size_t i)
-{
-    __extension__ typedef unsigned __int128 wide;
-    const rt_sorted *list = s->quantiles[i].list;
-    s->windows[i] = (window){0, 0};
-    if (list->count) {
-        const wide scaled =
-            (wide)s->quantiles[i].target * (wide)rt_weight_before(list, list->count);
-        const int64_t short_of = (int64_t)((scaled - 1) / (wide)list->total);
-        const size_t index = list->through
-                                 ? first_above(list->through, (window){0, list->count}, short_of)
-                                 : (size_t)short_of;
-        s->windows[i] = (window){index, index + 1};
-    }
-    offer_window(s, i);
-}
-
-static void open_window(const search *s, size_t i)
-{
-    const rt_sorted *list = s->quantiles[i].list;
-    const size_t low = first_above(list->keys, (window){0, list->count}, s->extremes[i][0] - 1);
-    s->windows[i] =
-        (window){low, first_above(list->keys, (window){low, list->count}, -s->extremes[i][1])};
-}
-
-/* The local end of the lower half of the range of keys that are left. */
-static size_t halfway(const search *s, size_t i)
-{
-    const uint64_t least = (uint64_t)s->extremes[i][0], greatest = (uint64_t)-s->extremes[i][1];
-    return first_above(s->quantiles[i].list->keys, s->windows[i],
-                       (int64_t)(least + (greatest - least) / 2));
-}
-
-static void weigh_lower_half(const search *s, size_t i)
-{
-    s->weights[i][0] = rt_weight_before(s->quantiles[i].list, halfway(s, i));
-}
-
-static void keep_one_half(const search *s, size_t i)
-{
-    if (s->weights[i][0] >= s->quantiles[i].target)
-        s->windows[i].high = halfway(s, i);
-    else
-        s->windows[i].low = halfway(s, i);
-    offer_window(s, i);
-}
-
-static void offer_surroundings(const search *s, size_t i)
-{
-    const rt_sorted *list = s->quantiles[i].list;
-    const window w = s->windows[i];
-    s->weights[i][0] = rt_weight_before(list, w.low);
-    s->weights[i][1] = rt_weight_before(list, w.high) - s->weights[i][0];
-    s->extremes[i][1] = w.high < list->count ? list->keys[w.high] : INT64_MAX;
-}
-
-static void step_block(void *job, size_t item, size_t thread)
+static void answer_on_host(void *search_, rt_range block, size_t thread)
 {
     (void)thread;
-    const search *s = job;
-    const rt_range block = rt_block_of(s->open_count, QUANTILES_PER_ITEM, item);
+    const search *s = search_;
     for (size_t i = block.first; i < block.first + block.count; i++)
-        s->step(s, s->open[i]);
+        if (!s->probes[i].list.on_gpu)
+            s->places[i] = rt_answer_probe(s->probes[i]);
 }
 
-static void step_all(search *s, void (*step)(const search *, size_t))
+static rt_status answer_probes(search *s)
 {
-    s->step = step;
-    rt_parallel_for(s->context, rt_ceil_div(s->open_count, QUANTILES_PER_ITEM), step_block, s);
-}
-
-/* Reduces the first `words` of each open quantile's pair. */
-static rt_status reduce(const search *s, int64_t (*pairs)[2], size_t words, rt_reduction op)
-{
-    if (rt_ranks(s->context) == 1)
-        return RT_OK;
-    for (size_t i = 0; i < s->open_count; i++)
-        memcpy(s->packed + i * words, pairs[s->open[i]], words * sizeof **pairs);
-    RT_TRY(rt_all_reduce(s->context, s->packed, s->open_count * words, op));
-    for (size_t i = 0; i < s->open_count; i++)
-        memcpy(pairs[s->open[i]], s->packed + i * words, words * sizeof **pairs);
+    bool any_on_gpu = false;
+    for (size_t i = 0; i < s->count; i++)
+        any_on_gpu |= s->probes[i].list.on_gpu;
+    if (any_on_gpu)
+        RT_TRY(rt_cuda_answer_probes(s->places, s->context, s->probes, s->count));
+    rt_parallel_for_blocks(s->context, s->count, PROBES_PER_ITEM, answer_on_host, s);
     return RT_OK;
 }
 
-static rt_status agree_on_extremes(const search *s)
+/* The places become those among all ranks' keys. */
+static rt_status probe_all_ranks(search *s)
 {
-    return reduce(s, s->extremes, 2, RT_MIN_INT64);
+    RT_TRY(answer_probes(s));
+    for (size_t i = 0; i < s->count; i++) {
+        s->neighbours[i] = (extremes){s->places[i].next_key, -s->places[i].key};
+        s->weights[i] = (weights){s->places[i].below, s->places[i].weight};
+    }
+    RT_TRY(rt_all_reduce(s->context, s->neighbours, 2 * s->count, RT_MIN_INT64));
+    RT_TRY(rt_all_reduce(s->context, s->weights, 2 * s->count, RT_SUM_INT64));
+    for (size_t i = 0; i < s->count; i++)
+        s->places[i] = (rt_place){-s->neighbours[i].minus_greatest, s->neighbours[i].least,
+                                  s->weights[i].below, s->weights[i].at};
+    return RT_OK;
 }
 
-static void open_all(search *s)
+/* This rank's part of a target, rounded up. */
+static int64_t own_target(const rt_quantile *q)
 {
-    for (s->open_count = 0; s->open_count < s->count; s->open_count++)
-        s->open[s->open_count] = s->open_count;
+    __extension__ typedef unsigned __int128 wide;
+    const rt_sorted *list = q->list;
+    const int64_t own = list->on_gpu ? list->gpu_weight : rt_weight_before(list, list->count);
+    return (int64_t)(((wide)q->target * (wide)own + (wide)list->total - 1) / (wide)list->total);
 }
 
-/* Returns whether any are left. */
-static bool drop_settled(search *s)
+/* Each rank has found the same quantile of its own share. At the greatest of those every rank has
+ * reached its part of the target, and below the least none has, so the answer lies between them. */
+static rt_status open_ranges(search *s)
 {
+    for (size_t q = 0; q < s->count; q++) {
+        s->open[q] = q;
+        s->ranges[q] = s->probes[q].list.count ? (extremes){s->places[q].key, -s->places[q].key}
+                                               : (extremes){INT64_MAX, INT64_MAX};
+    }
+    return rt_all_reduce(s->context, s->ranges, 2 * s->count, RT_MIN_INT64);
+}
+
+static void settle(rt_quantile *q, rt_place place)
+{
+    *q = (rt_quantile){q->list, q->target, place.key, place.next_key, place.below, place.weight};
+}
+
+/* Probes the middle of each open range, and keeps the half that has the answer. */
+static rt_status halve_ranges(search *s)
+{
+    for (size_t i = 0; i < s->count; i++) {
+        const extremes range = s->ranges[s->open[i]];
+        const uint64_t width = (uint64_t)-range.minus_greatest - (uint64_t)range.least;
+        s->probes[i] = (rt_probe){*s->quantiles[s->open[i]].list,
+                                  (int64_t)((uint64_t)range.least + width / 2), false};
+    }
+    RT_TRY(probe_all_ranks(s));
     size_t kept = 0;
-    for (size_t i = 0; i < s->open_count; i++)
-        if (s->extremes[s->open[i]][0] != -s->extremes[s->open[i]][1])
-            s->open[kept++] = s->open[i];
-    s->open_count = kept;
-    return kept > 0;
+    for (size_t i = 0; i < s->count; i++) {
+        const size_t q = s->open[i];
+        const rt_place place = s->places[i];
+        if (place.below + place.weight < s->quantiles[q].target) {
+            s->ranges[q].least = place.next_key;
+        } else if (place.below < s->quantiles[q].target) {
+            settle(&s->quantiles[q], place);
+            continue;
+        } else {
+            s->ranges[q].minus_greatest = -place.key;
+        }
+        s->open[kept++] = q;
+    }
+    s->count = kept;
+    return RT_OK;
 }
 
 rt_status rt_find_quantiles(rt_quantile *quantiles, size_t count, const rt_context *context)
@@ -162,33 +125,25 @@ rt_status rt_find_quantiles(rt_quantile *quantiles, size_t count, const rt_conte
     search s = {.context = context,
                 .quantiles = quantiles,
                 .count = count,
-                .windows = RT_NEW(&scratch, window, count),
-                .extremes = rt_arena_array(&scratch, count, sizeof *s.extremes),
-                .weights = rt_arena_array(&scratch, count, sizeof *s.weights),
-                .open = RT_NEW(&scratch, size_t, count),
-                .packed = RT_NEW(&scratch, int64_t, 2 * count)};
+                .probes = RT_NEW(&scratch, rt_probe, count),
+                .places = RT_NEW(&scratch, rt_place, count)};
     RT_TRY(rt_arena_status(&scratch));
-
-    open_all(&s);
-    step_all(&s, offer_own_quantile);
-    RT_TRY(agree_on_extremes(&s));
-    step_all(&s, open_window);
-    while (drop_settled(&s)) { /* at most 64 times */
-        step_all(&s, weigh_lower_half);
-        RT_TRY(reduce(&s, s.weights, 1, RT_SUM_INT64));
-        step_all(&s, keep_one_half);
-        RT_TRY(agree_on_extremes(&s));
+    for (size_t q = 0; q < count; q++)
+        s.probes[q] = (rt_probe){*quantiles[q].list, own_target(&quantiles[q]), true};
+    RT_TRY(answer_probes(&s));
+    if (rt_ranks(context) == 1) {
+        for (size_t q = 0; q < count; q++)
+            settle(&quantiles[q], s.places[q]);
+        return RT_OK;
     }
-    open_all(&s);
-    step_all(&s, offer_surroundings);
-    RT_TRY(agree_on_extremes(&s));
-    RT_TRY(reduce(&s, s.weights, 2, RT_SUM_INT64));
 
-    for (size_t i = 0; i < count; i++) {
-        quantiles[i].key = s.extremes[i][0];
-        quantiles[i].next_key = s.extremes[i][1];
-        quantiles[i].below = s.weights[i][0];
-        quantiles[i].weight = s.weights[i][1];
-    }
+    s.ranges = RT_NEW(&scratch, extremes, count);
+    s.open = RT_NEW(&scratch, size_t, count);
+    s.neighbours = RT_NEW(&scratch, extremes, count);
+    s.weights = RT_NEW(&scratch, weights, count);
+    RT_TRY(rt_arena_status(&scratch));
+    RT_TRY(open_ranges(&s));
+    while (s.count) /* at most 65 times */
+        RT_TRY(halve_ranges(&s));
     return RT_OK;
 }

@@ -2,20 +2,8 @@
 #ifndef RT_HIST_CUTS_QUANTILES_H
 #define RT_HIST_CUTS_QUANTILES_H
 
+#include "hist/cuts/place_rule.h"
 #include "runtime/context.h"
-
-/* One rank's share of a list of values. */
-typedef struct rt_sorted {
-    const int64_t *keys;    /* ascending */
-    const int64_t *through; /* the weight of keys[0..i], or NULL if each weighs 1 */
-    size_t count;
-    int64_t total; /* the weight on all ranks */
-} rt_sorted;
-
-static inline int64_t rt_weight_before(const rt_sorted *list, size_t index)
-{
-    return !list->through ? (int64_t)index : index ? list->through[index - 1] : 0;
-}
 
 /* ceil(j * weight / bins), without overflow. */
 static inline int64_t rt_even_share(int64_t j, int64_t weight, int64_t bins)

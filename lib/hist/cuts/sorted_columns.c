@@ -4,17 +4,15 @@
 #include "hist/sorting/few_keys.h"
 #include "runtime/collective/collective.h"
 #include "runtime/device/isa.h"
-
-#include <math.h>
+#include "table/gpu/features.h"
 
 enum {
     BLOCK_ROWS = 512,
     SPARE_BYTES = 1 << 27,
+    MOST_GPU_COLUMNS = 256,         /* the host keeps quantiles for each */
     COLUMNS_PER_THREAD = 16,        /* enough to use whole cache lines of a row-major table */
     POSITIONAL_SAMPLE_ROWS = 200000 /* as in LightGBM */
 };
-
-static const int64_t missing_key = INT64_MAX;
 
 struct rt_column_totals {
     int64_t weight, keys, missing;
@@ -42,7 +40,8 @@ static rt_status create_buffers(rt_sorted_columns *s, rt_arena *arena)
     const rt_table *table = s->table;
     size_t longest = 0;
     for (size_t f = 0; f < table->feature_count; f++)
-        longest = rt_max(longest, rt_stored_cells(&table->features[f], table->rows) + 1);
+        if (!rt_is_on_gpu(table, f))
+            longest = rt_max(longest, rt_stored_cells(&table->features[f], table->rows) + 1);
     /* Only with one rank does a list show where its quantiles are. */
     const bool selects = rt_ranks(s->context) == 1 && !s->options.every_value;
     for (size_t t = 0; selects && t < rt_threads(s->context); t++)
@@ -66,9 +65,21 @@ static size_t columns_at_once(const rt_table *table, size_t threads)
     return rt_min(rt_max(rt_max(within_matrix, small_change), 2), threads);
 }
 
+/* As many as fit in a quarter of the free memory. */
+static rt_status columns_at_once_on_gpu(size_t *count, const rt_sorted_columns *s)
+{
+    const size_t cell_bytes = RT_SORTED_CELL_BYTES + (s->row_weights ? RT_SORTED_WEIGHT_BYTES : 0);
+    size_t free_bytes = 0;
+    RT_TRY(rt_cuda_calls.measure_free(&free_bytes));
+    *count = rt_max(rt_min(free_bytes / 4 / cell_bytes / s->table->rows, MOST_GPU_COLUMNS), 1);
+    return RT_OK;
+}
+
 rt_status rt_sorted_columns_init(rt_sorted_columns *s, rt_arena *arena, const rt_context *context,
                                  const rt_table *table, const rt_cut_options *options)
 {
+    if (options->positional)
+        RT_TRY(rt_fetch_features(&table, arena, context));
     *s = (rt_sorted_columns){.context = context, .table = table, .options = *options};
     RT_TRY(rt_weights_in_steps(&s->row_weights, arena, context, table));
     s->sample_rows =
@@ -78,6 +89,8 @@ rt_status rt_sorted_columns_init(rt_sorted_columns *s, rt_arena *arena, const rt
 
     const size_t threads = rt_threads(context);
     s->capacity = columns_at_once(table, threads);
+    if (table->on_gpu)
+        RT_TRY(columns_at_once_on_gpu(&s->capacity, s));
     RT_TRY(rt_all_reduce_size(context, &s->capacity, RT_MIN_INT64));
     s->capacity = rt_min(s->capacity, rt_max(table->feature_count, 1));
 
@@ -86,13 +99,16 @@ rt_status rt_sorted_columns_init(rt_sorted_columns *s, rt_arena *arena, const rt
     s->selectors = RT_NEW(arena, rt_selector, threads);
     s->totals = RT_NEW(arena, struct rt_column_totals, s->capacity);
     RT_TRY(rt_arena_status(arena));
+    if (table->on_gpu)
+        RT_TRY(rt_cuda_create_column_sorter(&s->on_gpu, arena, context, s->capacity, table->rows,
+                                            s->row_weights));
     return create_buffers(s, arena);
 }
 
 RT_INLINE void make_keys(int64_t *keys, const double *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        keys[i] = isnan(values[i]) ? missing_key : rt_key_of(values[i]);
+        keys[i] = rt_key_of_cell(values[i]);
 }
 
 RT_INLINE void read_dense_keys(void *job, size_t item, size_t thread)
@@ -131,7 +147,7 @@ static size_t sample_dense(rt_keys list, const rt_sorted_columns *s)
         list.keys[kept] = list.keys[row];
         if (s->row_weights)
             list.weights[kept] = s->row_weights[row];
-        kept += list.keys[kept] != missing_key;
+        kept += list.keys[kept] != RT_MISSING_KEY;
     }
     return kept;
 }
@@ -146,7 +162,7 @@ static size_t sample_sparse(rt_keys list, const rt_sorted_columns *s, const rt_c
         list.keys[kept] = list.keys[e];
         list.weights[kept] = weight_of(s, source->entry_rows[e]);
         absent_weight -= list.weights[kept];
-        kept += list.keys[kept] != missing_key;
+        kept += list.keys[kept] != RT_MISSING_KEY;
     }
     list.keys[kept] = rt_key_of(0);
     list.weights[kept] = absent_weight;
@@ -170,7 +186,7 @@ RT_INLINE size_t keep_counted_keys(rt_keys list, int64_t *missing, const rt_sort
     const size_t stored = rt_stored_cells(source, s->table->rows);
     int64_t found = 0;
     for (size_t i = 0; i < stored; i++)
-        found += list.keys[i] == missing_key;
+        found += list.keys[i] == RT_MISSING_KEY;
     *missing = found;
 
     if (!contributes(s, feature))
@@ -185,6 +201,8 @@ RT_INLINE void sort_column(void *job, size_t c, size_t thread)
     const rt_sorted_columns *s = job;
     rt_sorted_column *column = &s->columns[c];
     const rt_column *source = &s->table->features[column->feature];
+    if (rt_is_on_gpu(s->table, column->feature))
+        return;
     bool weighted = s->row_weights || source->sparse;
     rt_keys *list = &column->buffers;
     int64_t missing = 0;
@@ -216,6 +234,32 @@ RT_INLINE void sort_column(void *job, size_t c, size_t thread)
 }
 RT_TASK_PER_ISA(sort_column);
 
+/* Those of the batch that are dense. */
+static rt_status sort_on_gpu(const rt_sorted_columns *s)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    rt_column *sources = RT_NEW(&scratch, rt_column, s->count);
+    rt_sorted *lists = RT_NEW(&scratch, rt_sorted, s->count);
+    RT_TRY(rt_arena_status(&scratch));
+    size_t count = 0;
+    for (size_t c = 0; c < s->count; c++)
+        if (rt_is_on_gpu(s->table, s->columns[c].feature))
+            sources[count++] = s->table->features[s->columns[c].feature];
+    RT_TRY(rt_cuda_sort_columns(lists, s->on_gpu, s->context, sources, count));
+    for (size_t c = 0; c < s->count; c++) {
+        rt_sorted_column *column = &s->columns[c];
+        if (!rt_is_on_gpu(s->table, column->feature))
+            continue;
+        const int64_t missing = (int64_t)(s->table->rows - lists->count);
+        column->values = contributes(s, column->feature) ? *lists : (rt_sorted){0};
+        column->selected = false;
+        s->totals[c] = (struct rt_column_totals){column->values.gpu_weight,
+                                                 (int64_t)column->values.count, missing};
+        lists++;
+    }
+    return RT_OK;
+}
+
 rt_status rt_sorted_columns_load(rt_sorted_columns *s, const size_t *features, size_t count)
 {
     s->count = count;
@@ -224,7 +268,9 @@ rt_status rt_sorted_columns_load(rt_sorted_columns *s, const size_t *features, s
         s->columns[c].feature = features[c];
         any_dense |= !s->table->features[features[c]].sparse;
     }
-    if (any_dense)
+    if (any_dense && s->on_gpu)
+        RT_TRY(sort_on_gpu(s));
+    else if (any_dense)
         rt_parallel_for(s->context, rt_ceil_div(s->table->rows, BLOCK_ROWS),
                         read_dense_keys_for[s->context->execution.isa], s);
     rt_parallel_for(s->context, count, sort_column_for[s->context->execution.isa], s);

@@ -2,6 +2,7 @@
 #ifndef RT_HIST_CUTS_SORTED_COLUMNS_H
 #define RT_HIST_CUTS_SORTED_COLUMNS_H
 
+#include "hist/cuts/kernels.h"
 #include "hist/cuts/quantiles.h"
 #include "hist/cuts/select.h"
 #include "hist/sorting/weights.h"
@@ -35,6 +36,7 @@ typedef struct rt_sorted_columns {
     rt_keys *spares;        /* one for each thread */
     rt_selector *selectors; /* likewise */
     struct rt_column_totals *totals;
+    rt_column_sorter *on_gpu; /* if the table is */
 
     rt_sorted_column *columns; /* the latest batch */
     size_t count, capacity;    /* the same on every rank */

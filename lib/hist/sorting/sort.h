@@ -15,6 +15,14 @@ RS_INLINE int64_t rt_key_of(double value)
     return rs_bits_of(value) >> 63 ? -magnitude : magnitude;
 }
 
+/* Above all others, and with as many trailing zero bits as that of a widened float32. */
+#define RT_MISSING_KEY ((int64_t)RS_NAN_BITS)
+
+RS_INLINE int64_t rt_key_of_cell(double value)
+{
+    return value == value ? rt_key_of(value) : RT_MISSING_KEY;
+}
+
 static inline double rt_value_of(int64_t key)
 {
     return rs_from_bits(key < 0 ? (uint64_t)-key | RS_SIGN_BIT : (uint64_t)key);

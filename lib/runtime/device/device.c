@@ -24,6 +24,8 @@ rt_status rt_select_device(const rt_context *context)
 
 rt_status rt_check_on_device(const rt_context *context, const void *memory, const char *what)
 {
+    if (!rt_on_gpu(context))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s are on a GPU, and need the cuda device", what);
     int holder = 0;
     const rt_status status = rt_cuda_calls.locate(&holder, memory);
     if (status == RT_ERROR_ARGUMENT || (status == RT_OK && holder != context->gpu.ordinal))

@@ -23,6 +23,7 @@ typedef struct rt_device_calls {
     rt_status (*current)(int *ordinal);
     rt_status (*locate)(int *ordinal, const void *memory);
     rt_status (*select)(int ordinal);
+    rt_status (*measure_free)(size_t *bytes);
     rt_status (*allocate)(void **memory, size_t bytes);
     void (*release)(void *memory);
     rt_status (*send)(void *device, const rt_context *context, const void *host, size_t bytes);

@@ -2,6 +2,7 @@
 #include "table/binding/census.h"
 
 #include "table/columns/dictionary.h"
+#include "table/gpu/features.h"
 
 #include <math.h>
 
@@ -14,7 +15,8 @@ static uint64_t describe(const rt_binding *binding, size_t column_id)
 {
     const rt_column *column = rt_column_by_id(binding->table, column_id);
     const size_t stored = rt_stored_cells(column, binding->table->rows);
-    bool has_cell = column->sparse, is_rounded = false;
+    const bool on_gpu = column_id < binding->table->feature_count && binding->table->on_gpu;
+    bool has_cell = column->sparse || on_gpu, is_rounded = false;
     for (size_t i = 0; i < stored && !has_cell; i++)
         has_cell = !isnan(rt_stored_cell(column, i));
     if (column->remainders && rt_wants_exact_integers(binding, column_id))
@@ -276,6 +278,23 @@ static rt_status bind_column(rt_binding *binding, size_t column_id, uint64_t fou
                                                      : RT_OK;
 }
 
+/* Features stay on a GPU only if they are plain numbers to all ranks, and to the model. */
+static rt_status fetch_unless_plain(rt_binding *binding, const uint64_t *found)
+{
+    rt_table *table = binding->table;
+    bool plain = !binding->missing.numbers.count;
+    for (size_t f = 0; table->on_gpu && f < table->feature_count; f++) {
+        const rt_field *field = rt_field_of(binding, f);
+        plain &= found[f] == 1 << RT_NUMBER && !(field && field->type == RT_TIME);
+    }
+    const rt_table *fetched = table;
+    if (!plain)
+        RT_TRY(rt_fetch_features(&fetched, &table->arena, binding->context));
+    table->features = fetched->features;
+    table->on_gpu = fetched->on_gpu;
+    return RT_OK;
+}
+
 rt_status rt_bind_columns(rt_binding *binding)
 {
     rt_table *table = binding->table;
@@ -288,6 +307,7 @@ rt_status rt_bind_columns(rt_binding *binding)
         found[column_id] =
             rt_column_by_id(table, column_id)->size ? describe(binding, column_id) : 0;
     RT_TRY(rt_all_or(binding->context, found, columns));
+    RT_TRY(fetch_unless_plain(binding, found));
     if (table->weight.size) /* first, since a row of weight 0 decides nothing */
         RT_TRY(bind_column(binding, weight, found[weight]));
     for (size_t column_id = 0; column_id < columns; column_id++)

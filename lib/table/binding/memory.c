@@ -1,6 +1,7 @@
 /* A table in memory, as the one file of a binding. No cell is copied unless it must change. */
 #include "table/binding/binding.h"
 
+#include "runtime/device/device.h"
 #include "runtime/host_state.h"
 
 static rt_status index_names(rt_names *index, rt_arena *arena, const rt_table *table)
@@ -64,6 +65,8 @@ static rt_status read_memory(rt_binding *binding, const void *source_)
     binding->file_count = 1;
     binding->given = source->label.size || source->base_margin_count ? source : NULL;
     RT_TRY(index_names(&file->names, &binding->scratch, source));
+    if (source->on_gpu)
+        RT_TRY(rt_check_on_device(binding->context, source->features[0].cells, "the features"));
     RT_TRY(rt_plan(binding));
 
     for (size_t p = 0; p < file->columns; p++) {
@@ -83,6 +86,7 @@ static rt_status read_memory(rt_binding *binding, const void *source_)
         table->layout.missing = missing ? missing : source->layout.missing;
     }
     table->rows = source->rows;
+    table->on_gpu = source->on_gpu;
     table->origins = source->origins;
     table->origin_count = source->origin_count;
     table->orders_differ = source->orders_differ;

@@ -23,6 +23,14 @@ static inline bool rt_has_whole_rows(const rt_array *a)
     return !a->starts && a->column_stride == (ptrdiff_t)rt_cell_bytes(a->type);
 }
 
+/* Whether it is dense, and its cells are aligned as a GPU needs them. */
+static inline bool rt_suits_kernels(const rt_array *a)
+{
+    const uintptr_t offsets =
+        (uintptr_t)a->cells | (uintptr_t)a->row_stride | (uintptr_t)a->column_stride;
+    return !a->starts && offsets % rt_cell_bytes(a->type) == 0;
+}
+
 /* With a constant type and stride, this loop vectorises. */
 RT_INLINE void rt_cells_read(double *restrict values, const char *cells, rt_cell_type type,
                              ptrdiff_t stride, size_t count)

@@ -77,6 +77,7 @@ struct rt_table {
     size_t rows;
     rt_column *features;
     size_t feature_count;
+    bool on_gpu;                    /* the cells of its dense features (gpu/features.h) */
     rt_column label, weight, group; /* absent while their size is 0 */
     rt_column *base_margins;
     size_t base_margin_count;

@@ -3,6 +3,7 @@
 #include "runtime/collective/collective.h"
 #include "runtime/threads/parallel.h"
 #include "table/binding/binding.h"
+#include "table/gpu/features.h"
 #include "table/text/number.h"
 #include "tree/objectives/ranking_rule.h"
 
@@ -66,6 +67,7 @@ static rt_status drop_weightless_rows(rt_dataset *data, const rt_context *contex
             count += weights[i] > 0;
         }
     }
+    RT_TRY(rt_fetch_features(&table, &data->arena, context));
     RT_TRY(rt_table_take(&data->copy, context, table, rows, count));
     data->source_rows = rows;
     data->table = *data->copy;

@@ -27,4 +27,24 @@ RS_INLINE uint64_t rt_hash_cell(uint64_t key, double value, double usual)
     return value == usual ? 0 : rt_mix(key ^ rt_cell_bits(value));
 }
 
+/* The least and greatest bits among some cells. The first is complemented, so that both reduce by a
+ * maximum. */
+typedef struct rt_spread {
+    int64_t not_least, greatest;
+} rt_spread;
+
+RS_INLINE rt_spread rt_no_spread(void)
+{
+    const rt_spread none = {INT64_MIN, INT64_MIN};
+    return none;
+}
+
+RS_INLINE rt_spread rt_widen(rt_spread s, double value)
+{
+    const int64_t bits = (int64_t)rt_cell_bits(value);
+    const rt_spread wider = {~bits > s.not_least ? ~bits : s.not_least,
+                             bits > s.greatest ? bits : s.greatest};
+    return wider;
+}
+
 #endif

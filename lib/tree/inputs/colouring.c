@@ -12,8 +12,9 @@
 #include "runtime/collective/collective.h"
 #include "runtime/device/isa.h"
 #include "table/columns/groups.h"
+#include "table/gpu/features.h"
 #include "tree/data/dataset.h"
-#include "tree/inputs/cell_hash.h"
+#include "tree/inputs/kernels.h"
 #include "tree/model/digest.h"
 #include "tree/objectives/objective_rule.h"
 
@@ -40,6 +41,7 @@ typedef struct column_list {
 typedef struct graph {
     const rt_context *context;
     size_t rows;
+    bool on_gpu;         /* the cells, during step 1 */
     uint64_t *keys;      /* of each row */
     uint64_t *copies;    /* that each row counts as, or NULL for 1 */
     uint64_t *settled;   /* each row's hash, but for the tied columns */
@@ -155,6 +157,21 @@ static rt_status make_pass(const graph *g, action what, column_list columns, uin
     return RT_OK;
 }
 
+static rt_status sum_on_gpu(const graph *g, column_list columns, const uint64_t *row_hashes)
+{
+    RT_SCOPED rt_arena scratch = {0};
+    rt_column *cells = RT_NEW(&scratch, rt_column, columns.count);
+    uint64_t *sums = RT_NEW(&scratch, uint64_t, columns.count);
+    RT_TRY(rt_arena_status(&scratch));
+    for (size_t c = 0; c < columns.count; c++)
+        cells[c] = *columns.at[c]->cells;
+    RT_TRY(rt_cuda_hash_columns(sums, g->context, cells, columns.count, g->rows, row_hashes,
+                                g->copies));
+    for (size_t c = 0; c < columns.count; c++)
+        columns.at[c]->sum = sums[c];
+    return RT_OK;
+}
+
 /* Sets each column's sum, over all ranks. It goes in halves, whose sums cannot overflow. */
 static rt_status sum_columns(const graph *g, column_list columns, uint64_t *row_hashes)
 {
@@ -163,7 +180,8 @@ static rt_status sum_columns(const graph *g, column_list columns, uint64_t *row_
     RT_TRY(rt_arena_status(&scratch));
     for (size_t c = 0; c < columns.count; c++)
         columns.at[c]->sum = 0;
-    RT_TRY(make_pass(g, SUM_COLUMNS, columns, row_hashes));
+    RT_TRY(g->on_gpu ? sum_on_gpu(g, columns, row_hashes)
+                     : make_pass(g, SUM_COLUMNS, columns, row_hashes));
     for (size_t c = 0; c < columns.count; c++) {
         halves[2 * c] = (uint32_t)columns.at[c]->sum;
         halves[2 * c + 1] = (uint32_t)(columns.at[c]->sum >> 32);
@@ -413,8 +431,10 @@ rt_status rt_sort_by_content(rt_feature_list *features, const rt_model *model,
     column *columns = RT_NEW(&arena, column, count);
     const column_list all = {RT_NEW(&arena, column *, count), count};
     column_list alone = {RT_NEW(&arena, column *, count), 0};
-    graph g = {
-        .context = context, .rows = table->rows, .tied = {RT_NEW(&arena, column *, count), count}};
+    graph g = {.context = context,
+               .rows = table->rows,
+               .on_gpu = table->on_gpu,
+               .tied = {RT_NEW(&arena, column *, count), count}};
     RT_TRY(hash_sides(&g, &arena, model, table));
     for (size_t c = 0; c < count; c++) {
         const uint32_t f = features->at[c];
@@ -428,6 +448,10 @@ rt_status rt_sort_by_content(rt_feature_list *features, const rt_model *model,
         c->first_colour = c->colour =
             rt_mix(c->sum + hash_levels(model->schema.features[c->feature].levels));
     if (keep_tied(&g.tied, &alone)) {
+        RT_TRY(rt_fetch_features(&table, &arena, context));
+        g.on_gpu = false;
+        for (column *c = columns; c < columns + count; c++)
+            c->cells = &table->features[c->feature];
         RT_TRY(colour_by_constraints(g.tied, constraints, table->feature_count));
         RT_TRY(part_ties(&g, &arena, alone));
     }

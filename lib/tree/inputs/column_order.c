@@ -2,42 +2,30 @@
 
 #include "hist/sorting/entries.h"
 #include "runtime/collective/collective.h"
-#include "tree/inputs/cell_hash.h"
 #include "tree/inputs/colouring.h"
+#include "tree/inputs/kernels.h"
 #include "tree/objectives/objective_rule.h"
 
 #include <stdlib.h>
 
-/* The least and greatest bits among enough of a column's cells to show whether two differ. The
- * first is complemented, so that both reduce by a maximum. */
-typedef struct spread {
-    int64_t not_least, greatest;
-} spread;
-
-static bool varies(spread s)
+static bool varies(rt_spread s)
 {
     return ~s.not_least < s.greatest;
 }
 
-static spread widen(spread s, double value)
-{
-    const int64_t bits = (int64_t)rt_cell_bits(value);
-    return (spread){~bits > s.not_least ? ~bits : s.not_least,
-                    bits > s.greatest ? bits : s.greatest};
-}
-
-static spread spread_of(const rt_column *column, size_t rows)
+/* That of enough cells to show whether two differ. */
+static rt_spread spread_of(const rt_column *column, size_t rows)
 {
     const size_t stored = rt_stored_cells(column, rows);
-    spread s = {INT64_MIN, INT64_MIN};
+    rt_spread s = rt_no_spread();
     if (stored < rows)
-        s = widen(s, 0);
+        s = rt_widen(s, 0);
     for (size_t first = 0; first < stored && !varies(s); first += RT_BLOCK_ROWS) {
         double values[RT_BLOCK_ROWS];
         const rt_range block = {first, rt_min(RT_BLOCK_ROWS, stored - first)};
         rt_entries_read(values, column, block);
         for (size_t i = 0; i < block.count; i++)
-            s = widen(s, values[i]);
+            s = rt_widen(s, values[i]);
     }
     return s;
 }
@@ -47,12 +35,15 @@ static rt_status list_used(rt_feature_list *used, rt_arena *arena, const rt_cont
                            const rt_table *table)
 {
     RT_SCOPED rt_arena scratch = {0};
-    spread *spreads = RT_NEW(&scratch, spread, table->feature_count);
+    rt_spread *spreads = RT_NEW(&scratch, rt_spread, table->feature_count);
     *used = (rt_feature_list){RT_NEW(arena, uint32_t, table->feature_count), 0};
     RT_TRY(rt_arena_status(&scratch));
     RT_TRY(rt_arena_status(arena));
     for (size_t f = 0; f < table->feature_count; f++)
-        spreads[f] = spread_of(&table->features[f], table->rows);
+        spreads[f] = table->on_gpu ? rt_no_spread() : spread_of(&table->features[f], table->rows);
+    if (table->on_gpu)
+        RT_TRY(rt_cuda_widen_spreads(spreads, context, table->features, table->feature_count,
+                                     table->rows));
     RT_TRY(rt_all_reduce(context, spreads, 2 * table->feature_count, RT_MAX_INT64));
     for (uint32_t f = 0; f < table->feature_count; f++) {
         const size_t levels = table->features[f].level_count;

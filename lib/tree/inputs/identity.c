@@ -4,6 +4,7 @@
 #include "runtime/collective/collective.h"
 #include "runtime/threads/parallel.h"
 #include "table/columns/groups.h"
+#include "table/gpu/features.h"
 #include "tree/data/row_exchange.h"
 
 #include <math.h>
@@ -138,6 +139,7 @@ static rt_status hash_rows(rt_identity *hashes, const rt_context *context, const
                            const rt_table *table, rt_feature_list used)
 {
     RT_SCOPED rt_arena scratch = {0};
+    RT_TRY(rt_fetch_features(&table, &scratch, context));
     hash_job job = {.identities = hashes,
                     .rows = table->rows,
                     .fields = RT_NEW(&scratch, field, used.count + rt_side_count(table)),

@@ -8,8 +8,8 @@
 #include "runtime/host_state.h"
 #include "table/columns/groups.h"
 #include "tree/data/dataset.h"
-#include "tree/inputs/cell_hash.h"
 #include "tree/inputs/colouring.h"
+#include "tree/inputs/kernels.h"
 #include "tree/model/digest.h"
 #include "tree/objectives/objective_rule.h"
 
@@ -77,7 +77,8 @@ rt_status rt_hash_each_row(uint64_t *sums, const rt_context *context, const rt_t
     RT_SCOPED rt_arena scratch = {0};
     hash_job job = {table, sums, RT_NEW(&scratch, size_t, rt_column_count(table)), 0};
     RT_TRY(rt_arena_status(&scratch));
-    for (size_t column_id = 0; column_id < rt_column_count(table); column_id++) {
+    const size_t first_on_host = table->on_gpu ? table->feature_count : 0;
+    for (size_t column_id = first_on_host; column_id < rt_column_count(table); column_id++) {
         const rt_column *column = rt_column_by_id(table, column_id);
         if (!column->size || column == &table->group)
             continue;
@@ -102,7 +103,9 @@ rt_status rt_hash_encoded_rows(char hash[RT_FINGERPRINT_BYTES], const rt_context
         RT_TRY(add_groups(rows, &scratch, table));
 
     uint64_t sum = 0;
-    for (size_t row = 0; row < table->rows; row++)
+    if (table->on_gpu)
+        RT_TRY(rt_cuda_hash_rows(&sum, context, table, rows));
+    for (size_t row = 0; !table->on_gpu && row < table->rows; row++)
         sum += rt_mix(rows[row]);
     struct {
         int64_t rows, low, high; /* halves, whose sums over the ranks cannot overflow */

@@ -9,7 +9,7 @@ RT_CHECKED rt_status rt_hash_encoded_rows(char hash[RT_FINGERPRINT_BYTES],
                                           const rt_context *context, const rt_model *model,
                                           const rt_table *table);
 
-/* Adds the hashes of each row's cells, but for its group, to its sum. */
+/* Adds the hashes of each row's cells, but for its group and any on a GPU, to its sum. */
 RT_CHECKED rt_status rt_hash_each_row(uint64_t *sums, const rt_context *context,
                                       const rt_table *table);
 

@@ -29,7 +29,7 @@ static rt_status deal_by_score(scored_rows *rows, rt_arena *arena, const rt_cont
     const size_t ranks = rt_ranks(context);
     size_t total = rows->count;
     RT_TRY(rt_all_reduce_size(context, &total, RT_SUM_INT64));
-    const rt_sorted sorted = {rows->list.keys, NULL, rows->count, (int64_t)total};
+    const rt_sorted sorted = {rows->list.keys, NULL, rows->count, .total = (int64_t)total};
     rt_quantile *ends = RT_NEW(arena, rt_quantile, ranks);
     uint32_t *owners = RT_NEW(arena, uint32_t, rows->count);
     RT_TRY(rt_arena_status(arena));

@@ -139,11 +139,8 @@ rt_status rt_predict_array(double *predictions, const rt_context *context, const
 bool rt_can_predict_on_gpu(const rt_model *model, const rt_array *array)
 {
     rt_array a;
-    if (rt_take_array(&a, array) != RT_OK || a.starts)
-        return false;
-    const uintptr_t offsets =
-        (uintptr_t)a.cells | (uintptr_t)a.row_stride | (uintptr_t)a.column_stride;
-    return offsets % rt_cell_bytes(a.type) == 0 && needs_no_binding(&a, &model->schema);
+    return rt_take_array(&a, array) == RT_OK && rt_suits_kernels(&a) &&
+           needs_no_binding(&a, &model->schema);
 }
 
 rt_status rt_predict_on_gpu(double *predictions, const rt_context *context, const rt_model *model,

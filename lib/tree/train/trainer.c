@@ -35,6 +35,8 @@ struct rt_trainer {
     rt_callbacks callbacks;
 
     rt_inputs inputs;
+    const rt_table *cells;    /* those of the inputs, until they are binned for good */
+    rt_arena sent;            /* holds them, if they went to a GPU for that */
     identity_list identities; /* if rows are drawn */
     rt_cuts *cuts;
     rt_cuts *round_cuts; /* with approx; they have the same segments */
@@ -85,8 +87,12 @@ static rt_status cut_features(rt_cuts **cuts, const rt_trainer *t, const rt_tabl
 
 static rt_status bin_features(rt_trainer *t, const rt_cuts *cuts)
 {
-    RT_TRY(rt_matrix_create_with(&t->matrix, t->context, &t->inputs.table, cuts,
+    RT_TRY(rt_matrix_create_with(&t->matrix, t->context, t->cells, cuts,
                                  rt_pool_packing(t->context, &t->model->settings)));
+    if (t->model->settings.tree_method != RT_METHOD_APPROX) {
+        t->cells = NULL;
+        rt_arena_release(&t->sent);
+    }
     return rt_grower_create(&t->grower, &t->rules, t->matrix);
 }
 
@@ -104,7 +110,7 @@ static void drop_bins(rt_trainer *t)
 static rt_status cut_by_hessians(rt_trainer *t)
 {
     RT_SCOPED rt_arena scratch = {0};
-    rt_table weighted = t->inputs.table;
+    rt_table weighted = *t->cells;
     double *weights = RT_NEW(&scratch, double, weighted.rows);
     RT_TRY(rt_arena_status(&scratch));
     for (size_t k = 0; k < t->model->outputs; k++)
@@ -256,7 +262,10 @@ static rt_status prepare(rt_trainer *t, const rt_table *source, const rt_callbac
     RT_TRY(make_inputs(t));
     RT_TRY(rt_retrace_rounds(t->sets, t->context, model, &t->inputs));
 
-    RT_TRY(cut_features(&t->cuts, t, &t->inputs.table));
+    t->cells = &t->inputs.table;
+    if (t->cells->rows >= RT_LEAST_SENT_ROWS && !rt_relaxes(&model->settings, RT_RELAX_BINS))
+        RT_TRY(rt_send_for_binning(&t->cells, &t->sent, t->context));
+    RT_TRY(cut_features(&t->cuts, t, t->cells));
     rt_note_cuts(model, &t->inputs, t->cuts);
     t->sampler =
         (rt_sampler){t->context, model, &t->inputs, t->cuts, .identities = t->identities.device};
@@ -308,6 +317,7 @@ void rt_trainer_free(rt_trainer *t)
         rt_dataset_close(&t->sets[s]);
     if (t->predicted)
         rt_dataset_close(t->predicted);
+    rt_arena_release(&t->sent);
     rt_arena_release(&t->arena);
 }
 

@@ -48,7 +48,7 @@ static const rt_quantile *even_quantiles(rt_keys sorted, size_t count, int64_t b
 {
     for (size_t i = 1; i < count; i++)
         sorted.weights[i] += sorted.weights[i - 1];
-    const rt_sorted list = {sorted.keys, sorted.weights, count, sorted.weights[count - 1]};
+    const rt_sorted list = {sorted.keys, sorted.weights, count, .total = sorted.weights[count - 1]};
     rt_quantile *quantiles = ARRAY(rt_quantile, (size_t)bins);
     for (int64_t j = 0; j < bins; j++)
         quantiles[j] =

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -168,6 +169,67 @@ def test_a_fit_has_the_fingerprint_of_the_same_rows_on_the_host():
         assert rt.train(table, settings, device=device).fingerprint == expected
 
 
+FEW_BINS = {"rounds": 2, "max_depth": 2, "max_bin": 16}
+
+
+@pytest.mark.parametrize("more", [{}, {"tree_method": "approx", "metric": "logloss"}], ids=str)
+@pytest.mark.parametrize("layout", ["by row", "by column", "reversed"])
+def test_the_features_of_a_fit_stay_on_the_gpu(layout, more):
+    def fetched(count):
+        x, y = rows("binary", count)
+        x[:, 4] = 7
+        x = {"by row": x, "by column": np.asfortranarray(x, np.float32)}.get(layout, x[::-1, ::-1])
+        weight, settings = 1 + np.arange(count) % 3 / 2, FEW_BINS | more
+        here, there = rt.Table(x, y, weight=weight), rt.Table(Array(x), y, weight=weight)
+        expected, before = rt.train(here, settings, valid=here), counted().fetched
+        found = rt.train(there, settings, valid=there, device="cuda")
+        assert pickle.dumps(found) == pickle.dumps(expected)
+        return counted().fetched - before
+
+    gradients = 2 * 16 * 900 if more else 0
+    assert fetched(1200) - fetched(300) < gradients + 2000
+
+
+def test_fits_that_need_their_features_on_the_host_fetch_them():
+    x, y = rows("regression", 200)
+    x[:, 3] = x[:, 3].round()
+    labels = (y > 0) * 1.0
+    resumed = rt.train(rt.Table(x, labels, missing=2), FEW_BINS | {"rounds": 1})
+    for given, options, settings, resume in [
+        (x, {}, {"subsample": 0.5}, None),
+        (x, {}, {"tree_method": "exact"}, None),
+        (x, {}, {"relax": "bins"}, None),
+        (x[:14], {}, {"min_child_weight": 0.1}, None),
+        (x[:, [0, 1, 0, 2]], {}, {}, None),
+        (x, {"missing": 2}, {}, None),
+        (x, {"categorical": [3]}, {}, None),
+        (x, {"group": np.arange(200) // 10}, {"objective": "ranking"}, None),
+        (x, {}, {}, resumed),
+    ]:
+        label = labels[: len(given)]
+        models = [
+            rt.train(rt.Table(place(given), label, **options), FEW_BINS | settings, **how)
+            for place, how in [
+                (np.asarray, {"resume": resume}),
+                (Array, {"resume": resume, "device": "cuda"}),
+            ]
+        ]
+        assert pickle.dumps(models[0]) == pickle.dumps(models[1])
+
+
+def test_a_table_on_a_gpu_serves_every_other_call():
+    x, y = rows("binary")
+    cuda.cudaSetDevice(1)
+    here, there = rt.Table(x, y), rt.Table(Array(x), y)
+    cuda.cudaSetDevice(0)
+    model = rt.train(here, FEW_BINS | {"rounds": 1})
+    assert rt.train(there, FEW_BINS | {"rounds": 1}, device="cuda").fingerprint == model.fingerprint
+    for call in (model.predict, model.leaves, model.shap_values):
+        assert call(there).tobytes() == call(here).tobytes()
+    assert model.evaluate(there) == model.evaluate(here)
+    assert rt.verify(there, FEW_BINS).reproducible
+
+
 def test_estimators_fetch_only_their_results():
     x, y = rows("multiclass")
     there = Array(x)
@@ -262,7 +324,12 @@ def test_bad_arrays_are_refused():
 def test_each_call_of_cuda_may_fail():
     model, x = fit("multiclass"), rows("multiclass", 40)[0]
     there = Array(x.astype(np.float32))
-    for call in (model.predict, lambda x: rt.cumsum(x, 0), rt.sum):
+
+    def refit(x):
+        table = rt.Table(x, np.arange(40.0), weight=np.arange(40.0) + 1)
+        rt.train(table, {"rounds": 0, "max_bin": 4}, device="cuda")
+
+    for call in (model.predict, lambda x: rt.cumsum(x, 0), rt.sum, refit):
         emulate()
         call(there)
         for failing in range(1, counted().calls + 1):

@@ -9,7 +9,6 @@ namespace
 
 constexpr unsigned digit_bits = 8, digits = 1U << digit_bits, key_bits = 64;
 constexpr size_t least_strip_length = size_t{4} * digits; /* to repay its counts */
-static_assert(key_bits / digit_bits % 2 == 0, "the last pass must end in `items`");
 
 RS_DEVICE unsigned digit_of(int64_t key, unsigned shift)
 {
@@ -109,17 +108,48 @@ RS_ROOMY_KERNEL move_keys(sorter s, unsigned shift)
         const uint32_t taken = leads ? atomicAdd(&own.counters[digit], simt::count_of(peers)) : 0;
         const size_t place = own.list * s.length + simt::from_lane(taken, leader) +
                              simt::count_of(peers & ((1U << simt::lane()) - 1));
-        if (holds) {
+        if (holds)
             s.spare.keys[place] = key;
+        if (holds && s.items.weights)
             s.spare.weights[place] = s.items.weights[i];
-        }
+    }
+}
+
+/* Each strip's total goes to the spare weight where the strip begins. */
+RS_KERNEL weigh_strips(sorter s)
+{
+    const strip own = strip_of_warp(s);
+    int64_t total = 0;
+    for (size_t i = own.first + simt::lane(); i < own.end; i += RS_WARP)
+        total += s.items.weights[i];
+    total = simt::warp_sum(total);
+    if (own.first < own.end && simt::lane() == 0)
+        s.spare.weights[own.first] = total;
+}
+
+RS_KERNEL accumulate_strips(sorter s)
+{
+    const strip own = strip_of_warp(s);
+    int64_t before = 0;
+    for (size_t i = own.list * s.length + simt::lane() * s.strip_length; i < own.first;
+         i += RS_WARP * s.strip_length)
+        before += s.spare.weights[i];
+    before = simt::warp_sum(before);
+    for (size_t first = own.first; first < own.end; first += RS_WARP) {
+        const size_t i = first + simt::lane();
+        const int64_t through =
+            before + simt::warp_scan(i < own.end ? s.items.weights[i] : 0,
+                                     [](int64_t a, int64_t b) { return a + b; });
+        if (i < own.end)
+            s.items.weights[i] = through;
+        before = simt::from_lane(through, RS_WARP - 1);
     }
 }
 
 } // namespace
 
 rt_status sorter::create(rt_arena *arena, const rt_context *context, size_t list_count,
-                         size_t list_length)
+                         size_t list_length, bool weighted)
 {
     lists = list_count;
     length = list_length;
@@ -127,24 +157,34 @@ rt_status sorter::create(rt_arena *arena, const rt_context *context, size_t list
     strip_length =
         rt_max(rt_ceil_div(lists * length, device_threads) * RS_WARP, least_strip_length);
     strips = rt_max(rt_ceil_div(length, strip_length), 1);
-    for (int64_t **array : {&items.keys, &items.weights, &spare.keys, &spare.weights})
-        RT_TRY(RT_NEW_ON_DEVICE(*array, arena, context, lists * length));
+    for (rt_keys *keys : {&items, &spare}) {
+        *keys = {};
+        RT_TRY(RT_NEW_ON_DEVICE(keys->keys, arena, context, lists * length));
+        if (weighted)
+            RT_TRY(RT_NEW_ON_DEVICE(keys->weights, arena, context, lists * length));
+    }
     RT_TRY(RT_NEW_ON_DEVICE(strip_counts, arena, context, lists * digits * strips));
     return RT_NEW_ON_DEVICE(list_counts, arena, context, lists * digits);
 }
 
-rt_status sorter::sort(const rt_context *context) const
+rt_status sorter::sort(const rt_context *context, unsigned zero_bits)
 {
     simt::shape each_strip = warps(context, lists * strips);
     each_strip.shared_bytes = size_t{each_strip.threads / RS_WARP} * digits * sizeof(uint32_t);
-    sorter pass = *this;
-    for (unsigned shift = 0; shift < key_bits; shift += digit_bits) {
-        RT_TRY(launch(count_digits, each_strip, pass, shift));
-        RT_TRY(launch(place_strips, warps(context, lists * digits), pass));
-        RT_TRY(launch(move_keys, each_strip, pass, shift));
-        std::swap(pass.items, pass.spare);
+    for (unsigned shift = zero_bits - zero_bits % digit_bits; shift < key_bits;
+         shift += digit_bits) {
+        RT_TRY(launch(count_digits, each_strip, *this, shift));
+        RT_TRY(launch(place_strips, warps(context, lists * digits), *this));
+        RT_TRY(launch(move_keys, each_strip, *this, shift));
+        std::swap(items, spare);
     }
     return RT_OK;
+}
+
+rt_status sorter::accumulate_weights(const rt_context *context) const
+{
+    RT_TRY(launch(weigh_strips, warps(context, lists * strips), *this));
+    return launch(accumulate_strips, warps(context, lists * strips), *this);
 }
 
 } // namespace rt

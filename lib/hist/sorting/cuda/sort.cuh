@@ -1,4 +1,4 @@
-/* Sorting several lists of keys at once, with their weights, on the device. */
+/* Sorting several lists of keys at once, with any weights, on the device. */
 #ifndef RT_HIST_SORTING_CUDA_SORT_CUH
 #define RT_HIST_SORTING_CUDA_SORT_CUH
 
@@ -21,11 +21,17 @@ struct sorter {
     uint32_t *strip_counts; /* by list, digit and strip */
     uint32_t *list_counts;  /* by list and digit */
 
-    /* For lists of fewer than 2^32 keys. It takes about 33 bytes for each. */
+    /* For lists of fewer than 2^32 keys. It takes about 17 bytes for each, and 16 for a weight.
+     * `lists` may be lowered later. */
     RT_CHECKED rt_status create(rt_arena *arena, const rt_context *context, size_t list_count,
-                                size_t list_length);
-    /* Queues the sort of `items`. */
-    RT_CHECKED rt_status sort(const rt_context *context) const;
+                                size_t list_length, bool weighted);
+
+    /* These two are only queued. `items` and `spare` may trade places. */
+
+    /* The keys have so many trailing zero bits. */
+    RT_CHECKED rt_status sort(const rt_context *context, unsigned zero_bits);
+    /* Each weight becomes the sum of its list's up to there. */
+    RT_CHECKED rt_status accumulate_weights(const rt_context *context) const;
 };
 
 } // namespace rt

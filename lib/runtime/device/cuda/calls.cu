@@ -63,6 +63,12 @@ rt_status select(int ordinal)
     return checked(cudaSetDevice(ordinal));
 }
 
+rt_status measure_free(size_t *bytes)
+{
+    size_t all_bytes = 0;
+    return checked(cudaMemGetInfo(bytes, &all_bytes));
+}
+
 /* Even an empty array has an address. */
 rt_status allocate(void **memory, size_t bytes)
 {
@@ -90,5 +96,6 @@ rt_status finish_all_streams()
 } // namespace rt
 
 const rt_device_calls rt_cuda_calls = {
-    rt::describe, rt::count, rt::current, rt::locate, rt::select, rt::allocate,
-    rt::release,  rt::send,  rt::fetch,   rt::pack,   rt::finish, rt::finish_all_streams};
+    rt::describe,     rt::count,    rt::current,           rt::locate, rt::select,
+    rt::measure_free, rt::allocate, rt::release,           rt::send,   rt::fetch,
+    rt::pack,         rt::finish,   rt::finish_all_streams};

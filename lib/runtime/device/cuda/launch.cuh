@@ -71,6 +71,17 @@ RS_DEVICE double cell_at(const void *cells, ptrdiff_t offset, bool is_float)
                     : *static_cast<const double *>(cell);
 }
 
+/* A new array on the device, with the contents of one on the host. */
+template <class T>
+RT_CHECKED rt_status send_copy(T **device, rt_arena *arena, const rt_context *context,
+                               const std::remove_const_t<T> *host, size_t count)
+{
+    std::remove_const_t<T> *made = nullptr;
+    RT_TRY(RT_NEW_ON_DEVICE(made, arena, context, count));
+    *device = made;
+    return rt_send(made, context, host, count * sizeof(T));
+}
+
 /* A backend's own state, all zeros, in an object's arena. */
 template <class T> RT_CHECKED rt_status create(T **made, void **kept, rt_arena *arena)
 {

@@ -85,7 +85,7 @@ rt_status keep_scores(rt_dataset *data, const rt_context *context, const rt_mode
     RT_TRY(rt_weights_in_steps(&made.steps, arena, context, &data->table));
     if (made.steps)
         RT_TRY(rt_move_to_device(&made.steps, arena, context, rows * sizeof *made.steps));
-    RT_TRY(made.sorted.create(arena, context, outputs, rows));
+    RT_TRY(made.sorted.create(arena, context, outputs, rows, true));
     RT_TRY(RT_NEW_ON_DEVICE(made.runs[0], arena, context, outputs * shortened(rows)));
     RT_TRY(RT_NEW_ON_DEVICE(made.runs[1], arena, context, outputs * shortened(shortened(rows))));
     RT_TRY(create(&kept, &data->kept_scores, arena));
@@ -95,11 +95,11 @@ rt_status keep_scores(rt_dataset *data, const rt_context *context, const rt_mode
 
 rt_status count_pairs(rt_scored_run *runs, const rt_context *context, const rt_dataset *data)
 {
-    const auto *kept = static_cast<const kept_scores *>(data->kept_scores);
-    const sorter &sorted = kept->sorted;
+    auto *kept = static_cast<kept_scores *>(data->kept_scores);
+    sorter &sorted = kept->sorted;
     RT_TRY(launch(score_rows, one_wave(context, sorted.length), sorted.items, kept->rows,
                   kept->steps));
-    RT_TRY(sorted.sort(context));
+    RT_TRY(sorted.sort(context, 0));
     rt_scored_run *latest = kept->runs[0], *next = kept->runs[1];
     RT_TRY(join(latest, context, sorted.items, sorted.lists, sorted.length));
     for (size_t length = shortened(sorted.length); length > 1; length = shortened(length)) {

@@ -2,37 +2,26 @@
 #ifndef RT_TREE_PREDICT_CUDA_FEATURES_CUH
 #define RT_TREE_PREDICT_CUDA_FEATURES_CUH
 
-#include "runtime/device/cuda/launch.cuh"
+#include "table/gpu/columns.cuh"
 
 extern "C" {
-#include "runtime/threads/parallel.h"
 #include "tree/predict/kernels.h"
 }
 
 namespace rt
 {
 
-/* Dense features lie in tiles of this many rows, one feature after another, so that a warp's rows
- * are side by side. */
-constexpr size_t tile_rows = RS_WARP;
-
-struct feature_view {
-    const double *values;
-    const uint32_t *entry_rows; /* NULL if it is dense */
-    size_t entries;
-};
-
 struct table_view {
-    const feature_view *features;
-    size_t rows, tile_values;
+    const rt_column *features;
+    size_t rows;
 
     RS_DEVICE double value(size_t row, uint32_t feature) const
     {
-        const feature_view f = features[feature];
-        if (!f.entry_rows)
-            return f.values[row / tile_rows * tile_values + row % tile_rows];
+        const rt_column &f = features[feature];
+        if (!f.sparse)
+            return stored_cell(f, row);
         const size_t entry = rt_seek_entry(f.entry_rows, f.entries, 0, row);
-        return entry < f.entries && f.entry_rows[entry] == row ? f.values[entry] : 0;
+        return entry < f.entries && f.entry_rows[entry] == row ? stored_cell(f, entry) : 0;
     }
 };
 

@@ -1,5 +1,6 @@
 /* Whole trainings and predictions on an emulated GPU, against the CPU's. */
 #include "training.h"
+#include "hist/bins/matrix.h"
 #include "reprosum/math/ieee.h"
 #include "runtime/loops.h"
 #include "support/gpu.h"
@@ -71,6 +72,24 @@ Test(cuda_training, gives_it_for_every_block_size_and_with_no_room_for_histogram
             print_of(trained(gpu_context(random_emulation(), execution), table, settings)),
             expected);
     }
+}
+
+/* Its cells take more bytes than its bins. */
+Test(cuda_training, cuts_and_bins_a_long_table_there_if_it_fits)
+{
+    const size_t rows = RT_LEAST_SENT_ROWS + 5;
+    rt_table *table = synthetic((rt_synthesis){.rows = rows, .features = 3, .mixed = true});
+    const rt_settings *settings = settings_of("rounds=1 max-depth=2");
+    const print expected = print_of(trained(random_context(), table, settings));
+    size_t sent[2];
+    for (size_t roomy = 0; roomy < 2; roomy++) {
+        const emulation device = {.memory_bytes = roomy ? 0 : 3 << 20};
+        const rt_execution execution = {.histogram_bytes = 1 << 16};
+        assert_same_print(print_of(trained(gpu_context(device, execution), table, settings)),
+                          expected);
+        sent[roomy] = emulator_counted().bytes_sent;
+    }
+    assert_that(sent[1] > sent[0]);
 }
 
 Test(cuda_training, gives_it_when_shards_share_the_device)
