@@ -87,7 +87,7 @@ def _c_fit(tables: Sequence[Table | None], bound: Sequence[CData] = ()) -> CData
             borrowed += [paths, listed := ffi.new("char *[]", paths)]
             data.paths, data.path_count = listed, len(paths)
         else:
-            borrowed.append(source := table._placed()._source)
+            borrowed.append(source := table._placed())
             data.table = source
     for data, handle in zip(sets, bound, strict=False):
         data.table = handle

@@ -229,6 +229,7 @@ class Table:
         features = [column for position, column in enumerate(columns) if position not in taken]
         for index in find_columns(categorical, [column.name for column in features]):
             features[index] = features[index].declared()
+        self._sides = sides
         self._source = with_columns(whole, sides) if whole else c_table(rows, features, sides)
 
     def _take_whole(self, data: Any) -> CData | None:
@@ -237,12 +238,11 @@ class Table:
             return table
         return whole_table(data)
 
-    def _placed(self, training: CData | None = None) -> "Table":
-        """With its features on the host, unless they are on the GPU that is to train on them."""
+    def _placed(self, training: CData | None = None) -> Any:
+        """The source, on the host unless it is on the GPU that is to train on it."""
         if not self._gpu_rows or (training and is_held(self._gpu_rows, training)):
-            return self
-        others = {name: given for name, given in self._arguments.items() if name != "features"}
-        return Table(fetch(self._gpu_rows), **others)
+            return self._source
+        return with_columns(whole_table(fetch(self._gpu_rows)), self._sides)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(Table, **self._arguments), ()
@@ -278,9 +278,7 @@ def open_table(
     if not isinstance(data, Table) and list_paths(data):
         data = Table(data)
     if isinstance(data, Table):
-        return bind(
-            data._placed(context if to_train else None)._source, context, data._options | options
-        )
+        return bind(data._placed(context if to_train else None), context, data._options | options)
     if table := whole_table(data, options.get("schema", ffi.NULL), execution):
         return bind(table, context, options)
     columns, rows = matrix_columns(data, options.get("schema", ffi.NULL), execution)

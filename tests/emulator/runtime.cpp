@@ -351,6 +351,17 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks,
     return gpu.status();
 }
 
+static bool points_at_another_gpu(const launch &call)
+{
+    for (size_t at = 0; at + sizeof(void *) <= call.parameters.size(); at += sizeof(void *)) {
+        const void *word = nullptr;
+        memcpy(static_cast<void *>(&word), &call.parameters[at], sizeof word);
+        if (is_allocated(word, 1) && holder_of(word) != current_gpu)
+            return true;
+    }
+    return false;
+}
+
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
                                 void **arguments)
 {
@@ -366,6 +377,8 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *ke
         return cudaErrorInvalidConfiguration;
     if (call.shared_bytes > std::max(usual_shared_bytes, allowed_shared[kernel]))
         return cudaErrorInvalidValue;
+    if (points_at_another_gpu(call))
+        return cudaErrorIllegalAddress;
     const bool fails = ++gpu->counts.launches == gpu->settings.failing_kernel;
     return gpu.enqueue(cudaErrorLaunchOutOfResources, [fails, kernel, call = std::move(call)] {
         return fails ? "a kernel was made to fail" : run_kernel(kernel, call);

@@ -38,10 +38,10 @@ rt_status rt_send_for_binning(const rt_table **table, rt_arena *arena, const rt_
     RT_TRY(rt_arena_status(&scratch));
     for (size_t f = 0; f < t->feature_count; f++)
         dense[f] = !stays_sparse(&t->features[f], t->rows);
-    size_t free_bytes = 0;
-    RT_TRY(rt_cuda_calls.measure_free(&free_bytes));
+    size_t spare = 0;
+    RT_TRY(rt_spare_device_bytes(&spare, context));
     const size_t least_sorter = t->rows * (RT_SORTED_CELL_BYTES + RT_SORTED_WEIGHT_BYTES);
-    if (rt_bytes_to_send(t, dense) + least_sorter > free_bytes / 4)
+    if (rt_bytes_to_send(t, dense) + least_sorter > spare)
         return RT_OK;
     return rt_send_features(table, arena, context, dense);
 }

@@ -104,7 +104,7 @@ RT_CHECKED rt_status rt_matrix_create_with(rt_matrix **matrix, const rt_context 
 enum { RT_LEAST_SENT_ROWS = 1 << 14 };
 
 /* Points `*table` at a view in `arena` that the context's GPU will cut and bin, if it has one, and
- * the cells fit in a quarter of its free memory. */
+ * the cells and one column's sort fit in its spare memory. */
 RT_CHECKED rt_status rt_send_for_binning(const rt_table **table, rt_arena *arena,
                                          const rt_context *context);
 

@@ -65,13 +65,13 @@ static size_t columns_at_once(const rt_table *table, size_t threads)
     return rt_min(rt_max(rt_max(within_matrix, small_change), 2), threads);
 }
 
-/* As many as fit in a quarter of the free memory. */
+/* As many as fit in the spare memory. */
 static rt_status columns_at_once_on_gpu(size_t *count, const rt_sorted_columns *s)
 {
     const size_t cell_bytes = RT_SORTED_CELL_BYTES + (s->row_weights ? RT_SORTED_WEIGHT_BYTES : 0);
-    size_t free_bytes = 0;
-    RT_TRY(rt_cuda_calls.measure_free(&free_bytes));
-    *count = rt_max(rt_min(free_bytes / 4 / cell_bytes / s->table->rows, MOST_GPU_COLUMNS), 1);
+    size_t spare = 0;
+    RT_TRY(rt_spare_device_bytes(&spare, s->context));
+    *count = rt_max(rt_min(spare / cell_bytes / s->table->rows, MOST_GPU_COLUMNS), 1);
     return RT_OK;
 }
 
@@ -99,9 +99,12 @@ rt_status rt_sorted_columns_init(rt_sorted_columns *s, rt_arena *arena, const rt
     s->selectors = RT_NEW(arena, rt_selector, threads);
     s->totals = RT_NEW(arena, struct rt_column_totals, s->capacity);
     RT_TRY(rt_arena_status(arena));
-    if (table->on_gpu)
-        RT_TRY(rt_cuda_create_column_sorter(&s->on_gpu, arena, context, s->capacity, table->rows,
-                                            s->row_weights));
+    size_t on_gpu = 0;
+    for (size_t f = 0; f < table->feature_count; f++)
+        on_gpu += rt_is_on_gpu(table, f);
+    if (on_gpu)
+        RT_TRY(rt_cuda_create_column_sorter(&s->on_gpu, arena, context, rt_min(on_gpu, s->capacity),
+                                            table->rows, s->row_weights));
     return create_buffers(s, arena);
 }
 

@@ -22,6 +22,13 @@ rt_status rt_select_device(const rt_context *context)
     return rt_on_gpu(context) ? rt_cuda_calls.select(context->gpu.ordinal) : RT_OK;
 }
 
+rt_status rt_spare_device_bytes(size_t *bytes, const rt_context *context)
+{
+    RT_TRY(rt_cuda_calls.measure_free(bytes));
+    *bytes /= 4 * (size_t)context->collective.ranks;
+    return RT_OK;
+}
+
 rt_status rt_check_on_device(const rt_context *context, const void *memory, const char *what)
 {
     if (!rt_on_gpu(context))

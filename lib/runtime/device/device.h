@@ -53,8 +53,12 @@ RT_CHECKED rt_status rt_find_gpu(rt_gpu *gpu);
 /* Makes a GPU current, going round those that this process can see, if there are any. */
 RT_CHECKED rt_status rt_select_gpu_in_turn(int turn);
 
-/* Gives a new thread the GPU that the context was created on. */
+/* Makes the context's GPU current: on a new thread, or after the caller's code has run. */
 RT_CHECKED rt_status rt_select_device(const rt_context *context);
+
+/* What a rank may take of its GPU for a while, just to save time: a quarter of what is free, shared
+ * out as if all ranks were there. */
+RT_CHECKED rt_status rt_spare_device_bytes(size_t *bytes, const rt_context *context);
 
 /* Fails unless the context's GPU holds a caller's memory. A kernel that touched any other would
  * spoil the device for the rest of the process. */

@@ -6,7 +6,7 @@
 
 #include <reprotree/frontend/gpu_table.h>
 
-enum { STAGED_BYTES = 16 << 20, TASK_ROWS = 64 };
+enum { STAGED_BYTES = 16 << 20, TASK_ROWS = 64, TASK_FEATURES = 32 };
 
 static rt_status new_view(rt_table **view, rt_arena *arena, const rt_table *table)
 {
@@ -22,60 +22,85 @@ static rt_status new_view(rt_table **view, rt_arena *arena, const rt_table *tabl
 }
 
 /* On the GPU, the wanted cells of a row lie end to end, as floats if all are. */
-typedef struct staging {
-    const rt_table *table;
-    const bool *wanted;
-    rt_cell_type type;
-    size_t row_bytes, first_row;
-    char *cells;
-} staging;
-
-static staging plan_staging(const rt_table *table, const bool *wanted)
+static rt_cell_type type_to_send(size_t *count, const rt_table *table, const bool *wanted)
 {
-    staging s = {table, wanted, .type = RT_FLOAT32};
-    size_t count = 0;
+    rt_cell_type type = RT_FLOAT32;
+    *count = 0;
     for (size_t f = 0; f < table->feature_count; f++) {
-        count += wanted[f];
+        *count += wanted[f];
         if (wanted[f] && table->features[f].type == RT_FLOAT64)
-            s.type = RT_FLOAT64;
+            type = RT_FLOAT64;
     }
-    s.row_bytes = count * rt_cell_bytes(s.type);
-    return s;
+    return type;
 }
 
 size_t rt_bytes_to_send(const rt_table *table, const bool *wanted)
 {
-    return table->on_gpu ? 0 : table->rows * plan_staging(table, wanted).row_bytes;
+    size_t count = 0;
+    const rt_cell_type type = type_to_send(&count, table, wanted);
+    return table->on_gpu ? 0 : table->rows * count * rt_cell_bytes(type);
 }
 
-static void stage_rows(void *staging_, rt_range block, size_t thread)
+typedef struct staging {
+    rt_column **columns;
+    size_t count;
+    rt_cell_type type;
+    rt_range rows;
+    char *cells;
+} staging;
+
+/* A tile is read column by column, and written row by row. */
+static void stage_tile(void *staging_, size_t item, size_t thread)
 {
     (void)thread;
     const staging s = *(const staging *)staging_;
-    char *first = s.cells + block.first * s.row_bytes;
-    for (size_t f = 0; f < s.table->feature_count; f++) {
-        if (!s.wanted[f])
-            continue;
-        double values[TASK_ROWS];
-        rt_column_read(values, &s.table->features[f], s.first_row + block.first, block.count);
-        for (size_t i = 0; s.type == RT_FLOAT32 && i < block.count; i++)
-            *(float *)(first + i * s.row_bytes) = (float)values[i];
-        for (size_t i = 0; s.type == RT_FLOAT64 && i < block.count; i++)
-            *(double *)(first + i * s.row_bytes) = values[i];
-        first += rt_cell_bytes(s.type);
+    const size_t across = rt_ceil_div(s.count, TASK_FEATURES);
+    const rt_range rows = rt_block_of(s.rows.count, TASK_ROWS, item / across);
+    const rt_range columns = rt_block_of(s.count, TASK_FEATURES, item % across);
+    double values[TASK_FEATURES][TASK_ROWS];
+    for (size_t c = 0; c < columns.count; c++)
+        rt_column_read(values[c], s.columns[columns.first + c], s.rows.first + rows.first,
+                       rows.count);
+    for (size_t i = 0; i < rows.count; i++) {
+        const size_t first = (rows.first + i) * s.count + columns.first;
+        for (size_t c = 0; s.type == RT_FLOAT32 && c < columns.count; c++)
+            ((float *)s.cells)[first + c] = (float)values[c][i];
+        for (size_t c = 0; s.type == RT_FLOAT64 && c < columns.count; c++)
+            ((double *)s.cells)[first + c] = values[c][i];
     }
 }
 
-static rt_status send_rows(char *device, const rt_context *context, staging s)
+/* The array that the columns fill, row by row and in any order, which can be sent as it is; or
+ * NULL. */
+static const char *as_one_array(const staging *s)
 {
-    const size_t rows = s.table->rows, at_once = rt_max(STAGED_BYTES / s.row_bytes, 1);
+    const size_t size = rt_cell_bytes(s->type), row_bytes = s->count * size;
+    const char *lowest = s->columns[0]->cells, *highest = lowest;
+    for (size_t c = 0; c < s->count; c++) {
+        const rt_column *column = s->columns[c];
+        if (column->sparse || column->type != s->type || column->stride != (ptrdiff_t)row_bytes ||
+            (uintptr_t)column->cells % size)
+            return NULL;
+        lowest = (uintptr_t)column->cells < (uintptr_t)lowest ? column->cells : lowest;
+        highest = (uintptr_t)column->cells > (uintptr_t)highest ? column->cells : highest;
+    }
+    return (uintptr_t)highest - (uintptr_t)lowest == row_bytes - size ? lowest : NULL;
+}
+
+static rt_status send_tiles(char *device, const rt_context *context, staging s, size_t rows)
+{
+    const size_t row_bytes = s.count * rt_cell_bytes(s.type);
+    const size_t at_once = rt_max(STAGED_BYTES / row_bytes, 1);
     RT_SCOPED rt_arena scratch = {0};
-    s.cells = rt_arena_array(&scratch, rt_min(at_once, rows), s.row_bytes);
+    s.cells = rt_arena_array(&scratch, rt_min(at_once, rows), row_bytes);
     RT_TRY(rt_arena_status(&scratch));
-    for (; s.first_row < rows; s.first_row += at_once) {
-        const size_t count = rt_min(at_once, rows - s.first_row);
-        rt_parallel_for_blocks(context, count, TASK_ROWS, stage_rows, &s);
-        RT_TRY(rt_send(device + s.first_row * s.row_bytes, context, s.cells, count * s.row_bytes));
+    for (size_t piece = 0; piece < rt_ceil_div(rows, at_once); piece++) {
+        s.rows = rt_block_of(rows, at_once, piece);
+        rt_parallel_for(context,
+                        rt_ceil_div(s.rows.count, TASK_ROWS) * rt_ceil_div(s.count, TASK_FEATURES),
+                        stage_tile, &s);
+        RT_TRY(
+            rt_send(device + s.rows.first * row_bytes, context, s.cells, s.rows.count * row_bytes));
     }
     return RT_OK;
 }
@@ -83,23 +108,31 @@ static rt_status send_rows(char *device, const rt_context *context, staging s)
 rt_status rt_send_features(const rt_table **table, rt_arena *arena, const rt_context *context,
                            const bool *wanted)
 {
-    const staging s = plan_staging(*table, wanted);
-    if ((*table)->on_gpu || !s.row_bytes)
+    staging s = {0};
+    s.type = type_to_send(&s.count, *table, wanted);
+    if ((*table)->on_gpu || !s.count)
         return RT_OK;
+    RT_SCOPED rt_arena scratch = {0};
+    const size_t size = rt_cell_bytes(s.type), row_bytes = s.count * size;
     rt_table *view = NULL;
     char *device = NULL;
+    s.columns = RT_NEW(&scratch, rt_column *, s.count);
+    RT_TRY(rt_arena_status(&scratch));
     RT_TRY(new_view(&view, arena, *table));
-    RT_TRY(rt_device_array(&device, arena, context, view->rows, s.row_bytes));
-    RT_TRY(send_rows(device, context, s));
-    for (size_t f = 0; f < view->feature_count; f++) {
-        if (!wanted[f])
-            continue;
-        rt_column *column = &view->features[f];
+    for (size_t f = 0, c = 0; f < view->feature_count; f++)
+        if (wanted[f])
+            s.columns[c++] = &view->features[f];
+
+    const char *array = as_one_array(&s);
+    RT_TRY(rt_device_array(&device, arena, context, view->rows, row_bytes));
+    RT_TRY(array ? rt_send(device, context, array, view->rows * row_bytes)
+                 : send_tiles(device, context, s, view->rows));
+    for (size_t c = 0; c < s.count; c++) {
+        rt_column *column = s.columns[c];
+        column->cells = device + (array ? (size_t)((const char *)column->cells - array) : c * size);
         column->type = s.type;
-        column->cells = device;
-        column->stride = (ptrdiff_t)s.row_bytes;
+        column->stride = (ptrdiff_t)row_bytes;
         column->sparse = false;
-        device += rt_cell_bytes(s.type);
     }
     *table = view;
     return RT_OK;

@@ -120,5 +120,5 @@ rt_status rt_call_for_metric(double *value, const rt_context *context, const rt_
         RT_TRY(rt_weighted_mean(&means[t], context, &data->table, pick_terms,
                                 &(term_job){terms + t, c->term_count}));
     *value = c->combine ? c->combine(c->user, means) : means[0];
-    return RT_OK;
+    return rt_select_device(context);
 }

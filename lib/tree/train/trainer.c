@@ -370,6 +370,7 @@ static rt_status differentiate(const rt_trainer *t)
     RT_TRY(RT_FETCH(t->context, data->margins));
     RT_TRY(t->callbacks.gradients ? rt_call_for_gradients(t->gradients, t->model, data)
                                   : differentiate_objective(t, data));
+    RT_TRY(rt_select_device(t->context));
     for (size_t k = 0; k < t->model->outputs; k++)
         RT_TRY(RT_SEND(t->context, t->gradients[k]->pairs));
     return RT_OK;
@@ -415,7 +416,7 @@ static rt_status check_usable(const rt_trainer *t)
         return RT_FAIL(
             RT_ERROR_ARGUMENT,
             "this trainer has failed, or its model was changed or trimmed; create a new one");
-    return RT_OK;
+    return rt_select_device(t->context);
 }
 
 rt_status rt_trainer_step(rt_trainer *t)

@@ -230,6 +230,35 @@ def test_a_table_on_a_gpu_serves_every_other_call():
     assert rt.verify(there, FEW_BINS).reproducible
 
 
+def test_a_table_keeps_the_labels_that_it_was_made_with():
+    x, y = rows("binary")
+    labels = y.astype(int)
+    expected, table = rt.train(rt.Table(x, y), FEW_BINS), rt.Table(Array(x), labels)
+    labels[:] = labels[::-1]
+    for device in ("cpu", "cuda"):
+        assert rt.train(table, FEW_BINS, device=device).fingerprint == expected.fingerprint
+
+
+def test_a_callback_may_turn_to_another_gpu():
+    table = rt.Table(*rows("regression"))
+
+    def turning(result):
+        cuda.cudaSetDevice(1)
+        return result
+
+    def objective(batch):
+        return turning((batch.margins - batch.labels, np.ones(len(batch.labels))))
+
+    def fingerprint(device):
+        cuda.cudaSetDevice(0)
+        metric = rt.Metric(lambda batch: turning(batch.margins))
+        given = {"objective": objective, "metric": metric, "callbacks": [turning]}
+        return rt.train(table, FEW_BINS, valid=[table, table], device=device, **given).fingerprint
+
+    assert fingerprint("cuda") == fingerprint("cpu")
+    cuda.cudaSetDevice(0)
+
+
 def test_estimators_fetch_only_their_results():
     x, y = rows("multiclass")
     there = Array(x)

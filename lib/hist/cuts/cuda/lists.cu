@@ -72,7 +72,7 @@ rt_status rt_cuda_sort_columns(rt_sorted *lists, rt_column_sorter *sorter,
     const rt::column_runs runs = {sorter->columns.device, count, sorted.length};
     const bool all_floats = std::all_of(columns, columns + count,
                                         [](const rt_column &c) { return c.type == RT_FLOAT32; });
-    sorted.lists = count;
+    sorted.use(context, count);
     RT_TRY(rt_send(sorter->columns.device, context, columns, count * sizeof *columns));
     RT_TRY(rt::launch(rt::load_keys, runs.shape(context), sorted.items, runs, sorter->weights));
     RT_TRY(sorted.sort(context, all_floats ? DBL_MANT_DIG - FLT_MANT_DIG : 0));

@@ -10,6 +10,11 @@ namespace
 constexpr unsigned digit_bits = 8, digits = 1U << digit_bits, key_bits = 64;
 constexpr size_t least_strip_length = size_t{4} * digits; /* to repay its counts */
 
+size_t device_warps(const rt_context *context)
+{
+    return device_blocks(context) * block_threads(context) / RS_WARP;
+}
+
 RS_DEVICE unsigned digit_of(int64_t key, unsigned shift)
 {
     return (unsigned)(((uint64_t)key ^ RS_SIGN_BIT) >> shift) % digits;
@@ -148,22 +153,29 @@ RS_KERNEL accumulate_strips(sorter s)
 
 } // namespace
 
+/* Strips are as short as keeps every warp of the device busy. */
+void sorter::use(const rt_context *context, size_t list_count)
+{
+    lists = list_count;
+    strip_length = rt_max(rt_ceil_div(lists * length, device_warps(context) * RS_WARP) * RS_WARP,
+                          least_strip_length);
+    strips = rt_max(rt_ceil_div(length, strip_length), 1);
+}
+
 rt_status sorter::create(rt_arena *arena, const rt_context *context, size_t list_count,
                          size_t list_length, bool weighted)
 {
-    lists = list_count;
     length = list_length;
-    const size_t device_threads = device_blocks(context) * block_threads(context);
-    strip_length =
-        rt_max(rt_ceil_div(lists * length, device_threads) * RS_WARP, least_strip_length);
-    strips = rt_max(rt_ceil_div(length, strip_length), 1);
+    use(context, list_count);
+    const size_t most_strips =
+        rt_min(lists * length / least_strip_length, device_warps(context)) + lists;
     for (rt_keys *keys : {&items, &spare}) {
         *keys = {};
         RT_TRY(RT_NEW_ON_DEVICE(keys->keys, arena, context, lists * length));
         if (weighted)
             RT_TRY(RT_NEW_ON_DEVICE(keys->weights, arena, context, lists * length));
     }
-    RT_TRY(RT_NEW_ON_DEVICE(strip_counts, arena, context, lists * digits * strips));
+    RT_TRY(RT_NEW_ON_DEVICE(strip_counts, arena, context, most_strips * digits));
     return RT_NEW_ON_DEVICE(list_counts, arena, context, lists * digits);
 }
 

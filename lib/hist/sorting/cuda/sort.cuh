@@ -21,10 +21,11 @@ struct sorter {
     uint32_t *strip_counts; /* by list, digit and strip */
     uint32_t *list_counts;  /* by list and digit */
 
-    /* For lists of fewer than 2^32 keys. It takes about 17 bytes for each, and 16 for a weight.
-     * `lists` may be lowered later. */
+    /* For lists of fewer than 2^32 keys. It takes about 17 bytes for each, and 16 for a weight. */
     RT_CHECKED rt_status create(rt_arena *arena, const rt_context *context, size_t list_count,
                                 size_t list_length, bool weighted);
+    /* From now on, only so many of the lists. */
+    void use(const rt_context *context, size_t list_count);
 
     /* These two are only queued. `items` and `spare` may trade places. */
 
