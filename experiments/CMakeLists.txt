@@ -10,6 +10,12 @@ foreach(program bench_layers probe_layer time_evaluators unpack_table)
   set_target_properties(${program} PROPERTIES LINKER_LANGUAGE C)
 endforeach()
 
+if(TARGET reprosum_cblas)
+  add_executable(network native/network.c)
+  target_include_directories(network SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
+  target_link_libraries(network PRIVATE reprosum_cblas ${CBLAS_LIBRARY} m)
+endif()
+
 # Python loads these two.
 add_library(peer_fit MODULE native/fit.c)
 target_include_directories(peer_fit PRIVATE ${PROJECT_SOURCE_DIR}/lib)

@@ -11,21 +11,25 @@ from .studies import (
     growth,
     layers,
     matrix,
+    network,
+    orders,
     peer_matrix,
     price,
+    products,
     python_cost,
     ranks,
     reading,
     real_tables,
     schedules,
     serving,
+    statistics,
     stop_votes,
     sum_speed,
     threads,
 )
 
 _IN_ORDER = (
-    *(accuracy, grids, sum_speed),
+    *(accuracy, grids, sum_speed, statistics, products, network, orders),
     *(matrix, peer_matrix, causes, gradient_bits, evaluators, curves, stop_votes, fits),
     *(serving, price, threads, schedules, growth, reading, layers, ranks, python_cost, real_tables),
 )

@@ -6,6 +6,7 @@ endif()
 # In an order in which each needs only those before it.
 set(headers ${PROJECT_SOURCE_DIR}/lib/reprosum/include/reprosum.h
             ${PROJECT_SOURCE_DIR}/lib/reprosum/include/reprosum_cuda.h
+            ${PROJECT_SOURCE_DIR}/lib/reprosum/include/reprosum_matrix.h
             ${PROJECT_SOURCE_DIR}/lib/reprosum/include/reprosum_oracle.h)
 foreach(layer runtime table hist split tree)
   list(APPEND headers ${PROJECT_SOURCE_DIR}/lib/${layer}/include/reprotree/${layer}.h)
@@ -19,8 +20,8 @@ add_custom_command(OUTPUT _native.c DEPENDS native/generate.py ${headers}
   COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/native/generate.py _native.c ${headers})
 set_source_files_properties(_native.c PROPERTIES COMPILE_OPTIONS "-w;-O1")
 
-add_library(python_binding OBJECT _native.c native/loops.c)
-target_link_libraries(python_binding PUBLIC reprotree_tree reprosum_oracle)
+add_library(python_binding OBJECT _native.c native/keys.c native/loops.c)
+target_link_libraries(python_binding PUBLIC reprotree_tree reprosum_matrix reprosum_oracle)
 target_include_directories(python_binding SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
 set_target_properties(python_binding PROPERTIES C_VISIBILITY_PRESET hidden)
 
@@ -35,7 +36,7 @@ function(add_package target folder)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so
                         LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY ${package})
   if(NOT SKBUILD)
-    file(MAKE_DIRECTORY ${package}/dask)
+    file(MAKE_DIRECTORY ${package}/dask ${package}/oracle)
     file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${sources} ${sources}/*.py)
     foreach(module ${modules})
       file(CREATE_LINK ${sources}/${module} ${package}/${module} SYMBOLIC)

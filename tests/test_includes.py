@@ -11,7 +11,7 @@ LIB = ROOT / "lib"
 
 # "." is the layer's top. A folder within one of these counts as part of it.
 FOLDERS = {
-    "reprosum": "math kernels job exact methods . cuda mpi oracle",
+    "reprosum": "math kernels job exact methods statistics . matrix cuda mpi oracle",
     "runtime": "messages . threads device collective execution",
     "table": "text columns gpu schema binding read",
     "hist": "sorting cuts bins gradients histograms",

@@ -19,7 +19,7 @@ static rt_status take_delimiter(char *delimiter, const char *text)
 }
 
 /* A list may be given whole, or by repeating its option. */
-static rt_status extend_list(const char **list, rt_arena *arena, const char *more)
+rt_status extend_list(const char **list, rt_arena *arena, const char *more)
 {
     const size_t bytes = (*list ? strlen(*list) + 1 : 0) + strlen(more) + 1;
     char *joined = RT_NEW(arena, char, bytes);

@@ -58,12 +58,6 @@ rt_phrase mpi_library(void)
 rt_status operate_on_ranks(double *result, const problem *p, const rs_options *options)
 {
     RT_TRY(rt_barrier(p->context)); /* a rank that has failed would not come to the sum */
-    const operation op = p->request->sum.operation;
-    MPI_Comm all = MPI_COMM_WORLD;
-    return adopt_status(op == OPERATION_DOT       ? rs_mpi_dot(result, p->x, p->y, options, all)
-                        : op == OPERATION_NORM    ? rs_mpi_norm(result, p->x, options, all)
-                        : op == OPERATION_MEAN    ? rs_mpi_mean(result, p->x, options, all)
-                        : op == OPERATION_ABS_SUM ? rs_mpi_abs_sum(result, p->x, options, all)
-                                                  : rs_mpi_sum(result, p->x, options, all),
-                        p);
+    return adopt_status(
+        rs_mpi_reduce(result, p->request->sum.operation, p->x, &p->y, options, MPI_COMM_WORLD), p);
 }

@@ -14,10 +14,13 @@
 #pragma weak rs_cuda_scan
 #endif
 
-static rt_status send_terms(rs_array *x, rt_arena *arena, const rt_context *context)
+static rt_status send_terms(rs_array *x, rt_arena *arena, const problem *p)
 {
-    RT_TRY(pack_terms(x, arena, NULL));
-    return rt_move_to_device(&x->data, arena, context, x->count * (size_t)x->stride);
+    void *packed = rt_arena_array(arena, x->count, rs_size_of(x->type));
+    RT_TRY(rt_arena_status(arena));
+    RT_TRY(adopt_status(rs_convert(packed, x->type, *x), p));
+    *x = rs_array_of(x->type, packed, x->count);
+    return rt_move_to_device(&x->data, arena, p->context, x->count * (size_t)x->stride);
 }
 
 static rs_status operate_there(double *results, const problem *p, rs_array x,
@@ -25,14 +28,14 @@ static rs_status operate_there(double *results, const problem *p, rs_array x,
 {
     const rs_cuda_options geometry = {
         .size = sizeof geometry, .block_threads = rt_context_execution(p->context)->block_threads};
-    const operation op = p->request->sum.operation;
+    const sum_request *s = &p->request->sum;
     rs_cuda *gpu = NULL;
     rs_status status = rs_cuda_create(&gpu, &geometry);
     if (status == RS_OK)
-        status = op == OPERATION_SCAN      ? rs_cuda_scan(results, gpu, x, options)
-                 : op == OPERATION_MEAN    ? rs_cuda_mean(results, gpu, x, options)
-                 : op == OPERATION_ABS_SUM ? rs_cuda_abs_sum(results, gpu, x, options)
-                                           : rs_cuda_sum(results, gpu, x, options);
+        status = s->scans                     ? rs_cuda_scan(results, gpu, x, options)
+                 : s->operation == RS_MEAN    ? rs_cuda_mean(results, gpu, x, options)
+                 : s->operation == RS_ABS_SUM ? rs_cuda_abs_sum(results, gpu, x, options)
+                                              : rs_cuda_sum(results, gpu, x, options);
     rs_cuda_free(gpu);
     return status;
 }
@@ -40,10 +43,10 @@ static rs_status operate_there(double *results, const problem *p, rs_array x,
 rt_status operate_on_gpu(double *results, const problem *p, const rs_options *options)
 {
     RT_SCOPED rt_arena scratch = {0};
-    const bool scan = p->request->sum.operation == OPERATION_SCAN;
+    const bool scan = p->request->sum.scans;
     rs_array x = p->x;
     double *sums = results;
-    RT_TRY(send_terms(&x, &scratch, p->context));
+    RT_TRY(send_terms(&x, &scratch, p));
     if (scan)
         RT_TRY(RT_NEW_ON_DEVICE(sums, &scratch, p->context, x.count));
     const rs_status status = operate_there(sums, p, x, options);

@@ -8,10 +8,6 @@
 
 DEFINE_RELEASE(rs_oracle)
 
-_Static_assert((int)OPERATION_ABS_SUM == RS_ABS_SUM && (int)OPERATION_MEAN == RS_MEAN &&
-                   (int)OPERATION_NORM == RS_NORM && (int)OPERATION_DOT == RS_DOT,
-               "an operation is passed on as it is");
-
 static const char *yes_or_no(bool answer)
 {
     return answer ? "yes" : "no";
@@ -21,15 +17,16 @@ static const char *yes_or_no(bool answer)
 static json_t *describe_truth(const problem *p, const rs_oracle *oracle)
 {
     const sum_request *s = &p->request->sum;
-    const double exact =
-        rs_oracle_value(oracle, s->floats ? RS_FLOAT : RS_DOUBLE, s->options.rounding);
+    const double exact = rs_oracle_value(oracle, s->type, s->options.rounding);
     const double condition = rs_oracle_condition(oracle);
     if (p->request->json)
-        return json_pack("{ss sI so so}", "operation", operation_name(s->operation), "count",
+        return json_pack("{ss sI so so}", "operation", operation_name(s), "count",
                          (json_int_t)p->count, "condition", json_double(condition), "exact",
                          json_result(p, exact));
-    printf("count      %zu\ncondition  %.3g\nexact      %s\n", p->count, condition,
-           spell_result(p, exact).text);
+    printf("count      %zu\n", p->count);
+    if (s->operation <= RS_DOT)
+        printf("condition  %.3g\n", condition);
+    printf("exact      %s\n", spell_result(p, exact).text);
     return NULL;
 }
 
@@ -47,7 +44,7 @@ static rt_status check_claim(const problem *p, const rs_oracle *oracle)
     request *r = p->request;
     const rs_options options = options_for(p, r->sum.options.method);
     const char *method = rs_method_name(options.method);
-    const double claim = r->sum.floats ? (float)r->sum.claim : r->sum.claim;
+    const double claim = rounded_to(r->sum.type, r->sum.claim);
     rs_verdict v;
     RT_TRY(adopt_status(rs_oracle_judge(&v, oracle, claim, &options), p));
     r->found_difference = !v.bound_held;
@@ -80,7 +77,7 @@ typedef struct trial {
 } trial;
 
 typedef struct contest {
-    operation operation;
+    rs_operation operation;
     const rs_oracle *oracle;
     trial trials[TRIALS];
 } contest;
@@ -92,7 +89,7 @@ static void run_trial(trial *t, const contest *c, rs_array x, rs_array y, int th
     double *result = &t->results[t->runs];
     rs_verdict verdict = {0};
     if (t->status == RS_OK)
-        t->status = operate(result, c->operation, x, y, &options);
+        t->status = rs_reduce(result, c->operation, x, &y, &options);
     if (t->status == RS_OK)
         t->status = rs_oracle_judge(&verdict, c->oracle, *result, &options);
     if (t->runs++ == 0)
@@ -207,6 +204,7 @@ rt_status judge_sum(const problem *p)
 {
     const sum_request *s = &p->request->sum;
     OWNED(rs_oracle) oracle = NULL;
-    RT_TRY(adopt_status(rs_oracle_create(&oracle, (rs_operation)s->operation, p->x, &p->y), p));
+    const rs_options options = options_for(p, RS_EXACT);
+    RT_TRY(adopt_status(rs_oracle_create_with(&oracle, s->operation, p->x, &p->y, &options), p));
     return s->has_claim ? check_claim(p, oracle) : compare_methods(p, oracle);
 }

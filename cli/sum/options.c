@@ -14,6 +14,9 @@ enum {
     KEY_OPERATION,
     KEY_METHOD,
     KEY_FLOAT,
+    KEY_TYPE,
+    KEY_DDOF,
+    KEY_SKIP_NAN,
     KEY_ROUNDING,
     KEY_FOLDS,
     KEY_GRID_BITS,
@@ -23,10 +26,19 @@ enum {
     KEY_HEX
 };
 
-const char *operation_name(operation op)
+const char *operation_name(const sum_request *s)
 {
-    static const char *const names[] = {"sum", "abs-sum", "mean", "norm", "dot", "scan"};
-    return names[op];
+    return s->scans ? "scan" : rs_operation_name(s->operation);
+}
+
+static rt_status take_operation(sum_request *s, const char *text)
+{
+    uint64_t place;
+    RT_TRY(take_choice(&place, "operation", text,
+                       "sum|abs-sum|mean|norm|dot|var|std|cov|corr|weighted-mean|scan"));
+    s->scans = place == RS_OPERATION_COUNT;
+    s->operation = s->scans ? RS_SUM : (rs_operation)place;
+    return RT_OK;
 }
 
 static rt_status take_method(sum_request *s, const char *text)
@@ -61,22 +73,28 @@ static rt_status take_sum_option(request *r, int key, const char *text)
     uint64_t n = 0;
     switch (key) {
     case KEY_COLUMN:
-        return take_column(&r->reading.label, "column", text);
+        return extend_list(&r->reading.label, &r->arena, text);
     case KEY_TIMES:
         return take_column(&r->reading.weight, "times", text);
     case KEY_GROUP_BY:
-        return take_column(&r->reading.group_by, "group-by", text);
+        return extend_list(&r->reading.group_by, &r->arena, text);
     case KEY_LIST:
         return r->reading.terms = RT_TERMS_LIST, RT_OK;
     case KEY_SKIP_MISSING:
         return r->reading.skip_missing = true, RT_OK;
     case KEY_OPERATION:
-        return TAKE(s->operation,
-                    take_choice(&n, "operation", text, "sum|abs-sum|mean|norm|dot|scan"));
+        return take_operation(s, text);
     case KEY_METHOD:
         return take_method(s, text);
     case KEY_FLOAT:
-        return s->floats = true, RT_OK;
+        return s->type = RS_FLOAT, RT_OK;
+    case KEY_TYPE:
+        return TAKE(s->type, take_choice(&n, "type", text, "float64|float32|float16|bfloat16"));
+    case KEY_DDOF:
+        s->has_ddof = true;
+        return TAKE(o->ddof, take_count(&n, "ddof", text, 0, RT_MAX_ROWS));
+    case KEY_SKIP_NAN:
+        return o->skip_nan = true, RT_OK;
     case KEY_ROUNDING:
         return TAKE(o->rounding, take_choice(&n, "rounding", text, "nearest|down|up|zero"));
     case KEY_FOLDS:
@@ -103,15 +121,22 @@ rt_status check_sum_request(const request *r)
     const sum_request *s = &r->sum;
     const rs_method method = s->options.method;
     const bool grid = method == RS_GRID || method == RS_GRID_CLASSIC;
-    const bool dot = s->operation == OPERATION_DOT, scan = s->operation == OPERATION_SCAN;
+    const bool pairs = rs_takes_pairs(s->operation), scan = s->scans;
+    const bool is_exact = method == RS_EXACT && !s->all_methods;
     const bool groups = r->reading.group_by != NULL;
     const bool gpu = r->execution.device == RT_DEVICE_CUDA;
     const struct {
         bool is_broken;
         const char *rule;
     } rules[] = {
-        {dot && !r->reading.weight, "--operation dot needs a second column; add --times COL"},
-        {!dot && r->reading.weight, "--times is only for --operation dot"},
+        {pairs && !r->reading.weight, "this --operation needs a second column; add --times COL"},
+        {!pairs && r->reading.weight,
+         "--times is only for --operation dot, cov, corr or weighted-mean"},
+        {s->has_ddof && (s->operation < RS_VAR || s->operation > RS_COV),
+         "--ddof is only for --operation var, std or cov"},
+        {s->operation > RS_DOT && !is_exact, "this --operation has only --method exact"},
+        {s->options.skip_nan && (!is_exact || scan || gpu),
+         "--skip-nan needs --method exact, and takes no --operation scan or --device cuda"},
         {scan && groups, "--operation scan gives a line for each term, and so takes no --group-by"},
         {scan && (method == RS_VECTOR || method == RS_PAIRWISE),
          "--method vector and --method pairwise have no --operation scan"},
@@ -128,8 +153,9 @@ rt_status check_sum_request(const request *r)
         {s->options.grid_bits && !grid && !s->all_methods,
          "--grid-bits is only for --method grid and --method grid-classic"},
         {s->has_bound && !grid, "--grid-bound is only for --method grid and --method grid-classic"},
-        {gpu && (dot || s->operation == OPERATION_NORM),
-         "--device cuda has no --operation dot or norm"},
+        {gpu && s->operation > RS_MEAN,
+         "--device cuda takes only --operation sum, abs-sum, mean or scan"},
+        {gpu && s->type > RS_FLOAT, "--device cuda takes only --type float64 or float32"},
         {gpu && (s->all_methods || !rs_method_is_reproducible(method)),
          "--device cuda takes only --method exact, binned, grid or grid-classic"},
         {gpu && (groups || s->has_claim), "--device cuda takes no --group-by or --check"},
@@ -152,7 +178,7 @@ rt_status check_sum_request(const request *r)
 const command sum_command = {
     .name = "sum",
     .operands = "DATA... [--column COL]",
-    .summary = "Add a column or a list of numbers, exactly or by another method",
+    .summary = "Add columns or a list of numbers, or take their statistics, exactly",
     .details =
         "DATA is a table, or a plain list of numbers; `-` is standard input. Terms may be "
         "hexadecimal, inf or nan. Numbers are printed so that they read back exactly. "
@@ -165,15 +191,16 @@ const command sum_command = {
     .options =
         (const struct argp_option[]){
             HEADING("Terms"),
-            OPTION("column", KEY_COLUMN, "COL",
-                   "A name, else an index from 0; for LibSVM, an index or `label` (default: the "
-                   "only column)"),
-            OPTION("times", KEY_TIMES, "COL", "The second column of a dot product"),
-            OPTION("group-by", KEY_GROUP_BY, "COL",
-                   "Print CSV, with a result for each key in this column"),
+            OPTION("column", KEY_COLUMN, "COLS",
+                   "Names, else indices from 0; for LibSVM, indices or `label` (default: the "
+                   "only column). Several print as CSV"),
+            OPTION("times", KEY_TIMES, "COL",
+                   "The second column of dot, cov or corr, or the weights of weighted-mean"),
+            OPTION("group-by", KEY_GROUP_BY, "COLS",
+                   "Print CSV, with a line for each key or combination of keys in these columns"),
             OPTION("list", KEY_LIST, NULL, "Take every number, even where they line up as columns"),
-            OPTION("skip-missing", KEY_SKIP_MISSING, NULL,
-                   "Leave out the rows whose term is missing, and count them"),
+            OPTION("skip-missing", KEY_SKIP_MISSING, NULL, "Leave out the terms that are missing"),
+            OPTION("skip-nan", KEY_SKIP_NAN, NULL, "Leave out the terms that are NaN"),
             OPTION("missing", KEY_MISSING, "LIST",
                    "The spellings of a missing cell, in place of NA, null and the like"),
             HEADER_OPTION,
@@ -183,17 +210,22 @@ const command sum_command = {
             AS_IS_OPTION,
             HEADING("Arithmetic"),
             OPTION("operation", KEY_OPERATION, "NAME",
-                   "sum (the default), abs-sum, mean, norm, dot, or scan for the running sums"),
+                   "sum (the default), abs-sum, mean, norm, dot, var, std, cov, corr, "
+                   "weighted-mean, or scan for the running sums"),
+            OPTION("ddof", KEY_DDOF, "N",
+                   "For var, std and cov: divide by the count less N (default: 0, but 1 for cov)"),
             OPTION("method", KEY_METHOD, "NAME",
                    "exact (the default), binned, grid or grid-classic; the controls plain, vector, "
                    "pairwise, kahan or neumaier; or all, to compare them with MPFR"),
-            OPTION("float", KEY_FLOAT, NULL,
-                   "Read the terms as float64, round them to float32, and add them as floats"),
+            OPTION("type", KEY_TYPE, "NAME",
+                   "Read the terms as float64 (the default), round them to float32, float16 or "
+                   "bfloat16, and work in that"),
+            OPTION("float", KEY_FLOAT, NULL, "Short for --type float32"),
             OPTION("rounding", KEY_ROUNDING, "NAME",
                    "For exact: nearest (the default), down, up or zero"),
             OPTION("folds", KEY_FOLDS, "N", "For binned: the bins that are kept (default: 3)"),
             OPTION("grid-bits", KEY_GRID_BITS, "N",
-                   "For the grids: the width of the sum (default: 53, or 24 with --float)"),
+                   "For the grids: the width of the sum (default: the bits of --type, as 53)"),
             OPTION("grid-bound", KEY_GRID_BOUND, "NAME",
                    "For the grids: signs (the default), absolute or largest"),
             HEADING("Checks"),

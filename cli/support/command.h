@@ -14,20 +14,12 @@
 
 enum { EXIT_DIFFERENCE = 1, EXIT_TROUBLE = 2 };
 
-typedef enum operation {
-    OPERATION_SUM,
-    OPERATION_ABS_SUM,
-    OPERATION_MEAN,
-    OPERATION_NORM,
-    OPERATION_DOT,
-    OPERATION_SCAN
-} operation;
-
 typedef struct sum_request {
     rs_options options; /* without threads and isa */
-    operation operation;
-    bool all_methods, floats, hex;
-    bool has_bound, has_shuffles, has_claim;
+    rs_operation operation;
+    rs_type type;
+    bool scans, all_methods, hex;
+    bool has_ddof, has_bound, has_shuffles, has_claim;
     size_t shuffles;
     double claim;
 } sum_request;
@@ -154,6 +146,9 @@ extern const command train_command, predict_command, eval_command, verify_comman
 /* Fills a zeroed request from argv[1] on. With --help, prints that and sets `help`. */
 RT_CHECKED rt_status parse_request(request *r, const command *c, int argc, char **argv);
 void release_request(request *r);
+
+/* Appends to a list that is separated by commas, or NULL. */
+RT_CHECKED rt_status extend_list(const char **list, rt_arena *arena, const char *more);
 
 /* The value of the option `name`: a whole number; any number, hexadecimal too; or the place of
  * `text` among choices that are separated by '|'. */

@@ -103,3 +103,23 @@ def take_turns(
         taken, sums[name] = timers[name](calls[name])
         seconds[name].append(taken / calls[name])
     return seconds, sums
+
+
+def race_calls(
+    calls: dict[str, Callable[[], object]], turns: int, turn_seconds: float, rest: float = 0
+) -> dict[str, list[float]]:
+    """Before each turn, a rest lets the last contender's idle threads stop spinning."""
+
+    def timer_of(call: Callable[[], object]) -> Timer:
+        def run(count: int) -> tuple[float, float]:
+            time.sleep(rest)
+            start = time.perf_counter()
+            for _ in range(count):
+                call()
+            return time.perf_counter() - start, 0
+
+        return run
+
+    return take_turns({name: timer_of(call) for name, call in calls.items()}, turns, turn_seconds)[
+        0
+    ]

@@ -15,18 +15,24 @@ endif()
 add_layer(reprosum
   SOURCES math/arguments.c math/elementary.c math/leading.c
           kernels/kernels.c kernels/cpu/portable.c
-          job/fork.c job/job.c job/parts.c job/quota.c
+          job/fork.c job/job.c job/memory.c job/parts.c job/quota.c
           exact/adder.c exact/exact.c exact/totals.c
           methods/binned.c methods/bound.c methods/controls.c methods/gridded.c
-          reductions.c saved.c segments.c
+          statistics/big.c statistics/fixed.c statistics/formulas.c statistics/moments.c
+          groups.c reductions.c rolling.c saved.c segments.c
   LINKS OpenMP::OpenMP_C)
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
-  target_sources(reprosum PRIVATE kernels/cpu/avx2.c kernels/cpu/avx512.c)
-  set_source_files_properties(kernels/cpu/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
-  set_source_files_properties(kernels/cpu/avx512.c PROPERTIES COMPILE_OPTIONS
-    "-mavx512f;-mavx512dq;-mavx512bw;-mavx512vl;-mfma;-mprefer-vector-width=512")
-endif()
+function(add_x86_kernels target folder)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+    target_sources(${target} PRIVATE ${folder}/avx2.c ${folder}/avx512.c)
+    set_source_files_properties(${folder}/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+    set_source_files_properties(${folder}/avx512.c PROPERTIES COMPILE_OPTIONS
+      "-mavx512f;-mavx512dq;-mavx512bw;-mavx512vl;-mfma;-mprefer-vector-width=512")
+  endif()
+endfunction()
+
+add_x86_kernels(reprosum kernels/cpu)
+add_subdirectory(matrix)
 
 if(REPROTREE_WITH_CUDA)
   add_layer(reprosum_cuda SOURCES cuda/gpu.cu cuda/running.cu cuda/scans.cu cuda/sums.cu

@@ -1,5 +1,11 @@
 install_library(reprosum PACKAGE reprosum LAYERS reprosum
   DESCRIPTION "Exact and reproducible floating-point sums")
+install_library(reprosum_matrix PACKAGE reprosum LAYERS reprosum_matrix USES reprosum
+  DESCRIPTION "Correctly rounded matrix products, on a BLAS of your choice")
+if(TARGET reprosum_cblas)
+  install_library(reprosum_cblas PACKAGE reprosum LAYERS reprosum_cblas USES reprosum_matrix reprosum
+    DESCRIPTION "Correctly rounded matrix products, on the system's CBLAS")
+endif()
 if(REPROTREE_ORACLE)
   install_library(reprosum_oracle PACKAGE reprosum LAYERS reprosum_oracle USES reprosum
     DESCRIPTION "An independent check of any sum, by MPFR")

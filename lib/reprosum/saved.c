@@ -18,12 +18,22 @@ static void put(writer *w, uint64_t value, size_t bytes)
         w->bytes[w->count++] = (uint8_t)(value >> 8 * i);
 }
 
+static writer put_tag(void *bytes, char kind)
+{
+    memcpy(bytes, (const char[TAG_BYTES]){'R', 'S', 'U', 'M', VERSION, kind}, TAG_BYTES);
+    return (writer){bytes, TAG_BYTES};
+}
+
+static void put_counts(writer *w, int64_t terms, int64_t seen)
+{
+    put(w, (uint64_t)seen, 1);
+    put(w, (uint64_t)terms, 8);
+}
+
 static writer put_header(void *bytes, char kind, int64_t terms, int64_t seen)
 {
-    writer w = {bytes, TAG_BYTES};
-    memcpy(bytes, (const char[TAG_BYTES]){'R', 'S', 'U', 'M', VERSION, kind}, TAG_BYTES);
-    put(&w, (uint64_t)seen, 1);
-    put(&w, (uint64_t)terms, 8);
+    writer w = put_tag(bytes, kind);
+    put_counts(&w, terms, seen);
     return w;
 }
 
@@ -51,9 +61,8 @@ static uint64_t get(reader *r, size_t bytes)
     return value;
 }
 
-static bool get_header(reader *r, int64_t *terms, int64_t *seen)
+static bool get_counts(reader *r, int64_t *terms, int64_t *seen)
 {
-    r->at = TAG_BYTES;
     *seen = (int64_t)get(r, 1);
     *terms = (int64_t)get(r, 8);
     return *seen >> RS_TERM_KINDS == 0 && *terms >= 0 && (*terms > 0 || *seen == 0);
@@ -67,37 +76,76 @@ static bool is_encoding(const reader *r, const uint8_t *expected, size_t count)
 /* Among terms that are not finite, what was kept of the others may depend on their order. So it is
  * not saved. */
 
-size_t rs_exact_save(void *bytes, const rs_exact *sum)
+static void put_digits(writer *w, const rs_exact *sum)
 {
     rs_exact carried = {0};
     if (!(rs_exact_kinds(sum) & RS_SAW_NOT_FINITE))
         rs_exact_merge(&carried, sum);
     const rs_window window = rs_exact_window(&carried);
-    writer w = put_header(bytes, 'E', sum->terms, rs_exact_kinds(sum));
-    put(&w, (uint64_t)window.first, 1);
-    put(&w, (uint64_t)(window.end - window.first), 1);
+    put(w, (uint64_t)window.first, 1);
+    put(w, (uint64_t)(window.end - window.first), 1);
     for (int d = window.first; d < window.end; d++)
-        put(&w, (uint64_t)carried.digits[d], 4);
+        put(w, (uint64_t)carried.digits[d], 4);
+}
+
+/* Into an empty sum. */
+static bool get_digits(reader *r, rs_exact *sum, int64_t terms, int64_t seen)
+{
+    const size_t first = get(r, 1), digits = get(r, 1);
+    if (first + digits > HIGHEST_DIGIT + 1 || (digits && !terms))
+        return false;
+    rs_exact_note(sum, terms, (unsigned)seen);
+    for (size_t d = first; d < first + digits; d++)
+        sum->digits[d] = (int32_t)get(r, 4);
+    return true;
+}
+
+size_t rs_exact_save(void *bytes, const rs_exact *sum)
+{
+    writer w = put_header(bytes, 'E', sum->terms, rs_exact_kinds(sum));
+    put_digits(&w, sum);
     return put_checksum(&w);
 }
 
 rs_status rs_exact_load(rs_exact *sum, const void *bytes, size_t count)
 {
-    reader r = {bytes, count, 0};
+    reader r = {bytes, count, TAG_BYTES};
     int64_t terms = 0, seen = 0;
-    const bool valid = get_header(&r, &terms, &seen);
-    const size_t first = get(&r, 1), digits = get(&r, 1);
-    if (!valid || first + digits > HIGHEST_DIGIT + 1 || (digits && !terms))
-        return RS_ERROR_CORRUPT;
     rs_exact loaded = {0};
-    rs_exact_note(&loaded, terms, (unsigned)seen);
-    for (size_t d = first; d < first + digits; d++)
-        loaded.digits[d] = (int32_t)get(&r, 4);
-
     uint8_t again[RS_STATE_BYTES];
-    if (!is_encoding(&r, again, rs_exact_save(again, &loaded)))
+    if (!get_counts(&r, &terms, &seen) || !get_digits(&r, &loaded, terms, seen) ||
+        !is_encoding(&r, again, rs_exact_save(again, &loaded)))
         return RS_ERROR_CORRUPT;
     *sum = loaded;
+    return RS_OK;
+}
+
+size_t rs_moments_save(void *bytes, const rs_moments *m)
+{
+    const rs_exact *totals[] = {&m->x, &m->y, &m->xx, &m->yy, &m->xy};
+    writer w = put_tag(bytes, 'M');
+    for (size_t t = 0; t < sizeof *m / sizeof m->x; t++) {
+        put_counts(&w, totals[t]->terms, rs_exact_kinds(totals[t]));
+        put_digits(&w, totals[t]);
+    }
+    return put_checksum(&w);
+}
+
+rs_status rs_moments_load(rs_moments *moments, const void *bytes, size_t count)
+{
+    reader r = {bytes, count, TAG_BYTES};
+    rs_moments m = {0};
+    rs_exact *totals[] = {&m.x, &m.y, &m.xx, &m.yy, &m.xy};
+    for (size_t t = 0; t < sizeof m / sizeof m.x; t++) {
+        int64_t terms = 0, seen = 0;
+        if (!get_counts(&r, &terms, &seen) || !get_digits(&r, totals[t], terms, seen))
+            return RS_ERROR_CORRUPT;
+    }
+    uint8_t again[RS_MOMENTS_BYTES];
+    if (m.xx.terms != m.x.terms || m.y.terms > m.x.terms || m.yy.terms != m.y.terms ||
+        m.xy.terms != m.y.terms || !is_encoding(&r, again, rs_moments_save(again, &m)))
+        return RS_ERROR_CORRUPT;
+    *moments = m;
     return RS_OK;
 }
 
@@ -114,9 +162,9 @@ size_t rs_binned_save(void *bytes, const rs_binned *sum)
 
 rs_status rs_binned_load(rs_binned *sum, const void *bytes, size_t count)
 {
-    reader r = {bytes, count, 0};
+    reader r = {bytes, count, TAG_BYTES};
     rs_binned loaded = {0};
-    const bool valid = get_header(&r, &loaded.terms, &loaded.seen);
+    const bool valid = get_counts(&r, &loaded.terms, &loaded.seen);
     loaded.folds = (int32_t)get(&r, 1);
     loaded.top_bin = (int32_t)get(&r, 1);
     if (!valid || !rs_has_folds(loaded.folds) || loaded.top_bin < loaded.folds - 1 ||
@@ -149,9 +197,9 @@ size_t rs_gridded_save(void *bytes, const rs_gridded *sum)
 
 rs_status rs_gridded_load(rs_gridded *sum, const void *bytes, size_t count)
 {
-    reader r = {bytes, count, 0};
+    reader r = {bytes, count, TAG_BYTES};
     rs_gridded loaded = {0}, empty;
-    const bool valid = get_header(&r, &loaded.terms, &loaded.seen);
+    const bool valid = get_counts(&r, &loaded.terms, &loaded.seen);
     loaded.grid.exponent = (int16_t)get(&r, 2);
     loaded.grid.bits = (int)get(&r, 1);
     loaded.positive = (int64_t)get(&r, 8);

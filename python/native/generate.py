@@ -29,6 +29,8 @@ CALLBACKS = """
 extern "Python" {
     void on_message(void *, rt_severity, const char *);
     double on_candidate(rs_array, rs_array, void *);
+    bool on_multiply(void *, double *, const double *, const double *, size_t, size_t, size_t,
+                     size_t, size_t);
     bool on_gradients(void *, double *, double *, const rt_batch *);
     bool on_terms(void *, double *, const rt_batch *);
     double on_combine(void *, const double *);

@@ -4,15 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from . import layers, oracle
-from ._accumulators import BinnedSum, ExactSum, GridSum
+from ._accumulators import BinnedSum, ExactSum, GridSum, Moments
 from ._callbacks import Batch, Metric
 from ._calls import DataWarning, text
 from ._check import Replay, Verification, record, replay, verify
+from ._groups import group_mean, group_std, group_sum, group_var
+from ._matrices import corrcoef, cov, matmul
 from ._model import Model
 from ._native import lib
 from ._plots import plot_history, plot_importances
+from ._rolling import rolling_mean, rolling_std, rolling_sum, rolling_var
 from ._settings import Setting, settings
-from ._sums import Grid, cumsum, dot, exp, grid_for, group_sum, log, mean, norm, sum
+from ._statistics import average, nanstd, nanvar, std, var
+from ._sums import Grid, cumsum, dot, exp, grid_for, log, mean, nanmean, nansum, norm, sum
 from ._table import Table
 from ._train import train
 
@@ -33,34 +37,52 @@ __all__ = [
     "GridSum",
     "Metric",
     "Model",
+    "Moments",
     "Regressor",
     "Replay",
     "Setting",
     "Table",
     "Verification",
     "audit",
+    "average",
+    "corrcoef",
+    "cov",
     "cumsum",
     "dot",
     "exp",
     "grid_for",
+    "group_mean",
+    "group_std",
     "group_sum",
+    "group_var",
     "layers",
     "log",
+    "matmul",
     "mean",
+    "nanmean",
+    "nanstd",
+    "nansum",
+    "nanvar",
     "norm",
     "oracle",
     "plot_history",
     "plot_importances",
     "record",
     "replay",
+    "rolling_mean",
+    "rolling_std",
+    "rolling_sum",
+    "rolling_var",
     "settings",
+    "std",
     "sum",
     "train",
+    "var",
     "verify",
 ]
 
 # Pickles then name the public module, and outlive any change to the private ones.
-for _kind in (BinnedSum, DataWarning, ExactSum, Grid, GridSum, Metric, Model):
+for _kind in (BinnedSum, DataWarning, ExactSum, Grid, GridSum, Metric, Model, Moments):
     _kind.__module__ = __name__
 
 # These import scikit-learn, which takes a second.

@@ -122,13 +122,17 @@ def pointer(array: NDArray[Any]) -> CData:
     return ffi.cast("void *", array.ctypes.data)
 
 
+FLOAT_TYPES = ["float64", "float32", "float16", "bfloat16"]  # in the order of rs_type
+
+
 def c_type(dtype: DTypeLike) -> int:
-    if np.dtype(dtype) not in (np.float32, np.float64):
-        raise TypeError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
-    return int(lib.RS_FLOAT if np.dtype(dtype) == np.float32 else lib.RS_DOUBLE)
+    name = np.dtype(dtype).type.__name__
+    if name not in FLOAT_TYPES:
+        raise TypeError(f"dtype must be one of {', '.join(FLOAT_TYPES)}, not {name}")
+    return FLOAT_TYPES.index(name)
 
 
-def view(memory: CData, count: int, dtype: type[np.generic]) -> NDArray[Any]:
+def view(memory: CData, count: int, dtype: DTypeLike) -> NDArray[Any]:
     """An array on C's memory, which it does not keep alive."""
     return np.frombuffer(ffi.buffer(memory, count * np.dtype(dtype).itemsize), dtype)
 

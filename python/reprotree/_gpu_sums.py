@@ -10,20 +10,18 @@ import numpy as np
 from ._calls import CData, c_type, check_sum, text
 from ._gpu import GpuArray, beside, in_kind, pack, send
 from ._native import ffi, lib
-from ._terms import SumOptions, c_options, scalar
+from ._terms import SumOptions, c_options, result_type, scalar
 
 
 def has_kernels(x: GpuArray, options: SumOptions) -> bool:
-    return x.holds_floats and bool(lib.rs_method_is_reproducible(c_options(options).method))
+    chosen = c_options(options)
+    is_plain = not chosen.skip_nan and result_type(options, x) in (x.dtype, np.float64)
+    return x.holds_floats and is_plain and bool(lib.rs_method_is_reproducible(chosen.method))
 
 
 def has_lane_kernels(x: GpuArray, options: SumOptions) -> bool:
     """Each lane needs a grid of its own, and the segmented kernels have one for all."""
-    return x.holds_floats and c_options(options).method in (lib.RS_EXACT, lib.RS_BINNED)
-
-
-def _result_type(x: GpuArray, options: SumOptions) -> np.dtype[Any]:
-    return np.dtype(np.float64) if options.get("widen") else x.dtype
+    return has_kernels(x, options) and c_options(options).method in (lib.RS_EXACT, lib.RS_BINNED)
 
 
 def _even_stride(x: GpuArray) -> int | None:
@@ -63,10 +61,10 @@ def add_all(function: Callable[..., int], result: CData, x: GpuArray, *more: obj
         )
 
 
-def total(function: Callable[..., int], x: GpuArray, options: SumOptions) -> np.floating[Any]:
+def total(function: Callable[..., int], x: GpuArray, options: SumOptions) -> Any:
     result = ffi.new("double *")
     add_all(function, result, x, c_options(options))
-    return scalar(result[0], _result_type(x, options))
+    return scalar(result[0], result_type(options, x))
 
 
 def _by_lane(
@@ -79,7 +77,7 @@ def _by_lane(
 ) -> GpuArray:
     """A segmented function, of each `length` cells in turn. Its results have the given shape."""
     offsets = send(np.arange(0, lanes.size + 1, length, dtype=np.uintp), context)
-    sums, dtype = GpuArray.empty(shape), _result_type(lanes, options)
+    sums, dtype = GpuArray.empty(shape), result_type(options, lanes)
     segments = offsets.cells, offsets.size - 1
     _apply(function, sums.cells, lanes, context, *segments, c_options(options))
     return sums if dtype == sums.dtype else pack(sums, dtype, context)

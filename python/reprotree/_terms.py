@@ -1,13 +1,27 @@
 """Arrays and options, as reprosum takes them."""
 
+import math
 import os
+import sys
+from numbers import Integral
 from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._arrow import list_paths, open_parquet
-from ._calls import CData, Floats, c_type, check_keywords, choose, keeping, pointer, sized, view
+from ._calls import (
+    FLOAT_TYPES,
+    CData,
+    Floats,
+    c_type,
+    check_keywords,
+    choose,
+    keeping,
+    pointer,
+    sized,
+    view,
+)
 from ._columns import (
     Column,
     as_array,
@@ -18,13 +32,14 @@ from ._columns import (
     vector_column,
 )
 from ._context import open_context, thread_count
+from ._gpu import on_host
 from ._native import ffi, lib
 from ._table import bind, c_table
 
-Terms: TypeAlias = NDArray[np.floating[Any]]
+Terms: TypeAlias = NDArray[Any]  # of one of the four float types
 
 
-class SumOptions(TypedDict, total=False):
+class OtherOptions(TypedDict, total=False):
     """docs/summation.md has the methods and their bounds."""
 
     method: str  # "exact", the default; "binned", "grid" or "grid-classic"; or a control
@@ -32,17 +47,53 @@ class SumOptions(TypedDict, total=False):
     folds: int
     bound: str
     grid_bits: int
-    widen: bool  # sum float32 terms as the doubles that they equal
+    widen: bool  # short for dtype=float64
+    skip_nan: bool  # leave out the terms, or pairs, that have a NaN or a null
     threads: int | None
     isa: str
+
+
+class SumOptions(OtherOptions, total=False):
+    dtype: DTypeLike | None  # of the result, in place of that of the terms
+
+
+def typed(options: OtherOptions, dtype: DTypeLike | None, out: Any = None) -> SumOptions:
+    """For a function that has NumPy's `dtype` and `out`."""
+    if out is not None and not isinstance(out, np.ndarray):
+        raise TypeError(f"out must be a NumPy array, not a {type(out).__name__}")
+    if out is not None and dtype is not None and out.dtype != np.dtype(dtype):
+        raise TypeError(f"out holds {out.dtype}, and would round the result a second time")
+    return {**options, "dtype": dtype if out is None else out.dtype}
+
+
+def deliver(results: Any, out: NDArray[Any] | None) -> Any:
+    if out is None:
+        return results
+    if out.shape != results.shape:
+        raise ValueError(f"out has shape {out.shape}, and the result {results.shape}")
+    out[...] = on_host(results)
+    return out
 
 
 def c_rounding(rounding: str) -> int:
     return choose("rounding", rounding, "rs_rounding", "RS_")
 
 
-def c_options(options: SumOptions) -> CData:
+def c_operation(operation: str) -> int:
+    return choose("operation", operation, "rs_operation", "RS_")
+
+
+def _asked_type(options: SumOptions) -> np.dtype[Any] | None:
+    if options.get("dtype") is not None:
+        return np.dtype(options["dtype"])
+    return np.dtype(np.float64) if options.get("widen") else None
+
+
+def c_options(options: SumOptions, *, parts: int = 1, ddof: float = 0) -> CData:
     check_keywords(options, SumOptions, "option of a sum")
+    if not math.isfinite(ddof):
+        raise ValueError(f"ddof must be a finite number, not {ddof}")
+    asked = _asked_type(options)
     return sized(
         "rs_options",
         method=choose("method", options.get("method", "exact"), "rs_method", "RS_"),
@@ -50,10 +101,21 @@ def c_options(options: SumOptions) -> CData:
         folds=options.get("folds", 0),
         bound=choose("bound", options.get("bound", "signs"), "rs_grid_bound", "RS_BOUND_"),
         grid_bits=options.get("grid_bits", 0),
-        widen=bool(options.get("widen")),
+        widen=asked is not None,
+        result_type=lib.RS_DOUBLE if asked is None else c_type(asked),
+        skip_nan=bool(options.get("skip_nan")),
+        parts=parts,
+        ddof=ddof,
         threads=thread_count(options.get("threads")),
         isa=choose("isa", options.get("isa", "auto"), "rs_isa", "RS_ISA_"),
     )
+
+
+def is_exact(options: SumOptions) -> bool:
+    return bool(c_options(options).method == lib.RS_EXACT)
+
+
+# ---- Tables and files ----
 
 
 def _view(column: CData, rows: int, owner: object) -> tuple[Terms, Floats | None]:
@@ -80,16 +142,19 @@ def _of_files(paths: list[str]) -> tuple[Terms, Floats | None]:
         raise ValueError(f"{cause}; if the file is as you meant it, {advice}") from None
 
 
-def _of_column(column: Column) -> tuple[Terms, Floats | None]:
+def _of_column(column: Column, takes_nulls: bool) -> tuple[Terms, Floats | None]:
     if column.members["holds"] > lib.RT_BOOLEAN:
         raise TypeError("the terms must be real numbers, not times, text or other objects")
-    cells, remainders = _bind_terms(c_table(column.rows, [column._replace(name=None)]))
+    if takes_nulls and not column.members.get("levels"):  # where a null is a NaN already
+        cells, remainders = _view(sized("rt_column", **column.members), column.rows, column)
+    else:
+        cells, remainders = _bind_terms(c_table(column.rows, [column._replace(name=None)]))
     return cells if column.members["holds"] == lib.RT_NUMBER else cells.astype(float), remainders
 
 
-def _of_frame(frame: Any) -> tuple[Terms, Floats | None]:
+def _of_frame(frame: Any, takes_nulls: bool) -> tuple[Terms, Floats | None]:
     """A vector if it is a series, or a stream of one column."""
-    parts = list(map(_of_column, matrix_columns(frame)[0]))
+    parts = [_of_column(column, takes_nulls) for column in matrix_columns(frame)[0]]
     if len(parts) == 1 and not (
         hasattr(frame, "__array__") and len(getattr(frame, "shape", ())) == 2
     ):
@@ -100,50 +165,92 @@ def _of_frame(frame: Any) -> tuple[Terms, Floats | None]:
     return cells, np.column_stack([np.zeros(len(c)) if r is None else r for c, r in parts])
 
 
-def split_terms(x: Any) -> tuple[Terms, Floats | None]:
-    """float32 or float64, and what they lack if they round some long integers.
+# ---- Terms in parts ----
 
-    An array of either type is not copied.
-    """
+
+def _in_parts(terms: Terms, remainders: Floats | None) -> Terms:
+    if remainders is None:
+        return terms[..., None]
+    return np.stack([terms, np.where(remainders, remainders, np.copysign(0, terms))], -1)
+
+
+def with_parts(parts: Terms, count: int) -> Terms:
+    """With zeros for those that it lacks, which change neither a sum nor the sign of one."""
+    if parts.shape[-1] == count:
+        return parts
+    zeros = np.copysign(0, parts[..., :1].astype(float)).repeat(count - parts.shape[-1], -1)
+    return np.concatenate([parts.astype(float), zeros], -1)
+
+
+def _split(number: Any) -> list[float]:
+    try:
+        first = float(number)
+    except OverflowError:
+        raise ValueError("an integer is beyond the range of float64, which is 1.8e308") from None
+    rest = int(number) - int(first) if isinstance(number, Integral) else 0
+    return [first, *_split(rest)] if rest else [first]
+
+
+def _of_objects(cells: NDArray[Any], takes_nulls: bool) -> Terms:
+    nulls = (None, getattr(sys.modules.get("pandas"), "NA", None)) if takes_nulls else ()
+    numbers = [math.nan if any(c is null for null in nulls) else c for c in cells.flat]
+    if not all(isinstance(number, Integral | float) for number in numbers):
+        column = vector_column(cells.reshape(-1), "the terms")
+        parts = _in_parts(*_of_column(column, takes_nulls))
+        return parts.reshape(*cells.shape, parts.shape[-1])
+    split = list(map(_split, numbers))
+    count = max(map(len, split), default=1)
+    rows = [own + [math.copysign(0, own[0])] * (count - len(own)) for own in split]
+    return np.array(rows, float).reshape(*cells.shape, count)
+
+
+def as_parts(x: Any, options: SumOptions | None = None) -> Terms:
+    """With a last axis, along which the parts of a term add up to it. Only long integers have more
+    than one. An array of floats is not copied."""
+    takes_nulls = bool(options and options.get("skip_nan"))
     if isinstance(x, np.ma.MaskedArray):
         raise TypeError("a masked array's hidden terms would count; give its compressed()")
     if isinstance(x, str | os.PathLike):
         parquet = open_parquet(paths := list_paths(x))
-        return _of_files(paths) if parquet is None else _of_frame(parquet)
+        return _in_parts(*_of_files(paths) if parquet is None else _of_frame(parquet, takes_nulls))
     if is_pandas(x, "Series") and not isinstance(x.dtype, np.dtype):
-        return _of_column(vector_column(x, "the terms"))
-    is_one_block = is_pandas(x, "DataFrame") and all(t == np.float64 for t in x.dtypes)
-    if is_frame(x) and not is_one_block:
-        return _of_frame(x)
+        return _in_parts(*_of_column(vector_column(x, "the terms"), takes_nulls))
+    types = set(x.dtypes) if is_pandas(x, "DataFrame") else set()
+    if is_frame(x) and not (len(types) == 1 and str(*types) in FLOAT_TYPES):
+        return _in_parts(*_of_frame(x, takes_nulls))
     terms = as_array(x)
     if terms.dtype == object:
-        cells, remainders = _of_column(vector_column(terms.reshape(-1), "the terms"))
-        return cells.reshape(terms.shape), None if remainders is None else remainders.reshape(
-            terms.shape
-        )
-    if terms.dtype.kind not in "biuf" or terms.dtype.itemsize > 8:
+        return _of_objects(terms, takes_nulls)
+    if terms.dtype.type.__name__ in FLOAT_TYPES:
+        return (terms if terms.dtype.isnative else terms.astype(terms.dtype.name))[..., None]
+    if terms.dtype.kind not in "biu":
         raise TypeError(f"the terms must be real numbers that float64 holds, not {terms.dtype}")
     cells, remainders = split_integers(terms)
-    return cells if terms.dtype.kind == "f" else cells.astype(np.float64, copy=False), remainders
+    return _in_parts(cells.astype(np.float64, copy=False), remainders)
+
+
+def alike_in_parts(*operands: Terms) -> list[Terms]:
+    count = max(parts.shape[-1] for parts in operands)
+    return [with_parts(parts, count) for parts in operands]
 
 
 def as_terms(x: Any) -> Terms:
-    """For an operation that cannot take a long integer in two parts."""
-    terms, remainders = split_terms(x)
-    if remainders is not None:
+    """For an operation that cannot take a long integer in parts."""
+    parts = as_parts(x)
+    if parts.shape[-1] > 1:
         raise ValueError("float64 would round an integer beyond 2^53; convert the terms yourself")
-    return terms
+    return parts[..., 0]
 
 
-def check_pair(x: Terms, y: Terms) -> None:
-    if x.ndim != 1 or x.shape != y.shape:
-        raise ValueError(f"expected two vectors of one length, not shapes {x.shape} and {y.shape}")
+def check_pair(x: tuple[int, ...], y: tuple[int, ...]) -> None:
+    if len(x) != 1 or x != y:
+        raise ValueError(f"expected two vectors of one length, not shapes {x} and {y}")
 
 
 def as_pair(x: ArrayLike, y: ArrayLike) -> tuple[Terms, Terms]:
     """The two vectors of a dot product."""
     x, y = as_terms(x), as_terms(y)
-    check_pair(x, y)
+    check_pair(x.shape, y.shape)
     return x, y
 
 
@@ -153,9 +260,29 @@ def c_array(terms: Terms) -> CData:
     return ffi.new("rs_array *", members)[0]
 
 
-def result_type(options: SumOptions, *arrays: Terms) -> np.dtype[Any]:
-    return np.dtype(np.float64) if options.get("widen") else np.result_type(*arrays)
+def offsets_of(array: Terms, inner_axes: int) -> NDArray[np.intp]:
+    """In bytes, of each array that the last few axes make."""
+    offsets, outer = np.zeros((), np.intp), slice(array.ndim - inner_axes)
+    for length, stride in zip(array.shape[outer], array.strides[outer], strict=True):
+        offsets = np.add.outer(offsets, np.arange(length) * stride)
+    return offsets
 
 
-def scalar(value: float, dtype: DTypeLike) -> np.floating[Any]:
-    return np.float32(value) if np.dtype(dtype) == np.float32 else np.float64(value)
+def c_lanes(lanes: Terms) -> CData:
+    """Its stretches along the last axis, which it keeps alive."""
+    offsets = offsets_of(lanes, 1)
+    return keeping(ffi.new("py_lanes *", (c_array(lanes), pointer(offsets))), (lanes, offsets))
+
+
+def result_type(options: SumOptions, *operands: Any) -> np.dtype[Any]:
+    """Unless another is asked for, the narrowest that holds them all."""
+    types: set[np.dtype[Any]] = {operand.dtype for operand in operands}
+    if (asked := _asked_type(options)) is not None:
+        return asked
+    if len(types) == 1:
+        return types.pop()
+    return np.dtype(np.float64 if np.dtype(np.float64) in types else np.float32)
+
+
+def scalar(value: float, dtype: DTypeLike) -> Any:
+    return np.array(value).astype(np.dtype(dtype))[()]

@@ -5,6 +5,7 @@ import gzip
 import json
 import math
 import random
+import statistics
 import struct
 from fractions import Fraction
 
@@ -106,6 +107,15 @@ def total(run):
         ("$5\n$6\n", "", "11"),
         ("9007199254740993\n-9007199254740992\n0.5\n", "", "1.5"),
         ("9007199254740993 -9007199254740992", "--operation mean", "0.5"),
+        ("9007199254740993 9007199254740995", "--operation var --ddof 1", "2"),
+        ("1000000001 1000000003", "--operation std", "1"),
+        ("1 nan 2", "--operation mean --skip-nan", "1.5"),
+        ("2048 1 1", "--type float16", "2050"),
+        ("256 1 1", "--type bfloat16 --method plain", "256"),
+        ("a,b\n1,6\n2,4\n3,2\n", "--column a --times b --operation cov", "-2"),
+        ("a,b\n1,6\n2,4\n3,2\n", "--column a --times b --operation corr", "-1"),
+        ("a,b\n1,3\n5,1\n", "--column a --times b --operation weighted-mean", "2"),
+        ('"a,b",c\n1,3\n5,1\n', "--column a,b", "6"),
         ("1 0:9007199254740993\n1 0:-9007199254740992\n", "--column 0", "1"),
         ("a,b\n1e999,1\n$5,2\n", "--column b", "3"),
         ("1\nnan\n-9\n", "--missing nan,-9 --skip-missing", "1"),
@@ -167,7 +177,13 @@ def test_it_reads(run, content, options, printed):
         ("1 2 3 4 5", "--method grid --grid-bits 2", "--grid-bits"),
         ("1", "--operation dot", "--times"),
         (TABLE, "--column 2 --times 3", "--operation dot"),
-        (TABLE, "--column 2 --column 3", "twice"),
+        (TABLE, "--column 2 --column price", "twice"),
+        (TABLE, "--column 2,3 --operation scan", "one --column"),
+        (TABLE, "--column 2 --operation var --method plain", "only --method exact"),
+        (TABLE, "--column 2 --ddof 1", "--ddof is only"),
+        ("a,b\n1,\n2,3\n", "--column a,b", "the value is missing"),
+        ("1\n70000\n", "--type float16", "70000 is beyond the range of float16"),
+        ("9007199254740993", "--operation mean --method binned", "--as-is"),
         (TABLE, "--column price --group-by 2", "both name"),
         (TABLE, "--column 2 --list", "--list"),
         ("a,#REF!\nb,2\nc,3\n", "--group-by 0", '"#REF!" is not a number'),
@@ -287,11 +303,14 @@ def test_long_integers_are_not_rounded(run, total, seed):
         ("abs-sum", sum(map(abs, x))),
         ("mean", Fraction(sum(x), len(x))),
         ("dot --times y", sum(x) * y[0]),
+        ("var", statistics.pvariance(map(Fraction, x))),
     ]:
         assert total(table, "--column", "x", "--operation", *options.split()) == float(truth)
     scanned = run(lines(x), "--operation", "scan").stdout.split()
     assert list(map(float, scanned)) == [float(sum(x[: i + 1])) for i in range(len(x))]
-    assert "would round" in run(lines(x), "--operation", "norm", status=2).stderr
+    assert (
+        "would round" in run(lines(x), "--operation", "norm", "--method", "grid", status=2).stderr
+    )
     assert "over 31 digits" in run(f"{10**40 + 1}\n1\n", status=2).stderr
 
 
@@ -430,3 +449,38 @@ def test_generated_lists_have_their_condition(reprotree):
     reprotree.run(*generate, "-o", "x.npy")
     assert float(reprotree.run("sum", "x.npy").stdout) == float(true_sum(x))
     assert "--condition" in reprotree.refuses(*generate[:4])
+
+
+# ---- Several columns and keys ----
+
+SALES = "shop,year,a,=b\ny,2021,1,\nx,2020,2,8\ny,2021,5,7\ny,999,4,nan\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "printed"),
+    [
+        ("--column a,=b --operation mean --skip-nan", 'column,mean|"a",3|"\'=b",7.5'),
+        (
+            "--column a --group-by shop,year",
+            '"shop","year",sum|"x","2020",2|"y","999",4|"y","2021",6',
+        ),
+        (
+            "--column =b --column a --group-by year --operation var",
+            '"year","\'=b","a"|"999",nan,0|"2020",0,0|"2021",0,4',
+        ),
+    ],
+)
+def test_several_columns_each_skip_their_own_missing_cells(run, options, printed):
+    assert run(SALES, "--skip-missing", *options.split()).stdout.split() == printed.split("|")
+
+
+def test_several_columns_and_keys_as_json(run):
+    options = ["--column", "a,year", "--json"]
+    assert json.loads(run(SALES, *options).stdout)["columns"][0] == {"column": "a", "value": 12}
+    groups = json.loads(run(SALES, *options, "--group-by", "shop,=b").stdout)["groups"]
+    assert groups[0] == {"group": ["x", "8"], "value": [2, 2020]}
+
+
+def test_a_statistic_is_checked(run):
+    assert "held       yes" in run("1 2 6", "--operation", "var", "--ddof", 1, "--check", 7).stdout
+    run("1 2 6", "--operation", "var", "--check", 7, status=1)

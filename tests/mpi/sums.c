@@ -103,6 +103,20 @@ static void check_operations(void)
     REQUIRE(!rs_mpi_norm(&got, own, &o, all) && !rs_norm(&one, x, &o) && same(got, one));
     REQUIRE(!rs_mpi_dot(&got, own, slice(y, first, count), &o, all) && !rs_dot(&one, x, y, &o) &&
             same(got, one));
+
+    const rs_array own_y = slice(y, first, count);
+    const rs_options *exact = RS_OPTIONS(.skip_nan = (int)draw(2), .ddof = 1);
+    for (rs_operation operation = RS_SUM; operation < RS_OPERATION_COUNT; operation++)
+        REQUIRE(!rs_mpi_reduce(&got, operation, own, &own_y, exact, all) &&
+                !rs_reduce(&one, operation, x, &y, exact) && same(got, one));
+    REQUIRE(rs_mpi_reduce(&got, RS_VAR, own, NULL, RS_OPTIONS(.ddof = rank), all) ==
+            (ranks > 1 ? RS_ERROR_MISMATCH : RS_OK));
+
+    rs_moments moments = {0};
+    REQUIRE(!rs_moments_add(&moments, own, &own_y, NULL));
+    MPI_Allreduce(MPI_IN_PLACE, &moments, 5, rs_mpi_exact_type(), rs_mpi_merge_op(), all);
+    REQUIRE(!rs_moments_value(&got, &moments, RS_CORR, NULL) &&
+            !rs_corr(&one, x, y, RS_OPTIONS(.widen = true)) && same(got, one));
 }
 
 static void check_allreduce(size_t count, bool in_place)

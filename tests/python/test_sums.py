@@ -113,11 +113,11 @@ def test_exp_and_log():
     [
         (lambda: rt.sum([1j]), TypeError, "real numbers"),
         (lambda: rt.sum(["1"]), TypeError, "real numbers"),
-        (lambda: rt.norm([2**53 + 1]), ValueError, "beyond 2"),
+        (lambda: rt.BinnedSum().add([2**53 + 1]), ValueError, "beyond 2"),
         (lambda: rt.sum(np.ma.array([1.0], mask=[1])), TypeError, "masked"),
         (lambda: rt.sum([1.0], 1), ValueError, "axis 1"),
         (lambda: rt.sum([1.0], method="best"), ValueError, "one of exact, binned"),
-        (lambda: rt.sum([1.0], dtype=float), TypeError, "'dtype' is no argument"),
+        (lambda: rt.sum([1.0], initial=1), TypeError, "'initial' is no argument"),
         (lambda: rt.cumsum([1.0], method="pairwise"), ValueError, "method"),
         (lambda: rt.dot([1.0], [1.0, 2.0]), ValueError, "one length"),
         (lambda: rt.group_sum([1.0], [1, 2]), ValueError, "a key for each"),
@@ -131,7 +131,7 @@ def test_exp_and_log():
         (lambda: rt.ExactSum.from_bytes(b"junk"), ValueError, "saved"),
         (lambda: rt.GridSum(rt.Grid(0, 8)).add([1e9]), ValueError, "bound"),
         (lambda: Oracle([1.0], operation="dot"), ValueError, "two vectors"),
-        (lambda: ill_conditioned(9, 10, dtype=np.int8), TypeError, "float32 or float64"),
+        (lambda: ill_conditioned(9, 10, dtype=np.int8), TypeError, "float64, float32"),
     ],
 )
 def test_errors(call, kind, cause):
@@ -140,10 +140,6 @@ def test_errors(call, kind, cause):
 
 
 def test_the_oracle_never_widens_what_it_audits():
-    halves = np.float16([2048, 1, 1])
-    for operands in ([halves], [halves.astype(float), halves]):
-        with pytest.raises(TypeError, match="not float16"):
-            rt.oracle.Oracle(*operands)
     for dtype in (np.int8, np.int64, bool):
         oracle = rt.oracle.Oracle(np.ones(200, dtype))
         assert oracle.value() == 200

@@ -169,7 +169,7 @@ static double finished(problem terms, rs_operation operation, int scale, int gri
     mpfr_mul_2si(total, total, scale, MPFR_RNDN);
     if (mpfr_nan_p(total))
         return NAN;
-    return terms.type == RS_FLOAT ? mpfr_get_flt(total, MPFR_RNDN) : mpfr_get_d(total, MPFR_RNDN);
+    return rounded_by_mpfr(total, terms.type, MPFR_RNDN);
 }
 
 double model_result(problem p, const rs_options *options)

@@ -1,7 +1,8 @@
 #include "problems.h"
 
-#include "reprosum/math/ieee.h"
+#include "reprosum/math/types.h"
 
+#include <mpfr.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,14 +12,39 @@ void check_status(rs_status got, rs_status expected, const char *file, int line)
                  rs_status_text(expected), replay());
 }
 
-double fitted(double x, rs_type type)
-{
-    return type == RS_FLOAT ? (float)x : x;
-}
-
 int precision_of(rs_type type)
 {
-    return type == RS_FLOAT ? FLT_MANT_DIG : DBL_MANT_DIG;
+    return (int[]){DBL_MANT_DIG, FLT_MANT_DIG, 11, 8}[type];
+}
+
+int limit_of(rs_type type)
+{
+    return (int[]){DBL_MAX_EXP, FLT_MAX_EXP, 16, FLT_MAX_EXP}[type];
+}
+
+/* By MPFR's own subnormals, which neither the library nor the oracle uses. */
+double rounded_by_mpfr(mpfr_srcptr x, rs_type type, mpfr_rnd_t direction)
+{
+    mpfr_t rounded;
+    mpfr_init2(rounded, precision_of(type));
+    const int side = mpfr_set(rounded, x, direction);
+    mpfr_set_emin(4 - limit_of(type) - precision_of(type));
+    mpfr_set_emax(limit_of(type));
+    mpfr_subnormalize(rounded, mpfr_check_range(rounded, side, direction), direction);
+    const double value = mpfr_get_d(rounded, direction);
+    mpfr_set_emin(MPFR_EMIN_DEFAULT);
+    mpfr_set_emax(MPFR_EMAX_DEFAULT);
+    mpfr_clear(rounded);
+    return value;
+}
+
+double fitted(double x, rs_type type)
+{
+    if (type <= RS_FLOAT || isnan(x))
+        return type == RS_FLOAT ? (float)x : x;
+    MPFR_DECL_INIT(exact, DBL_MANT_DIG);
+    mpfr_set_d(exact, x, MPFR_RNDN);
+    return rounded_by_mpfr(exact, type, MPFR_RNDN);
 }
 
 rs_type random_type(void)
@@ -26,9 +52,14 @@ rs_type random_type(void)
     return one_in(3) ? RS_FLOAT : RS_DOUBLE;
 }
 
+rs_type any_type(void)
+{
+    return one_in(3) ? RS_DOUBLE : (rs_type)random_below(RS_BFLOAT16 + 1);
+}
+
 static int top_binade(rs_type type)
 {
-    return type == RS_FLOAT ? 254 : 2046;
+    return 2 * limit_of(type) - 2;
 }
 
 static int random_between(int least, int most)
@@ -41,17 +72,16 @@ static int clamped(int x, int most)
     return (int)rt_min((size_t)(x < 0 ? 0 : x), (size_t)most);
 }
 
-/* random_in_binades for either type. A float takes the top of a double's fraction. */
+/* random_in_binades for any type. A narrow one takes the top of a double's fraction. */
 static double random_number(rs_type type, int least, int most)
 {
     const double x = random_in_binades(least, most);
     if (type == RS_DOUBLE)
         return x;
-    const uint64_t bits = rs_bits_of(x);
-    const uint32_t narrow = (uint32_t)(bits >> 63 << 31 | (bits & ~RS_SIGN_BIT) >> 29);
-    float result;
-    memcpy(&result, &narrow, sizeof result);
-    return result;
+    const int p = precision_of(type), binade = (int)(rs_bits_of(x) << 1 >> 53);
+    const uint64_t fraction = (rs_bits_of(x) & RS_FRACTION_MASK) >> (DBL_MANT_DIG - p);
+    const uint64_t significand = fraction | (uint64_t)(binade > 0) << (p - 1);
+    return copysign(ldexp((double)significand, binade + !binade - limit_of(type) + 2 - p), x);
 }
 
 /* Often near a multiple of 52, where the kernels change their algorithm. */
@@ -108,12 +138,12 @@ static void cancel_most(double *x, size_t count)
 /* Few bits, at distances that put sums on ties or a speck away from them. */
 static double *tying_terms(rs_type type, size_t count)
 {
-    const int p = precision_of(type), top = random_between(-20, 20);
+    const int p = precision_of(type), top = random_between(-20, type == RS_FLOAT16 ? 14 : 20);
     const int depths[] = {0, 0, p - 1, p, p, p + 1, 2 * p, 2 * p + 1, 3 * p + 9, 4 * p};
     double *x = ARRAY(double, count);
     for (size_t i = 0; i < count; i++) {
         const double digit = random_between(-2, 2);
-        x[i] = ldexp(digit, top - depths[random_below(RT_COUNT_OF(depths))]);
+        x[i] = fitted(ldexp(digit, top - depths[random_below(RT_COUNT_OF(depths))]), type);
     }
     return x;
 }
@@ -144,7 +174,7 @@ static double *random_factors(rs_type type, size_t count)
 {
     if (one_in(3))
         return random_terms(type, count);
-    const int middle = top_binade(type) / 2, spread = (int)random_length(40);
+    const int middle = top_binade(type) / 2, spread = clamped((int)random_length(40), middle);
     const bool mirrored = one_in(2);
     double *y = ARRAY(double, count);
     for (size_t i = 0; i < count; i++)
@@ -155,10 +185,15 @@ static double *random_factors(rs_type type, size_t count)
 
 problem random_problem(rs_operation operation, size_t count)
 {
-    problem p = {operation, random_type(), count, NULL, NULL};
+    return problem_in(random_type(), operation, count);
+}
+
+problem problem_in(rs_type type, rs_operation operation, size_t count)
+{
+    problem p = {operation, type, count, NULL, NULL};
     p.x = random_terms(p.type, count);
     sprinkle_specials(p.x, count);
-    if (operation == RS_DOT) {
+    if (rs_takes_pairs(operation)) {
         p.y = random_factors(p.type, count);
         sprinkle_specials(p.y, count);
     }
@@ -191,7 +226,7 @@ problem shuffled(problem p)
 
 rs_array laid_out(const double *x, size_t count, rs_type type)
 {
-    const ptrdiff_t width = type == RS_FLOAT ? sizeof(float) : sizeof(double);
+    const ptrdiff_t width = (ptrdiff_t)rs_size_of(type);
     const ptrdiff_t strides[] = {-width, 2 * width, -3 * width, width + 1, width + 4};
     const ptrdiff_t stride = one_in(3) ? strides[random_below(RT_COUNT_OF(strides))] : width;
     const size_t margin = one_in(3) ? 8 + random_below(64) : (size_t)width * random_below(17);
@@ -199,12 +234,8 @@ rs_array laid_out(const double *x, size_t count, rs_type type)
     const size_t bytes = margin + span + (size_t)width + (one_in(2) ? margin : 0);
     char *first =
         (char *)memset(ARRAY(char, bytes), 0xFF, bytes) + margin + (stride < 0 ? span : 0);
-    for (size_t i = 0; i < count; i++) {
-        if (type == RS_FLOAT)
-            memcpy(first + (ptrdiff_t)i * stride, &(float){(float)x[i]}, sizeof(float));
-        else
-            memcpy(first + (ptrdiff_t)i * stride, &x[i], sizeof(double));
-    }
+    for (size_t i = 0; i < count; i++)
+        rs_store(type, first + (ptrdiff_t)i * stride, x[i]);
     return (rs_array){first, count, stride, type};
 }
 
@@ -255,16 +286,22 @@ const rs_options *executed_anyhow(rs_options options)
 
 rs_type working_type(problem p, const rs_options *options)
 {
-    return options->widen ? RS_DOUBLE : p.type;
+    return options->widen ? options->result_type : p.type;
 }
 
 rs_status operate(double *result, rs_operation operation, rs_array x, rs_array y,
                   const rs_options *options)
 {
-    static rs_status (*const unary[])(double *, rs_array, const rs_options *) = {
-        [RS_SUM] = rs_sum, [RS_ABS_SUM] = rs_abs_sum, [RS_MEAN] = rs_mean, [RS_NORM] = rs_norm};
-    return operation == RS_DOT ? rs_dot(result, x, y, options)
-                               : unary[operation](result, x, options);
+    static rs_status (*const unary[RS_OPERATION_COUNT])(double *, rs_array, const rs_options *) = {
+        [RS_SUM] = rs_sum,   [RS_ABS_SUM] = rs_abs_sum, [RS_MEAN] = rs_mean,
+        [RS_NORM] = rs_norm, [RS_VAR] = rs_var,         [RS_STD] = rs_std};
+    static rs_status (*const binary[RS_OPERATION_COUNT])(
+        double *, rs_array, rs_array, const rs_options *) = {[RS_DOT] = rs_dot,
+                                                             [RS_COV] = rs_cov,
+                                                             [RS_CORR] = rs_corr,
+                                                             [RS_WEIGHTED_MEAN] = rs_weighted_mean};
+    return binary[operation] ? binary[operation](result, x, y, options)
+                             : unary[operation](result, x, options);
 }
 
 double solve(problem p, const rs_options *options)
@@ -291,6 +328,25 @@ double true_value(problem p, rs_type type, rs_rounding rounding)
     return value;
 }
 
+double true_result(problem p, const rs_options *options)
+{
+    const rs_array x = rs_doubles(p.x, p.count), y = rs_doubles(p.y, p.count);
+    rs_oracle *oracle = NULL;
+    assert_done(rs_oracle_create_with(&oracle, p.operation, x, &y, options));
+    const double value = rs_oracle_value(oracle, working_type(p, options), options->rounding);
+    rs_oracle_free(oracle);
+    return value;
+}
+
+rs_options random_exact_options(void)
+{
+    rs_options options = random_options(RS_EXACT, RS_DOUBLE, 0);
+    options.result_type = options.widen ? any_type() : RS_DOUBLE;
+    options.skip_nan = one_in(3);
+    options.ddof = (double[]){0, 0, 1, 1, 1, 5, 1.5, -0x1p-200}[random_below(8)];
+    return options;
+}
+
 rs_verdict verdict_on(problem p, double claim, const rs_options *options)
 {
     rs_oracle *oracle = oracle_of(p);
@@ -302,16 +358,14 @@ rs_verdict verdict_on(problem p, double claim, const rs_options *options)
 
 const char *described(problem p, const rs_options *options)
 {
-    static const char *const names[] = {"sum", "absolute sum", "mean", "norm", "dot product"};
     static char text[512];
     snprintf(text, sizeof text,
              "%s %s of %zu %s from %a to %a; rounding %d, folds %d, bound %d, bits %d, widen %d, "
              "%d threads, %s; %s",
-             rs_method_name(options->method), names[p.operation], p.count,
-             p.type == RS_FLOAT ? "floats" : "doubles", p.count ? p.x[0] : 0,
-             p.count ? p.x[p.count - 1] : 0, options->rounding, options->folds, options->bound,
-             options->grid_bits, options->widen, options->threads, rs_isa_name(options->isa),
-             replay());
+             rs_method_name(options->method), rs_operation_name(p.operation), p.count,
+             rs_type_name(p.type), p.count ? p.x[0] : 0, p.count ? p.x[p.count - 1] : 0,
+             options->rounding, options->folds, options->bound, options->grid_bits, options->widen,
+             options->threads, rs_isa_name(options->isa), replay());
     return text;
 }
 

@@ -80,6 +80,8 @@ rs_status check_reachable(const void *memory, size_t alignment)
 rs_status check_terms(const rs_cuda *gpu, rs_array x)
 {
     RS_TRY(rs_check_array(x));
+    if (rs_is_16_bits(x.type))
+        return RS_ERROR_UNSUPPORTED;
     const size_t size = rs_size_of(x.type);
     if (!gpu || (x.count > 1 && x.stride % (ptrdiff_t)size != 0))
         return RS_ERROR_ARGUMENT;
@@ -93,7 +95,8 @@ rs_status check_terms(const rs_cuda *gpu, rs_array x)
 rs_status init_job(rs_job *job, const rs_cuda *gpu, rs_array x, const rs_options *options)
 {
     RS_TRY(rs_job_init(job, &x, nullptr, options));
-    if (job->options.method > RS_GRID_CLASSIC) /* the last that has kernels */
+    if (job->options.method > RS_GRID_CLASSIC || /* the last that has kernels */
+        rs_is_16_bits(job->precision))
         return RS_ERROR_UNSUPPORTED;
     return check_terms(gpu, x);
 }

@@ -27,4 +27,20 @@ void rs_adder_begin(rs_adder *adder, rs_exact *sum, const rs_kernels *kernels,
 bool rs_adder_add(rs_adder *adder, const double *x, size_t count);
 void rs_adder_end(rs_adder *adder);
 
+/* rs_adder_add, which also counts the terms and notes their kinds. */
+void rs_adder_take(rs_adder *adder, const double *x, size_t count);
+
+/* Adds exact products: each as two doubles, or as one if the factors have no more bits together. */
+typedef struct rs_multiplier {
+    rs_adder highs, lows;
+    bool has_lows;
+} rs_multiplier;
+
+enum { RS_PRODUCT_BLOCK = RS_BLOCK / 2 }; /* so that factors and products fit L1 together */
+
+void rs_multiplier_begin(rs_multiplier *multiplier, rs_exact *sum, const rs_kernels *kernels,
+                         int product_bits);
+void rs_multiplier_take(rs_multiplier *multiplier, const double *x, const double *y, size_t count);
+void rs_multiplier_end(rs_multiplier *multiplier);
+
 #endif

@@ -8,77 +8,36 @@ static void begin(void *state, const rs_job *job)
     memset(state, 0, sizeof(rs_exact));
 }
 
-static void add_terms(rs_exact *sum, const rs_job *job, rs_span rest, int significand_bits)
+static void add_terms(rs_exact *sum, const rs_job *job, rs_span rest)
 {
     RS_BUFFER(double, buffer, RS_BLOCK);
     rs_adder adder;
-    rs_adder_begin(&adder, sum, job->kernels, significand_bits);
-    const size_t terms = rest.count;
-    unsigned kinds = 0;
+    rs_adder_begin(&adder, sum, job->kernels, rs_significand_bits(job->x.type));
     while (rest.count) {
         const rs_span block = rs_next_block(&rest, job, rs_reads_in_place(job) ? RS_RUN : RS_BLOCK);
-        const double *x = rs_read_terms(buffer, job, block);
-        const bool finite = rs_adder_add(&adder, x, block.count);
-        if (!finite || !(kinds & RS_SAW_NOT_MINUS_ZERO) || !(kinds & RS_SAW_NOT_PLUS_ZERO))
-            kinds |= rs_kinds_in(x, block.count, finite);
+        rs_adder_take(&adder, rs_read_terms(buffer, job, block), block.count);
     }
     rs_adder_end(&adder);
-    rs_exact_note(sum, (int64_t)terms, kinds);
-}
-
-/* In integers, so for any factors. Returns the products' kinds. */
-static unsigned deposit_products(rs_exact *sum, const double *x, const double *y, size_t count)
-{
-    unsigned kinds = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (x[i] == 0 || y[i] == 0 || !isfinite(x[i]) || !isfinite(y[i])) {
-            kinds |= rs_kinds_of(x[i] * y[i]);
-            continue;
-        }
-        const rs_unpacked a = rs_unpack(x[i]), b = rs_unpack(y[i]);
-        rs_deposit_wide(sum, (rs_int128)a.significand * b.significand, a.exponent + b.exponent);
-        kinds |= RS_SAW_NOT_ZERO;
-    }
-    return kinds;
 }
 
 static void add_products(rs_exact *sum, const rs_job *job, rs_span rest)
 {
-    enum { BLOCK = RS_BLOCK / 2 }; /* so that factors and products fit L1 together */
-    RS_BUFFER(double, buffers, 4 * BLOCK);
-    double *high = buffers, *low = high + BLOCK;
-    rs_adder highs, lows;
-    rs_adder_begin(&highs, sum, job->kernels, DBL_MANT_DIG);
-    rs_adder_begin(&lows, sum, job->kernels, DBL_MANT_DIG);
+    RS_BUFFER(double, x, RS_PRODUCT_BLOCK);
+    RS_BUFFER(double, y, RS_PRODUCT_BLOCK);
+    rs_multiplier multiplier;
+    rs_multiplier_begin(&multiplier, sum, job->kernels,
+                        rs_significand_bits(job->x.type) + rs_significand_bits(job->y.type));
     while (rest.count) {
-        const rs_span block = rs_next_block(&rest, job, BLOCK);
-        const double *x = rs_read_elements(low + BLOCK, job, &job->x, block);
-        const double *y = rs_read_elements(low + 2 * BLOCK, job, &job->y, block);
-        unsigned kinds = 0;
-        if (job->kernels->multiply_exactly(high, low, x, y, block.count)) {
-            rs_adder_add(&highs, high, block.count);
-            rs_adder_add(&lows, low, block.count);
-            kinds = rs_kinds_in(high, block.count, true);
-        } else {
-            kinds = deposit_products(sum, x, y, block.count);
-        }
-        rs_exact_note(sum, (int64_t)block.count, kinds);
+        const rs_span block = rs_next_block(&rest, job, RS_PRODUCT_BLOCK);
+        rs_multiplier_take(&multiplier, rs_read_elements(x, job, &job->x, block),
+                           rs_read_elements(y, job, &job->y, block), block.count);
     }
-    rs_adder_end(&highs);
-    rs_adder_end(&lows);
+    rs_multiplier_end(&multiplier);
 }
 
 static void add(void *state, const rs_job *job, rs_span span)
 {
-    if (job->form != RS_PRODUCTS) {
-        add_terms(state, job, span, rs_significand_bits(job->x.type));
-    } else if (job->x.type == RS_FLOAT && job->y.type == RS_FLOAT) {
-        rs_job in_doubles = *job; /* which hold any product of floats */
-        in_doubles.precision = RS_DOUBLE;
-        add_terms(state, &in_doubles, span, 2 * FLT_MANT_DIG);
-    } else {
-        add_products(state, job, span);
-    }
+    (job->form == RS_PRODUCTS ? add_products : add_terms)(state, job, span);
 }
 
 static void merge(void *state, const void *later, const rs_job *job)
@@ -99,8 +58,8 @@ static const rs_exact *total(rs_exact *scratch, const void *state)
     return state;
 }
 
-const rs_summer rs_exact_summer = {sizeof(rs_exact), begin, add,   merge, rs_result_of_total,
-                                   rs_scan_by_total, total, intake};
+const rs_summer rs_exact_summer = {sizeof(rs_exact), begin, add,    merge,     rs_result_of_total,
+                                   rs_scan_by_total, total, intake, rs_sum_few};
 
 rs_status rs_exact_add(rs_exact *sum, rs_array x, const rs_options *options)
 {
@@ -125,7 +84,7 @@ void rs_exact_merge(rs_exact *sum, const rs_exact *other)
 
 double rs_exact_value(const rs_exact *sum, rs_type type, rs_rounding rounding)
 {
-    if ((unsigned)type > RS_FLOAT || (unsigned)rounding > RS_TOWARD_ZERO)
-        return rs_from_bits(RS_NAN_BITS);
+    if (!rs_type_name(type) || (unsigned)rounding > RS_TOWARD_ZERO)
+        return rs_nan();
     return rs_exact_value_rule(sum, type, rounding);
 }

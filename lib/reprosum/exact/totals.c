@@ -3,12 +3,10 @@
 
 enum { FEW_TERMS = 32 };
 
-double rs_result_of_total(const void *state, const rs_job *job)
+double rs_finish_total(const rs_exact *total, const rs_job *job)
 {
-    rs_exact scratch;
-    const rs_exact *total = job->summer->total(&scratch, state);
     if (job->finish == RS_AVERAGE && total->terms == 0)
-        return rs_from_bits(RS_NAN_BITS);
+        return rs_nan();
     rs_leading lead = rs_exact_leading(total);
     if (!lead.bits || rs_exact_kinds(total) & RS_SAW_NOT_FINITE)
         return rs_exact_value(total, job->precision, job->options.rounding);
@@ -20,10 +18,15 @@ double rs_result_of_total(const void *state, const rs_job *job)
     return rs_leading_rounded(lead, job->precision, job->options.rounding);
 }
 
+double rs_result_of_total(const void *state, const rs_job *job)
+{
+    rs_exact scratch;
+    return rs_finish_total(job->summer->total(&scratch, state), job);
+}
+
 bool rs_sum_few(double *result, const rs_job *job, rs_span span)
 {
-    if (span.count > FEW_TERMS || job->options.method != RS_EXACT || job->form == RS_PRODUCTS ||
-        job->finish != RS_TOTAL)
+    if (span.count > FEW_TERMS || job->form == RS_PRODUCTS || job->finish != RS_TOTAL)
         return false;
     rs_running r = {0};
     for (size_t i = span.first; i < span.first + span.count; i++) {

@@ -34,7 +34,8 @@ typedef enum rs_status {
     RS_ERROR_MISMATCH,   /* two accumulators, or two ranks, have different options */
     RS_ERROR_CORRUPT,    /* the bytes are not a saved state of this kind */
     RS_ERROR_DEVICE,     /* there is no usable GPU, or it failed */
-    RS_ERROR_MPI         /* MPI is not running, or one of its calls failed */
+    RS_ERROR_MPI,        /* MPI is not running, or one of its calls failed */
+    RS_ERROR_BLAS        /* the BLAS of a matrix product failed */
 } rs_status;
 
 /* A phrase that gives the cause and, where there is one, the remedy. */
@@ -42,7 +43,15 @@ const char *rs_status_text(rs_status status);
 
 /* ---- Arrays ---- */
 
-typedef enum rs_type { RS_DOUBLE, RS_FLOAT } rs_type;
+/* The last two are IEEE 754's binary16, and the upper half of a float. */
+typedef enum rs_type { RS_DOUBLE, RS_FLOAT, RS_FLOAT16, RS_BFLOAT16 } rs_type;
+
+const char *rs_type_name(rs_type type); /* "float64", "bfloat16"...; NULL if unknown */
+
+static inline size_t rs_size_of(rs_type type)
+{
+    return type == RS_DOUBLE ? sizeof(double) : type == RS_FLOAT ? sizeof(float) : sizeof(uint16_t);
+}
 
 typedef struct rs_array {
     const void *data; /* the first element; any alignment will do */
@@ -63,6 +72,12 @@ static inline rs_array rs_floats(const float *data, size_t count)
     return array;
 }
 
+static inline rs_array rs_array_of(rs_type type, const void *data, size_t count)
+{
+    const rs_array array = {data, count, (ptrdiff_t)rs_size_of(type), type};
+    return array;
+}
+
 /* With a step in elements, like the `incx` of BLAS. `data` is the first term for any step. */
 static inline rs_array rs_doubles_by(const double *data, size_t count, ptrdiff_t step)
 {
@@ -75,6 +90,9 @@ static inline rs_array rs_floats_by(const float *data, size_t count, ptrdiff_t s
     const rs_array array = {data, count, step * (ptrdiff_t)sizeof *data, RS_FLOAT};
     return array;
 }
+
+/* Writes the elements end to end, each rounded to the nearest of `type`. */
+RS_CHECKED rs_status rs_convert(void *out, rs_type type, rs_array x);
 
 /* ---- Options ---- */
 
@@ -121,7 +139,8 @@ enum {
     RS_MAX_FOLDS = 6,
     RS_MIN_GRID_BITS = 2,
     RS_MAX_GRID_BITS = 62,
-    RS_MAX_THREADS = 1024
+    RS_MAX_THREADS = 1024,
+    RS_MAX_PARTS = 20 /* enough for any integer in the range of a double */
 };
 
 /* A member left at 0 takes its default, and a NULL pointer takes them all. */
@@ -131,13 +150,23 @@ typedef struct rs_options {
     rs_rounding rounding; /* of the result; only RS_EXACT takes a direction */
     int folds;            /* for RS_BINNED; default 3 */
     rs_grid_bound bound;  /* for the grids */
-    int grid_bits;        /* for the grids; default 53 for doubles and 24 for floats */
+    int grid_bits;        /* for the grids; default: the precision, as 53 for doubles */
     /* The terms are cut into this many parts, which long arrays add in parallel. A control then
      * adds the parts' results from left to right. The default is rs_default_threads, but 1 for a
      * control. In a forked child, one thread adds all the parts. */
     int threads;
     rs_isa isa;
-    int widen; /* if not 0, treat floats as the doubles that they equal */
+    /* If not 0, work in `result_type` and not in that of the terms. Only RS_EXACT can take one that
+     * does not hold them all. */
+    int widen;
+    rs_type result_type;
+
+    /* The rest are for RS_EXACT, and for the functions that take or name an rs_operation. */
+    int skip_nan; /* if not 0, leave out each row that has a NaN */
+    /* For integers that one double cannot hold: each term is the exact sum of so many successive
+     * elements. The first has the term's sign, and the others are finite. */
+    int parts;
+    double ddof; /* a variance or covariance of n rows divides by n - ddof */
 } rs_options;
 
 /* In C: rs_sum(&total, x, RS_OPTIONS(.method = RS_BINNED, .threads = 4)).
@@ -150,19 +179,53 @@ int rs_default_threads(void);
 
 /* ---- Operations ----
  *
- * Floats are summed as floats: the result is a float, which a double holds exactly. Under RS_EXACT
- * every result is the true one rounded once, and nothing overflows or underflows midway. The other
- * methods round each product before they add it. */
+ * A result is a number of the terms' type, which a double holds exactly. Two arrays have one
+ * length, and count as the narrowest type that holds both. Under RS_EXACT every result is the true
+ * one rounded once, and nothing overflows or underflows midway. The other methods round each
+ * product before they add it, and have no operation after RS_DOT. */
 
+typedef enum rs_operation {
+    RS_SUM,
+    RS_ABS_SUM,
+    RS_MEAN,
+    RS_NORM, /* Euclidean */
+    RS_DOT,
+    RS_VAR,
+    RS_STD,
+    RS_COV,
+    RS_CORR,          /* Pearson's */
+    RS_WEIGHTED_MEAN, /* of x, by the weights y */
+    RS_OPERATION_COUNT
+} rs_operation;
+
+const char *rs_operation_name(rs_operation operation); /* "abs-sum"...; NULL if unknown */
+bool rs_takes_pairs(rs_operation operation);           /* any other does not read `y` */
+
+RS_CHECKED rs_status rs_reduce(double *result, rs_operation operation, rs_array x,
+                               const rs_array *y, const rs_options *options);
+
+/* The same, by name. */
 RS_CHECKED rs_status rs_sum(double *result, rs_array x, const rs_options *options);
 RS_CHECKED rs_status rs_abs_sum(double *result, rs_array x, const rs_options *options);
 RS_CHECKED rs_status rs_mean(double *result, rs_array x, const rs_options *options);
-RS_CHECKED rs_status rs_norm(double *result, rs_array x, const rs_options *options); /* Euclidean */
-
-/* The arrays have one length. Unless both are floats, both are treated as doubles. */
+RS_CHECKED rs_status rs_norm(double *result, rs_array x, const rs_options *options);
 RS_CHECKED rs_status rs_dot(double *result, rs_array x, rs_array y, const rs_options *options);
+RS_CHECKED rs_status rs_var(double *result, rs_array x, const rs_options *options);
+RS_CHECKED rs_status rs_std(double *result, rs_array x, const rs_options *options);
+RS_CHECKED rs_status rs_cov(double *result, rs_array x, rs_array y, const rs_options *options);
+RS_CHECKED rs_status rs_corr(double *result, rs_array x, rs_array y, const rs_options *options);
+RS_CHECKED rs_status rs_weighted_mean(double *result, rs_array x, rs_array weights,
+                                      const rs_options *options);
 
-/* The next four use one grid for all of `x`, and refuse outputs that overlap it. */
+/* With w = frequency * weight, it divides by Σw - ddof Σ(w weight) / Σw. NULL stands for ones. It
+ * takes neither `skip_nan` nor `parts`, and is far slower than rs_cov. */
+RS_CHECKED rs_status rs_weighted_cov(double *result, rs_array x, rs_array y,
+                                     const rs_array *frequencies, const rs_array *weights,
+                                     const rs_options *options);
+
+/* ---- Many results ----
+ *
+ * These use one grid for all of the terms, and refuse outputs that overlap them. */
 
 /* sums[i] is the sum of x[0] to x[i]. RS_VECTOR and RS_PAIRWISE have no scan. */
 RS_CHECKED rs_status rs_scan(double *sums, rs_array x, const rs_options *options);
@@ -178,6 +241,19 @@ RS_CHECKED rs_status rs_segmented_scan(double *sums, rs_array x, const size_t *o
 /* sums[g] is the sum of the x[i] for which group_of[i] is g, which is below `groups`. */
 RS_CHECKED rs_status rs_grouped_sum(double *sums, rs_array x, const size_t *group_of, size_t groups,
                                     const rs_options *options);
+
+/* The same for any operation, but RS_NORM only under RS_EXACT. */
+RS_CHECKED rs_status rs_segmented(double *results, rs_operation operation, rs_array x,
+                                  const rs_array *y, const size_t *offsets, size_t segments,
+                                  const rs_options *options);
+RS_CHECKED rs_status rs_grouped(double *results, rs_operation operation, rs_array x,
+                                const rs_array *y, const size_t *group_of, size_t groups,
+                                const rs_options *options);
+
+/* results[i] is of the `window` rows that end with row i, and NaN if there are fewer. It needs
+ * RS_EXACT, and its time does not grow with the window. */
+RS_CHECKED rs_status rs_rolling(double *results, rs_operation operation, rs_array x,
+                                const rs_array *y, size_t window, const rs_options *options);
 
 /* ---- Accumulators ----
  *
@@ -203,6 +279,23 @@ void rs_exact_merge(rs_exact *sum, const rs_exact *other);
 double rs_exact_value(const rs_exact *sum, rs_type type, rs_rounding rounding);
 size_t rs_exact_save(void *bytes, const rs_exact *sum);
 RS_CHECKED rs_status rs_exact_load(rs_exact *sum, const void *bytes, size_t count);
+
+/* Exact totals for the statistics of single terms, or of pairs. All zeros is empty, and it merges
+ * as so many rs_exact do. Adding heeds `skip_nan` and `parts`. A value is of any operation but
+ * RS_ABS_SUM, and a double unless the options say otherwise. Saving needs RS_MOMENTS_BYTES. */
+typedef struct rs_moments {
+    rs_exact x, y, xx, yy, xy;
+} rs_moments;
+
+enum { RS_MOMENTS_BYTES = 5 * RS_STATE_BYTES };
+
+RS_CHECKED rs_status rs_moments_add(rs_moments *moments, rs_array x, const rs_array *y,
+                                    const rs_options *options);
+void rs_moments_merge(rs_moments *moments, const rs_moments *other);
+RS_CHECKED rs_status rs_moments_value(double *result, const rs_moments *moments,
+                                      rs_operation operation, const rs_options *options);
+size_t rs_moments_save(void *bytes, const rs_moments *moments);
+RS_CHECKED rs_status rs_moments_load(rs_moments *moments, const void *bytes, size_t count);
 
 /* A binned sum, of which only 3 + 2 `folds` words are in use. */
 typedef struct rs_binned {

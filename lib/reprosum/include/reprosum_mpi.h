@@ -22,6 +22,8 @@ extern "C" {
  * status: if one rank's arguments are invalid, all fail. Of the options, only `threads` and `isa`
  * may differ among ranks. A rank may have no terms, but must still give their type. */
 
+RS_CHECKED rs_status rs_mpi_reduce(double *result, rs_operation operation, rs_array x,
+                                   const rs_array *y, const rs_options *options, MPI_Comm comm);
 RS_CHECKED rs_status rs_mpi_sum(double *result, rs_array x, const rs_options *options,
                                 MPI_Comm comm);
 RS_CHECKED rs_status rs_mpi_abs_sum(double *result, rs_array x, const rs_options *options,
@@ -43,7 +45,8 @@ RS_CHECKED rs_status rs_mpi_allreduce(double *sums, rs_array x, const rs_options
  *
  *     MPI_Reduce(&mine, &all, 1, rs_mpi_exact_type(), rs_mpi_merge_op(), 0, comm);
  *
- * Call these while MPI is running. The library owns the handles. An rs_bound is two rs_exact. */
+ * Call these while MPI is running. The library owns the handles. An rs_bound is two rs_exact, and
+ * an rs_moments five. */
 
 MPI_Datatype rs_mpi_exact_type(void);
 MPI_Datatype rs_mpi_binned_type(void);

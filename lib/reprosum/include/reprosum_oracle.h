@@ -9,26 +9,27 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-typedef enum rs_operation { RS_SUM, RS_ABS_SUM, RS_MEAN, RS_NORM, RS_DOT } rs_operation;
-
 /* The true result of an operation on some terms, to judge any number of claims against. */
 typedef struct rs_oracle rs_oracle;
 
-/* `y` is read only for RS_DOT. The oracle reads the arrays here, and again in each audit, so
+/* `y` is read only for pairs. The oracle reads the arrays here, and again in each audit, so
  * they must outlive it unchanged if you audit. Threads may share an oracle. */
 RS_CHECKED rs_status rs_oracle_create(rs_oracle **oracle, rs_operation operation, rs_array x,
                                       const rs_array *y);
+/* Of the options, only `ddof` and `skip_nan` count here. It takes no `parts`. */
+RS_CHECKED rs_status rs_oracle_create_with(rs_oracle **oracle, rs_operation operation, rs_array x,
+                                           const rs_array *y, const rs_options *options);
 void rs_oracle_free(rs_oracle *oracle);
 
 /* The true result, correctly rounded, with the special values of RS_EXACT. */
 double rs_oracle_value(const rs_oracle *oracle, rs_type type, rs_rounding rounding);
 
-/* The true result in decimal, as snprintf writes and counts: with 40 digits for a mean or a norm,
- * and otherwise with every digit, which can take 2,800 characters. */
+/* The true result in decimal, as snprintf writes and counts: with every digit for a sum or a dot
+ * product, which can take 2,800 characters, and otherwise with 40. */
 size_t rs_oracle_text(char *text, size_t capacity, const rs_oracle *oracle);
 
 /* The sum of the terms' magnitudes over the magnitude of their sum; infinite if they cancel.
- * It is 1 if every term is 0, and NaN if one is not finite. */
+ * It is 1 if every term is 0, and NaN if one is not finite or the operation comes after RS_DOT. */
 double rs_oracle_condition(const rs_oracle *oracle);
 
 typedef struct rs_verdict {
@@ -49,7 +50,7 @@ RS_CHECKED rs_status rs_oracle_judge(rs_verdict *verdict, const rs_oracle *oracl
 
 /* ---- Auditing a summation function ---- */
 
-/* Your function. `y` is empty unless the operation is RS_DOT. The arrays are packed copies. */
+/* Your function. `y` is empty unless the operation takes pairs. The arrays are packed copies. */
 typedef double rs_candidate(rs_array x, rs_array y, void *user);
 
 typedef struct rs_audit {
@@ -64,6 +65,10 @@ typedef struct rs_audit {
 RS_CHECKED rs_status rs_oracle_audit(rs_audit *audit, const rs_oracle *oracle,
                                      rs_candidate *candidate, void *user, size_t shuffles,
                                      uint64_t seed, const rs_options *options);
+
+/* The same for results that you have gathered, as on other threads or machines. It sorts them. */
+RS_CHECKED rs_status rs_oracle_summarise(rs_audit *audit, const rs_oracle *oracle, double *results,
+                                         size_t runs, const rs_options *options);
 
 /* ---- Ill-conditioned inputs, the same for a seed on every machine ---- */
 

@@ -23,7 +23,8 @@ typedef struct rs_job {
     rs_options options;
     const rs_kernels *kernels;
     const struct rs_summer *summer;
-    rs_array x, y; /* `y` is for products */
+    rs_operation operation;
+    rs_array x, y; /* the terms' first parts; `y` is `x` unless the operation takes pairs */
     rs_form form;
     rs_finish finish;
     rs_type precision;
@@ -37,9 +38,16 @@ static inline size_t rs_all_terms(const rs_job *job)
     return job->partners ? job->partners->terms : job->x.count;
 }
 
-/* Checks the arguments, for the total of `x`, or of its products with `y` unless that is NULL. */
+/* Checks the arguments of an operation. */
+RS_CHECKED rs_status rs_job_for(rs_job *job, rs_operation operation, const rs_array *x,
+                                const rs_array *y, const rs_options *options);
+
+/* The same for a plain total of `x`, or of its products with `y` unless that is NULL. */
 RS_CHECKED rs_status rs_job_init(rs_job *job, const rs_array *x, const rs_array *y,
                                  const rs_options *options);
+
+/* Checks that so many doubles can be written without touching the terms. */
+RS_CHECKED rs_status rs_check_results(const double *results, size_t count, const rs_job *job);
 
 /* Makes the passes over all the terms that the job's method needs before it adds any. */
 RS_CHECKED rs_status rs_job_prepare(rs_job *job);
@@ -56,6 +64,12 @@ static inline bool rs_reads_in_place(const rs_job *job)
 
 /* The same for the job's terms, with products rounded. A copy takes at most RS_BLOCK. */
 const double *rs_read_terms(double *buffer, const rs_job *job, rs_span span);
+
+static inline double rs_part_of_term(const rs_array *x, int parts, size_t row, int part)
+{
+    const ptrdiff_t offset = (ptrdiff_t)row * x->stride + (part ? x->stride / parts * part : 0);
+    return rs_load(x->type, (const char *)x->data + offset);
+}
 
 /* Cuts the next block from the front of `rest`. Later blocks start on a cache line. */
 rs_span rs_next_block(rs_span *rest, const rs_job *job, size_t most);
@@ -75,6 +89,7 @@ typedef union rs_state {
     rs_gridded gridded;
     rs_control control;
     rs_bound bound;
+    rs_moments moments;
     double largest;
 } rs_state;
 
@@ -91,10 +106,14 @@ typedef struct rs_summer {
     /* The reproducible methods hold an exact total, and get the two above from these. */
     const rs_exact *(*total)(rs_exact *scratch, const void *state);
     rs_intake (*intake)(const void *state, const rs_job *job);
+
+    /* If there is one, it tries to get the result for a few terms without a state. */
+    bool (*few)(double *result, const rs_job *job, rs_span span);
 } rs_summer;
 
 extern const rs_summer rs_exact_summer, rs_binned_summer, rs_gridded_summer, rs_control_summer;
-extern const rs_summer rs_bound_summer; /* only begins, adds and merges */
+extern const rs_summer rs_bound_summer;   /* only begins, adds and merges */
+extern const rs_summer rs_moments_summer; /* has no scan */
 
 static inline void rs_merge_with_partners(void *state, const rs_summer *summer, const rs_job *job)
 {
@@ -102,15 +121,19 @@ static inline void rs_merge_with_partners(void *state, const rs_summer *summer, 
         job->partners->merge(job->partners, state, summer, job);
 }
 
+double rs_finish_total(const rs_exact *total, const rs_job *job);
 double rs_result_of_total(const void *state, const rs_job *job);
 void rs_scan_by_total(double *sums, void *state, const rs_job *job, rs_span span);
 
-/* Tries an exact result for a few terms without a long accumulator. */
 bool rs_sum_few(double *result, const rs_job *job, rs_span span);
 
 /* ---- Threads ---- */
 
 enum { RS_THREAD_TERMS = 100000 }; /* fewer do not repay a thread */
+
+enum { RS_COSTLY_TERM = 16 }; /* one that has a result of its own counts as so many */
+
+rs_span rs_part_of(rs_span span, size_t parts, size_t index);
 
 /* How many threads are worth starting for so many terms. */
 int rs_threads_for(const rs_job *job, size_t terms);

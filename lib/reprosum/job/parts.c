@@ -34,7 +34,7 @@ int rs_threads_for(const rs_job *job, size_t terms)
     return worthwhile < (size_t)allowed ? (int)worthwhile : allowed;
 }
 
-static rs_span part_of(rs_span span, size_t parts, size_t index)
+rs_span rs_part_of(rs_span span, size_t parts, size_t index)
 {
     const size_t length = span.count / parts, longer = span.count % parts;
     return (rs_span){span.first + index * length + (index < longer ? index : longer),
@@ -48,7 +48,7 @@ static void add_in_parallel(void *state, double *sums, const rs_summer *summer, 
 #pragma omp parallel for ordered schedule(static, 1) num_threads(threads)
     for (size_t index = 0; index < parts; index++) {
         RS_DEFAULT_ENVIRONMENT();
-        const rs_span part = part_of(span, parts, index);
+        const rs_span part = rs_part_of(span, parts, index);
         rs_state own, before;
         summer->begin(&own, job);
         summer->add(&own, job, part);
@@ -79,7 +79,7 @@ void rs_add_in_parts(void *state, double *sums, const rs_summer *summer, const r
 double rs_result_for(const rs_job *job, rs_span span, bool in_parts)
 {
     double result = 0;
-    if (!job->partners && rs_sum_few(&result, job, span))
+    if (!job->partners && job->summer->few && job->summer->few(&result, job, span))
         return result;
     rs_state state;
     job->summer->begin(&state, job);

@@ -50,7 +50,7 @@ typedef struct rs_kernels {
     rs_exponents (*survey)(const double *x, size_t count);
     double (*largest_finite)(const double *x, size_t count); /* in magnitude */
 
-    void (*widen)(double *out, const float *x, size_t count);
+    void (*widen)(double *out, const void *x, rs_type type, size_t count);
     void (*take_magnitudes)(double *out, const double *x, size_t count);
     void (*multiply)(
         double *out, const double *x, const double *y, size_t count, rs_scale scale,

@@ -12,9 +12,10 @@ const char *rs_status_text(rs_status status)
     case RS_ERROR_LENGTH:
         return "the arrays differ in length, or an offset or group is out of range";
     case RS_ERROR_UNSUPPORTED:
-        return "only the exact method rounds in a direction, vector and pairwise have no scan, and "
-               "no "
-               "control runs on a GPU";
+        return "only the exact method has statistics and rolling windows, rounds in a direction or "
+               "to a narrower type, skips NaN or takes terms in parts; the last two are not for "
+               "scans or sums in pieces; vector and pairwise have no scan; and a GPU takes no "
+               "control or 16-bit type";
     case RS_ERROR_ISA:
         return "this processor lacks that instruction set; choose auto";
     case RS_ERROR_MEMORY:
@@ -28,7 +29,8 @@ const char *rs_status_text(rs_status status)
     case RS_ERROR_OFF_GRID:
         return "the terms lie outside the grid's bound; choose the grid from all of the terms";
     case RS_ERROR_MISMATCH:
-        return "accumulators merge only if they have the same grid or folds, and ranks only if "
+        return "accumulators merge only if they have the same grid or folds, moments are all of "
+               "pairs or of none, and ranks only if "
                "they make the same call with the same options";
     case RS_ERROR_CORRUPT:
         return "the bytes are too few, too many, damaged, or not a saved state of this kind and "
@@ -37,8 +39,29 @@ const char *rs_status_text(rs_status status)
         return "there is no usable GPU, or it failed; rs_cuda_error_text has the cause";
     case RS_ERROR_MPI:
         return "MPI is not running, or one of its calls failed";
+    case RS_ERROR_BLAS:
+        return "the BLAS failed, or cannot take rows so long";
     }
     return "unknown status";
+}
+
+const char *rs_type_name(rs_type type)
+{
+    static const char *const names[] = {"float64", "float32", "float16", "bfloat16"};
+    return (unsigned)type <= RS_BFLOAT16 ? names[type] : NULL;
+}
+
+const char *rs_operation_name(rs_operation operation)
+{
+    static const char *const names[RS_OPERATION_COUNT] = {
+        "sum", "abs-sum", "mean", "norm", "dot", "var", "std", "cov", "corr", "weighted-mean"};
+    return (unsigned)operation < RS_OPERATION_COUNT ? names[operation] : NULL;
+}
+
+bool rs_takes_pairs(rs_operation operation)
+{
+    return operation == RS_DOT || operation == RS_COV || operation == RS_CORR ||
+           operation == RS_WEIGHTED_MEAN;
 }
 
 const char *rs_method_name(rs_method method)
@@ -75,14 +98,19 @@ rs_status rs_resolve_options(rs_options *o, const rs_options *given, rs_type typ
     if (given && !rs_copy_sized(o, sizeof *o, given, RS_SIZE_THROUGH(rs_options, widen)))
         return RS_ERROR_ARGUMENT;
     o->folds = o->folds ? o->folds : RS_USUAL_FOLDS;
+    o->parts = o->parts ? o->parts : 1;
     o->grid_bits = o->grid_bits ? o->grid_bits : rs_significand_bits(rs_precision_of(type, o));
     if ((unsigned)o->method >= RS_METHOD_COUNT || (unsigned)o->rounding > RS_TOWARD_ZERO ||
         (unsigned)o->bound > RS_BOUND_LARGEST || (unsigned)o->isa >= RS_ISA_COUNT ||
-        !rs_has_folds(o->folds) || (unsigned)o->threads > RS_MAX_THREADS)
+        !rs_has_folds(o->folds) || (unsigned)o->threads > RS_MAX_THREADS ||
+        (unsigned)o->parts > RS_MAX_PARTS || !rs_type_name(o->result_type) ||
+        (o->result_type && !o->widen) || !isfinite(o->ddof))
         return RS_ERROR_ARGUMENT;
     if (!rs_has_grid_bits(o->grid_bits))
         return RS_ERROR_BITS;
-    if (o->rounding != RS_NEAREST && o->method != RS_EXACT)
+    const rs_type precision = rs_precision_of(type, o);
+    if (o->method != RS_EXACT && (o->rounding != RS_NEAREST || o->skip_nan || o->parts > 1 ||
+                                  rs_common_type(type, precision) != precision))
         return RS_ERROR_UNSUPPORTED;
     if (o->isa != RS_ISA_AUTO)
         return rs_isa_available(o->isa) ? RS_OK : RS_ERROR_ISA;
@@ -95,7 +123,7 @@ rs_status rs_check_array(rs_array x)
     const ptrdiff_t size = (ptrdiff_t)rs_size_of(x.type);
     const bool overlaps = x.count > 1 && x.stride != 0 && x.stride > -size && x.stride < size;
     const bool valid =
-        !overlaps && (unsigned)x.type <= RS_FLOAT && (x.data || !x.count) && x.count <= INT64_MAX;
+        !overlaps && rs_type_name(x.type) && (x.data || !x.count) && x.count <= INT64_MAX;
     return valid ? RS_OK : RS_ERROR_ARGUMENT;
 }
 

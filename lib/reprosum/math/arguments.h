@@ -2,9 +2,7 @@
 #ifndef RS_MATH_ARGUMENTS_H
 #define RS_MATH_ARGUMENTS_H
 
-#include "reprosum/math/ieee.h"
-
-#include <reprosum.h>
+#include "reprosum/math/types.h"
 
 #define RS_TRY(call)                                                                               \
     do {                                                                                           \
@@ -32,7 +30,7 @@ bool rs_copy_sized(void *ours, size_t our_size, const void *theirs, size_t first
 #define RS_SIZE_THROUGH(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
 
 /* Copies and checks `given`, which may be NULL, for terms of this type. It fills in `folds`,
- * `grid_bits` and `isa`, but leaves `threads` at 0. */
+ * `grid_bits`, `parts` and `isa`, but leaves `threads` at 0. */
 RS_CHECKED rs_status rs_resolve_options(rs_options *options, const rs_options *given, rs_type type);
 
 RS_CHECKED rs_status rs_check_array(rs_array x);
@@ -47,17 +45,17 @@ typedef struct rs_span {
 /* The type that sums of such terms are computed in and rounded to. */
 static inline rs_type rs_precision_of(rs_type type, const rs_options *options)
 {
-    return options->widen ? RS_DOUBLE : type;
+    return options->widen ? options->result_type : type;
 }
 
-RS_INLINE int rs_significand_bits(rs_type type)
+static inline size_t rs_min(size_t a, size_t b)
 {
-    return type == RS_FLOAT ? FLT_MANT_DIG : DBL_MANT_DIG;
+    return a < b ? a : b;
 }
 
-static inline size_t rs_size_of(rs_type type)
+static inline int rs_clamp(int value, int least, int most)
 {
-    return type == RS_FLOAT ? sizeof(float) : sizeof(double);
+    return value < least ? least : value > most ? most : value;
 }
 
 /* Whether it is an ordinary C array. */
@@ -67,31 +65,20 @@ static inline bool rs_is_packed(const rs_array *x)
     return x->stride == (ptrdiff_t)size && ((uintptr_t)x->data & (size - 1)) == 0;
 }
 
-/* A double rounded to the type. One + - * / or sqrt of floats, done in double and then narrowed,
- * has the bits of the float operation. */
-RS_INLINE double rs_narrow(rs_type type, double x)
-{
-    return type == RS_FLOAT ? (float)x : x;
-}
-
-/* Widening a subnormal float needs the default environment. */
-#ifdef __CUDA_ARCH__ /* where terms are aligned, or else would be read a byte at a time */
-#define RS_TERM_AT(address, type) __builtin_assume_aligned(address, sizeof(type))
-#else
-#define RS_TERM_AT(address, type) (address)
-#endif
-
 RS_INLINE double rs_element(const rs_array *x, size_t index)
 {
-    const char *at = (const char *)x->data + (ptrdiff_t)index * x->stride;
-    if (x->type == RS_FLOAT) {
-        float narrow;
-        memcpy(&narrow, RS_TERM_AT(at, float), sizeof narrow);
-        return narrow;
-    }
-    double wide;
-    memcpy(&wide, RS_TERM_AT(at, double), sizeof wide);
-    return wide;
+    return rs_load(x->type, (const char *)x->data + (ptrdiff_t)index * x->stride);
+}
+
+/* Each size is a constant, which makes it one move. */
+static inline void rs_copy_element(void *to, const void *from, rs_type type)
+{
+    if (type == RS_DOUBLE)
+        memcpy(to, from, sizeof(double));
+    else if (type == RS_FLOAT)
+        memcpy(to, from, sizeof(float));
+    else
+        memcpy(to, from, sizeof(uint16_t));
 }
 
 #endif

@@ -53,6 +53,13 @@ RS_INLINE void rs_deposit_double(rs_exact *sum, double x)
     rs_deposit(sum, term.significand, term.exponent);
 }
 
+RS_INLINE void rs_deposit_product(rs_exact *sum, double x, double y)
+{
+    const rs_unpacked a = rs_unpack(x), b = rs_unpack(y);
+    if (a.significand && b.significand)
+        rs_deposit_wide(sum, (rs_int128)a.significand * b.significand, a.exponent + b.exponent);
+}
+
 /* Counts terms whose values are deposited separately. Once one is not finite, the digits no longer
  * matter, and may lack other terms too. */
 RS_INLINE void rs_exact_note(rs_exact *sum, int64_t terms, unsigned kinds)
@@ -115,16 +122,23 @@ RS_INLINE bool rs_write_unsigned(uint32_t *out, const rs_exact *sum, rs_window w
     return carry < 0;
 }
 
+/* Writes the magnitude likewise, and returns whether the sum is negative. The top digit has that
+ * sign, unless an all-reduce left the digits uncarried. */
+RS_INLINE bool rs_write_magnitude(uint32_t *out, const rs_exact *sum, rs_window w)
+{
+    bool negative = sum->digits[w.end - 1] < 0;
+    while (rs_write_unsigned(out, sum, w, negative ? -1 : 1))
+        negative = !negative;
+    return negative;
+}
+
 RS_OUTLINED rs_leading rs_exact_leading(const rs_exact *sum)
 {
     const rs_window w = rs_exact_window(sum);
     if (w.end == 0)
         return (rs_leading){0};
-    /* The top digit has the sum's sign, unless an all-reduce left the digits uncarried. */
     uint32_t magnitude[RS_EXACT_DIGITS + 1];
-    rs_leading lead = {.negative = sum->digits[w.end - 1] < 0};
-    while (rs_write_unsigned(magnitude, sum, w, lead.negative ? -1 : 1))
-        lead.negative = !lead.negative;
+    rs_leading lead = {.negative = rs_write_magnitude(magnitude, sum, w)};
 
     int d = w.end;
     for (; d >= w.first && !(lead.bits >> (128 - RS_DIGIT_BITS)); d--)

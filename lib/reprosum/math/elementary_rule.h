@@ -69,7 +69,7 @@ RS_INLINE double rs_log_rule(double x)
     const double result = k * RS_LN2_HIGH + (f - (half_square - tail));
 
     const double infinity = rs_from_bits(RS_INFINITY_BITS);
-    const double outside = x == 0 ? -infinity : rs_from_bits(RS_NAN_BITS);
+    const double outside = x == 0 ? -infinity : rs_nan();
     const double inside = x < infinity ? result : infinity;
     return x > 0 ? inside : outside;
 }

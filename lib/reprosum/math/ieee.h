@@ -46,6 +46,12 @@ RS_INLINE double rs_from_bits(uint64_t bits)
     return x;
 }
 
+/* The one NaN that any result may be. */
+RS_INLINE double rs_nan(void)
+{
+    return rs_from_bits(RS_NAN_BITS);
+}
+
 /* For a word that is not 0. */
 RS_INLINE int rs_leading_zeros(uint64_t word)
 {

@@ -4,6 +4,7 @@
 
 #include "reprosum/math/ieee.h"
 
+#include <math.h>
 #include <reprosum.h>
 
 /* Saved states hold these values. */
@@ -29,6 +30,13 @@ RS_INLINE unsigned rs_kinds_of(double x)
     return rs_kinds_of_finite(x) | ((bits & ~RS_SIGN_BIT) > RS_INFINITY_BITS ? RS_SAW_NAN : 0) |
            (bits == RS_INFINITY_BITS ? RS_SAW_PLUS_INFINITY : 0) |
            (bits == (RS_INFINITY_BITS | RS_SIGN_BIT) ? RS_SAW_MINUS_INFINITY : 0);
+}
+
+/* Of the exact product, which neither overflows nor underflows. */
+RS_INLINE unsigned rs_kinds_of_product(double x, double y)
+{
+    const bool is_ordinary = x != 0 && y != 0 && fabs(x) <= DBL_MAX && fabs(y) <= DBL_MAX;
+    return is_ordinary ? (unsigned)RS_SAW_NOT_ZERO : rs_kinds_of(x * y);
 }
 
 /* Of terms known to be finite, the first that is not zero tells all. */

@@ -25,5 +25,5 @@ rs_leading rs_leading_root(rs_leading x)
     while (root > UINT64_MAX || root * root > x.bits)
         root--;
     return rs_leading_normalised(
-        (rs_leading){root, x.exponent / 2, x.inexact || root * root != x.bits, false});
+        (rs_leading){root, x.exponent / 2, x.inexact || root * root != x.bits, x.negative});
 }

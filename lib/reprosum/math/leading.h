@@ -30,7 +30,7 @@ RS_INLINE rs_leading rs_leading_normalised(rs_leading x)
 
 /* The rest take a number that is not 0. */
 rs_leading rs_leading_quotient(rs_leading x, uint64_t divisor);
-rs_leading rs_leading_root(rs_leading x);
+rs_leading rs_leading_root(rs_leading x); /* of the magnitude, and with its sign */
 
 /* The bits of significand * 2^exponent, which a double holds exactly or else overflows. */
 RS_INLINE uint64_t rs_encode(uint64_t significand, int exponent)
@@ -47,9 +47,8 @@ RS_INLINE uint64_t rs_encode(uint64_t significand, int exponent)
 /* In any environment. */
 RS_OUTLINED double rs_leading_rounded(rs_leading x, rs_type type, rs_rounding rounding)
 {
-    const int precision = rs_significand_bits(type);
-    const int most = (type == RS_FLOAT ? FLT_MAX_EXP : DBL_MAX_EXP) - precision;
-    const int least = (type == RS_FLOAT ? FLT_MIN_EXP : DBL_MIN_EXP) - precision;
+    const rs_format format = rs_format_of(type);
+    const int precision = format.precision, most = format.limit - precision, least = format.least;
     const bool away = rounding == (x.negative ? RS_DOWNWARD : RS_UPWARD);
 
     const int normal = x.exponent + 128 - precision;

@@ -33,8 +33,8 @@ RS_INLINE void rs_advance(rs_running *r, double term)
     r->lost += fabs(error);
 }
 
-/* Between `nearest` and its neighbour on the side of `beyond` lies no value of either type, and no
- * tie between floats, so any point there rounds as the sum does. */
+/* Between `nearest` and its neighbour on the side of `beyond` lies no value of any type, and no tie
+ * of a narrower one, so any point there rounds as the sum does. */
 RS_OUTLINED double rs_round_beside(double nearest, double beyond, rs_type type,
                                    rs_rounding rounding)
 {

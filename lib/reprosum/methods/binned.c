@@ -63,8 +63,8 @@ static rs_intake intake(const void *state, const rs_job *job)
     return rs_binned_intake(state);
 }
 
-const rs_summer rs_binned_summer = {sizeof(rs_binned), begin, add,   merge, rs_result_of_total,
-                                    rs_scan_by_total,  total, intake};
+const rs_summer rs_binned_summer = {sizeof(rs_binned), begin, add,    merge, rs_result_of_total,
+                                    rs_scan_by_total,  total, intake, NULL};
 
 rs_status rs_binned_init(rs_binned *sum, int folds)
 {

@@ -18,10 +18,10 @@ RS_INLINE void take_term(rs_method method, rs_type type, rs_control *c, double t
 RS_INLINE double value_of(rs_method method, rs_type type, const rs_control *c)
 {
     const double sum = method == RS_NEUMAIER ? rs_narrow(type, c->sum + c->correction) : c->sum;
-    return isnan(sum) ? rs_from_bits(RS_NAN_BITS) : sum;
+    return isnan(sum) ? rs_nan() : sum;
 }
 
-RS_INLINE void take_block(rs_method method, rs_type type, rs_control *state, double *sums,
+RS_INLINE void take_block(rs_type type, rs_method method, rs_control *state, double *sums,
                           const double *x, size_t count)
 {
     rs_control c = *state;
@@ -35,8 +35,7 @@ RS_INLINE void take_block(rs_method method, rs_type type, rs_control *state, dou
 
 /* With the method and type constant, each loop is the one that a user would write. */
 #define TAKE_BLOCK(method)                                                                         \
-    (job->precision == RS_FLOAT ? take_block(method, RS_FLOAT, state, out, x, block.count)         \
-                                : take_block(method, RS_DOUBLE, state, out, x, block.count))
+    RS_WITH_TYPE(take_block, job->precision, method, state, out, x, block.count)
 
 static void run_in_order(double *sums, void *state, const rs_job *job, rs_span span)
 {
@@ -82,7 +81,7 @@ __attribute__((noinline)) static double vector_block(const rs_job *job, rs_span 
         return job->kernels->add_doubles(x, span.count);
     for (size_t i = 0; i < span.count; i++)
         narrow[i] = (float)x[i];
-    return job->kernels->add_floats(narrow, span.count);
+    return rs_narrow(job->precision, job->kernels->add_floats(narrow, span.count));
 }
 
 /* The leaves are never inlined, which keeps their buffers out of the recursion's frames. */
@@ -98,7 +97,8 @@ static double add_as_tree(double (*leaf)(const rs_job *, rs_span), const rs_job 
 
 static double add_by_vectors(const rs_job *job, rs_span span)
 {
-    if (job->form != RS_VALUES || !rs_is_packed(&job->x) || job->x.type != job->precision)
+    if (job->form != RS_VALUES || !rs_is_packed(&job->x) || job->x.type != job->precision ||
+        rs_is_16_bits(job->precision))
         return add_as_tree(vector_block, job, span);
     if (job->precision == RS_FLOAT)
         return job->kernels->add_floats((const float *)job->x.data + span.first, span.count);
@@ -142,7 +142,7 @@ static double result(const void *state, const rs_job *job)
         value = rs_narrow(type, value / (double)c->terms);
     else if (job->finish == RS_ROOT)
         value = rs_narrow(type, ldexp(rs_narrow(type, sqrt(value)), job->scaling));
-    return isnan(value) ? rs_from_bits(RS_NAN_BITS) : value;
+    return isnan(value) ? rs_nan() : value;
 }
 
 const rs_summer rs_control_summer = {sizeof(rs_control),  begin, add, merge, result,

@@ -63,8 +63,8 @@ static rs_intake intake(const void *state, const rs_job *job)
     return rs_gridded_intake(job->grid, job->options.method == RS_GRID_CLASSIC);
 }
 
-const rs_summer rs_gridded_summer = {sizeof(rs_gridded), begin, add,   merge, rs_result_of_total,
-                                     rs_scan_by_total,   total, intake};
+const rs_summer rs_gridded_summer = {sizeof(rs_gridded), begin, add,    merge, rs_result_of_total,
+                                     rs_scan_by_total,   total, intake, NULL};
 
 /* ---- The accumulator ---- */
 
@@ -129,13 +129,9 @@ double rs_gridded_value(const rs_gridded *sum, rs_type type)
 static void write_values(void *values, rs_type type, const int64_t *steps, rs_span block,
                          rs_grid grid)
 {
-    for (size_t i = 0; i < block.count; i++) {
-        const double value = rs_value_of_steps((double)steps[i], grid);
-        if (type == RS_FLOAT)
-            ((float *)values)[block.first + i] = (float)value;
-        else
-            ((double *)values)[block.first + i] = value;
-    }
+    for (size_t i = 0; i < block.count; i++)
+        rs_store(type, (char *)values + (block.first + i) * rs_size_of(type),
+                 rs_value_of_steps((double)steps[i], grid));
 }
 
 /* A first pass proves that the terms fit, so that a failure writes nothing. */
@@ -175,7 +171,7 @@ rs_status rs_grid_round(void *values, rs_grid grid, rs_array x, const rs_options
 {
     RS_TRY(check_grid(grid));
     if (grid.bits > rs_significand_bits(x.type) ||
-        grid.exponent + grid.bits >= (x.type == RS_FLOAT ? FLT_MAX_EXP : DBL_MAX_EXP))
+        grid.exponent + grid.bits >= rs_format_of(x.type).limit)
         return RS_ERROR_BITS;
     return round_ahead(values, true, grid, x, options);
 }

@@ -10,7 +10,7 @@ enum { BLOCK_ELEMENTS = 1 << 18 };
 typedef struct exchange {
     MPI_Comm comm;
     size_t ranks, share; /* a block has `share` elements for each rank */
-    double *out, *in;    /* a block's worth each; floats take the first half */
+    double *out, *in;    /* a block's worth each; narrower terms take the first part */
 } exchange;
 
 static rs_status add_block(double *sums, const exchange *e, const rs_job *job, rs_span block)
@@ -58,7 +58,7 @@ rs_status rs_mpi_allreduce(double *sums, rs_array x, const rs_options *options, 
     rs_job job;
     const rs_status mine = prepare(&job, &e, sums, x, options);
     /* The type is part of the length, and 0 is left for the other operations. */
-    rs_status status = rs_agree(mine, &job, 1 + 2 * x.count + x.type, comm);
+    rs_status status = rs_agree(mine, &job, 1 + 4 * x.count + x.type, comm);
     const size_t most = e.ranks * e.share;
     for (size_t first = 0; status == RS_OK && mine == RS_OK && first < x.count; first += most)
         status = add_block(sums, &e, &job,

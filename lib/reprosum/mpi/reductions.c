@@ -36,6 +36,7 @@ static void merge_ranks(rs_partners *self, void *state, const rs_summer *summer,
     const int code =
         summer == &rs_exact_summer     ? merge_accumulators(t, state, 1, rs_mpi_exact_type())
         : summer == &rs_bound_summer   ? merge_accumulators(t, state, 2, rs_mpi_exact_type())
+        : summer == &rs_moments_summer ? merge_accumulators(t, state, 5, rs_mpi_exact_type())
         : summer == &rs_binned_summer  ? merge_accumulators(t, state, 1, rs_mpi_binned_type())
         : summer == &rs_gridded_summer ? merge_accumulators(t, state, 1, rs_mpi_gridded_type())
                                        : merge_in_rank_order(t, state, summer, job);
@@ -57,8 +58,8 @@ static rs_status run(double *result, rs_job *job, team *t)
     return RS_OK;
 }
 
-static rs_status reduce(double *result, rs_form form, rs_finish finish, const rs_array *x,
-                        const rs_array *y, const rs_options *options, MPI_Comm comm)
+rs_status rs_mpi_reduce(double *result, rs_operation operation, rs_array x, const rs_array *y,
+                        const rs_options *options, MPI_Comm comm)
 {
     team t = {.comm = comm};
     RS_TRY(rs_count_ranks(&t.ranks, comm));
@@ -66,9 +67,7 @@ static rs_status reduce(double *result, rs_form form, rs_finish finish, const rs
     rs_job job = {0};
     const rs_status mine = !result           ? RS_ERROR_ARGUMENT
                            : !t.small_states ? RS_ERROR_MEMORY
-                                             : rs_job_init(&job, x, y, options);
-    job.form = form;
-    job.finish = finish;
+                                             : rs_job_for(&job, operation, &x, y, options);
     rs_status status = rs_agree(mine, &job, 0, comm);
     if (status == RS_OK && mine == RS_OK)
         status = run(result, &job, &t);
@@ -78,26 +77,26 @@ static rs_status reduce(double *result, rs_form form, rs_finish finish, const rs
 
 rs_status rs_mpi_sum(double *result, rs_array x, const rs_options *options, MPI_Comm comm)
 {
-    return reduce(result, RS_VALUES, RS_TOTAL, &x, NULL, options, comm);
+    return rs_mpi_reduce(result, RS_SUM, x, NULL, options, comm);
 }
 
 rs_status rs_mpi_abs_sum(double *result, rs_array x, const rs_options *options, MPI_Comm comm)
 {
-    return reduce(result, RS_MAGNITUDES, RS_TOTAL, &x, NULL, options, comm);
+    return rs_mpi_reduce(result, RS_ABS_SUM, x, NULL, options, comm);
 }
 
 rs_status rs_mpi_mean(double *result, rs_array x, const rs_options *options, MPI_Comm comm)
 {
-    return reduce(result, RS_VALUES, RS_AVERAGE, &x, NULL, options, comm);
+    return rs_mpi_reduce(result, RS_MEAN, x, NULL, options, comm);
 }
 
 rs_status rs_mpi_norm(double *result, rs_array x, const rs_options *options, MPI_Comm comm)
 {
-    return reduce(result, RS_PRODUCTS, RS_ROOT, &x, &x, options, comm);
+    return rs_mpi_reduce(result, RS_NORM, x, NULL, options, comm);
 }
 
 rs_status rs_mpi_dot(double *result, rs_array x, rs_array y, const rs_options *options,
                      MPI_Comm comm)
 {
-    return reduce(result, RS_PRODUCTS, RS_TOTAL, &x, &y, options, comm);
+    return rs_mpi_reduce(result, RS_DOT, x, &y, options, comm);
 }

@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(mpfr REQUIRED IMPORTED_TARGET GLOBAL mpfr)
 add_layer(reprosum_oracle
-  SOURCES audit.c bounds.c generate.c judge.c measures.c totals.c truth.c
+  SOURCES audit.c bounds.c generate.c judge.c measures.c statistics.c totals.c truth.c
   USES reprosum LINKS PkgConfig::mpfr)

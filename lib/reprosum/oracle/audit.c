@@ -14,7 +14,7 @@ static void *packed_copy(rs_array x)
 
 static rs_array view_of(const void *copy, rs_array original)
 {
-    return (rs_array){copy, original.count, (ptrdiff_t)rs_size_of(original.type), original.type};
+    return rs_array_of(original.type, copy, original.count);
 }
 
 static int by_bits(const void *a, const void *b)
@@ -22,10 +22,11 @@ static int by_bits(const void *a, const void *b)
     return memcmp(a, b, sizeof(double));
 }
 
-/* Reorders the results. */
-static rs_status summarise(rs_audit *audit, double *results, size_t runs, const rs_oracle *oracle,
-                           const rs_options *options)
+rs_status rs_oracle_summarise(rs_audit *audit, const rs_oracle *oracle, double *results,
+                              size_t runs, const rs_options *options)
 {
+    if (!audit || !results || !runs)
+        return RS_ERROR_ARGUMENT;
     RS_DEFAULT_ENVIRONMENT();
     const double first = results[0];
     rs_audit found = {
@@ -67,7 +68,7 @@ rs_status rs_oracle_audit(rs_audit *audit, const rs_oracle *oracle, rs_candidate
             rs_shuffle(y, oracle->y.type, oracle->y.count, order);
             results[r] = candidate(view_of(x, oracle->x), view_of(y, oracle->y), user);
         }
-        status = summarise(audit, results, shuffles + 1, oracle, options);
+        status = rs_oracle_summarise(audit, oracle, results, shuffles + 1, options);
     }
     free(results);
     free(y);

@@ -24,9 +24,7 @@ typedef struct attempt {
 
 static void store(void *elements, rs_type type, size_t i, double x)
 {
-    const float narrow = type == RS_FLOAT ? (float)x : 0;
-    const void *bytes = type == RS_FLOAT ? (const void *)&narrow : &x;
-    memcpy((char *)elements + i * rs_size_of(type), bytes, rs_size_of(type));
+    rs_store(type, (char *)elements + i * rs_size_of(type), x);
 }
 
 /* From 2^exponent to twice that, with all the bits of the type. */
@@ -121,7 +119,7 @@ static bool run_attempt(const request *asked, int number, uint64_t seed, bool wr
 static rs_status generate(const request *asked, uint64_t seed)
 {
     RS_ORACLE_ENVIRONMENT();
-    if (!asked->values || !asked->count || (unsigned)asked->type > RS_FLOAT ||
+    if (!asked->values || !asked->count || !rs_type_name(asked->type) ||
         !isfinite(asked->condition) || asked->condition < 1)
         return RS_ERROR_ARGUMENT;
     for (int number = 0; number < ATTEMPTS; number++) {

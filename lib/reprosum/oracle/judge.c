@@ -69,10 +69,12 @@ rs_status rs_oracle_judge(rs_verdict *verdict, const rs_oracle *oracle, double c
 {
     if (!verdict || !oracle)
         return RS_ERROR_ARGUMENT;
-    const rs_type given = oracle->x.type == oracle->y.type ? oracle->x.type : RS_DOUBLE;
+    const rs_type given = rs_common_type(oracle->x.type, oracle->y.type);
     rs_options chosen;
     RS_TRY(rs_resolve_options(&chosen, options, given));
     const rs_type type = rs_precision_of(given, &chosen);
+    if (chosen.method != RS_EXACT && (oracle->operation > RS_DOT || oracle->skips_nan))
+        return RS_ERROR_UNSUPPORTED;
     const bool on_grid = chosen.method == RS_GRID || chosen.method == RS_GRID_CLASSIC;
     if (on_grid && oracle->x.count > (size_t)1 << (chosen.grid_bits - 1))
         return RS_ERROR_BITS;

@@ -7,7 +7,8 @@ double rs_oracle_grid_error(int64_t steps, rs_grid grid, const double *x, size_t
 {
     RS_ORACLE_ENVIRONMENT();
     rs_oracle totals;
-    const bool exact = rs_totals_init(&totals, RS_SUM, rs_doubles(x, count), rs_doubles(NULL, 0));
+    const bool exact =
+        rs_totals_init(&totals, RS_SUM, rs_doubles(x, count), rs_doubles(NULL, 0), false);
     mpfr_mul_2si(totals.sum, totals.sum, -grid.exponent, MPFR_RNDN);
     mpfr_sub_si(totals.sum, totals.sum, steps, MPFR_RNDA);
     const double error = fabs(mpfr_get_d(totals.sum, MPFR_RNDA));

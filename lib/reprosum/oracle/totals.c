@@ -18,6 +18,12 @@ static void init_term(term *t, mpfr_prec_t bits)
     mpfr_custom_init_set(t->value, MPFR_ZERO_KIND, 0, bits, t->limbs);
 }
 
+static bool is_skipped(const rs_oracle *oracle, size_t i)
+{
+    return oracle->skips_nan && (isnan(rs_element(&oracle->x, i)) ||
+                                 (oracle->y.count && isnan(rs_element(&oracle->y, i))));
+}
+
 /* These return 0 unless they rounded, as MPFR's functions do. */
 
 static int read_term(term *t, const rs_oracle *oracle, size_t i)
@@ -47,6 +53,9 @@ static int add_batch(rs_oracle *oracle, size_t first, size_t count)
     size_t lengths[2] = {1, 1};
     int rounded = 0;
     for (size_t i = 0; i < count; i++) {
+        if (is_skipped(oracle, first + i))
+            continue;
+        oracle->rows++;
         rounded |= read_term(&terms[i], oracle, first + i);
         mpfr_ptr t = terms[i].value;
         const bool negative = mpfr_signbit(t);
@@ -68,19 +77,26 @@ static int add_batch(rs_oracle *oracle, size_t first, size_t count)
     return rounded;
 }
 
-bool rs_totals_init(rs_oracle *oracle, rs_operation operation, rs_array x, rs_array y)
+bool rs_totals_init(rs_oracle *oracle, rs_operation operation, rs_array x, rs_array y,
+                    bool skips_nan)
 {
-    *oracle = (rs_oracle){.operation = operation, .x = x, .y = y, .only_positive_zeros = true};
+    *oracle = (rs_oracle){.operation = operation,
+                          .x = x,
+                          .y = y,
+                          .skips_nan = skips_nan,
+                          .only_positive_zeros = true};
     mpfr_inits2(RS_TRUTH_BITS, oracle->positive, oracle->negative, oracle->sum, (mpfr_ptr)NULL);
     mpfr_init2(oracle->largest, TERM_BITS);
     mpfr_set_zero(oracle->positive, 1);
     mpfr_set_zero(oracle->negative, 1);
     mpfr_set_zero(oracle->largest, 1);
-    mpfr_set_zero(oracle->sum, x.count ? -1 : 1); /* -0 is the identity of addition */
+    mpfr_set_zero(oracle->sum, -1); /* -0 is the identity of addition */
 
     int rounded = 0;
     for (size_t first = 0; first < x.count; first += BATCH)
         rounded |= add_batch(oracle, first, x.count - first < BATCH ? x.count - first : BATCH);
+    if (!oracle->rows)
+        mpfr_set_zero(oracle->sum, 1);
     if (!mpfr_zero_p(oracle->largest)) {
         rounded |= mpfr_add(oracle->sum, oracle->sum, oracle->positive, MPFR_RNDN);
         rounded |= mpfr_sub(oracle->sum, oracle->sum, oracle->negative, MPFR_RNDN);

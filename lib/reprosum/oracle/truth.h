@@ -14,35 +14,20 @@
  * 53 good bits in the distance from a quotient or a root of such a sum to any double. */
 enum { RS_TRUTH_BITS = 4480 };
 
-/* The terms are the elements, their magnitudes, their squares or the products, all exact. */
+/* The terms are the elements, their magnitudes, their squares or the products, all exact. Those
+ * of a statistic are the products, or the squares if it is of one variable. */
 struct rs_oracle {
     rs_operation operation;
     rs_array x, y;
+    bool skips_nan;
+    size_t rows;                        /* that count */
     mpfr_t positive, negative, largest; /* magnitudes, of the finite terms */
     mpfr_t sum;                         /* of all terms */
     mpfr_t truth;                       /* rounded to odd, so that a second rounding is correct */
     bool only_positive_zeros;
 };
 
-/* Every number of a type is a multiple of 2^least below 2^limit, with `precision` bits. */
-typedef struct rs_format {
-    int precision, least, limit;
-} rs_format;
-
-static inline rs_format rs_format_of(rs_type type)
-{
-    if (type == RS_FLOAT)
-        return (rs_format){FLT_MANT_DIG, FLT_MIN_EXP - FLT_MANT_DIG, FLT_MAX_EXP};
-    return (rs_format){DBL_MANT_DIG, DBL_MIN_EXP - DBL_MANT_DIG, DBL_MAX_EXP};
-}
-
-static inline double rs_rounded_to(mpfr_srcptr x, rs_type type, mpfr_rnd_t direction)
-{
-    /* Volatile, so that a subnormal float is widened before the caller's modes return. */
-    const volatile double rounded =
-        type == RS_FLOAT ? mpfr_get_flt(x, direction) : mpfr_get_d(x, direction);
-    return rounded;
-}
+double rs_rounded_to(mpfr_srcptr x, rs_type type, mpfr_rnd_t direction);
 
 /* A host that uses MPFR itself may have narrowed its exponent range, and may watch its flags. */
 typedef struct rs_mpfr_state {
@@ -59,9 +44,14 @@ void rs_mpfr_leave(const rs_mpfr_state *callers);
     __attribute__((cleanup(rs_mpfr_leave), unused)) const rs_mpfr_state callers_mpfr =             \
         rs_mpfr_enter()
 
-/* Fills all but `truth`, and returns whether nothing was rounded. `rs_totals_clear` undoes it. */
-bool rs_totals_init(rs_oracle *oracle, rs_operation operation, rs_array x, rs_array y);
+/* Fills all but `truth`, and returns whether nothing was rounded. `rs_totals_clear` undoes it. The
+ * terms are those of an operation up to RS_DOT, and an empty `y` is none. */
+bool rs_totals_init(rs_oracle *oracle, rs_operation operation, rs_array x, rs_array y,
+                    bool skips_nan);
 void rs_totals_clear(rs_oracle *oracle);
+
+/* Sets `truth` to a statistic, rounded towards zero. Returns whether that cut anything off. */
+bool rs_true_statistic(mpfr_ptr truth, const rs_oracle *oracle, double ddof);
 
 /* The unit in the last place of a finite `truth`, and |distance| in those units, rounded up. */
 long rs_ulp_exponent(mpfr_srcptr truth, rs_type type);

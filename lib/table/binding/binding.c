@@ -130,10 +130,23 @@ static rt_status keep_rows(rt_binding *binding, const uint32_t *rows, size_t cou
 
 static const rt_column *lacks_term(const rt_table *table, size_t row)
 {
-    if (rt_is_missing(rt_cell_at(&table->label, row)))
-        return &table->label;
-    return table->weight.size && rt_is_missing(rt_cell_at(&table->weight, row)) ? &table->weight
-                                                                                : NULL;
+    for (size_t side = 0; side < rt_side_count(table); side++)
+        if (rt_side(table, side)->size && rt_is_missing(rt_cell_at(rt_side(table, side), row)))
+            return rt_side(table, side);
+    return NULL;
+}
+
+/* Of several columns of terms, each may keep a row that another lacks. */
+static bool is_left_out(const rt_table *table, size_t row)
+{
+    if (!table->base_margin_count)
+        return lacks_term(table, row) != NULL;
+    return table->weight.size && rt_is_missing(rt_cell_at(&table->weight, row));
+}
+
+bool rt_is_missing_term(double cell)
+{
+    return rt_is_missing(cell);
 }
 
 /* Those of a sum that lack a term or a factor, and those of files that have weight 0. */
@@ -153,7 +166,8 @@ static rt_status drop_rows(size_t *dropped, rt_binding *binding)
                 rt_name_cell(table, lacking, row).text,
                 binding->format == RT_MEMORY ? "" : rt_phrase_of(" with {skip_missing}").text);
         rows[row - *dropped] = (uint32_t)row;
-        *dropped += in_terms ? lacking != NULL : rt_cell_at(&table->weight, row) == 0;
+        *dropped +=
+            in_terms ? lacking && is_left_out(table, row) : rt_cell_at(&table->weight, row) == 0;
     }
     return *dropped ? keep_rows(binding, rows, table->rows - *dropped) : RT_OK;
 }

@@ -59,33 +59,60 @@ static rt_status check_header(const rt_binding *binding, const rt_file *file, co
                    rt_quote_text(usual).text);
 }
 
+static size_t count_columns(const char *option, const rt_file *file)
+{
+    size_t count = 0;
+    rt_text list = rt_list_of(option);
+    for (bool more = option; more; more = list.length, count++)
+        rt_take_column(&list, file ? file : &(rt_file){0});
+    return count;
+}
+
+static const char *option_for(const rt_binding *binding, size_t column_id)
+{
+    return column_id < binding->table->feature_count             ? "group_by"
+           : column_id == rt_id_of_side(binding, RT_WEIGHT_SIDE) ? "weight"
+                                                                 : "label";
+}
+
+/* `is_named` is set if the column is found by its name. */
+static rt_status choose_column(bool *is_named, rt_binding *binding, rt_file *file, rt_text column,
+                               size_t column_id)
+{
+    const char *option = option_for(binding, column_id);
+    const bool leads_lines = binding->format == RT_LIBSVM && rt_text_is(column, "label");
+    size_t position = 0;
+    if (!leads_lines)
+        RT_TRY(rt_require_column(&position, binding, file, column, option));
+    size_t *taken = leads_lines ? &file->label_id : &file->column_ids[position];
+    if (*taken != RT_NO_COLUMN && !strcmp(option_for(binding, *taken), option))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s names column %s twice", rt_name_option(option).text,
+                       rt_quote_text(column).text);
+    if (*taken != RT_NO_COLUMN)
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s and %s both name column %s",
+                       rt_name_option(option_for(binding, *taken)).text,
+                       rt_name_option(option).text, rt_quote_text(column).text);
+    *taken = column_id;
+    *is_named |= rt_names_find(&file->names, column) != RT_NO_POSITION;
+    return RT_OK;
+}
+
+/* The leader's header says where the lists' names end. */
 static rt_status choose_terms(rt_binding *binding, rt_file *file, const rt_file *leader)
 {
     const rt_read_options *o = &binding->options;
-    const struct {
-        const char *option, *column;
-        size_t column_id;
-    } wanted[] = {{"group_by", o->group_by, 0},
-                  {"weight", o->weight, rt_id_of_side(binding, RT_WEIGHT_SIDE)},
-                  {"label", o->label, rt_id_of_side(binding, RT_LABEL_SIDE)}};
+    const rt_table *table = binding->table;
     bool is_confirmed = o->header != RT_HEADER_AUTO || !file->header_line;
+    rt_text keys = rt_list_of(o->group_by), terms = rt_list_of(o->label);
     file->label_id = RT_NO_COLUMN;
-    for (size_t i = 0; i < RT_COUNT_OF(wanted); i++) {
-        const rt_text column = rt_list_of(wanted[i].column);
-        const bool leads_lines = binding->format == RT_LIBSVM && rt_text_is(column, "label");
-        size_t position = 0;
-        if (!wanted[i].column)
-            continue;
-        if (!leads_lines)
-            RT_TRY(rt_require_column(&position, binding, file, column, wanted[i].option));
-        size_t *column_id = leads_lines ? &file->label_id : &file->column_ids[position];
-        if (*column_id != RT_NO_COLUMN)
-            return RT_FAIL(RT_ERROR_ARGUMENT, "%s and %s both name column %s",
-                           rt_name_option(wanted[*column_id == wanted[1].column_id].option).text,
-                           rt_name_option(wanted[i].option).text, rt_quote_text(column).text);
-        *column_id = wanted[i].column_id;
-        is_confirmed |= rt_names_find(&file->names, column) != RT_NO_POSITION;
-    }
+    for (size_t k = 0; k < table->feature_count; k++)
+        RT_TRY(choose_column(&is_confirmed, binding, file, rt_take_column(&keys, leader), k));
+    if (o->weight)
+        RT_TRY(choose_column(&is_confirmed, binding, file, rt_list_of(o->weight),
+                             rt_id_of_side(binding, RT_WEIGHT_SIDE)));
+    for (size_t t = 0; o->label && t <= table->base_margin_count; t++)
+        RT_TRY(choose_column(&is_confirmed, binding, file, rt_take_column(&terms, leader),
+                             rt_id_of_side(binding, t ? RT_MARGIN_SIDE + t - 1 : RT_LABEL_SIDE)));
     if (!o->label)
         RT_TRY(take_only_column(binding, file));
     return is_confirmed || !file->names.count ? RT_OK : check_header(binding, file, leader);
@@ -96,9 +123,13 @@ rt_status rt_plan_terms(rt_binding *binding, rt_file *leader)
 {
     const rt_read_options *o = &binding->options;
     rt_table *table = binding->table;
-    RT_TRY(rt_create_features(table, o->group_by != NULL));
-    if (o->group_by)
-        *table->features = (rt_column){sizeof(rt_column), .categorical = leader != NULL};
+    RT_TRY(rt_create_features(table, count_columns(o->group_by, leader)));
+    for (size_t k = 0; k < table->feature_count; k++)
+        table->features[k] = (rt_column){sizeof(rt_column), .categorical = leader != NULL};
+    table->base_margin_count = o->label ? count_columns(o->label, leader) - 1 : 0;
+    RT_TRY(RT_RESERVE(&table->arena, table->base_margins, table->base_margin_count));
+    for (size_t t = 0; t < table->base_margin_count; t++)
+        table->base_margins[t] = (rt_column){.size = sizeof(rt_column)};
     table->label.size = sizeof(rt_column);
     table->weight.size = o->weight ? sizeof(rt_column) : 0;
     if (leader)

@@ -52,7 +52,7 @@ static void assert_everything_refuses(rs_array x, const rs_options *options, rs_
 Test(errors, invalid_arrays)
 {
     assert_everything_refuses(rs_doubles(NULL, COUNT), NULL, RS_ERROR_ARGUMENT);
-    assert_everything_refuses((rs_array){terms, COUNT, 8, (rs_type)2}, NULL, RS_ERROR_ARGUMENT);
+    assert_everything_refuses((rs_array){terms, COUNT, 8, (rs_type)4}, NULL, RS_ERROR_ARGUMENT);
 }
 
 Test(errors, invalid_threads_and_instruction_sets)

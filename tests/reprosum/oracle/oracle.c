@@ -193,7 +193,7 @@ Test(oracle, refuses_bad_arguments)
 {
     const rs_array x = rs_doubles(DOUBLES(1, 2)), shorter = rs_doubles(DOUBLES(1));
     rs_oracle *oracle = NULL;
-    assert_status(rs_oracle_create(&oracle, (rs_operation)5, x, NULL), RS_ERROR_ARGUMENT);
+    assert_status(rs_oracle_create(&oracle, RS_OPERATION_COUNT, x, NULL), RS_ERROR_ARGUMENT);
     assert_status(rs_oracle_create(&oracle, RS_SUM, rs_doubles(NULL, 1), NULL), RS_ERROR_ARGUMENT);
     assert_status(rs_oracle_create(&oracle, RS_DOT, x, NULL), RS_ERROR_ARGUMENT);
     assert_status(rs_oracle_create(&oracle, RS_DOT, x, &shorter), RS_ERROR_LENGTH);

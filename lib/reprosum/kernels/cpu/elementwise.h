@@ -2,7 +2,7 @@
 #ifndef RS_KERNELS_CPU_ELEMENTWISE_H
 #define RS_KERNELS_CPU_ELEMENTWISE_H
 
-#include "reprosum/kernels/kernels.h"
+#include "reprosum/kernels/cpu/vectors.h"
 #include "reprosum/math/arguments.h"
 
 static double largest_finite(const double *x, size_t count)
@@ -16,10 +16,15 @@ static double largest_finite(const double *x, size_t count)
     return rs_from_bits((uint64_t)largest);
 }
 
-static void widen(double *out, const float *x, size_t count)
+RS_INLINE void widen_from(rs_type type, double *out, const char *x, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        out[i] = x[i];
+        out[i] = rs_load(type, x + i * rs_size_of(type));
+}
+
+static void widen(double *out, const void *x, rs_type type, size_t count)
+{
+    RS_WITH_TYPE(widen_from, type, out, x, count);
 }
 
 static void take_magnitudes(double *out, const double *x, size_t count)
@@ -28,18 +33,24 @@ static void take_magnitudes(double *out, const double *x, size_t count)
         out[i] = fabs(x[i]);
 }
 
-static void multiply(double *out, const double *x, const double *y, size_t count, rs_scale scale,
-                     rs_type type)
+RS_INLINE void multiply_in(rs_type type, double *out, const double *x, const double *y,
+                           size_t count, rs_scale scale)
 {
     for (size_t i = 0; i < count; i++)
         out[i] = rs_narrow(type, rs_in_steps(x[i], scale) * rs_in_steps(y[i], scale));
+}
+
+static void multiply(double *out, const double *x, const double *y, size_t count, rs_scale scale,
+                     rs_type type)
+{
+    RS_WITH_TYPE(multiply_in, type, out, x, y, count, scale);
 }
 
 /* A product has at most 106 bits, so from 2^-968 up its low part cannot underflow. */
 static bool multiply_exactly(double *high, double *low, const double *x, const double *y,
                              size_t count)
 {
-#if defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(FP_FAST_FMA)
+#if HAS_FAST_FMA
     uint64_t out_of_range = 0;
     for (size_t i = 0; i < count; i++) {
         const double a = x[i], b = y[i], product = a * b;

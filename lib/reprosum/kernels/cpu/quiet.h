@@ -6,8 +6,6 @@
 #include "reprosum/kernels/cpu/vectors.h"
 
 #if VECTOR_BYTES == 64
-#include <immintrin.h>
-
 enum { HAS_QUIET_ADDITION = true };
 
 RS_INLINE doubles add_quietly(doubles x, double y)

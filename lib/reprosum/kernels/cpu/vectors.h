@@ -4,6 +4,10 @@
 
 #include "reprosum/kernels/kernels.h"
 
+#if VECTOR_BYTES > 16
+#include <immintrin.h>
+#endif
+
 typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
 typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t words __attribute__((vector_size(VECTOR_BYTES)));
@@ -19,6 +23,24 @@ RS_INLINE doubles load(const void *x)
 #endif
     return v;
 }
+
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(FP_FAST_FMA)
+#define HAS_FAST_FMA 1
+
+/* a b + c, rounded once. */
+RS_INLINE doubles fused(doubles a, doubles b, doubles c)
+{
+#if VECTOR_BYTES == 64
+    return _mm512_fmadd_pd(a, b, c);
+#elif VECTOR_BYTES == 32
+    return _mm256_fmadd_pd(a, b, c);
+#else
+    return (doubles){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1])};
+#endif
+}
+#else
+#define HAS_FAST_FMA 0
+#endif
 
 /* A loop that does much with each line runs too few loads ahead to keep memory busy. */
 RS_INLINE void prefetch_beyond(const void *x)

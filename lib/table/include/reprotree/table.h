@@ -170,10 +170,11 @@ typedef struct rt_read_options {
     bool resuming;
 
     /* To read the terms of a sum, with no schema. The table has the terms as its label, their
-     * factors as its weight, and the keys `group_by` as its one feature, of any number of levels.
-     * All are dense, and there may be no rows. A weight of 0 is kept. Terms and factors may be
-     * hexadecimal or NaN, and have `remainders` if some are long integers. A missing one is an
-     * error, or with `skip_missing` drops its row. */
+     * factors as its weight, and the list of keys `group_by` as its features, of any number of
+     * levels. If `label` lists several columns, the later ones are its base margins. All are dense,
+     * and there may be no rows. A weight of 0 is kept. Terms and factors may be hexadecimal or NaN,
+     * and have `remainders` if some are long integers. A missing one is an error, or with
+     * `skip_missing` drops its row; but among several columns of terms it stays. */
     rt_terms terms;
     bool skip_missing;
     const char *group_by;

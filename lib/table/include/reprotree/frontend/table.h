@@ -33,6 +33,9 @@ rt_phrase rt_name_cell(const rt_table *table, const rt_column *column, size_t ro
 /* Its files, or "the table". */
 rt_phrase rt_name_table(const rt_table *table);
 
+/* Whether a cell among the terms of a sum is missing, and not the term NaN. */
+bool rt_is_missing_term(double cell);
+
 /* ---- The rows by the keys in one column ---- */
 
 /* Groups are in the order of levels, but whole numbers that round to one double stay
