@@ -250,8 +250,8 @@ def test_sums_of_frames_and_files(tmp_path):
         rt.sum(pa.array(["1"]))
 
 
-@pytest.mark.parametrize("dtype", ["i2", "Int16", "u2", "f2", "boolean"])
-def test_only_float32_is_summed_as_float32(dtype):
+@pytest.mark.parametrize("dtype", ["i2", "Int16", "u2", "boolean"])
+def test_only_floats_are_summed_in_a_narrow_type(dtype):
     frame = pd.DataFrame({"a": [1, 0, 0]}).astype(dtype)
     for terms in frame, frame["a"]:
         assert rt.mean(terms).item() == 1 / 3

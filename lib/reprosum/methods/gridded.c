@@ -170,6 +170,7 @@ rs_status rs_grid_count(int64_t *steps, rs_grid grid, rs_array x, const rs_optio
 rs_status rs_grid_round(void *values, rs_grid grid, rs_array x, const rs_options *options)
 {
     RS_TRY(check_grid(grid));
+    RS_TRY(rs_check_array(x));
     if (grid.bits > rs_significand_bits(x.type) ||
         grid.exponent + grid.bits >= rs_format_of(x.type).limit)
         return RS_ERROR_BITS;
