@@ -39,17 +39,36 @@ rs_lines rs_some_lines(rs_lines l, rs_span some)
     return l;
 }
 
+/* A tile is read along the matrix's other axis, and turned where the cache has no conflicts. */
+RS_INLINE void copy_tile(rs_type type, double *lines, size_t stride, const char *first, rs_matrix m)
+{
+    double tile[GROUP][GROUP];
+    for (size_t p = 0; p < m.columns; p++) {
+        const char *column = first + (ptrdiff_t)p * m.column_stride;
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past the matrix */
+        __builtin_prefetch(
+            (const void *)((uintptr_t)column + 2 * GROUP * (uintptr_t)m.column_stride), 0, 2);
+        for (size_t i = 0; i < m.rows; i++)
+            tile[p][i] = rs_load(type, column + (ptrdiff_t)i * m.row_stride);
+    }
+    for (size_t i = 0; i < m.rows; i++)
+        for (size_t p = 0; p < m.columns; p++)
+            lines[i * stride + p] = tile[p][i];
+}
+
+/* A whole tile of adjacent lines has constant bounds, and so vectorises. */
 RS_INLINE void copy_across(rs_type type, double *lines, size_t stride, rs_matrix m)
 {
-    for (size_t first = 0; first < m.columns; first += GROUP) {
-        const size_t end = first + GROUP < m.columns ? first + GROUP : m.columns;
-        for (size_t p = end + GROUP; p < end + 2 * GROUP && p < m.columns; p++)
-            __builtin_prefetch((const char *)m.data + (ptrdiff_t)p * m.column_stride);
-        for (size_t i = 0; i < m.rows; i++)
-            for (size_t p = first; p < end; p++)
-                lines[i * stride + p] =
-                    rs_load(type, (const char *)m.data + (ptrdiff_t)i * m.row_stride +
-                                      (ptrdiff_t)p * m.column_stride);
+    const ptrdiff_t size = (ptrdiff_t)rs_size_of(type);
+    for (size_t p = 0; p < m.columns; p += GROUP) {
+        const char *first = (const char *)m.data + (ptrdiff_t)p * m.column_stride;
+        rs_matrix tile = m;
+        tile.columns = rs_min(GROUP, m.columns - p);
+        if (tile.rows == GROUP && tile.columns == GROUP && m.row_stride == size)
+            copy_tile(type, lines + p, stride, first,
+                      (rs_matrix){NULL, GROUP, GROUP, size, m.column_stride, type});
+        else
+            copy_tile(type, lines + p, stride, first, tile);
     }
 }
 
