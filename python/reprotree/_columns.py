@@ -64,6 +64,39 @@ def is_sparse(data: object) -> bool:
     return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data)
 
 
+def as_series(data: Any) -> Any:
+    """In place of an array or index with one of pandas' own types, which NumPy would convert."""
+    pandas, dtype = sys.modules.get("pandas"), getattr(data, "dtype", None)
+    is_own = pandas and isinstance(dtype, pandas.api.extensions.ExtensionDtype)
+    if not pandas or not is_own or isinstance(data, pandas.Series) or hasattr(data, "dask"):
+        return data
+    return pandas.Series(getattr(data, "array", data))
+
+
+def _types_within(items: list[Any] | tuple[Any, ...]) -> set[type]:
+    """Of the items at every depth, and of the cells of the arrays among them."""
+    types: set[type] = set(map(type, items))
+    for item in () if types <= {float, int, str} else items:
+        if isinstance(item, list | tuple):
+            types |= _types_within(item)
+        elif hasattr(item, "__array__"):
+            types.add(np.asarray(item).dtype.type)
+    return types
+
+
+def _of_list(items: list[Any] | tuple[Any, ...]) -> NDArray[Any]:
+    """NumPy alone would drop masks, turn numbers into text among text, and round integers among
+    floats."""
+    if any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, items))):
+        return np.ma.array(items)
+    array = np.asarray(items)
+    may_round = array.dtype == float and np.any(abs(array) >= 2.0**53)
+    is_changed = array.dtype.kind == "U" or (
+        may_round and any(issubclass(kind, Integral) for kind in _types_within(items))
+    )
+    return np.asarray(items, object) if is_changed else array
+
+
 def as_array(data: object) -> NDArray[Any]:
     """On the host, with every cell as it was given."""
     if hasattr(data, "__dask_graph__"):
@@ -72,12 +105,7 @@ def as_array(data: object) -> NDArray[Any]:
         raise TypeError("collect() a lazy frame first")
     if isinstance(data, np.ma.MaskedArray):
         return data
-    array = np.asarray(on_host(data))
-    # NumPy turns a list's numbers into text among text, and rounds its integers among floats.
-    is_changed = isinstance(data, list | tuple) and (
-        array.dtype.kind == "U" or (array.dtype.kind == "f" and np.any(abs(array) >= 2.0**53))
-    )
-    return np.asarray(data, object) if is_changed else array
+    return _of_list(data) if isinstance(data, list | tuple) else np.asarray(on_host(data))
 
 
 # ---- Numbers and times ----
@@ -247,8 +275,7 @@ def _of_series(series: Any, what: str) -> Column:
 
 def vector_column(data: Any, what: str) -> Column:
     """From a vector, a Series or a table of one column."""
-    if is_pandas(data, "Categorical"):
-        data = sys.modules["pandas"].Series(data)
+    data = as_series(data)
     if is_pandas(data, "Series"):
         name = data.name if isinstance(data.name, str) else None
         return _of_series(data, what)._replace(name=name)

@@ -1,13 +1,16 @@
 """From the keys of rows to their groups."""
 
+import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._calls import pointer
-from ._columns import as_array, factorize, is_frame, is_pandas
+from ._columns import as_array, as_series, factorize, is_frame, is_pandas
 from ._native import lib
+
+_SPELLED_ONE_WAY = ({str}, {np.str_}, {bytes}, {int}, {datetime.date})
 
 
 class Groups(NamedTuple):
@@ -57,7 +60,7 @@ def _of_objects(cells: Any) -> Groups:
     codes, values = factorize(cells)
     if np.any(codes < 0):
         raise _missing()
-    if not all(isinstance(value, str) for value in values):
+    if isinstance(cells, np.ndarray) and set(map(type, cells)) not in _SPELLED_ONE_WAY:
         for code, cell in zip(codes.tolist(), cells, strict=True):  # of 1 and 1.0, not the first
             values[code] = min(values[code], cell, key=lambda key: (len(repr(key)), repr(key)))
     distinct = np.fromiter(values, object, len(values))
@@ -68,20 +71,22 @@ def _of_objects(cells: Any) -> Groups:
     return Groups(distinct[order], np.ascontiguousarray(codes, np.intp), len(values), order)
 
 
-def _is_text(series: Any) -> bool:
-    kinds = getattr(series.dtype, "categories", series)
-    return "str" in str(kinds.dtype)
+def _is_coded(column: Any) -> bool:
+    """Whether pandas has a type of its own for keys that would be objects in NumPy."""
+    is_own = is_pandas(column, "Series") and not isinstance(column.dtype, np.dtype)
+    return is_own and np.asarray(column.iloc[:1]).dtype == object
 
 
 def _of_column(column: Any, rows: int) -> Groups:
-    given = column if is_pandas(column, "Series") and _is_text(column) else as_array(column)
+    column = as_series(column)
+    given = column if _is_coded(column) else as_array(column)
     if given.shape != (rows,):
         raise ValueError(f"expected a key for each of {rows} rows, not keys of shape {given.shape}")
     if is_pandas(given, "Series"):
         return _of_objects(given)
     cells = np.ma.getdata(given)
     kind = cells.dtype.kind
-    if np.ma.is_masked(given) or (kind in "fcmM" and np.any(cells != cells)):
+    if np.ma.is_masked(given) or (kind in "fcmMV" and np.any(cells != cells)):
         raise _missing()
     if kind == "O":
         return _of_objects(cells)

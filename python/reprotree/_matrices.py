@@ -75,17 +75,6 @@ def _c_matrix(stack: Terms) -> CData:
 # ---- Products ----
 
 
-def _multiply_out(a: Terms, b: Terms) -> tuple[Terms, Terms]:
-    """Lengthens the inner axis, so that each part of a term meets each part of its factor."""
-    if a.shape[-1] == b.shape[-1] == 1:
-        return a[..., 0], b[..., 0]
-    if not (np.isfinite(a).all() and np.isfinite(b).all()):
-        raise ValueError("integers beyond 2^53 can be multiplied only by finite numbers")
-    pairs = list(itertools.product(range(a.shape[-1]), range(b.shape[-1])))
-    left, right = [a[..., p] for p, _ in pairs], [b[..., q] for _, q in pairs]
-    return np.concatenate(left, -1), np.concatenate(right, -2)
-
-
 def _product(a: Terms, b: Terms, options: SumOptions) -> Terms:
     try:
         batch = np.broadcast_shapes(a.shape[:-2], b.shape[:-2])
@@ -104,6 +93,18 @@ def _product(a: Terms, b: Terms, options: SumOptions) -> Terms:
     return results
 
 
+def _product_in_parts(a: Terms, b: Terms, options: SumOptions) -> Terms:
+    leading = _product(a[..., 0], b[..., 0], options)
+    if a.shape[-1] == b.shape[-1] == 1:
+        return leading
+    pairs = list(itertools.product(range(a.shape[-1]), range(b.shape[-1])))
+    left, right = [a[..., p] for p, _ in pairs], [b[..., q] for _, q in pairs]
+    results = _product(np.concatenate(left, -1), np.concatenate(right, -2), options)
+    # Times 0 or an infinity, a lesser part could only spoil a sign, or make a NaN.
+    meetings = np.matmul(a[..., 0] != 0, b[..., 0] != 0, dtype=float)
+    return np.where(np.isnan(results) | (meetings == 0), leading, results)
+
+
 def matmul(
     x1: ArrayLike,
     x2: ArrayLike,
@@ -117,6 +118,8 @@ def matmul(
 
     So no bit depends on the BLAS, its threads, or the other rows of the batch.
     """
+    if options.get("skip_nan"):
+        raise ValueError("a matrix product has no skip_nan; put 0 in place of each NaN")
     a, b = as_parts(x1), as_parts(x2)
     shapes = f"shapes {a.shape[:-1]} and {b.shape[:-1]}"
     if 1 in (a.ndim, b.ndim):
@@ -125,7 +128,7 @@ def matmul(
     a, b = a[None] if a.ndim == 2 else a, b[:, None] if b.ndim == 2 else b
     if a.shape[-2] != b.shape[-3]:
         raise ValueError(f"{shapes} do not match: {a.shape[-2]} columns meet {b.shape[-3]} rows")
-    results = _product(*_multiply_out(a, b), typed(options, dtype, out))
+    results = _product_in_parts(a, b, typed(options, dtype, out))
     return deliver(in_kind(results.squeeze(tuple(added))[()], on_gpu(x1)), out)
 
 
@@ -150,14 +153,21 @@ def _variables(m: ArrayLike, y: ArrayLike | None, rowvar: bool, options: SumOpti
 
 
 def _of_each_pair(operation: str, x: Terms, options: SumOptions, ddof: float = 0) -> Terms:
-    if x.shape[-1] > 1 or options.get("skip_nan"):
-        pairs = np.broadcast_arrays(x[:, None], x[None])
-        return np.asarray(reduce_parts(operation, pairs, 2, False, options, ddof))
+    """A variable with long integers or with terms to skip meets each other one without the BLAS."""
     results = np.empty((len(x), len(x)), result_type(options, x))
     function = lib.rs_cov_matrix if operation == "cov" else lib.rs_corr_matrix
     with _serial_blas(results.size * x.shape[1]) as blas:
-        rows, chosen = _c_matrix(x[..., 0]), c_options(options, ddof=ddof)
+        rows, chosen = _c_matrix(x[..., 0]), c_options(options | {"skip_nan": False}, ddof=ddof)
         check_sum(function(pointer(results), rows, blas, chosen))
+    is_special = x[..., 1:].any((1, 2))
+    if options.get("skip_nan"):
+        is_special = is_special | np.isnan(x).any((1, 2))
+    unmet = np.ones(len(x), bool)
+    for i in np.flatnonzero(is_special):
+        pairs = np.broadcast_arrays(np.ascontiguousarray(x[i]), np.ascontiguousarray(x[unmet]))
+        found = reduce_parts(operation, pairs, 1, False, options, ddof)
+        results[i, unmet] = results[unmet, i] = found
+        unmet[i] = False
     return results
 
 

@@ -25,8 +25,10 @@ from ._calls import (
 from ._columns import (
     Column,
     as_array,
+    as_series,
     is_frame,
     is_pandas,
+    is_sparse,
     matrix_columns,
     split_integers,
     vector_column,
@@ -129,7 +131,10 @@ def _view(column: CData, rows: int, owner: object) -> tuple[Terms, Floats | None
 
 
 def _bind_terms(source: CData | list[str]) -> tuple[Terms, Floats | None]:
-    bound = bind(source, open_context({}), {"terms": lib.RT_TERMS_COLUMN})
+    try:
+        bound = bind(source, open_context({}), {"terms": lib.RT_TERMS_COLUMN})
+    except ValueError as error:  # whose last remedy may be an option that sums lack
+        raise ValueError(str(error).partition(", or give `as_is`")[0]) from None
     return _view(lib.rt_table_label(bound.handle), bound.n_rows, bound)
 
 
@@ -142,11 +147,24 @@ def _of_files(paths: list[str]) -> tuple[Terms, Floats | None]:
         raise ValueError(f"{cause}; if the file is as you meant it, {advice}") from None
 
 
+def _with_nulls(column: Column) -> tuple[Terms, Floats | None]:
+    """A null is a NaN already, among the cells or among the codes of levels."""
+    cells, remainders = _view(sized("rt_column", **column.members), column.rows, column)
+    if not column.members.get("levels"):
+        return cells, remainders
+    each = np.arange(column.members["level_count"], dtype=cells.dtype)
+    members = column.members | {"cells": pointer(each), "stride": each.itemsize}
+    levels, lacking = _bind_terms(c_table(len(each), [Column(members, len(each), column)]))
+    codes = np.nan_to_num(cells, nan=-1).astype(np.intp)
+    lacking = None if lacking is None else np.append(lacking, 0)[codes]
+    return np.append(levels, np.nan)[codes], lacking
+
+
 def _of_column(column: Column, takes_nulls: bool) -> tuple[Terms, Floats | None]:
     if column.members["holds"] > lib.RT_BOOLEAN:
         raise TypeError("the terms must be real numbers, not times, text or other objects")
-    if takes_nulls and not column.members.get("levels"):  # where a null is a NaN already
-        cells, remainders = _view(sized("rt_column", **column.members), column.rows, column)
+    if takes_nulls:
+        cells, remainders = _with_nulls(column)
     else:
         cells, remainders = _bind_terms(c_table(column.rows, [column._replace(name=None)]))
     return cells if column.members["holds"] == lib.RT_NUMBER else cells.astype(float), remainders
@@ -154,6 +172,8 @@ def _of_column(column: Column, takes_nulls: bool) -> tuple[Terms, Floats | None]
 
 def _of_frame(frame: Any, takes_nulls: bool) -> tuple[Terms, Floats | None]:
     """A vector if it is a series, or a stream of one column."""
+    if is_pandas(frame, "DataFrame"):
+        frame = frame.rename(columns=str)
     parts = [_of_column(column, takes_nulls) for column in matrix_columns(frame)[0]]
     if len(parts) == 1 and not (
         hasattr(frame, "__array__") and len(getattr(frame, "shape", ())) == 2
@@ -194,7 +214,7 @@ def _split(number: Any) -> list[float]:
 def _of_objects(cells: NDArray[Any], takes_nulls: bool) -> Terms:
     nulls = (None, getattr(sys.modules.get("pandas"), "NA", None)) if takes_nulls else ()
     numbers = [math.nan if any(c is null for null in nulls) else c for c in cells.flat]
-    if not all(isinstance(number, Integral | float) for number in numbers):
+    if not all(isinstance(number, Integral | float | np.floating) for number in numbers):
         column = vector_column(cells.reshape(-1), "the terms")
         parts = _in_parts(*_of_column(column, takes_nulls))
         return parts.reshape(*cells.shape, parts.shape[-1])
@@ -208,8 +228,9 @@ def as_parts(x: Any, options: SumOptions | None = None) -> Terms:
     """With a last axis, along which the parts of a term add up to it. Only long integers have more
     than one. An array of floats is not copied."""
     takes_nulls = bool(options and options.get("skip_nan"))
-    if isinstance(x, np.ma.MaskedArray):
-        raise TypeError("a masked array's hidden terms would count; give its compressed()")
+    x = as_series(x)
+    if is_sparse(x):
+        raise TypeError("the terms are a sparse matrix; give its toarray(), or for a sum its data")
     if isinstance(x, str | os.PathLike):
         parquet = open_parquet(paths := list_paths(x))
         return _in_parts(*_of_files(paths) if parquet is None else _of_frame(parquet, takes_nulls))
@@ -219,6 +240,8 @@ def as_parts(x: Any, options: SumOptions | None = None) -> Terms:
     if is_frame(x) and not (len(types) == 1 and str(*types) in FLOAT_TYPES):
         return _in_parts(*_of_frame(x, takes_nulls))
     terms = as_array(x)
+    if isinstance(terms, np.ma.MaskedArray):
+        raise TypeError("a masked array's hidden terms would count; give its compressed()")
     if terms.dtype == object:
         return _of_objects(terms, takes_nulls)
     if terms.dtype.type.__name__ in FLOAT_TYPES:

@@ -110,3 +110,27 @@ def test_covariances_take_numpys_arguments():
 def test_errors(call, kind, cause):
     with pytest.raises(kind, match=cause):
         call()
+
+
+def test_a_list_of_rows_keeps_their_type_whatever_their_values():
+    rows, ones = np.float32([[1, 2**-30], [1, 1e16], [np.inf, 0]]), np.ones(2, np.float32)
+    assert same_bits(rt.matmul(list(rows), ones), rt.matmul(rows, ones))
+
+
+@pytest.mark.parametrize("rounding", ["nearest", "downward"])
+def test_long_integers_have_the_special_values_of_dot(rounding):
+    long = [[-(2**60 - 1), -1], [2**60 - 1, 1], [2**53 + 1, -(2**53)], [0, 0]]
+    floats = [[0.0, 0.0], [-0.0, -0.0], [np.inf, 1], [1, np.nan], [-1e-300, -1e-300]]
+    options = {"rounding": rounding, "dtype": np.float32}
+    expected = [[rt.dot(row, column, **options) for column in floats] for row in long]
+    assert same_bits(rt.matmul(long, np.transpose(floats), **options), np.array(expected))
+
+
+def test_covariances_of_plain_long_constant_and_gappy_variables():
+    frame = pd.DataFrame(normals(40, 9)).assign(long=2**60 + np.arange(40) % 7, same=0.1)
+    frame.iloc[3, 2] = frame.iloc[5, 6] = np.nan
+    found = rt.cov(frame, rowvar=False, skip_nan=True)
+    for (i, x), (j, y) in itertools.product(enumerate(frame), repeat=2):
+        both = frame[x].notna() & frame[y].notna()
+        moments = rt.Moments().add(frame[x][both], frame[y][both])
+        assert same_bits(found[i, j], moments.cov(ddof=1))

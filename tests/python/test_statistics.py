@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import scipy.sparse
 from ml_dtypes import bfloat16
 
 import reprotree as rt
@@ -198,3 +199,31 @@ def test_moments_merge_in_any_order():
 def test_errors(call, kind, cause):
     with pytest.raises(kind, match=cause):
         call()
+
+
+@pytest.mark.parametrize("holder", [pd.array, pd.Index, pd.Series])
+@pytest.mark.parametrize("dtype", ["Int64", "int64[pyarrow]", "category"])
+def test_a_null_does_not_round_its_long_neighbours(holder, dtype):
+    cells = holder(pd.array([2**53 + 1, None, 2**53 + 2], "Int64"), dtype=dtype)
+    assert rt.nanvar(cells) == 0.25
+
+
+def test_terms_among_other_things():
+    assert rt.sum([10**40 + 1, -(10**40), np.float32(1)]) == 2
+    assert rt.sum(pd.DataFrame({0: [1], "a": [0.5]})) == 1.5
+    with pytest.raises(TypeError, match="masked"):
+        rt.sum([np.ma.array([1.0, 100], mask=[0, 1])])
+    with pytest.raises(TypeError, match="sparse"):
+        rt.var(scipy.sparse.eye(2))
+    with pytest.raises(ValueError, match="key is missing"):
+        rt.group_sum([1, 2], np.array([1, np.nan], bfloat16))
+    with pytest.raises(ValueError, match="digits") as refusal:
+        rt.sum(pl.Series([10**37 + 1], dtype=pl.Int128))
+    assert "as_is" not in str(refusal.value)
+
+
+def test_keys_of_pandas_own_types():
+    days = pd.to_datetime(["2021-01-02", "2021-01-01", "2021-01-02"], utc=True)
+    for keys in [days, pd.Series(days), days.date, pd.cut([3, 1, 3], 2)]:
+        distinct, sums = rt.group_sum([1, 2, 4], keys)
+        assert (list(distinct), list(sums)) == (sorted(set(keys)), [2, 5])

@@ -66,11 +66,11 @@ static void refine(const plan *made, const rs_block *block)
     for (size_t i = 0; made->workers == 1 && i < rows.count * block->columns->count;
          i += SAMPLED_ONE_IN)
         doubts += block->doubts[i] ? SAMPLED_ONE_IN : 0;
-    const size_t threads = doubts * block->rows->length < LONG_PASS_TERMS ? 1 : (size_t)p->threads;
-#pragma omp parallel for schedule(static) num_threads(threads)
-    for (size_t part = 0; part < threads; part++) {
+    const size_t parts = doubts * block->rows->length < LONG_PASS_TERMS ? 1 : (size_t)p->threads;
+#pragma omp parallel for schedule(static) num_threads(parts)
+    for (size_t index = 0; index < parts; index++) {
         RS_DEFAULT_ENVIRONMENT();
-        rs_refine(p, block, rs_part_of(rows, threads, part));
+        rs_refine(p, block, rs_part_of(rows, parts, index));
     }
 }
 

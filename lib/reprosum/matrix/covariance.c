@@ -45,6 +45,7 @@ static twofold root_of_ratio(const rs_big *dividend, const rs_big *divisor)
 
 typedef struct variable {
     twofold shift, scale;
+    bool is_constant;
 } variable;
 
 typedef struct normaliser {
@@ -54,6 +55,7 @@ typedef struct normaliser {
     const rs_lines *lines;
     size_t terms;
     variable *variables;
+    double of_constant; /* the entry of a constant and any finite variable */
 } normaliser;
 
 /* The shifts, the scales and the steps here each err by a few times 2^-102 of the larger term. */
@@ -76,13 +78,19 @@ static rs_array line_of(const normaliser *n, size_t i)
     return rs_doubles(n->lines->values + i * n->lines->stride, n->terms);
 }
 
+static double of_pair(const normaliser *n, rs_array x, rs_array y)
+{
+    double result = 0;
+    return rs_reduce(&result, n->operation, x, &y, n->options) == RS_OK ? result : rs_nan();
+}
+
 static double exactly(const rs_finisher *self, size_t i, size_t j)
 {
     const normaliser *n = (const normaliser *)self;
-    const rs_array y = line_of(n, j);
-    double result = 0;
-    return rs_reduce(&result, n->operation, line_of(n, i), &y, n->options) == RS_OK ? result
-                                                                                    : rs_nan();
+    const variable *x = &n->variables[i], *y = &n->variables[j];
+    if ((x->is_constant || y->is_constant) && !isnan(x->shift.high + y->shift.high))
+        return n->of_constant;
+    return of_pair(n, line_of(n, i), line_of(n, j));
 }
 
 /* ---- The variables ---- */
@@ -107,17 +115,18 @@ static variable describe(const normaliser *n, size_t i)
     rs_moments m = {0};
     if (rs_moments_add(&m, line_of(n, i), NULL, n->options) != RS_OK ||
         rs_exact_kinds(&m.x) & RS_SAW_NOT_FINITE)
-        return (variable){{rs_nan(), 0}, {rs_nan(), 0}};
+        return (variable){{rs_nan(), 0}, {rs_nan(), 0}, false};
     rs_big count, sum, spread;
     rs_big_of_integer(&count, n->terms, 0);
     rs_big_of_exact(&sum, &m.x);
     const twofold sign = {sum.negative ? -1 : 1, 0};
     rs_big_multiply(&sum, &sum, &sum);
-    if (n->operation == RS_CORR)
-        rs_comoment(&spread, &m.x, &m.x, &m.xx);
-    else
+    rs_comoment(&spread, &m.x, &m.x, &m.xx);
+    const bool is_constant = !spread.count;
+    if (n->operation == RS_COV)
         rs_comoment_divisor(&spread, m.x.terms, n->options->ddof);
-    return (variable){times(sign, root_of_ratio(&sum, &count)), root_of_ratio(&count, &spread)};
+    return (variable){times(sign, root_of_ratio(&sum, &count)), root_of_ratio(&count, &spread),
+                      is_constant};
 }
 
 static rs_status normalised_product(void *c, rs_operation operation, rs_matrix x,
@@ -131,7 +140,9 @@ static rs_status normalised_product(void *c, rs_operation operation, rs_matrix x
     if (!memory || !variables)
         return RS_ERROR_MEMORY;
     rs_lines lines = rs_lines_in(memory, x.rows, &p);
-    const normaliser n = {{estimate, exactly}, operation, &p.options, &lines, x.columns, variables};
+    normaliser n = {{estimate, exactly}, operation, &p.options, &lines, x.columns, variables, 0};
+    const rs_array zeros = {&(double){0}, x.columns, 0, RS_DOUBLE};
+    n.of_constant = of_pair(&n, zeros, zeros);
     rs_lines_load(&lines, &p, &x, 0, RS_ALL_LEADING, p.threads);
 #pragma omp parallel for schedule(static) num_threads(p.threads)
     for (size_t i = 0; i < x.rows; i++) {

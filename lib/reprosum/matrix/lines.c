@@ -45,9 +45,9 @@ RS_INLINE void copy_tile(rs_type type, double *lines, size_t stride, const char 
     double tile[GROUP][GROUP];
     for (size_t p = 0; p < m.columns; p++) {
         const char *column = first + (ptrdiff_t)p * m.column_stride;
+        const uintptr_t ahead = (uintptr_t)column + 2 * GROUP * (uintptr_t)m.column_stride;
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past the matrix */
-        __builtin_prefetch(
-            (const void *)((uintptr_t)column + 2 * GROUP * (uintptr_t)m.column_stride), 0, 2);
+        __builtin_prefetch((const void *)ahead, 0, 2);
         for (size_t i = 0; i < m.rows; i++)
             tile[p][i] = rs_load(type, column + (ptrdiff_t)i * m.row_stride);
     }

@@ -172,12 +172,12 @@ rs_status rs_batched_matmul(void *c, rs_matrix a, const ptrdiff_t *a_offsets, rs
             RS_TRY(multiply_one_of(p, i, a_offsets[i], b_offsets[i]));
         return RS_OK;
     }
-    const int threads = p.threads;
+    rs_product alone = p;
+    alone.threads = 1;
     rs_status status = RS_OK;
-    p.threads = 1;
-#pragma omp parallel for schedule(static) num_threads(threads) reduction(max : status)
+#pragma omp parallel for schedule(static) num_threads(p.threads) reduction(max : status)
     for (size_t i = 0; i < count; i++)
-        status = status ? status : multiply_one_of(p, i, a_offsets[i], b_offsets[i]);
+        status = status ? status : multiply_one_of(alone, i, a_offsets[i], b_offsets[i]);
     return status;
 }
 

@@ -4,9 +4,9 @@
 
 static void set(rs_big *big, const uint64_t *limbs, int count, int place, bool negative)
 {
-    while (count && !limbs[count - 1])
+    while (count > 0 && !limbs[count - 1])
         count--;
-    for (; count && !*limbs; limbs++, count--)
+    for (; count > 0 && !*limbs; limbs++, count--)
         place++;
     big->count = count;
     big->place = place;

@@ -153,8 +153,8 @@ rt_status rt_groups_find(rt_groups *groups, rt_arena *arena, const rt_context *c
         groups->values[groups->count] = NAN;
     groups->count += keyless > 0;
     if (keyless)
-        rt_say(context, RT_NOTE, "the last group, which has no name, is the %zu row%s with no key",
-               keyless, rt_plural(keyless));
+        rt_say(context, RT_NOTE, "an empty name stands for the %zu row%s with no key", keyless,
+               rt_plural(keyless));
     return RT_OK;
 }
 

@@ -175,14 +175,15 @@ Test(products, have_them_over_several_blocks_and_bands)
     }
 }
 
-static void assert_normalises(size_t variables, size_t count)
+static void assert_normalises(size_t variables, size_t length)
 {
-    const lines x = random_lines(variables, count, any_type(), (kind)random_below(KINDS));
+    const lines x = random_lines(variables, length, any_type(), (kind)random_below(KINDS));
     for (size_t i = 1; i < variables; i++) {
         const double centre = ldexp(random_normal(), (int)random_below(40));
         const size_t change = random_below(8);
-        for (double *cell = x.at + i * count; change < 3 && cell < x.at + (i + 1) * count; cell++)
-            *cell = rs_narrow(x.type, (double[]){centre, centre + *cell, -*(cell - count)}[change]);
+        for (double *cell = x.at + i * length; change < 3 && cell < x.at + (i + 1) * length; cell++)
+            *cell =
+                rs_narrow(x.type, (double[]){centre, centre + *cell, -*(cell - length)}[change]);
     }
     const rs_options options = options_for(RS_DOUBLE);
     const bool is_corr = one_in(2);

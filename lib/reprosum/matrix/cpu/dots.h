@@ -75,10 +75,11 @@ RS_INLINE void dot_in(int levels, double *results, const double *x, const double
     for (int l = 0; l < levels - 1; l++)
         for (size_t c = 0; c < chains; c++)
             sums[l][c] += shifters[l];
-    for (size_t i = 0; i < count; i += chains * LANES)
+    for (size_t i = 0; i < count; i += chains * LANES) {
 #pragma GCC unroll 4
         for (size_t c = 0; c < chains; c++)
             take_products(sums, c, levels, load(x + i + c * LANES), load(y + i + c * LANES));
+    }
 #pragma GCC unroll 4
     for (int l = 0; l < levels; l++) {
         for (size_t c = 0; l < levels - 1 && c < chains; c++)
