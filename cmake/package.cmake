@@ -32,6 +32,7 @@ function(install_library name)
 
   set(pkgconfig_dir ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
   file(RELATIVE_PATH up_to_prefix /prefix/${pkgconfig_dir} /prefix)
+  list(JOIN library_USES " " required)
   configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/library.pc.in ${name}.pc @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION ${pkgconfig_dir})
 endfunction()

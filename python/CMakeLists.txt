@@ -36,7 +36,7 @@ function(add_package target folder)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so
                         LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY ${package})
   if(NOT SKBUILD)
-    file(MAKE_DIRECTORY ${package}/dask ${package}/oracle)
+    file(MAKE_DIRECTORY ${package}/_estimators ${package}/dask ${package}/oracle)
     file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${sources} ${sources}/*.py)
     foreach(module ${modules})
       file(CREATE_LINK ${sources}/${module} ${package}/${module} SYMBOLIC)

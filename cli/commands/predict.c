@@ -52,9 +52,12 @@ static rt_status fill_predictions(sheet *s, bool margins)
 {
     const rt_model *model = s->model;
     for (size_t k = 0; k < rt_model_outputs(model); k++) {
-        const char *class_name = rt_model_output_class(model, k);
-        RT_TRY(class_name ? add_column(s, "%s_%s", margins ? "margin" : "p", class_name)
-                          : add_column(s, "prediction"));
+        char buffer[RT_SCORE_NAME_BYTES];
+        const bool has_classes = rt_model_class(model, 0);
+        const char *what = !has_classes ? "prediction" : margins ? "margin" : "p";
+        RT_TRY(has_classes || rt_model_outputs(model) > 1
+                   ? add_column(s, "%s_%s", what, rt_model_output_name(buffer, model, k))
+                   : add_column(s, "%s", what));
     }
     s->values = rt_arena_array(s->arena, rt_table_rows(s->table), s->columns * sizeof *s->values);
     RT_TRY(rt_arena_status(s->arena));
@@ -80,13 +83,14 @@ static rt_status prepare_contributions(sheet *s)
     const bool several = rt_model_outputs(model) > 1;
     const char *colon = several ? ":" : "";
     for (size_t k = 0; k < rt_model_outputs(model); k++) {
-        const char *class_name = several ? rt_model_output_class(model, k) : "";
+        char buffer[RT_SCORE_NAME_BYTES];
+        const char *output = several ? rt_model_output_name(buffer, model, k) : "";
         for (size_t f = 0; f < rt_model_features(model); f++) {
             const char *name = rt_model_feature_name(model, f);
-            RT_TRY(name ? add_column(s, "shap_%s%s%s", class_name, colon, name)
-                        : add_column(s, "shap_%s%sf%zu", class_name, colon, f));
+            RT_TRY(name ? add_column(s, "shap_%s%s%s", output, colon, name)
+                        : add_column(s, "shap_%s%sf%zu", output, colon, f));
         }
-        RT_TRY(add_column(s, "bias%s%s", several ? "_" : "", class_name));
+        RT_TRY(add_column(s, "bias%s%s", several ? "_" : "", output));
     }
     s->block_rows = MIN(rt_table_rows(s->table) + 1, howmany(BLOCK_CELLS, MAX(s->columns, 1)));
     s->values = rt_arena_array(s->arena, s->block_rows, s->columns * sizeof *s->values);

@@ -99,17 +99,13 @@ static rt_status run_rounds(training *t, const rt_context *context)
     return RT_OK;
 }
 
-/* The trainer's margins serve unless early stopping left some rounds unused. */
-static rt_status measure(training *t, const rt_context *context)
+static rt_status measure(training *t)
 {
-    const bool all_used = rt_model_used_rounds(t->model) == rt_model_rounds(t->model);
     const char *metric = NULL;
-    for (size_t set = 0; set < t->sets.count; set++) {
+    for (size_t set = 0; set < t->sets.count + rt_model_holds_out(t->model); set++) {
         for (size_t m = 0; (metric = rt_model_metric(t->model, m)); m++) {
             double value = 0;
-            RT_TRY(all_used
-                       ? rt_trainer_metric(&value, t->trainer, set, metric)
-                       : rt_evaluate(&value, context, t->model, t->sets.tables[set], &metric, 1));
+            RT_TRY(rt_trainer_evaluate(&value, t->trainer, set, metric));
             char name[RT_SCORE_NAME_BYTES];
             rt_score_name(name, set, metric);
             json_object_set_new(t->scores, name, json_double(value));
@@ -196,7 +192,7 @@ static rt_status train(request *r, const rt_context *context)
     RT_TRY(save_model(&t));
     if (r->record)
         RT_TRY(write_record(&t, context));
-    RT_TRY(measure(&t, context));
+    RT_TRY(measure(&t));
     return print_result(&t, context);
 }
 

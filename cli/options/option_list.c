@@ -11,7 +11,8 @@ typedef struct shared_option {
 static const shared_option before_settings[] = {
     {TAKES_FILES, "Data",
      OPTION("label", KEY_LABEL, "COL",
-            "The column to predict. COL is a name, else an index from 0. LibSVM needs none")},
+            "The column to predict, or several for a regression. COL is a name, else an index from "
+            "0. LibSVM needs none")},
     {TAKES_FILES, "Data", OPTION("weight", KEY_WEIGHT, "COL", "The column of row weights")},
     {TAKES_FILES, "Data",
      OPTION("group", KEY_GROUP, "COL", "The column of query ids, for ranking. LibSVM has qid:")},
@@ -43,6 +44,7 @@ static const shared_option after_settings[] = {
      OPTION("threads", KEY_THREADS, "N",
             "Threads to use (default: one for each core that it may use)")},
     {TAKES_EXECUTION | TAKES_MPI, EXECUTION, MPI_OPTION},
+    {TAKES_EXECUTION | TAKES_MPI, EXECUTION, TIMEOUT_OPTION},
     {TAKES_EXECUTION, EXECUTION, ISA_OPTION},
     {TAKES_EXECUTION, EXECUTION, DEVICE_OPTION},
     {TAKES_EXECUTION, EXECUTION, BLOCK_THREADS_OPTION},
@@ -82,6 +84,8 @@ static rt_status add_shared(option_list *list, unsigned takes, const shared_opti
     return RT_OK;
 }
 
+enum { SHOWN_ALIASES = 2 };
+
 static rt_status add_settings(option_list *list)
 {
     const rt_setting_info *info = NULL;
@@ -97,9 +101,21 @@ static rt_status add_settings(option_list *list)
         option.flags = OPTION_ALIAS;
         for (const char *const *alias = info->aliases; (option.name = *alias); alias++) {
             option.key++;
+            option.flags |= alias - info->aliases < SHOWN_ALIASES ? 0 : OPTION_HIDDEN;
             RT_TRY(add_option(list, info->group, option));
         }
     }
+    return RT_OK;
+}
+
+/* They come last, so that an option of ours keeps its name. */
+static rt_status add_peer_settings(option_list *list)
+{
+    struct argp_option option = {
+        .key = KEY_FIRST_PEER_SETTING, .arg = "VALUE", .flags = OPTION_HIDDEN};
+    for (; (option.name = rt_peer_setting_at((size_t)(option.key - KEY_FIRST_PEER_SETTING)));
+         option.key++)
+        RT_TRY(add_option(list, list->heading, option));
     return RT_OK;
 }
 
@@ -116,5 +132,6 @@ rt_status list_options(option_list *list, rt_arena *arena, const command *c)
     RT_TRY(add_shared(list, c->takes, before_settings, COUNT_OF(before_settings)));
     if (c->takes & TAKES_TRAINING)
         RT_TRY(add_settings(list));
-    return add_shared(list, c->takes, after_settings, COUNT_OF(after_settings));
+    RT_TRY(add_shared(list, c->takes, after_settings, COUNT_OF(after_settings)));
+    return c->takes & TAKES_TRAINING ? add_peer_settings(list) : RT_OK;
 }

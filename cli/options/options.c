@@ -118,7 +118,12 @@ static rt_status take_option(parser *p, option_key key, const char *text)
     case KEY_HISTOGRAM_MIB:
         status = take_count(&n, "histogram-mib", text, 1, SIZE_MAX >> 20);
         return x->histogram_bytes = n << 20, status;
+    case KEY_TIMEOUT:
+        return TAKE(x->timeout_seconds, take_count(&n, "timeout", text, 1, INT32_MAX));
     default:
+        if (key >= KEY_FIRST_PEER_SETTING)
+            return rt_settings_set(r->settings, rt_peer_setting_at(key - KEY_FIRST_PEER_SETTING),
+                                   text);
         return key < KEY_FIRST_SETTING ? p->command->take(r, (int)key, text)
                                        : take_setting(p, key - KEY_FIRST_SETTING, text);
     }

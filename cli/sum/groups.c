@@ -65,7 +65,7 @@ static rt_status operate_on_groups(double *results, problem p, const rt_table *t
     for (size_t group = 0, first = 0; group < g->count; group++) {
         size_t count = 0;
         for (size_t i = g->starts[group]; i < g->starts[group + 1]; i++)
-            count += has_term(term_column(table, index), g->order[i]) ? p.parts : 0;
+            count += has_term(rt_table_label_at(table, index), g->order[i]) ? p.parts : 0;
         const rs_array y = slice(p.y, first, count);
         RT_TRY(adopt_status(rs_reduce(&results[group], p.request->sum.operation,
                                       slice(p.x, first, count), &y, &options),
@@ -79,9 +79,9 @@ rt_status sum_groups(const problem *p, const rt_table *table)
 {
     grouping g;
     RT_TRY(find_groups(&g, p, table));
-    double *results = RT_NEW(&p->request->arena, double, count_term_columns(table) * g.count);
+    double *results = RT_NEW(&p->request->arena, double, rt_table_labels(table) * g.count);
     RT_TRY(rt_arena_status(&p->request->arena));
-    for (size_t c = 0; c < count_term_columns(table); c++)
+    for (size_t c = 0; c < rt_table_labels(table); c++)
         RT_TRY(operate_on_groups(results + c * g.count, *p, table, c, &g));
     return print_groups(p, table, &g, results);
 }

@@ -236,6 +236,7 @@ const command sum_command = {
             OPTION("threads", KEY_THREADS, "N",
                    "Threads to use (default: one for each core, but 1 for a control)"),
             MPI_OPTION,
+            TIMEOUT_OPTION,
             ISA_OPTION,
             DEVICE_OPTION,
             BLOCK_THREADS_OPTION,

@@ -120,7 +120,7 @@ static const char *name_column(rt_spelling *room, const rt_column *column, const
 
 static const char *name_terms(rt_spelling *room, const rt_table *table, size_t c)
 {
-    return name_column(room, term_column(table, c), "column", c, count_term_columns(table));
+    return name_column(room, rt_table_label_at(table, c), "column", c, rt_table_labels(table));
 }
 
 rt_status print_columns(const problem *p, const rt_table *table, const double *results)
@@ -130,7 +130,7 @@ rt_status print_columns(const problem *p, const rt_table *table, const double *r
         open_json_list(p, "columns");
     else
         printf("column,%s\n", operation_name(&p->request->sum));
-    for (size_t c = 0; c < count_term_columns(table); c++) {
+    for (size_t c = 0; c < rt_table_labels(table); c++) {
         rt_spelling room;
         const char *name = name_terms(&room, table, c);
         if (p->request->json) {
@@ -174,7 +174,7 @@ static json_t *json_group(const printer *out, const grouping *groups, size_t g,
     rt_spelling room;
     for (size_t k = 0; k < groups->key_count; k++)
         json_array_append_new(keys, json_pack("s?", name_key(&room, groups, g, k)));
-    for (size_t c = 0; c < count_term_columns(out->table); c++)
+    for (size_t c = 0; c < rt_table_labels(out->table); c++)
         json_array_append_new(values, json_result(out->problem, results[c * groups->count + g]));
     return json_pack("{so so}", "group", list_or_only_item(keys), "value",
                      list_or_only_item(values));
@@ -182,7 +182,7 @@ static json_t *json_group(const printer *out, const grouping *groups, size_t g,
 
 static rt_status print_group_header(printer *out)
 {
-    const size_t keys = rt_table_features(out->table), columns = count_term_columns(out->table);
+    const size_t keys = rt_table_features(out->table), columns = rt_table_labels(out->table);
     rt_spelling room;
     for (size_t k = 0; k < keys; k++)
         RT_TRY(print_cell(
@@ -199,7 +199,7 @@ rt_status print_groups(const problem *p, const rt_table *table, const grouping *
 {
     printer out = {p, table, .on_terminal = isatty(STDOUT_FILENO)};
     const bool json = p->request->json;
-    const size_t columns = count_term_columns(table);
+    const size_t columns = rt_table_labels(table);
     if (json)
         open_json_list(p, "groups");
     else

@@ -49,7 +49,7 @@ static void report_terms(const problem *p, const rt_table *table)
     if (is_named && r->quiet && r->reading.header == RT_HEADER_AUTO && !asked_by_name)
         rt_say(p->context, RT_WARNING, "%s: %s is read as a header; confirm with --header yes",
                rt_name_table(table).text, rt_quote(column->name).text);
-    if (count_term_columns(table) > 1)
+    if (rt_table_labels(table) > 1)
         rt_say(p->context, RT_NOTE, "read %zu row%s", p->count, rt_plural(p->count));
     else
         rt_say(p->context, RT_NOTE, "read %zu term%s%s%s", p->count, rt_plural(p->count),
@@ -77,9 +77,9 @@ static rt_status sum_columns(problem p, const rt_table *table)
     if (s->scans || s->all_methods || s->has_claim)
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "--operation scan, --method all and --check take one --column");
-    double *results = RT_NEW(&p.request->arena, double, count_term_columns(table));
+    double *results = RT_NEW(&p.request->arena, double, rt_table_labels(table));
     RT_TRY(rt_arena_status(&p.request->arena));
-    for (size_t c = 0; c < count_term_columns(table); c++) {
+    for (size_t c = 0; c < rt_table_labels(table); c++) {
         RT_SCOPED rt_arena scratch = {0};
         RT_TRY(take_terms(&p, &scratch, table, c, NULL));
         RT_TRY(operate(&results[c], &p));
@@ -99,7 +99,7 @@ rt_status run_sum(request *r, const rt_context *context)
     report_terms(&p, table);
     if (r->reading.group_by)
         return sum_groups(&p, table);
-    if (count_term_columns(table) > 1)
+    if (rt_table_labels(table) > 1)
         return sum_columns(p, table);
 
     RT_TRY(take_terms(&p, &r->arena, table, 0, NULL));

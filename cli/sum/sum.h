@@ -39,8 +39,6 @@ RT_CHECKED rt_status adopt_status(rs_status status, const problem *p);
 
 /* ---- terms.c ---- */
 
-size_t count_term_columns(const rt_table *table);
-const rt_column *term_column(const rt_table *table, size_t index);
 bool has_term(const rt_column *column, size_t row);
 
 /* Gives the problem one column's terms, and their factors. Rows come in `order`, unless NULL. */

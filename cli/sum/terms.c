@@ -6,16 +6,6 @@
 
 enum { SAFE_MAGNITUDE = 65504 }; /* which every type holds */
 
-size_t count_term_columns(const rt_table *table)
-{
-    return 1 + rt_table_base_margins(table);
-}
-
-const rt_column *term_column(const rt_table *table, size_t index)
-{
-    return index ? rt_table_base_margin(table, index - 1) : rt_table_label(table);
-}
-
 /* Some rows of a column, in the order listed, or else all. */
 typedef struct selection {
     const rt_table *table;
@@ -105,9 +95,9 @@ bool has_term(const rt_column *column, size_t row)
 rt_status take_terms(problem *p, rt_arena *arena, const rt_table *table, size_t index,
                      const size_t *order)
 {
-    const rt_column *column = term_column(table, index);
+    const rt_column *column = rt_table_label_at(table, index);
     selection s = {table, order, rt_table_rows(table)};
-    if (p->request->reading.skip_missing && count_term_columns(table) > 1) {
+    if (p->request->reading.skip_missing && rt_table_labels(table) > 1) {
         size_t *rows = RT_NEW(arena, size_t, s.count), kept = 0;
         RT_TRY(rt_arena_status(arena));
         for (size_t i = 0; i < s.count; i++) {

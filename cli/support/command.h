@@ -75,6 +75,7 @@ typedef enum option_key {
     KEY_VALID,
     KEY_USED_ROUNDS,
     KEY_MPI,
+    KEY_TIMEOUT,
     KEY_THREADS, /* from here to KEY_HISTOGRAM_MIB, ranks may differ */
     KEY_ISA,
     KEY_DEVICE,
@@ -82,8 +83,9 @@ typedef enum option_key {
     KEY_SCHEDULE,
     KEY_EVALUATOR,
     KEY_HISTOGRAM_MIB,
-    KEY_FIRST_OWN,            /* for command.take */
-    KEY_FIRST_SETTING = 0x200 /* the others follow, by setting and then by name */
+    KEY_FIRST_OWN,             /* for command.take */
+    KEY_FIRST_SETTING = 0x200, /* the others follow, by setting and then by name */
+    KEY_FIRST_PEER_SETTING = 0x1000
 } option_key;
 
 #define OPTION(name, key, value, help)                                                             \
@@ -124,6 +126,9 @@ typedef enum option_key {
     OPTION("mpi", KEY_MPI, NULL,                                                                   \
            "Run as one of the ranks that mpirun or srun starts. Files are assigned to the ranks, " \
            "and a single file is divided among them; with {rank} in a name, each reads its own")
+#define TIMEOUT_OPTION                                                                             \
+    OPTION("timeout", KEY_TIMEOUT, "SECONDS",                                                      \
+           "Under --mpi, end the job if a rank is silent for this long (default: 1800)")
 #define QUIET_OPTION                                                                               \
     OPTION("quiet", KEY_QUIET, NULL, "Print no notes or progress, only warnings and errors")
 
@@ -140,8 +145,9 @@ typedef struct command {
     rt_status (*run)(request *request, const rt_context *context);
 } command;
 
-extern const command train_command, predict_command, eval_command, verify_command, inspect_command,
-    diff_command, export_command, replay_command, sum_command, generate_command, info_command;
+extern const command train_command, cv_command, predict_command, eval_command, verify_command,
+    inspect_command, diff_command, export_command, replay_command, sum_command, generate_command,
+    info_command;
 
 /* Fills a zeroed request from argv[1] on. With --help, prints that and sets `help`. */
 RT_CHECKED rt_status parse_request(request *r, const command *c, int argc, char **argv);
@@ -210,6 +216,7 @@ DEFINE_RELEASE(rt_table)
 DEFINE_RELEASE(rt_settings)
 DEFINE_RELEASE(rt_model)
 DEFINE_RELEASE(rt_trainer)
+DEFINE_RELEASE(rt_cv)
 DEFINE_RELEASE(rt_difference)
 DEFINE_RELEASE(rt_verification)
 DEFINE_RELEASE(rt_record)

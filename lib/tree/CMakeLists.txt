@@ -5,13 +5,17 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_layer(reprotree_tree
   SOURCES objectives/metrics.c objectives/objectives.c
-          settings/setting_table.c settings/settings.c settings/suitability.c
-          model/constraints.c model/digest.c model/fingerprint.c model/model.c model/vocabulary.c
-          data/dataset.c data/mean.c data/row_exchange.c data/row_quantiles.c data/synthetic.c
+          settings/peer_names.c settings/setting_table.c settings/settings.c settings/suitability.c
+          settings/words.c
+          model/constraints.c model/digest.c model/fingerprint.c model/model.c model/outputs.c
+          model/vocabulary.c
+          data/dataset.c data/mean.c data/responses.c data/row_exchange.c data/row_quantiles.c
+          data/synthetic.c
           inputs/colouring.c inputs/column_order.c inputs/counted.c inputs/identity.c
           inputs/inputs.c inputs/level_scores.c inputs/table_hash.c
-          loss/callbacks.c loss/noise.c loss/queries.c loss/start.c loss/cpu/gradients.c
-          metrics/auc.c metrics/measure.c
+          loss/callbacks.c loss/class_weights.c loss/noise.c loss/queries.c loss/start.c
+          loss/cpu/gradients.c
+          metrics/auc.c metrics/measure.c metrics/precision.c metrics/scored_rows.c
           predict/explain.c predict/kernels.c predict/margins.c predict/predict.c
           predict/quadrature.c predict/cpu/descent.c predict/cpu/descent_avx2.c
           predict/cpu/descent_avx512.c predict/cpu/divide.c predict/cpu/rows.c
@@ -19,7 +23,8 @@ add_layer(reprotree_tree
           grow/grower.c grow/histogram_pool.c grow/input_splits.c grow/kernels.c grow/refit.c
           grow/sampling.c grow/steps.c grow/cpu/draw.c grow/cpu/leaves.c grow/cpu/partition.c
           grow/cpu/route.c grow/cpu/route_avx2.c grow/cpu/route_avx512.c
-          train/agreement.c train/prepare.c train/stop_vote.c train/stopping.c train/trainer.c
+          train/agreement.c train/cross_validation.c train/folds.c train/prepare.c train/sets.c
+          train/stop_vote.c train/stopping.c train/trainer.c
           io/common_tree.c io/draw_tree.c io/json_parse.c io/json_text.c io/model_json.c
           io/model_load.c io/model_save.c io/saver.c io/tree_columns.c io/xgboost/check.c
           io/xgboost/export.c io/xgboost/levels.c io/xgboost/load.c io/xgboost/save.c

@@ -3,11 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from . import layers, oracle
+from . import callback, layers, oracle
 from ._accumulators import BinnedSum, ExactSum, GridSum, Moments
 from ._callbacks import Batch, Metric
 from ._calls import DataWarning, text
 from ._check import Replay, Verification, record, replay, verify
+from ._cv import CrossValidation, cv
+from ._explanation import Explainer
 from ._groups import group_mean, group_std, group_sum, group_var
 from ._matrices import corrcoef, cov, matmul
 from ._model import Model
@@ -19,10 +21,11 @@ from ._statistics import average, nanstd, nanvar, std, var
 from ._sums import Grid, cumsum, dot, exp, grid_for, log, mean, nanmean, nansum, norm, sum
 from ._table import Table
 from ._train import train
+from .callback import early_stopping, log_evaluation, record_evaluation
 
 if TYPE_CHECKING:
     from ._audit import Audit, audit
-    from ._estimators import Classifier, Regressor
+    from ._estimators import Classifier, Folds, Ranker, Regressor
 
 __version__ = text(lib.rt_version())
 
@@ -31,13 +34,17 @@ __all__ = [
     "Batch",
     "BinnedSum",
     "Classifier",
+    "CrossValidation",
     "DataWarning",
     "ExactSum",
+    "Explainer",
+    "Folds",
     "Grid",
     "GridSum",
     "Metric",
     "Model",
     "Moments",
+    "Ranker",
     "Regressor",
     "Replay",
     "Setting",
@@ -45,10 +52,13 @@ __all__ = [
     "Verification",
     "audit",
     "average",
+    "callback",
     "corrcoef",
     "cov",
     "cumsum",
+    "cv",
     "dot",
+    "early_stopping",
     "exp",
     "grid_for",
     "group_mean",
@@ -57,6 +67,7 @@ __all__ = [
     "group_var",
     "layers",
     "log",
+    "log_evaluation",
     "matmul",
     "mean",
     "nanmean",
@@ -68,6 +79,7 @@ __all__ = [
     "plot_history",
     "plot_importances",
     "record",
+    "record_evaluation",
     "replay",
     "rolling_mean",
     "rolling_std",
@@ -90,6 +102,8 @@ _DEFERRED = {
     "Audit": "_audit",
     "audit": "_audit",
     "Classifier": "_estimators",
+    "Folds": "_estimators",
+    "Ranker": "_estimators",
     "Regressor": "_estimators",
 }
 

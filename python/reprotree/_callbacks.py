@@ -24,10 +24,12 @@ class Batch:
     many-levelled feature they are not the model's predictions. A metric gets the predictions.
     """
 
-    labels: Floats  # a value, or the index of a class
+    labels: Floats  # a value, or the index of a class; with several labels, a column for each
     margins: Floats  # with several outputs, a column for each
     rows: NDArray[np.uint32]  # where each is in its table
     set: int  # 0 for the training table, and then the validation tables
+    weights: Floats
+    predictions: Floats  # of those margins
 
 
 Objective: TypeAlias = Callable[[Batch], tuple[ArrayLike, ArrayLike]]
@@ -52,7 +54,6 @@ class Metric:
 class Callbacks:
     objective: Objective | None
     metric: Metric | None
-    tables: list[CData]  # the rt_table of each set
 
     def c_struct(self, user: CData) -> CData:
         """`user` is a handle to this object."""
@@ -64,14 +65,17 @@ class Callbacks:
             struct.combine = lib.on_combine if self.metric.combine else ffi.NULL
         return struct
 
-    def batch(self, given: CData) -> Batch:
-        """Copies, which the user may keep."""
-        return Batch(
-            _columns(given.labels, given.rows, 1).copy(),
-            _columns(given.margins, given.rows, given.outputs).copy(),
-            view(given.table_rows, given.rows, np.uint32).copy(),
-            self.tables.index(given.table),
-        )
+
+def _batch(given: CData) -> Batch:
+    """Copies, which the user may keep."""
+    return Batch(
+        _columns(given.labels, given.rows, given.label_count).copy(),
+        _columns(given.margins, given.rows, given.outputs).copy(),
+        view(given.table_rows, given.rows, np.uint32).copy(),
+        given.set,
+        _columns(given.weights, given.rows, 1).copy(),
+        _columns(given.predictions, given.rows, given.outputs).copy(),
+    )
 
 
 def _columns(memory: CData, rows: int, count: int) -> Floats:
@@ -90,7 +94,7 @@ def _fill(memory: CData, rows: int, count: int, given: ArrayLike, what: str) -> 
 def on_gradients(user: CData, gradients: CData, hessians: CData, batch: CData) -> bool:
     callbacks = ffi.from_handle(user)
     if batch.rows:
-        given = callbacks.objective(callbacks.batch(batch))
+        given = callbacks.objective(_batch(batch))
         if not isinstance(given, tuple | list) or len(given) != 2:
             raise TypeError("an objective must return a pair: the gradients and the hessians")
         first, second = map(on_host, given)
@@ -104,7 +108,7 @@ def on_gradients(user: CData, gradients: CData, hessians: CData, batch: CData) -
 def on_terms(user: CData, terms: CData, batch: CData) -> bool:
     callbacks = ffi.from_handle(user)
     if batch.rows:
-        given = callbacks.metric.terms(callbacks.batch(batch))
+        given = callbacks.metric.terms(_batch(batch))
         _fill(terms, batch.rows, callbacks.metric.count, given, "metric's terms")
     return True
 

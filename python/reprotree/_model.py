@@ -26,6 +26,7 @@ from ._calls import (
 )
 from ._columns import gpu_array, whole_array
 from ._context import Execution, open_context
+from ._explanation import explanation
 from ._gpu import GpuArray, beside, in_kind, on_gpu
 from ._interrupt import interruptibly
 from ._native import ffi, lib
@@ -170,6 +171,13 @@ class Model:
         return int(lib.rt_model_outputs(self._handle))
 
     @property
+    def output_names(self) -> list[str]:
+        """Each one's class, quantile or label."""
+        return texts(
+            lib.rt_model_output_name, ffi.new("char[]", lib.RT_SCORE_NAME_BYTES), self._handle
+        )
+
+    @property
     def rounds(self) -> int:
         """Trained so far."""
         return int(lib.rt_model_rounds(self._handle))
@@ -284,6 +292,16 @@ class Model:
         values = np.empty(self._by_output(table.n_rows, self.n_features + 1))
         self._fill(values, lib.rt_predict_contributions, table)
         return values
+
+    def explain(self, data: Any, **execution: Unpack[Execution]) -> Any:
+        """The same as a shap.Explanation, with the features' names and values, for shap's plots."""
+        names = self.output_names if self.n_outputs > 1 else None
+        return self._explanation(self.shap_values(data, **execution), data, names, execution)
+
+    def _explanation(
+        self, values: Floats, data: Any, outputs: list[str] | None, execution: Execution
+    ) -> Any:
+        return explanation(values, self._open(data, execution), self.feature_names, outputs)
 
     def leaves(self, data: Any, **execution: Unpack[Execution]) -> NDArray[np.uint32]:
         """The node that each row reaches in each tree."""

@@ -7,19 +7,15 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from ._calls import CData, c_text, check, create, text, texts
 from ._native import ffi, lib
 
 Settings: TypeAlias = Mapping[str, Any]
 Value: TypeAlias = int | float | str | None
 
-_OF_PEERS = {
-    "num_class": "the classes are found from the label",
-    "class_weight": "weigh the rows, as by scikit-learn's compute_sample_weight",
-    "enable_categorical": "text and pandas' categories are always categorical",
-    "subsample_freq": "subsample draws rows in every round",
-    **dict.fromkeys(["nthread", "num_threads"], "give train `threads`, or an estimator `n_jobs`"),
-}
+THREAD_NAMES = "nthread", "nthreads", "num_threads", "num_thread", "n_jobs"  # the peers'
 
 
 @dataclass(frozen=True)
@@ -81,21 +77,28 @@ def find_setting(name: str) -> Setting | None:
     return _by_name().get(_identifier(name))
 
 
+@functools.cache
+def _of_peers() -> set[str]:
+    return set(map(_identifier, texts(lib.rt_peer_setting_at)))
+
+
+def is_known(name: str) -> bool:
+    """Whether it is ours, or one of XGBoost's or LightGBM's that the library has an answer to."""
+    return _identifier(name) in _by_name() or _identifier(name) in _of_peers()
+
+
 def own_name(name: str) -> str:
-    """That of the setting which `name` or an alias means."""
-    if not (setting := find_setting(name)):
-        raise ValueError(f"there is no setting {name!r}{advice(name, _by_name())}")
-    return setting.name
+    """That of the setting which an alias means. What `alpha` means depends on the objective."""
+    if not is_known(name):
+        raise ValueError(f"there is no setting {name!r}{suggestion(name, _by_name())}")
+    setting = find_setting(name)
+    return setting.name if setting and name != "alpha" else _identifier(name)
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(name, list(known), n=1, cutoff=0.7)
+    """Only for a slip of the fingers: a name that is merely alike may well mean something else."""
+    close = difflib.get_close_matches(name.lower(), list(known), n=1, cutoff=0.88)
     return f"; did you mean {close[0]!r}?" if close else ""
-
-
-def advice(name: str, known: Iterable[str]) -> str:
-    """On a name that is no setting."""
-    return f"; {_OF_PEERS[name]}" if name in _OF_PEERS else suggestion(name, known)
 
 
 def _quote(feature: object) -> str:
@@ -108,7 +111,7 @@ def _quote(feature: object) -> str:
 
 def _spell(value: object) -> str:
     """As on the command line. A mapping or a list of lists is a constraint on features."""
-    if isinstance(value, str | bool):
+    if isinstance(value, str | bool | np.bool_):
         return str(value)
     if isinstance(value, Integral):
         return str(int(value))
@@ -133,14 +136,14 @@ def spell_settings(given: Settings) -> dict[str, str]:
     spelled: dict[str, str] = {}
     by_own_name: dict[str, str] = {}
     for name, value in given.items():
-        setting = _by_name()[own_name(name)]
+        own = own_name(name)
         if value is None:
             continue
         spelling = _spell(value)
-        if not spelling and setting.name in _lists():
+        if not spelling and own in _lists():
             continue
-        if by_own_name.setdefault(setting.name, spelling) != spelling:
-            raise ValueError(f"{name} and another name for {setting.name} have different values")
+        if by_own_name.setdefault(own, spelling) != spelling:
+            raise ValueError(f"{name} and another name for {own} have different values")
         spelled[name] = spelling
     return spelled
 
@@ -158,6 +161,11 @@ def read_settings(handle: CData) -> dict[str, Value]:
         setting.name: _parse(text(lib.rt_settings_get(buffer, handle, c_text(setting.name))))
         for setting in settings()
     }
+
+
+def setting_in(given: Settings, name: str) -> Value:
+    """As the library understands it."""
+    return read_settings(c_settings(given))[name]
 
 
 def defaults_under(numerics: Value) -> dict[str, Value]:

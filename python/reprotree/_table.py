@@ -115,7 +115,7 @@ def find_columns(keys: Keys, names: Sequence[str | None]) -> list[int]:
     return list(map(find, listed))
 
 
-def _each_margin(given: Any) -> list[Any]:
+def _each_column(given: Any) -> list[Any]:
     if given is None or isinstance(given, str) or is_pandas(given, "Series"):
         return [given]
     if is_frame(given):
@@ -124,6 +124,17 @@ def _each_margin(given: Any) -> list[Any]:
     if margins.size and isinstance(margins.flat[0], str):
         return list(margins.flat)
     return list(margins.T) if margins.ndim == 2 else [margins]
+
+
+def _each_label(given: Any, names: Sequence[str | None], rows: int) -> list[Any]:
+    """A list of text is the names of columns, unless it is as long as the table."""
+    if isinstance(given, list | tuple):
+        are_names = any(names) and len(given) != rows and all(isinstance(g, str) for g in given)
+        if are_names and given and given[0] in names:
+            return list(given)
+        given = as_array(given)
+    shape: Sequence[int] = getattr(given, "shape", ())
+    return _each_column(given) if len(shape) == 2 and shape[1] > 1 else [given]
 
 
 def _check_labels(frame: Any, keys: Keys) -> None:
@@ -142,9 +153,9 @@ class Table:
 
     `features` is an array, a sparse matrix, a frame of pandas, Polars, PyArrow or DuckDB, or a path
     or a list of paths. Each of the others has a value for each row, or is the name of one of the
-    columns, which then is no feature. Base margins have a column, or a name, for each output. For a
-    file other than Parquet, all are names or indices, as on the command line. float32 and float64
-    cells are not copied.
+    columns, which then is no feature. A regression may have several labels, and base margins
+    have a column, or a name, for each output. For a file other than Parquet, all are names or
+    indices, as on the command line. float32 and float64 cells are not copied.
 
     Categories and text are categorical, unless the text spells numbers, booleans or times. So are
     the features that `categorical` lists by name or index, and with `classes` the label. `ignore`
@@ -184,7 +195,7 @@ class Table:
 
     def _name_in_files(self, roles: dict[str, Any], classes: bool) -> None:
         for role, given in roles.items():
-            is_list = role not in ("label", "weight", "group") and isinstance(given, list | tuple)
+            is_list = role not in ("weight", "group") and isinstance(given, list | tuple)
             if not (given is None or is_list or isinstance(given, int | str)):
                 raise TypeError(f"with a file, `{role}` must name its column")
         roles["categorical"] = [*roles["categorical"], *([roles["label"]] if classes else [])]
@@ -196,15 +207,13 @@ class Table:
             data, labels = data.copy(deep=False), column_names(data)
             for index in find_columns(roles["ignore"], labels or [None] * data.shape[1]):
                 data.isetitem(index, 0.0)
-        wanted = [(lib.RT_LABEL, "the label", roles["label"])]
-        wanted += [(lib.RT_WEIGHT, "the weight", roles["weight"])]
+        wanted = [(lib.RT_WEIGHT, "the weight", roles["weight"])]
         wanted += [(lib.RT_GROUP, "the group", roles["group"])]
         wanted += [
-            (lib.RT_BASE_MARGIN, "the base margin", m) for m in _each_margin(roles["base_margin"])
+            (lib.RT_BASE_MARGIN, "the base margin", m) for m in _each_column(roles["base_margin"])
         ]
-        picks = (
-            roles["categorical"] or roles["ignore"] or any(isinstance(g, str) for *_, g in wanted)
-        )
+        named = [roles["label"], *(given for *_, given in wanted)]
+        picks = roles["categorical"] or roles["ignore"] or any(isinstance(g, str) for g in named)
         whole = None if picks or is_frame(data) else self._take_whole(data)
         columns, rows = ([], lib.rt_table_rows(whole)) if whole else matrix_columns(data)
         names = [column.name for column in columns]
@@ -213,6 +222,10 @@ class Table:
         label, categorical = roles["label"], roles["categorical"]
         if isinstance(label, str) and label in categorical:
             classes, categorical = True, [key for key in categorical if key != label]
+
+        first, *later = _each_label(label, names, rows)
+        wanted = [(lib.RT_LABEL, "the label", first), *wanted]
+        wanted += [(lib.RT_LATER_LABEL, "a label", given) for given in later]
 
         sides, taken = [], set(find_columns(roles["ignore"], names))
         for role, what, given in wanted:

@@ -1,9 +1,9 @@
 """Training, a round at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from typing import TypeAlias, TypeVar, Unpack
+from typing import TypeVar, Unpack
 
 import numpy as np
 
@@ -13,10 +13,10 @@ from ._context import Execution, open_context
 from ._model import Model
 from ._native import ffi, lib
 from ._progress import Progress
-from ._settings import Settings, c_settings, own_name, read_settings, spell_settings
+from ._settings import THREAD_NAMES, Settings, c_settings, own_name, setting_in, spell_settings
 from ._table import BoundTable, Table, open_table
+from .callback import Callback, EarlyStopping, _sort_out
 
-Callback: TypeAlias = Callable[[Model], object]
 T = TypeVar("T")
 
 
@@ -28,6 +28,25 @@ class Request:
     objective: Objective | None
     metric: Metric | None
     resume: Model | None
+
+    @classmethod
+    def of(
+        cls,
+        settings: Settings | None,
+        objective: Objective | None,
+        metric: Metric | None,
+        resume: Model | None,
+        callbacks: Sequence[Callback | EarlyStopping] | None,
+    ) -> tuple["Request", Sequence[Callback]]:
+        """And the callbacks that are to be called."""
+        spelled = spell_settings({} if settings is None else settings)
+        chosen, called = _sort_out(_with_metric(spelled, metric), callbacks)
+        return cls(chosen, objective, metric, resume), called
+
+    def threads(self) -> Execution:
+        """Which the peers have among their settings."""
+        given = [int(self.settings[name]) for name in THREAD_NAMES if name in self.settings]
+        return {"threads": given[0]} if given else {}
 
     def __post_init__(self) -> None:
         c_settings(self.settings)
@@ -50,14 +69,15 @@ def train(
     objective: Objective | None = None,
     metric: Metric | None = None,
     resume: Model | None = None,
-    callbacks: Sequence[Callback] | None = None,
+    callbacks: Sequence[Callback | EarlyStopping] | None = None,
     progress: bool = False,
     **execution: Unpack[Execution],
 ) -> Model:
     """Trains a model, which depends on the settings, and not on the order of rows or columns.
 
     Args:
-        settings: By name, as in {"max_depth": 8}; reprotree.settings() lists them.
+        settings: By name, as in {"max_depth": 8}; reprotree.settings() lists them. XGBoost's and
+            LightGBM's names will do too.
         valid: Tables to measure after each round, for the history and for early stopping.
         objective: Your own gradients. The "objective" setting still gives the response.
         metric: Your own, which is measured besides any that the settings name.
@@ -68,9 +88,9 @@ def train(
     Ctrl-C ends the round, and raises a KeyboardInterrupt whose `model` has the finished rounds.
     """
     tables = list_tables(table, valid, Table)
-    request = Request({} if settings is None else settings, objective, metric, resume)
-    context, line = open_context(execution), Progress()
-    after_round: list[Callback] = [*([line] if progress else []), *(callbacks or ())]
+    request, after_round = Request.of(settings, objective, metric, resume, callbacks)
+    context, line = open_context(request.threads() | execution), Progress()
+    after_round = [*([line] if progress else []), *after_round]
     try:
         return train_in(context, tables, request, after_round)
     finally:
@@ -85,15 +105,19 @@ def list_tables(table: T, valid: T | Sequence[T] | None, kind: type[T]) -> list[
     return tables
 
 
-def _with_metric(settings: Settings, metric: Metric | None) -> Settings:
+def _with_metric(spelled: dict[str, str], metric: Metric | None) -> Settings:
     """One's own metric comes last, and so decides when to stop, unless the settings place it."""
-    spelled = spell_settings(settings)
     keys = [key for key in spelled if own_name(key) == "metric"]
     listed = [name.strip().lower() for name in spelled[keys[0]].split(",")] if keys else []
-    if metric is None or metric.name in listed:
+    if not isinstance(metric, Metric) or metric.name in listed:
         return spelled
-    names = [*(name for name in listed if name != "auto"), metric.name]
+    names = [*(name for name in listed if name not in ("auto", "none", "custom")), metric.name]
     return spelled | dict.fromkeys(keys or ["metric"], ",".join(names))
+
+
+def open_to_train(table: Table, context: CData, settings: Settings) -> BoundTable:
+    as_categories = setting_in(settings, "text_columns") == "categories"
+    return open_table(table, context, {}, to_train=True, text_is_categories=as_categories)
 
 
 def _start(
@@ -101,12 +125,17 @@ def _start(
 ) -> tuple[Model, BoundTable]:
     chosen = c_settings(settings)
     if resume is None:
-        as_categories = read_settings(chosen)["text_columns"] == "categories"
-        bound = open_table(table, context, {}, to_train=True, text_is_categories=as_categories)
+        bound = open_to_train(table, context, settings)
         return Model._create(lib.rt_model_create, context, bound.handle, chosen), bound
     model = copy(resume)
     check(lib.rt_model_amend(model._handle, chosen))
     return model, model._bind(table, context, {}, to_train=True, resuming=True)
+
+
+def call_each(callbacks: Sequence[Callback], model: Model) -> bool:
+    """Whether any says to stop."""
+    answers = [call(model) for call in callbacks]
+    return any(answer is True or answer is np.True_ for answer in answers)
 
 
 def train_in(
@@ -116,27 +145,26 @@ def train_in(
     after_round: Sequence[Callback] = (),
 ) -> Model:
     """With a collective, every rank calls this with its own rows of each table."""
-    metric = request.metric
-    model, training = _start(
-        context, tables[0], _with_metric(request.settings, metric), request.resume
-    )
-    if lib.rt_model_stops_early(model._handle) and len(tables) == 1:
-        raise ValueError("early stopping needs a validation set, as `valid` or `eval_set`")
+    model, training = _start(context, tables[0], request.settings, request.resume)
+    is_watched = len(tables) > 1 or lib.rt_model_holds_out(model._handle)
+    if lib.rt_model_stops_early(model._handle) and not is_watched:
+        raise ValueError(
+            "early stopping needs a validation set, as `valid` or `eval_set`, "
+            "or a `validation_fraction`"
+        )
 
-    opened, handles = [training], [training.handle]
-    own = Callbacks(request.objective, metric, handles)
+    opened = [training]
+    own = Callbacks(request.objective, request.metric)
     user = ffi.new_handle(own)
     arguments = context, model._handle, training.handle, own.c_struct(user)
     try:
         with create("rt_trainer", lib.rt_trainer_create_with, *arguments) as trainer:
             for table in tables[1:]:  # now that a resumed model has the new rows' levels
                 opened.append(model._bind(table, context, {}, to_train=True))
-                handles.append(opened[-1].handle)
-                check(lib.rt_trainer_watch(trainer, handles[-1]))
+                check(lib.rt_trainer_watch(trainer, opened[-1].handle))
             while not lib.rt_model_finished(model._handle):
                 check(lib.rt_trainer_step(trainer))
-                answers = [call(model._snapshot()) for call in after_round]
-                if any(answer is True or answer is np.True_ for answer in answers):
+                if after_round and call_each(after_round, model._snapshot()):
                     break
     except KeyboardInterrupt as interrupt:
         vars(interrupt)["model"] = model._trim()

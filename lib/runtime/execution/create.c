@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-_Static_assert(sizeof(rt_execution) == offsetof(rt_execution, user) + sizeof(void *),
+_Static_assert(sizeof(rt_execution) == offsetof(rt_execution, timeout_seconds) + sizeof(size_t),
                "no padding at the end, where a new member would not change `size`");
 
 static rt_status check(const rt_execution *execution)

@@ -56,7 +56,7 @@ static rt_status take_options(rt_binding *binding, const rt_read_options *given)
         o->missing = o->missing ? o->missing : o->schema->layout.missing;
         o->text_is_categories = o->schema->text_is_categories;
         binding->may_be_one_column =
-            o->features_only && rt_schema_side_count(o->schema) == RT_MARGIN_SIDE &&
+            o->features_only && rt_schema_side_count(o->schema) == RT_SINGLE_SIDES &&
             o->schema->feature_count == 1 && !o->schema->features[0].levels && !o->base_margin;
     }
     RT_TRY(rt_check_terms_options(binding));
@@ -139,7 +139,7 @@ static const rt_column *lacks_term(const rt_table *table, size_t row)
 /* Of several columns of terms, each may keep a row that another lacks. */
 static bool is_left_out(const rt_table *table, size_t row)
 {
-    if (!table->base_margin_count)
+    if (!table->later_label_count)
         return lacks_term(table, row) != NULL;
     return table->weight.size && rt_is_missing(rt_cell_at(&table->weight, row));
 }

@@ -70,7 +70,7 @@ static inline bool rt_learns_levels(const rt_binding *binding)
 
 static inline bool rt_reads_side(const rt_binding *binding, size_t side)
 {
-    return !binding->options.features_only || rt_side_info(side)->at_prediction;
+    return !binding->options.features_only || rt_side_info(binding->table, side)->at_prediction;
 }
 
 /* The id of a side column, or RT_NO_COLUMN if it is not read. Needs the features. */

@@ -7,6 +7,7 @@ typedef struct matcher {
     const rt_schema *schema;
     rt_file *file;
     size_t sides;   /* of the table, which may have other base margins than the model */
+    size_t margins; /* the first of those */
     size_t *chosen; /* for each, the position that an option gives it, or RT_NO_POSITION */
     rt_arena *scratch;
 } matcher;
@@ -42,7 +43,7 @@ static rt_status choose(const matcher *m, size_t side)
     if (rt_is_called(rt_schema_side_name(m->schema, side), column))
         return RT_OK;
     return rt_require_column(&m->chosen[side], m->binding, m->file, column,
-                             rt_side_info(side)->option);
+                             rt_side_info(m->binding->table, side)->option);
 }
 
 static rt_status place_chosen(const matcher *m)
@@ -57,7 +58,7 @@ static rt_status place_chosen(const matcher *m)
             continue;
         const rt_role rival = rt_role_of_column(m->binding->table, held);
         return RT_FAIL(RT_ERROR_ARGUMENT, "%s: column %zu cannot be both the %s and %s %s%s",
-                       m->file->path, position, rt_side_info(side)->noun,
+                       m->file->path, position, rt_side_info(m->binding->table, side)->noun,
                        rival == RT_FEATURE || rival == RT_BASE_MARGIN ? "a" : "the",
                        rt_roles[rival].noun, rival == RT_FEATURE ? " of the model" : "");
     }
@@ -81,9 +82,9 @@ rt_status rt_lacks_base_margin(const rt_binding *binding, const rt_file *file, s
             : rt_phrase_of(", or to predict or evaluate, name another with {base_margin}").text);
 }
 
-static rt_status lacks_label(const matcher *m)
+static rt_status lacks_label(const matcher *m, size_t side)
 {
-    const char *name = m->schema->label.name, *path = m->file->path;
+    const char *name = rt_schema_side_name(m->schema, side), *path = m->file->path;
     const bool may_name = !m->options->resuming;
     if (name && m->file->names.count)
         return RT_FAIL(RT_ERROR_DATA, "%s has no label column %s; %s%s", path, rt_quote(name).text,
@@ -93,7 +94,7 @@ static rt_status lacks_label(const matcher *m)
                    "%s has the model's features, but no label was found among its %zu columns%s; "
                    "add one%s",
                    path, m->file->columns,
-                   m->sides > RT_MARGIN_SIDE ? ", which must hold the base margins too" : "",
+                   m->sides > m->margins ? ", which must hold the base margins too" : "",
                    may_name ? rt_phrase_of(", or name it with {label}").text : "");
 }
 
@@ -105,12 +106,15 @@ static rt_status check_found(const matcher *m)
     for (size_t p = 0; p < m->file->columns; p++)
         if (m->file->column_ids[p] != RT_NO_COLUMN && m->file->column_ids[p] >= features)
             found[m->file->column_ids[p] - features] = true;
-    for (size_t side = RT_MARGIN_SIDE; side < m->sides; side++)
+    for (size_t side = m->margins; side < m->sides; side++)
         if (!found[side])
             return rt_lacks_base_margin(m->binding, m->file, side);
     const bool needs_label = m->binding->format != RT_LIBSVM && !m->options->features_only &&
                              (m->binding->format != RT_MEMORY || m->file->names.count);
-    return needs_label && !found[RT_LABEL_SIDE] ? lacks_label(m) : RT_OK;
+    for (size_t k = 0; needs_label && k <= m->schema->later_label_count; k++)
+        if (!found[rt_side_of_label(k)])
+            return lacks_label(m, rt_side_of_label(k));
+    return RT_OK;
 }
 
 rt_status rt_check_weights_found(const rt_binding *binding)
@@ -190,8 +194,9 @@ static size_t lay_out(size_t *column_ids, const matcher *m, shape s, bool has_ig
     for (size_t i = 0; i < layout->ignored_count; i++)
         column_ids[layout->ignored[i]] = has_ignored && s < NO_IGNORED ? RT_NO_COLUMN : ABSENT;
     for (size_t side = 0; side < layout->side_count; side++) {
-        const bool is_present = side < m->sides && m->chosen[side] == RT_NO_POSITION &&
-                                (side >= RT_MARGIN_SIDE || s < NO_LABEL + side);
+        const bool is_present =
+            side < m->sides && m->chosen[side] == RT_NO_POSITION &&
+            (side >= m->margins || s < NO_LABEL + (side < RT_SINGLE_SIDES ? side : RT_LABEL_SIDE));
         if (layout->sides[side] != RT_NO_POSITION)
             column_ids[layout->sides[side]] = is_present ? rt_id_of_side(m->binding, side) : ABSENT;
     }
@@ -233,7 +238,8 @@ static rt_status take_by_options(bool *taken, bool *has_ignored, const matcher *
         RT_TRY(choose(m, side));
         if (m->chosen[side] != RT_NO_POSITION && taken[m->chosen[side]])
             return RT_FAIL(RT_ERROR_ARGUMENT, "%s and {ignore} both name column %zu",
-                           rt_name_option(rt_side_info(side)->option).text, m->chosen[side]);
+                           rt_name_option(rt_side_info(m->binding->table, side)->option).text,
+                           m->chosen[side]);
     }
     for (size_t side = 0; side < m->sides; side++)
         if (m->chosen[side] != RT_NO_POSITION)
@@ -249,7 +255,7 @@ static rt_status wrong_count(const matcher *m, size_t taken)
 {
     const rt_schema *schema = m->schema;
     const size_t columns = m->file->columns - taken;
-    for (size_t side = RT_MARGIN_SIDE, needed = schema->feature_count; side < m->sides; side++)
+    for (size_t side = m->margins, needed = schema->feature_count; side < m->sides; side++)
         if (m->chosen[side] == RT_NO_POSITION && columns == needed++)
             return rt_lacks_base_margin(m->binding, m->file, side);
     const rt_phrase besides = rt_phrase_of(" besides the %zu set aside", taken);
@@ -266,10 +272,11 @@ static rt_status wrong_count(const matcher *m, size_t taken)
 }
 
 /* True if the training file's last column is one that prediction needs. */
-static bool ends_with_input(const rt_layout *layout)
+static bool ends_with_input(const rt_schema *schema)
 {
+    const rt_layout *layout = &schema->layout;
     const size_t last = layout->columns - 1;
-    for (size_t side = 0; side < RT_MARGIN_SIDE; side++)
+    for (size_t side = 0; side < rt_schema_margin_side(schema); side++)
         if (rt_side_position(layout, side) == last)
             return false;
     return !(layout->ignored_count && layout->ignored[layout->ignored_count - 1] == last);
@@ -278,9 +285,9 @@ static bool ends_with_input(const rt_layout *layout)
 /* A file that is short of the training file's columns may lack its base margins, not its label. */
 static void warn_of_guessed_margins(const matcher *m)
 {
-    const size_t position = rt_position_of_side(m->binding, m->file, RT_MARGIN_SIDE);
+    const size_t position = rt_position_of_side(m->binding, m->file, m->margins);
     if (m->options->features_only && position != RT_NO_POSITION &&
-        m->chosen[RT_MARGIN_SIDE] == RT_NO_POSITION)
+        m->chosen[m->margins] == RT_NO_POSITION)
         rt_say(m->binding->context, RT_WARNING,
                "%s has fewer columns than the training file, and column %zu is taken for a base "
                "margin; confirm that with {base_margin}",
@@ -307,7 +314,7 @@ static rt_status match_by_position(const matcher *m)
             fit = s;
             fit_columns = columns;
         } else if (columns != fit_columns && m->options->features_only &&
-                   ends_with_input(&m->schema->layout)) {
+                   ends_with_input(m->schema)) {
             return RT_FAIL(RT_ERROR_DATA,
                            "%s: every line ends with a delimiter, so it is unclear whether the "
                            "label or the last feature is absent; remove it, or write NA after it",
@@ -368,11 +375,15 @@ rt_status rt_match_schema(rt_binding *binding, rt_file *file)
                        binding->options.schema,
                        file,
                        sides,
+                       rt_margin_side(binding->table),
                        RT_NEW(&scratch, size_t, sides),
                        &scratch};
     RT_TRY(rt_arena_status(&scratch));
     for (size_t side = 0; side < sides; side++)
         m.chosen[side] = RT_NO_POSITION;
+    if (binding->format == RT_LIBSVM && m.schema->later_label_count && !m.options->features_only)
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s is LibSVM, which has one label, and the model has several", file->path);
     if (binding->format == RT_LIBSVM)
         RT_TRY(match_indices(&m));
     else if (file->names.count && rt_schema_has_names(m.schema))

@@ -76,9 +76,12 @@ static rt_status read_memory(rt_binding *binding, const void *source_)
             return RT_FAIL(RT_ERROR_DATA, "%s has several columns called %s; rename them",
                            file->path, rt_quote(source->features[p].name).text);
     }
-    for (size_t side = 0; side < rt_min(rt_side_count(source), rt_side_count(table)); side++)
-        if (rt_side(source, side)->size && rt_reads_side(binding, side))
+    for (size_t side = 0; side < rt_margin_side(source); side++)
+        if (rt_side(source, side)->size && side < rt_margin_side(table) &&
+            rt_reads_side(binding, side))
             place(binding, rt_id_of_side(binding, side), rt_side(source, side));
+    for (size_t k = 0; k < source->base_margin_count; k++)
+        place(binding, rt_id_of_side(binding, rt_margin_side(table) + k), &source->base_margins[k]);
     if (source->layout.columns && !binding->options.schema &&
         table->feature_count == source->feature_count) {
         const char *missing = table->layout.missing;
@@ -102,6 +105,7 @@ rt_status rt_table_bind(rt_table **table, const rt_context *context, const rt_ta
 static bool suits(const rt_table *table, const rt_schema *schema)
 {
     bool does = table->feature_count == schema->feature_count &&
+                table->later_label_count == schema->later_label_count &&
                 (table->layout.missing || !schema->layout.missing);
     for (size_t f = 0; does && f < table->feature_count; f++) {
         const char *ours = table->features[f].name, *theirs = schema->features[f].name;

@@ -9,31 +9,67 @@ rt_status rt_create_features(rt_table *table, size_t count)
     return RT_OK;
 }
 
+static rt_status ask_for_each(rt_binding *binding, rt_text list, const rt_file *leader)
+{
+    do {
+        RT_TRY(RT_RESERVE(&binding->scratch, binding->asked, binding->asked_count + 1));
+        binding->asked[binding->asked_count++] = rt_take_column(&list, leader);
+    } while (list.length);
+    return RT_OK;
+}
+
+/* Gives the table room for its later labels. A model has a fixed number, and so if that is 0, no
+ * comma can start a list. */
+static rt_status ask_for_labels(rt_binding *binding, const rt_file *leader)
+{
+    const rt_schema *schema = binding->options.schema;
+    const char *label = binding->options.label;
+    rt_text rest = {0};
+    if (label && strchr(label, ',') && !binding->options.terms &&
+        (!schema || schema->later_label_count)) {
+        rest = rt_list_of(label);
+        binding->asked[RT_LABEL_SIDE] = rt_take_column(&rest, leader);
+    }
+    if (rest.length)
+        RT_TRY(ask_for_each(binding, rest, leader));
+    const bool is_given = binding->given && rt_table_label(binding->given);
+    const size_t found =
+        is_given ? binding->given->later_label_count : binding->asked_count - RT_SINGLE_SIDES;
+    rt_table *table = binding->table;
+    table->later_label_count = schema ? schema->later_label_count : found;
+    if ((label || (is_given && !binding->options.features_only)) &&
+        found != table->later_label_count)
+        return RT_FAIL(RT_ERROR_DATA, "the model has %zu label%s, not %zu",
+                       table->later_label_count + 1, rt_plural(table->later_label_count + 1),
+                       found + 1);
+    binding->asked_count = rt_margin_side(table);
+    RT_TRY(RT_RESERVE(&binding->scratch, binding->asked, binding->asked_count));
+    return RT_RESERVE(&table->arena, table->later_labels, table->later_label_count);
+}
+
 /* Gives the table room for the base margins of the options, else of the model. */
 static rt_status ask_for_sides(rt_binding *binding, const rt_file *leader)
 {
     const rt_read_options *options = &binding->options;
     const char *const single[] = {options->label, options->weight, options->group};
-    RT_TRY(RT_RESERVE(&binding->scratch, binding->asked, RT_MARGIN_SIDE));
-    for (size_t side = 0; side < RT_MARGIN_SIDE; side++)
+    if (binding->given &&
+        (options->label || options->weight || options->group || options->base_margin))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "the table has its own side columns, so no option may name one");
+    RT_TRY(RT_RESERVE(&binding->scratch, binding->asked, RT_SINGLE_SIDES));
+    for (size_t side = 0; side < RT_SINGLE_SIDES; side++)
         if (single[side])
             binding->asked[side] = rt_text_of(single[side]);
-    binding->asked_count = RT_MARGIN_SIDE;
-    rt_text list = rt_list_of(options->base_margin);
-    for (bool more = options->base_margin; more; more = list.length) {
-        RT_TRY(RT_RESERVE(&binding->scratch, binding->asked, binding->asked_count + 1));
-        binding->asked[binding->asked_count++] = rt_take_column(&list, leader);
-    }
+    binding->asked_count = RT_SINGLE_SIDES;
+    RT_TRY(ask_for_labels(binding, leader));
+    if (options->base_margin)
+        RT_TRY(ask_for_each(binding, rt_list_of(options->base_margin), leader));
 
     rt_table *table = binding->table;
     const bool model_decides = options->schema && (options->resuming || !options->base_margin);
     table->base_margin_count = binding->given  ? binding->given->base_margin_count
                                : model_decides ? options->schema->base_margin_count
-                                               : binding->asked_count - RT_MARGIN_SIDE;
-    if (binding->given &&
-        (options->label || options->weight || options->group || options->base_margin))
-        return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "the table has its own side columns, so no option may name one");
+                                               : binding->asked_count - rt_margin_side(table);
     return RT_RESERVE(&table->arena, table->base_margins, table->base_margin_count);
 }
 
@@ -43,28 +79,31 @@ static rt_status ask_for_sides(rt_binding *binding, const rt_file *leader)
 typedef size_t role;
 enum { FEATURE, CATEGORICAL, IGNORED, SIDE };
 
-static const char *option_of(role r)
+static const char *option_of(const rt_binding *binding, role r)
 {
-    return r >= SIDE ? rt_side_info(r - SIDE)->option : r == IGNORED ? "ignore" : "categorical";
+    return r >= SIDE      ? rt_side_info(binding->table, r - SIDE)->option
+           : r == IGNORED ? "ignore"
+                          : "categorical";
 }
 
 static rt_status give_role(rt_binding *binding, role *roles, const rt_file *file, rt_text column,
                            role given)
 {
     size_t position;
-    RT_TRY(rt_require_column(&position, binding, file, column, option_of(given)));
+    RT_TRY(rt_require_column(&position, binding, file, column, option_of(binding, given)));
     const role held = roles[position];
     if (held == FEATURE)
         roles[position] = given;
-    else if (held >= SIDE && given == CATEGORICAL && !rt_side_info(held - SIDE)->only_numbers)
+    else if (held >= SIDE && given == CATEGORICAL &&
+             !rt_side_info(binding->table, held - SIDE)->only_numbers)
         rt_side(binding->table, held - SIDE)->categorical = true;
-    else if (held >= SIDE + RT_MARGIN_SIDE && given > held)
+    else if (held != given && !strcmp(option_of(binding, held), option_of(binding, given)))
         return RT_FAIL(RT_ERROR_ARGUMENT, "%s names column %s twice",
-                       rt_name_option(option_of(given)).text, rt_quote_text(column).text);
+                       rt_name_option(option_of(binding, given)).text, rt_quote_text(column).text);
     else if (held != given && !(held == IGNORED && given == CATEGORICAL))
         return RT_FAIL(RT_ERROR_ARGUMENT, "%s and %s both name column %s",
-                       rt_name_option(option_of(held)).text, rt_name_option(option_of(given)).text,
-                       rt_quote_text(column).text);
+                       rt_name_option(option_of(binding, held)).text,
+                       rt_name_option(option_of(binding, given)).text, rt_quote_text(column).text);
     return RT_OK;
 }
 
@@ -90,7 +129,7 @@ static rt_status choose_label(rt_binding *binding, role *roles, const rt_file *f
         return RT_OK;
     }
     if (label)
-        return give_role(binding, roles, file, rt_text_of(label), SIDE + RT_LABEL_SIDE);
+        return give_role(binding, roles, file, binding->asked[RT_LABEL_SIDE], SIDE + RT_LABEL_SIDE);
     const bool needs_one = !binding->options.features_only && binding->format != RT_MEMORY;
     return needs_one ? rt_ask_for_label(binding, file, "to predict") : RT_OK;
 }

@@ -5,12 +5,16 @@ static void report_shape(const rt_binding *binding, size_t rows)
 {
     const rt_table *table = binding->table;
     rt_phrase clauses = {0};
-    for (size_t side = 0; side < rt_min(rt_side_count(table), RT_MARGIN_SIDE + 1); side++) {
-        const bool is_many = side == RT_MARGIN_SIDE && table->base_margin_count > 1;
+    for (size_t side = 0; side < rt_side_count(table); side++) {
+        const bool is_many = side == RT_LABEL_SIDE
+                                 ? table->later_label_count > 0
+                                 : side == rt_margin_side(table) && table->base_margin_count > 1;
+        if (side >= RT_SINGLE_SIDES && side != rt_margin_side(table))
+            continue;
         if (rt_side(table, side)->size && rt_side_position(&table->layout, side) != RT_NO_POSITION)
-            clauses = rt_phrase_of("%s; the %s%s %.100s", clauses.text, rt_side_info(side)->noun,
-                                   is_many ? "s start with" : " is",
-                                   rt_name_column(table, rt_side(table, side)).text);
+            clauses = rt_phrase_of(
+                "%s; the %s%s %.100s", clauses.text, rt_side_info(table, side)->noun,
+                is_many ? "s start with" : " is", rt_name_column(table, rt_side(table, side)).text);
     }
     rt_say(binding->context, RT_NOTE, "read %zu row%s of %zu feature%s%s", rows, rt_plural(rows),
            table->feature_count, rt_plural(table->feature_count), clauses.text);

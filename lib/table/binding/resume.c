@@ -42,7 +42,7 @@ static rt_status check_sides(const rt_binding *binding, const rt_file *file)
 {
     const char *asked_margins = binding->options.base_margin;
     const size_t margins = binding->options.schema->base_margin_count;
-    if (asked_margins && binding->asked_count != RT_MARGIN_SIDE + margins)
+    if (asked_margins && binding->asked_count != rt_side_count(binding->table))
         return conflict(rt_roles[RT_BASE_MARGIN].option, rt_text_of(asked_margins),
                         rt_phrase_of("the model was trained with %zu base margin%s", margins,
                                      rt_plural(margins))
@@ -54,9 +54,13 @@ static rt_status check_sides(const rt_binding *binding, const rt_file *file)
         if (!column.at || leads_lines ||
             column_id_of(binding, file, column) == rt_id_of_side(binding, side))
             continue;
-        return conflict(rt_side_info(side)->option, column,
-                        rt_phrase_of("that is not the model's %s%s", rt_side_info(side)->noun,
-                                     side >= RT_MARGIN_SIDE && margins > 1 ? " in that place" : "")
+        return conflict(rt_side_info(binding->table, side)->option, column,
+                        rt_phrase_of("that is not the model's %s%s",
+                                     rt_side_info(binding->table, side)->noun,
+                                     side >= RT_SINGLE_SIDES &&
+                                             rt_side_count(binding->table) > RT_SINGLE_SIDES + 1
+                                         ? " in that place"
+                                         : "")
                             .text);
     }
     return RT_OK;

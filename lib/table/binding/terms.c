@@ -110,9 +110,9 @@ static rt_status choose_terms(rt_binding *binding, rt_file *file, const rt_file 
     if (o->weight)
         RT_TRY(choose_column(&is_confirmed, binding, file, rt_list_of(o->weight),
                              rt_id_of_side(binding, RT_WEIGHT_SIDE)));
-    for (size_t t = 0; o->label && t <= table->base_margin_count; t++)
+    for (size_t t = 0; o->label && t <= table->later_label_count; t++)
         RT_TRY(choose_column(&is_confirmed, binding, file, rt_take_column(&terms, leader),
-                             rt_id_of_side(binding, t ? RT_MARGIN_SIDE + t - 1 : RT_LABEL_SIDE)));
+                             rt_id_of_side(binding, rt_side_of_label(t))));
     if (!o->label)
         RT_TRY(take_only_column(binding, file));
     return is_confirmed || !file->names.count ? RT_OK : check_header(binding, file, leader);
@@ -126,11 +126,10 @@ rt_status rt_plan_terms(rt_binding *binding, rt_file *leader)
     RT_TRY(rt_create_features(table, count_columns(o->group_by, leader)));
     for (size_t k = 0; k < table->feature_count; k++)
         table->features[k] = (rt_column){sizeof(rt_column), .categorical = leader != NULL};
-    table->base_margin_count = o->label ? count_columns(o->label, leader) - 1 : 0;
-    RT_TRY(RT_RESERVE(&table->arena, table->base_margins, table->base_margin_count));
-    for (size_t t = 0; t < table->base_margin_count; t++)
-        table->base_margins[t] = (rt_column){.size = sizeof(rt_column)};
-    table->label.size = sizeof(rt_column);
+    table->later_label_count = o->label ? count_columns(o->label, leader) - 1 : 0;
+    RT_TRY(RT_RESERVE(&table->arena, table->later_labels, table->later_label_count));
+    for (size_t t = 0; t <= table->later_label_count; t++)
+        *rt_side(table, rt_side_of_label(t)) = (rt_column){.size = sizeof(rt_column)};
     table->weight.size = o->weight ? sizeof(rt_column) : 0;
     if (leader)
         RT_TRY(choose_terms(binding, leader, leader));

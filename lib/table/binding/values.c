@@ -17,9 +17,11 @@ static rt_notation known_notation(const rt_binding *binding, size_t column_id)
 static const char *need_of_values(const rt_census *c)
 {
     const rt_role role = rt_role_of_column(c->binding->table, c->column_id);
-    return c->binding->options.terms    ? "as a term must be"
-           : role == RT_WEIGHT          ? "as a weight must be"
-           : role == RT_BASE_MARGIN     ? "as a base margin must be"
+    return c->binding->options.terms ? "as a term must be"
+           : role == RT_WEIGHT       ? "as a weight must be"
+           : role == RT_BASE_MARGIN  ? "as a base margin must be"
+           : c->binding->table->later_label_count && (role == RT_LABEL || role == RT_LATER_LABEL)
+               ? "as each of several labels must be"
            : c->binding->options.schema ? "which the model needs here"
                                         : NULL;
 }

@@ -31,8 +31,10 @@ rt_phrase rt_name_column(const rt_table *table, const rt_column *column)
         return rt_phrase_of("column %s", rt_quote(column->name).text);
     if (position != RT_NO_POSITION)
         return rt_phrase_of("column %zu", position);
-    return side >= RT_MARGIN_SIDE ? rt_phrase_of("base margin %zu", side - RT_MARGIN_SIDE)
-                                  : rt_phrase_of("the %s column", rt_side_info(side)->noun);
+    if (side >= rt_margin_side(table))
+        return rt_phrase_of("base margin %zu", side - rt_margin_side(table));
+    return side >= RT_SINGLE_SIDES ? rt_phrase_of("label %zu", side - RT_SINGLE_SIDES + 1)
+                                   : rt_phrase_of("the %s column", rt_side_info(table, side)->noun);
 }
 
 rt_phrase rt_name_cell(const rt_table *table, const rt_column *column, size_t row)

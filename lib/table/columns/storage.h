@@ -19,9 +19,9 @@ static inline size_t rt_cell_bytes(rt_cell_type type)
     return type == RT_FLOAT32 ? sizeof(float) : sizeof(double);
 }
 
-/* The side columns are those that are not features. They are numbered in this order, whether they
- * are present or not, and each further base margin takes the next number. */
-enum { RT_LABEL_SIDE, RT_WEIGHT_SIDE, RT_GROUP_SIDE, RT_MARGIN_SIDE };
+/* The side columns are those that are not features. These three are numbered first, whether they
+ * are present or not. Any later labels follow, and then the base margins. */
+enum { RT_LABEL_SIDE, RT_WEIGHT_SIDE, RT_GROUP_SIDE, RT_SINGLE_SIDES };
 
 typedef struct rt_role_info {
     const char *noun, *option;
@@ -29,17 +29,7 @@ typedef struct rt_role_info {
     bool at_prediction;
 } rt_role_info;
 
-extern const rt_role_info rt_roles[RT_BASE_MARGIN + 1];
-
-static inline rt_role rt_role_of_side(size_t side)
-{
-    return side < RT_MARGIN_SIDE ? (rt_role)(RT_LABEL + side) : RT_BASE_MARGIN;
-}
-
-static inline const rt_role_info *rt_side_info(size_t side)
-{
-    return &rt_roles[rt_role_of_side(side)];
-}
+extern const rt_role_info rt_roles[RT_LATER_LABEL + 1];
 
 /* How the columns lay in the file, so that a later file without names can be matched to them. The
  * features are the remaining columns, in order. A table made in memory has only its features. */
@@ -79,8 +69,8 @@ struct rt_table {
     size_t feature_count;
     bool on_gpu;                    /* the cells of its dense features (gpu/features.h) */
     rt_column label, weight, group; /* absent while their size is 0 */
-    rt_column *base_margins;
-    size_t base_margin_count;
+    rt_column *later_labels, *base_margins;
+    size_t later_label_count, base_margin_count;
 
     bool is_bound;                  /* so that only categorical columns have levels */
     const rt_notation *notations;   /* for each column of the table, or NULL */
@@ -96,16 +86,40 @@ struct rt_table {
     size_t holding_count;
 };
 
+/* That of the first base margin. */
+static inline size_t rt_margin_side(const rt_table *table)
+{
+    return RT_SINGLE_SIDES + table->later_label_count;
+}
+
 static inline size_t rt_side_count(const rt_table *table)
 {
-    return RT_MARGIN_SIDE + table->base_margin_count;
+    return rt_margin_side(table) + table->base_margin_count;
+}
+
+static inline size_t rt_side_of_label(size_t index)
+{
+    return index ? RT_SINGLE_SIDES + index - 1 : (size_t)RT_LABEL_SIDE;
 }
 
 static inline rt_column *rt_side(const rt_table *table, size_t side)
 {
     const rt_column *const single[] = {&table->label, &table->weight, &table->group};
-    return side < RT_MARGIN_SIDE ? (rt_column *)single[side]
-                                 : &table->base_margins[side - RT_MARGIN_SIDE];
+    return side < RT_SINGLE_SIDES         ? (rt_column *)single[side]
+           : side < rt_margin_side(table) ? &table->later_labels[side - RT_SINGLE_SIDES]
+                                          : &table->base_margins[side - rt_margin_side(table)];
+}
+
+static inline rt_role rt_role_of_side(const rt_table *table, size_t side)
+{
+    return side < RT_SINGLE_SIDES         ? (rt_role)(RT_LABEL + side)
+           : side < rt_margin_side(table) ? RT_LATER_LABEL
+                                          : RT_BASE_MARGIN;
+}
+
+static inline const rt_role_info *rt_side_info(const rt_table *table, size_t side)
+{
+    return &rt_roles[rt_role_of_side(table, side)];
 }
 
 /* A column's id counts a table's features, and then its side columns. */
@@ -122,8 +136,9 @@ static inline rt_column *rt_column_by_id(const rt_table *table, size_t column_id
 
 static inline rt_role rt_role_of_column(const rt_table *table, size_t column_id)
 {
-    return column_id < table->feature_count ? RT_FEATURE
-                                            : rt_role_of_side(column_id - table->feature_count);
+    return column_id < table->feature_count
+               ? RT_FEATURE
+               : rt_role_of_side(table, column_id - table->feature_count);
 }
 
 /* Records where a row, or a line of a list, came from. Call it for each in turn. */

@@ -19,6 +19,7 @@ const rt_role_info rt_roles[] = {
     [RT_WEIGHT] = {"weight", "weight", .only_numbers = true},
     [RT_GROUP] = {"group", .option = "group"},
     [RT_BASE_MARGIN] = {"base margin", "base_margin", .only_numbers = true, .at_prediction = true},
+    [RT_LATER_LABEL] = {"label", "label", .only_numbers = true},
 };
 
 rt_status rt_table_create(rt_table **table, size_t rows)
@@ -160,6 +161,9 @@ rt_status rt_table_add(rt_table *table, rt_role role, const rt_column *column)
             table->layout.columns++;
         return RT_OK;
     }
+    if (role == RT_LATER_LABEL)
+        return append_column(&table->later_labels, &table->later_label_count, &table->arena, role,
+                             &copy);
     if (role == RT_BASE_MARGIN)
         return append_column(&table->base_margins, &table->base_margin_count, &table->arena, role,
                              &copy);
@@ -200,6 +204,16 @@ const rt_column *rt_table_feature(const rt_table *table, size_t index)
 const rt_column *rt_table_label(const rt_table *table)
 {
     return table->label.size ? &table->label : NULL;
+}
+
+size_t rt_table_labels(const rt_table *table)
+{
+    return table->label.size ? 1 + table->later_label_count : 0;
+}
+
+const rt_column *rt_table_label_at(const rt_table *table, size_t index)
+{
+    return index < rt_table_labels(table) ? rt_side(table, rt_side_of_label(index)) : NULL;
 }
 
 const rt_column *rt_table_weight(const rt_table *table)

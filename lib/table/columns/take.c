@@ -160,8 +160,10 @@ static rt_status take_rows(job *j, const rt_context *context)
     copy->label_text_count = j->source->label_text_count;
     copy->layout = j->source->layout;
     copy->feature_count = j->source->feature_count;
+    copy->later_label_count = j->source->later_label_count;
     copy->base_margin_count = j->source->base_margin_count;
     RT_TRY(RT_RESERVE(&copy->arena, copy->features, copy->feature_count));
+    RT_TRY(RT_RESERVE(&copy->arena, copy->later_labels, copy->later_label_count));
     RT_TRY(RT_RESERVE(&copy->arena, copy->base_margins, copy->base_margin_count));
     bool has_sparse = false;
     for (size_t column_id = 0; column_id < rt_column_count(copy); column_id++) {

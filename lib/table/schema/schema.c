@@ -34,7 +34,8 @@ static rt_field describe(rt_arena *arena, const rt_table *table, size_t column_i
     return (rt_field){rt_arena_string(arena, column->name),
                       NULL,
                       column->holds,
-                      {notation.reading, rt_arena_string(arena, notation.unit)}};
+                      {notation.reading, rt_arena_string(arena, notation.unit)},
+                      false};
 }
 
 rt_status rt_schema_infer(rt_schema *schema, rt_arena *arena, const rt_context *context,
@@ -43,6 +44,8 @@ rt_status rt_schema_infer(rt_schema *schema, rt_arena *arena, const rt_context *
     *schema = (rt_schema){
         .features = RT_NEW(arena, rt_field, table->feature_count),
         .feature_count = table->feature_count,
+        .later_labels = RT_NEW(arena, rt_field, table->later_label_count),
+        .later_label_count = table->later_label_count,
         .base_margins = RT_NEW(arena, rt_field, table->base_margin_count),
         .base_margin_count = table->base_margin_count,
     };
@@ -183,16 +186,28 @@ rt_status rt_collect_features(rt_schema *schema, rt_arena *arena, const rt_conte
     return RT_OK;
 }
 
+static rt_status reverse_classes(rt_table *view, rt_arena *arena, const rt_context *context)
+{
+    double *codes = NULL;
+    RT_TRY(rt_column_unpack(&codes, arena, context, &view->label, view->rows));
+    for (size_t row = 0; row < view->rows; row++)
+        codes[row] = 1 - codes[row];
+    view->label.sparse = false;
+    rt_set_cells(&view->label, codes);
+    return RT_OK;
+}
+
 rt_status rt_schema_encode(rt_table *view, rt_arena *arena, const rt_context *context,
                            const rt_schema *schema, const rt_table *table)
 {
     *view = *table;
     view->features = RT_NEW(arena, rt_column, table->feature_count);
+    view->later_labels = RT_NEW(arena, rt_column, table->later_label_count);
     view->base_margins = RT_NEW(arena, rt_column, table->base_margin_count);
     RT_TRY(rt_arena_status(arena));
 
-    for (size_t k = 0; k < table->base_margin_count; k++)
-        view->base_margins[k] = table->base_margins[k];
+    for (size_t side = RT_SINGLE_SIDES; side < rt_side_count(table); side++)
+        *rt_side(view, side) = *rt_side(table, side);
     for (size_t f = 0; f < table->feature_count; f++) {
         const rt_column *column = &table->features[f];
         RT_TRY(check_not_codes(&schema->features[f], table, column));
@@ -201,5 +216,7 @@ rt_status rt_schema_encode(rt_table *view, rt_arena *arena, const rt_context *co
     }
     if (rt_table_label(table))
         RT_TRY(encode_column(&view->label, arena, context, &schema->label, table, &table->label));
-    return RT_OK;
+    return rt_table_label(table) && schema->label.is_reversed
+               ? reverse_classes(view, arena, context)
+               : RT_OK;
 }

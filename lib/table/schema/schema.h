@@ -10,6 +10,7 @@ typedef struct rt_field {
     const rt_levels *levels; /* NULL unless it is categorical */
     rt_type type;
     rt_notation notation;
+    bool is_reversed; /* of two classes, the earlier is the positive one, and so has the code 1 */
 } rt_field;
 
 struct rt_schema {
@@ -18,8 +19,8 @@ struct rt_schema {
     rt_field label;                 /* its levels are the classes */
     const char *const *class_names; /* as the label spelled them, or NULL if the levels do */
     rt_field weight, group;
-    rt_field *base_margins;
-    size_t base_margin_count;
+    rt_field *later_labels, *base_margins;
+    size_t later_label_count, base_margin_count;
     rt_layout layout;
     bool learns_levels; /* whether a resumed model takes up those that it does not name */
     bool text_is_categories;
@@ -28,16 +29,23 @@ struct rt_schema {
 /* As a model's file spells them, and then NULL. */
 extern const char *const rt_type_names[];
 
+static inline size_t rt_schema_margin_side(const rt_schema *schema)
+{
+    return RT_SINGLE_SIDES + schema->later_label_count;
+}
+
 static inline size_t rt_schema_side_count(const rt_schema *schema)
 {
-    return RT_MARGIN_SIDE + schema->base_margin_count;
+    return rt_schema_margin_side(schema) + schema->base_margin_count;
 }
 
 static inline rt_field *rt_schema_side(const rt_schema *schema, size_t side)
 {
     const rt_field *const single[] = {&schema->label, &schema->weight, &schema->group};
-    return side < RT_MARGIN_SIDE ? (rt_field *)single[side]
-                                 : &schema->base_margins[side - RT_MARGIN_SIDE];
+    const size_t margins = rt_schema_margin_side(schema);
+    return side < RT_SINGLE_SIDES ? (rt_field *)single[side]
+           : side < margins       ? &schema->later_labels[side - RT_SINGLE_SIDES]
+                                  : &schema->base_margins[side - margins];
 }
 
 /* NULL if the schema has no such side column, or no name for it. */

@@ -147,7 +147,7 @@ static rt_phrase obstacle_to(const control *c, const job *j)
 {
     const rt_model *model = j->subject.fit->model;
     const rt_objective_info *objective = rt_objective_of(model);
-    if (!strcmp(c->guarantee, "sampling") && model->settings.subsample == 1)
+    if (!strcmp(c->guarantee, "sampling") && rt_row_share(&model->settings) == 1)
         return rt_phrase_of("no rows are sampled; set {subsample} below 1");
     if (c->exposure.in_new_process && objective->link == RT_LINK_IDENTITY && !objective->ranks)
         return rt_phrase_of("this objective calls neither exp nor log");

@@ -16,7 +16,7 @@ void rt_read_weights(double *weights, const rt_table *table, size_t first, size_
             weights[i] = 1;
 }
 
-static rt_status check_row(const rt_table *table, size_t row, double label, double weight)
+static rt_status check_row(const rt_table *table, size_t row, double weight)
 {
     if (isnan(weight))
         return RT_FAIL(RT_ERROR_DATA, "%s: the weight is missing; fill it in, or remove the row",
@@ -25,10 +25,13 @@ static rt_status check_row(const rt_table *table, size_t row, double label, doub
         return RT_FAIL(RT_ERROR_DATA, "%s: the weight %s is %s; correct it, or remove the row",
                        rt_name_cell(table, &table->weight, row).text, rt_spell_number(weight).text,
                        weight < 0 ? "negative" : "not finite");
-    if (weight > 0 && !isfinite(label))
-        return RT_FAIL(RT_ERROR_DATA, "%s: the label is %s, or remove the row",
-                       rt_name_cell(table, &table->label, row).text,
-                       isnan(label) ? "missing; fill it in" : "not finite; correct it");
+    for (size_t k = 0; weight > 0 && k < rt_table_labels(table); k++) {
+        const double label = rt_cell_at(rt_label_for(table, k), row);
+        if (!isfinite(label))
+            return RT_FAIL(RT_ERROR_DATA, "%s: the label is %s, or remove the row",
+                           rt_name_cell(table, rt_label_for(table, k), row).text,
+                           isnan(label) ? "missing; fill it in" : "not finite; correct it");
+    }
     return RT_OK;
 }
 
@@ -42,11 +45,26 @@ static void screen_block(void *screening_, rt_range block, size_t thread)
     (void)thread;
     screening *s = screening_;
     double labels[RT_BLOCK_ROWS], weights[RT_BLOCK_ROWS];
-    rt_column_read(labels, &s->table->label, block.first, block.count);
     rt_read_weights(weights, s->table, block.first, block.count);
-    for (size_t i = 0; i < block.count; i++)
-        if (!(weights[i] > 0 && isfinite(weights[i]) && isfinite(labels[i])))
-            __atomic_store_n(&s->all_count, false, __ATOMIC_RELAXED);
+    for (size_t k = 0; k < rt_table_labels(s->table); k++) {
+        rt_column_read(labels, rt_label_for(s->table, k), block.first, block.count);
+        for (size_t i = 0; i < block.count; i++)
+            if (!(weights[i] > 0 && isfinite(weights[i]) && isfinite(labels[i])))
+                __atomic_store_n(&s->all_count, false, __ATOMIC_RELAXED);
+    }
+}
+
+static rt_status take_rows(rt_dataset *data, const rt_context *context, const uint32_t *rows,
+                           size_t count)
+{
+    const rt_table *table = data->source;
+    rt_table_free(data->copy);
+    data->copy = NULL;
+    RT_TRY(rt_fetch_features(&table, &data->arena, context));
+    RT_TRY(rt_table_take(&data->copy, context, table, rows, count));
+    data->source_rows = rows;
+    data->table = *data->copy;
+    return RT_OK;
 }
 
 /* Or fails at the first row that is wrong. */
@@ -56,22 +74,26 @@ static rt_status drop_weightless_rows(rt_dataset *data, const rt_context *contex
     uint32_t *rows = RT_NEW(&data->arena, uint32_t, table->rows);
     RT_TRY(rt_arena_status(&data->arena));
     size_t count = 0;
-    for (size_t first = 0; first < table->rows; first += RT_BLOCK_ROWS) {
-        const size_t length = rt_min(RT_BLOCK_ROWS, table->rows - first);
-        double labels[RT_BLOCK_ROWS], weights[RT_BLOCK_ROWS];
-        rt_column_read(labels, &table->label, first, length);
-        rt_read_weights(weights, table, first, length);
-        for (size_t i = 0; i < length; i++) {
-            RT_TRY(check_row(table, first + i, labels[i], weights[i]));
-            rows[count] = (uint32_t)(first + i);
-            count += weights[i] > 0;
-        }
+    for (size_t row = 0; row < table->rows; row++) {
+        double weight = 0;
+        rt_read_weights(&weight, table, row, 1);
+        RT_TRY(check_row(table, row, weight));
+        rows[count] = (uint32_t)row;
+        count += weight > 0;
     }
-    RT_TRY(rt_fetch_features(&table, &data->arena, context));
-    RT_TRY(rt_table_take(&data->copy, context, table, rows, count));
-    data->source_rows = rows;
-    data->table = *data->copy;
-    return RT_OK;
+    return take_rows(data, context, rows, count);
+}
+
+rt_status rt_dataset_keep(rt_dataset *data, const rt_context *context, const uint32_t *folds,
+                          uint32_t fold, bool inside)
+{
+    uint32_t *rows = RT_NEW(&data->arena, uint32_t, data->table.rows);
+    RT_TRY(rt_arena_status(&data->arena));
+    size_t count = 0;
+    for (size_t row = 0; row < data->table.rows; row++)
+        if ((folds[row] == fold) == inside)
+            rows[count++] = (uint32_t)rt_source_row(data, row);
+    return take_rows(data, context, rows, count);
 }
 
 /* Numbers may stand for times, and the reverse, but only as seconds. Years, days and milliseconds
@@ -173,16 +195,29 @@ static const char *label_lacks(rt_labels needed, double y)
 
 rt_status rt_check_labels(const rt_dataset *data, rt_labels needed, const char *by)
 {
-    for (size_t row = 0; needed != RT_ANY_LABELS && row < data->table.rows; row++) {
-        double y;
-        rt_column_read(&y, &data->table.label, row, 1);
-        if (label_lacks(needed, y))
-            return RT_FAIL(RT_ERROR_DATA,
-                           "%s: the label is %s, and %s needs %s; correct it, or choose another "
-                           "objective or metric",
-                           rt_name_label(data, row).text, rt_spell_number(y).text, by,
-                           label_lacks(needed, y));
+    for (size_t k = 0; needed != RT_ANY_LABELS && k < rt_table_labels(&data->table); k++) {
+        for (size_t row = 0; row < data->table.rows; row++) {
+            const double y = rt_cell_at(rt_label_for(&data->table, k), row);
+            if (label_lacks(needed, y))
+                return RT_FAIL(
+                    RT_ERROR_DATA,
+                    "%s: the label is %s, and %s needs %s; correct it, or choose another "
+                    "objective or metric",
+                    rt_name_cell(data->source, rt_label_for(data->source, k),
+                                 rt_source_row(data, row))
+                        .text,
+                    rt_spell_number(y).text, by, label_lacks(needed, y));
+        }
     }
+    return RT_OK;
+}
+
+rt_status rt_unpack_labels(double **values, rt_arena *arena, const rt_table *table)
+{
+    *values = rt_arena_array(arena, table->rows, rt_table_labels(table) * sizeof **values);
+    RT_TRY(rt_arena_status(arena));
+    for (size_t k = 0; k < rt_table_labels(table); k++)
+        rt_column_read(*values + k * table->rows, rt_label_for(table, k), 0, table->rows);
     return RT_OK;
 }
 
@@ -220,5 +255,6 @@ rt_status rt_dataset_open_features(rt_dataset *data, const rt_context *context,
     data->source = table;
     rt_table features = *table;
     features.label = features.weight = features.group = (rt_column){0};
+    features.later_label_count = 0;
     return rt_schema_encode(&data->table, &data->arena, context, &model->schema, &features);
 }

@@ -18,7 +18,8 @@ typedef enum rt_purpose {
     RT_DRAW_FOR_DEPTH,
     RT_DRAW_FOR_NODE,
     RT_DRAW_FOLDS,
-    RT_DRAW_HIDDEN
+    RT_DRAW_HIDDEN,
+    RT_DRAW_HELD_OUT
 } rt_purpose;
 
 /* The first two words of Philox4x32-10. */

@@ -510,7 +510,8 @@ static rt_status finish_tree(rt_tree *tree, double *margins, rt_grower *g)
 /* Quantiles are found on the host. */
 static rt_status refit_leaves(rt_grower *g, rt_margins margins)
 {
-    rt_refit refit = {g->settings, &g->rules->inputs->table, g->directions, g->rules->residuals};
+    rt_refit refit = {g->settings, &g->rules->inputs->table, g->directions, g->rules->residuals,
+                      g->rules->refitted_quantile};
     RT_TRY(RT_FETCH(g->context, margins));
     RT_TRY(RT_FETCH(g->context, g->list.rows));
     refit.rows.margins = margins.host;
@@ -536,7 +537,7 @@ rt_status rt_grow_tree(rt_tree *tree, rt_margins margins, rt_grower *g,
         RT_TRY(split_batch(g));
     while (g->frontier.count)
         release_slot(g, &g->nodes[g->frontier.at[--g->frontier.count].node]);
-    if (rt_refitted_quantile(g->settings) > 0)
+    if (g->rules->refitted_quantile > 0)
         RT_TRY(refit_leaves(g, margins));
     else
         rt_temper_steps(g->nodes, g->node_count, g->settings, g->summary.sums, noise);

@@ -14,6 +14,7 @@ typedef struct rt_growth_rules {
     rt_sampler *sampler;
     rt_constraints constraints;
     rt_row_sets residuals;       /* their labels and weights, if leaves are refitted */
+    double refitted_quantile;    /* of the tree in hand, by rt_refitted_quantile */
     const rt_observer *observer; /* or NULL */
 } rt_growth_rules;
 

@@ -5,12 +5,12 @@
 #include "runtime/threads/parallel.h"
 #include "tree/objectives/objective_rule.h"
 
-double rt_refitted_quantile(const rt_settings *s)
+double rt_refitted_quantile(const rt_settings *s, size_t output)
 {
     const rt_leaves leaves = rt_objective_in(s)->leaves;
     const bool refits =
         leaves == RT_LEAVES_HUBER ? rt_guards_steps(s) : leaves == RT_LEAVES_AT_CENTRE;
-    return refits && !s->callback_gradients ? rt_central_quantile(s) : 0;
+    return refits && !s->callback_gradients ? rt_central_quantile(s, output) : 0;
 }
 
 typedef struct reweighted {
@@ -84,7 +84,7 @@ rt_status rt_refit_steps(rt_growing_node *nodes, size_t count, const rt_context 
     rt_row_sets sets = refit->rows;
     sets.stretches = stretches;
     sets.count = count;
-    RT_TRY(rt_quantiles_of(steps, context, &sets, rt_refitted_quantile(refit->settings)));
+    RT_TRY(rt_quantiles_of(steps, context, &sets, refit->quantile));
     if (rt_objective_in(refit->settings)->leaves == RT_LEAVES_HUBER)
         RT_TRY(move_to_huber(steps, context, refit, &sets));
     for (size_t n = 0; n < count; n++)

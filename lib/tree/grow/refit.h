@@ -6,13 +6,14 @@
 #include "tree/grow/growth.h"
 
 /* The quantile of its residuals that each step starts from, or 0 if steps are not refitted. */
-double rt_refitted_quantile(const rt_settings *settings);
+double rt_refitted_quantile(const rt_settings *settings, size_t output);
 
 typedef struct rt_refit {
     const rt_settings *settings;
     const rt_table *table;    /* for its weights */
     const int8_t *directions; /* for each segment, or NULL */
     rt_row_sets rows;         /* without stretches */
+    double quantile;
 } rt_refit;
 
 /* Replaces the steps of a grown tree's leaves, and of the nodes that monotone bounds lie between.

@@ -20,18 +20,20 @@ rt_status rt_sampler_init(rt_sampler *s, rt_arena *arena)
     s->depth_mask = RT_NEW(arena, bool, segments);
     if (settings->colsample_bytree < 1 || (s->model->outputs > 1 && s->inputs->has_scores))
         s->mask = RT_NEW(arena, bool, segments);
-    if (settings->subsample < 1)
+    if (rt_row_share(settings) < 1)
         RT_TRY(RT_NEW_ON_DEVICE(s->dropped, arena, s->context, s->inputs->table.rows));
     return rt_arena_status(arena);
 }
 
 rt_status rt_sampler_draw_rows(rt_sampler *s, size_t round)
 {
+    const rt_settings *settings = &s->model->settings;
     if (!s->dropped)
         return RT_OK;
     return rt_grow_kernels_for(s->context)
         .draw_rows(s->dropped, s->context, s->identities, s->inputs->table.rows,
-                   rt_row_draw_of(s->model->settings.seed, round, s->model->settings.subsample));
+                   rt_row_draw_of(settings->seed, round - round % settings->subsample_freq,
+                                  settings->subsample));
 }
 
 static int by_number(const void *a_, const void *b_)

@@ -261,8 +261,8 @@ static void hash_block_of_sides(void *sides_, rt_range block, size_t thread)
     rt_column_read(x, &s->table->label, block.first, block.count);
     for (size_t i = 0; i < block.count; i++)
         keys[i] = rt_mix((s->groups ? s->groups[block.first + i][0] : 0) ^ rt_cell_bits(x[i]));
-    for (size_t k = 0; k < s->table->base_margin_count; k++) {
-        rt_column_read(x, &s->table->base_margins[k], block.first, block.count);
+    for (size_t k = 0; RT_SINGLE_SIDES + k < rt_side_count(s->table); k++) {
+        rt_column_read(x, rt_side(s->table, RT_SINGLE_SIDES + k), block.first, block.count);
         for (size_t i = 0; i < block.count; i++)
             keys[i] += rt_hash_cell(rt_mix(keys[i] + k), x[i], 0);
     }

@@ -94,6 +94,8 @@ rt_status rt_is_counted(bool *counted, const rt_context *context, const rt_model
     if (!*counted)
         return RT_OK;
     compared.label = table->label;
+    compared.later_labels = table->later_labels;
+    compared.later_label_count = table->later_label_count;
     RT_TRY(count_twins(&copies, &rows, context, &model->schema, &compared));
     *counted = copies == 0;
     if (*counted && !rt_has_classes(rt_objective_of(model)))

@@ -24,7 +24,7 @@ enum {
 
 #define LABEL_TAG UINT32_C(0xFFFFFFFF)
 #define WEIGHT_TAG UINT32_C(0xFFFFFFFE)
-#define FIRST_MARGIN_TAG UINT32_C(0xFFFFFFFD)
+#define FIRST_OTHER_TAG UINT32_C(0xFFFFFFFD) /* of the later labels, and then the base margins */
 
 /* A column of the records, which leave out its usual value. */
 typedef struct field {
@@ -111,8 +111,9 @@ static void list_fields(hash_job *job, const rt_model *model, const rt_table *ta
     job->fields[job->field_count++] = (field){&table->label, LABEL_TAG, 0};
     if (rt_table_weight(table))
         job->fields[job->field_count++] = (field){&table->weight, WEIGHT_TAG, 1};
-    for (uint32_t k = 0; k < table->base_margin_count; k++)
-        job->fields[job->field_count++] = (field){&table->base_margins[k], FIRST_MARGIN_TAG - k, 0};
+    for (uint32_t k = 0; RT_SINGLE_SIDES + k < rt_side_count(table); k++)
+        job->fields[job->field_count++] =
+            (field){rt_side(table, RT_SINGLE_SIDES + k), FIRST_OTHER_TAG - k, 0};
 }
 
 /* Finds each row's room, and takes more rows to a block the sparser the table is. */

@@ -66,7 +66,7 @@ static rt_status add_groups(uint64_t *rows, rt_arena *scratch, const rt_table *t
 
 static bool depends_on_groups(const rt_settings *s)
 {
-    bool depends = rt_objective_in(s)->ranks;
+    bool depends = rt_objective_in(s)->ranks || rt_holds_out(s);
     for (size_t m = 0; m < s->stop_metrics.count; m++)
         depends |= rt_info_of(s->stop_metrics.at[m])->of_groups;
     return depends;
@@ -142,18 +142,22 @@ static rt_status sort_features(rt_model *reader, rt_dataset *data, const rt_cont
     return RT_OK;
 }
 
+rt_status rt_encode_by_content(rt_dataset *data, rt_model *reader, const rt_context *context)
+{
+    if (reader->schema.learns_levels) /* so that nothing depends on what the trees need */
+        RT_TRY(rt_collect_features(&reader->schema, &data->arena, context, &data->table,
+                                   (rt_rarity){RT_MAX_LEVELS, 1}));
+    RT_TRY(rt_dataset_encode(data, context, &reader->schema));
+    return rt_model_depends_on_column_order(reader) ? RT_OK : sort_features(reader, data, context);
+}
+
 static rt_status hash_rows(char *hash, const rt_context *context, const rt_model *model,
                            const rt_table *table)
 {
     RT_SCOPED_DATASET rt_dataset data = {0};
-    RT_TRY(rt_dataset_open(&data, context, model, table, true));
     rt_model reader = *model;
-    if (model->schema.learns_levels) /* so that the hash does not depend on what the trees need */
-        RT_TRY(rt_collect_features(&reader.schema, &data.arena, context, &data.table,
-                                   (rt_rarity){RT_MAX_LEVELS, 1}));
-    RT_TRY(rt_dataset_encode(&data, context, &reader.schema));
-    if (!rt_model_depends_on_column_order(model))
-        RT_TRY(sort_features(&reader, &data, context));
+    RT_TRY(rt_dataset_open(&data, context, model, table, true));
+    RT_TRY(rt_encode_by_content(&data, &reader, context));
     return rt_hash_encoded_rows(hash, context, &reader, &data.table);
 }
 

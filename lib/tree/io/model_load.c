@@ -151,15 +151,25 @@ static bool read_group(rt_model *model, const json_t *json)
     return read_name(&model->schema.group.name, model, json);
 }
 
+static bool read_names(rt_field **fields, size_t *count, rt_model *model, const json_t *json)
+{
+    *count = json_array_size(json);
+    *fields = RT_NEW(&model->arena, rt_field, *count);
+    for (size_t k = 0; *fields && k < *count; k++)
+        if (!read_name(&(*fields)[k].name, model, json_array_get(json, k)))
+            return false;
+    return *fields && json_is_array(json);
+}
+
+static bool read_later_labels(rt_model *model, const json_t *json)
+{
+    return !json ||
+           read_names(&model->schema.later_labels, &model->schema.later_label_count, model, json);
+}
+
 static bool read_base_margin_columns(rt_model *model, const json_t *json)
 {
-    rt_schema *schema = &model->schema;
-    schema->base_margin_count = json_array_size(json);
-    schema->base_margins = RT_NEW(&model->arena, rt_field, schema->base_margin_count);
-    for (size_t k = 0; schema->base_margins && k < schema->base_margin_count; k++)
-        if (!read_name(&schema->base_margins[k].name, model, json_array_get(json, k)))
-            return false;
-    return schema->base_margins && json_is_array(json);
+    return read_names(&model->schema.base_margins, &model->schema.base_margin_count, model, json);
 }
 
 /* Marks a position, which no other column may have. */
@@ -195,9 +205,12 @@ static bool read_layout(rt_model *model, const json_t *json)
 
     size_t others = 0;
     for (size_t side = 0; side < layout->side_count; side++) {
-        const json_t *position = side < RT_MARGIN_SIDE
-                                     ? json_object_get(json, rt_side_info(side)->noun)
-                                     : json_array_get(margins, side - RT_MARGIN_SIDE);
+        const size_t first_margin = rt_schema_margin_side(&model->schema);
+        const json_t *position =
+            side < RT_SINGLE_SIDES ? json_object_get(json, rt_roles[RT_LABEL + side].noun)
+            : side < first_margin
+                ? json_array_get(json_object_get(json, "later_labels"), side - RT_SINGLE_SIDES)
+                : json_array_get(margins, side - first_margin);
         if (!read_position(&sides[side], position, layout->columns) ||
             !occupy(occupied, &others, sides[side]))
             return false;
@@ -226,11 +239,11 @@ static bool read_label(rt_model *model, const json_t *json)
 {
     rt_field *label = &model->schema.label;
     const json_t *classes = json_object_get(json, "classes");
-    model->outputs = 1;
     if (!read_name(&label->name, model, json_object_get(json, "name")))
         return false;
     if (!rt_has_classes(rt_objective_of(model)))
-        return json_is_null(classes) && read_type(label, model, json);
+        return json_is_null(classes) && read_type(label, model, json) &&
+               rt_settle_outputs(model) == RT_OK;
     rt_levels *levels = NULL;
     if (!read_levels(&levels, model, classes, json_object_get(json, "kind"), RT_MAX_CLASSES))
         return false;
@@ -239,10 +252,9 @@ static bool read_label(rt_model *model, const json_t *json)
     if (!read_type(label, model, json) ||
         !read_spellings(model, json_object_get(json, "spellings")))
         return false;
-    if (rt_objective_of(model)->link == RT_LINK_LOGIT)
-        return label->levels->count == 2;
-    model->outputs = label->levels->count;
-    return model->outputs >= 2;
+    return (rt_objective_of(model)->link == RT_LINK_LOGIT ? levels->count == 2
+                                                          : levels->count >= 2) &&
+           rt_settle_outputs(model) == RT_OK;
 }
 
 static bool read_hash(char hash[RT_FINGERPRINT_BYTES], const json_t *json)
@@ -533,6 +545,7 @@ static const char *read_members(rt_model *model, json_t *document, json_int_t ve
     } members[] = {{"features", read_features, 1},
                    {"weight", read_weight, 1},
                    {"group", read_group, 1},
+                   {"later_labels", read_later_labels, 2},
                    {"base_margin_columns", read_base_margin_columns, 1},
                    {"layout", read_layout, 1},
                    {"label", read_label, 1},

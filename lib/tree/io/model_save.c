@@ -86,11 +86,11 @@ static json_t *features_json(const rt_model *model)
                      "order", order_json(model), "types", typed, "categorical", categorical);
 }
 
-static json_t *base_margin_names_json(const rt_schema *schema)
+static json_t *names_json(const rt_field *fields, size_t count)
 {
     json_t *names = json_array();
-    for (size_t k = 0; k < schema->base_margin_count; k++)
-        rt_json_append(&names, json_pack("s?", schema->base_margins[k].name));
+    for (size_t k = 0; k < count; k++)
+        rt_json_append(&names, json_pack("s?", fields[k].name));
     return names;
 }
 
@@ -102,15 +102,17 @@ static json_t *side_json(const rt_layout *layout, size_t side)
 static json_t *layout_json(const rt_schema *schema)
 {
     const rt_layout *layout = &schema->layout;
-    json_t *margins = json_array(), *ignored = json_array();
-    for (size_t side = RT_MARGIN_SIDE; side < rt_schema_side_count(schema); side++)
-        rt_json_append(&margins, side_json(layout, side));
+    json_t *labels = json_array(), *margins = json_array(), *ignored = json_array();
+    for (size_t side = RT_SINGLE_SIDES; side < rt_schema_side_count(schema); side++)
+        rt_json_append(side < rt_schema_margin_side(schema) ? &labels : &margins,
+                       side_json(layout, side));
     for (size_t i = 0; i < layout->ignored_count; i++)
         rt_json_append(&ignored, position_json(layout->ignored[i]));
-    return json_pack("{so so so so so so ss?}", "columns", position_json(layout->columns), "label",
-                     side_json(layout, RT_LABEL_SIDE), "weight", side_json(layout, RT_WEIGHT_SIDE),
-                     "group", side_json(layout, RT_GROUP_SIDE), "base_margin_columns", margins,
-                     "ignored", ignored, "missing", layout->missing);
+    return json_pack("{so so so so so so so ss?}", "columns", position_json(layout->columns),
+                     "label", side_json(layout, RT_LABEL_SIDE), "weight",
+                     side_json(layout, RT_WEIGHT_SIDE), "group", side_json(layout, RT_GROUP_SIDE),
+                     "later_labels", labels, "base_margin_columns", margins, "ignored", ignored,
+                     "missing", layout->missing);
 }
 
 static json_t *level_set_json(const uint64_t *set, size_t levels)
@@ -181,14 +183,15 @@ static json_t *model_json(const rt_model *model)
     rt_model_fingerprint(fingerprint, model);
 
     json_t *document = json_pack(
-        "{ss si ss ss so so so ss? ss? so so ss ss ss so so sI so so sI so so}", "format",
+        "{ss si ss ss so so so ss? ss? so so so ss ss ss so so sI so so sI so so}", "format",
         RT_MODEL_FORMAT, "version", RT_MODEL_VERSION, "fingerprint", fingerprint, "checksum", "",
         "settings", rt_settings_json(&model->settings), "features", features_json(model), "label",
         label_json(schema), "weight", schema->weight.name, "group", schema->group.name,
-        "base_margin_columns", base_margin_names_json(schema), "layout", layout_json(schema),
-        "rows_hash", model->rows_hash, "cuts_hash", model->cuts_hash, "shards_hash",
-        model->shards_hash, "curves", curves_json(model), "stop", stop_json(model), "best_round",
-        (json_int_t)model->used_rounds - 1, "base_margins",
+        "later_labels", names_json(schema->later_labels, schema->later_label_count),
+        "base_margin_columns", names_json(schema->base_margins, schema->base_margin_count),
+        "layout", layout_json(schema), "rows_hash", model->rows_hash, "cuts_hash", model->cuts_hash,
+        "shards_hash", model->shards_hash, "curves", curves_json(model), "stop", stop_json(model),
+        "best_round", (json_int_t)model->used_rounds - 1, "base_margins",
         reals_json(model->base_margins, model->outputs), "gradient_scales",
         reals_json(model->gradient_scales, model->outputs), "stale_score_splits",
         (json_int_t)model->stale_score_splits, "score_splits", score_splits_json(model), "trees",

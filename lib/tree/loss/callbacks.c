@@ -36,20 +36,27 @@ rt_status rt_adopt_callbacks(rt_callbacks *callbacks, rt_model *model, const rt_
     return RT_OK;
 }
 
-static rt_status make_batch(rt_batch *batch, rt_arena *arena, const rt_model *model,
-                            const rt_dataset *data)
+static rt_status make_batch(rt_batch *batch, rt_arena *arena, const rt_context *context,
+                            const rt_model *model, const rt_dataset *data)
 {
-    const size_t rows = data->table.rows;
-    double *labels = RT_NEW(arena, double, rows);
+    const size_t rows = data->table.rows, count = rt_table_labels(&data->table);
+    double *labels = rt_arena_array(arena, rows, count * sizeof *labels), *by_label = NULL;
     double *margins = rt_arena_array(arena, rows, model->outputs * sizeof *margins);
+    double *predictions = rt_arena_array(arena, rows, model->outputs * sizeof *predictions);
+    double *weights = RT_NEW(arena, double, rows);
     uint32_t *table_rows = RT_NEW(arena, uint32_t, rows);
-    RT_TRY(rt_arena_status(arena));
-    for (size_t row = 0; row < rows; row++)
+    RT_TRY(rt_unpack_labels(&by_label, arena, &data->table));
+    for (size_t row = 0; row < rows; row++) {
         table_rows[row] = (uint32_t)rt_source_row(data, row);
-    rt_column_read(labels, &data->table.label, 0, rows);
+        for (size_t k = 0; k < count; k++)
+            labels[row * count + k] = by_label[k * rows + row];
+    }
+    rt_read_weights(weights, &data->table, 0, rows);
     rt_margins_by_row(margins, data, model->outputs);
-    *batch = (rt_batch){rows, model->outputs, data->given, table_rows, labels, margins};
-    return RT_OK;
+    *batch = (rt_batch){rows,    model->outputs, data->given, table_rows, labels,
+                        margins, data->set,      count,       weights,    predictions};
+    return rt_responses_by_row(predictions, context, data, model->outputs,
+                               rt_link_of_predictions(model));
 }
 
 static rt_status refuse(const char *what, double value, const rt_dataset *data, size_t row)
@@ -58,21 +65,19 @@ static rt_status refuse(const char *what, double value, const rt_dataset *data, 
                    rt_name_label(data, row).text, what, rt_spell_number(value).text);
 }
 
-rt_status rt_call_for_gradients(rt_gradients *const *gradients, const rt_model *model,
-                                const rt_dataset *data)
+rt_status rt_call_for_gradients(rt_gradients *const *gradients, const rt_context *context,
+                                const rt_model *model, const rt_dataset *data)
 {
     RT_SCOPED rt_arena scratch = {0};
     const size_t rows = data->table.rows, outputs = model->outputs;
     double *g = rt_arena_array(&scratch, rows, outputs * sizeof *g);
     double *h = rt_arena_array(&scratch, rows, outputs * sizeof *h);
-    double *weights = RT_NEW(&scratch, double, rows);
     rt_batch batch;
-    RT_TRY(make_batch(&batch, &scratch, model, data));
+    RT_TRY(make_batch(&batch, &scratch, context, model, data));
     if (!data->callbacks->gradients(data->callbacks->user, g, h, &batch))
         return RT_FAIL(RT_ERROR_ABORTED, "the objective's callback ended training in round %zu",
                        model->rounds);
 
-    rt_read_weights(weights, &data->table, 0, rows);
     for (size_t row = 0, i = 0; row < rows; row++) {
         const double factor = batch.labels[row] == 1 ? model->settings.scale_pos_weight : 1;
         for (size_t k = 0; k < outputs; k++, i++) {
@@ -80,7 +85,8 @@ rt_status rt_call_for_gradients(rt_gradients *const *gradients, const rt_model *
                 return refuse("gradient", g[i], data, row);
             if (!isfinite(h[i]) || h[i] < 0)
                 return refuse("hessian", h[i], data, row);
-            gradients[k]->pairs.host[row] = rt_weighted_pair(g[i], h[i], weights[row] * factor);
+            gradients[k]->pairs.host[row] =
+                rt_weighted_pair(g[i], h[i], batch.weights[row] * factor);
         }
     }
     return RT_OK;
@@ -108,7 +114,7 @@ rt_status rt_call_for_metric(double *value, const rt_context *context, const rt_
     RT_SCOPED rt_arena scratch = {0};
     double *terms = rt_arena_array(&scratch, data->table.rows, c->term_count * sizeof *terms);
     rt_batch batch;
-    RT_TRY(make_batch(&batch, &scratch, model, data));
+    RT_TRY(make_batch(&batch, &scratch, context, model, data));
     if (!c->terms(c->user, terms, &batch))
         return RT_FAIL(RT_ERROR_ABORTED, "the metric's callback ended training");
     for (size_t i = 0; i < batch.rows * c->term_count; i++)

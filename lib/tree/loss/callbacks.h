@@ -11,7 +11,8 @@ RT_CHECKED rt_status rt_adopt_callbacks(rt_callbacks *callbacks, rt_model *model
 
 /* Both use the dataset's callbacks. The first fills each output's gradients with unrounded pairs.
  */
-RT_CHECKED rt_status rt_call_for_gradients(rt_gradients *const *gradients, const rt_model *model,
+RT_CHECKED rt_status rt_call_for_gradients(rt_gradients *const *gradients,
+                                           const rt_context *context, const rt_model *model,
                                            const rt_dataset *data);
 RT_CHECKED rt_status rt_call_for_metric(double *value, const rt_context *context,
                                         const rt_model *model, const rt_dataset *data);

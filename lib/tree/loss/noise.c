@@ -77,7 +77,7 @@ rt_noise rt_measure_noise(rt_noise_meter *meter, rt_model *model, size_t output,
 {
     const rt_gradient_summary *summary = &gradients->summary;
     const int exponent = summary->gradient_grid.exponent;
-    const double drawn = meter->copies * model->settings.subsample,
+    const double drawn = meter->copies * rt_row_share(&model->settings),
                  squares = gradients->squares_of_copies;
     const double mean = rt_sum_value(summary->sums, summary->total.gradient) / drawn;
     const double hessian = rt_sum_value(summary->sums, summary->total.hessian);

@@ -87,7 +87,7 @@ rt_status rt_queries_create(rt_queries **queries, rt_arena *arena, const rt_cont
 {
     if (!rt_table_group(&data->table))
         return RT_FAIL(RT_ERROR_DATA,
-                       "%s has no groups, which ranking and ndcg need; give them with {group}",
+                       "%s has no groups, which ranking, ndcg and map need; give them with {group}",
                        rt_name_table(data->source).text);
     RT_TRY(rt_check_labels(data, RT_RELEVANCE_LABELS, "ranking"));
     rt_queries *q = RT_NEW(arena, rt_queries, 1);
@@ -125,6 +125,7 @@ typedef struct group_job {
     const double *scores;  /* for each arrival */
     rt_ranked_row *ranked; /* for each member */
     size_t cutoff;
+    rt_metric_kind kind;
     bool system_exp;
     rt_pair *pairs;          /* for each arrival */
     double *terms, *weights; /* for each group */
@@ -193,14 +194,19 @@ static void measure_group(void *job_, size_t index, size_t thread)
     (void)thread;
     const group_job *job = job_;
     job->weights[index] = job->queries->members[job->queries->starts[index]].weight;
-    job->terms[index] = rt_ndcg(rank_group(job, index), job->cutoff) * job->weights[index];
+    const rt_ranked_group group = rank_group(job, index);
+    job->terms[index] = (job->kind == RT_METRIC_MAP ? rt_average_precision(group, job->cutoff)
+                                                    : rt_ndcg(group, job->cutoff)) *
+                        job->weights[index];
 }
 
-rt_status rt_queries_ndcg(double *value, const rt_queries *q, const double *margins, size_t cutoff)
+rt_status rt_queries_measure(double *value, const rt_queries *q, const double *margins,
+                             rt_metric metric)
 {
     RT_SCOPED rt_arena scratch = {0};
     group_job job = {.queries = q,
-                     .cutoff = cutoff ? cutoff : SIZE_MAX,
+                     .cutoff = rt_cutoff_of(metric) ? rt_cutoff_of(metric) : SIZE_MAX,
+                     .kind = rt_kind_of(metric),
                      .terms = RT_NEW(&scratch, double, q->count),
                      .weights = RT_NEW(&scratch, double, q->count)};
     RT_TRY(run_on_groups(&job, &scratch, margins, measure_group));

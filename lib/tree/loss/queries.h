@@ -18,8 +18,8 @@ RT_CHECKED rt_status rt_queries_create(rt_queries **queries, rt_arena *arena,
 RT_CHECKED rt_status rt_queries_differentiate(rt_gradients *gradients, const rt_queries *queries,
                                               const rt_settings *settings, const double *margins);
 
-/* The weighted mean NDCG of the first `cutoff` places, or of all for 0. */
-RT_CHECKED rt_status rt_queries_ndcg(double *value, const rt_queries *queries,
-                                     const double *margins, size_t cutoff);
+/* The weighted mean over the groups of ndcg or map. */
+RT_CHECKED rt_status rt_queries_measure(double *value, const rt_queries *queries,
+                                        const double *margins, rt_metric metric);
 
 #endif

@@ -3,6 +3,7 @@
 #include "reprosum/math/elementary_rule.h"
 #include "runtime/context.h"
 #include "table/text/number.h"
+#include "tree/data/dataset.h"
 #include "tree/data/mean.h"
 #include "tree/data/row_quantiles.h"
 
@@ -53,6 +54,8 @@ rt_status rt_choose_objective(rt_model *model, const rt_context *context, const 
     rt_settings *s = &model->settings;
     const bool by_groups = s->objective == RT_OBJECTIVE_AUTO && rt_table_group(table);
     s->objective = by_groups ? RT_OBJECTIVE_RANKING : s->objective;
+    if (s->objective == RT_OBJECTIVE_AUTO && table->later_label_count)
+        s->objective = RT_OBJECTIVE_REGRESSION;
     const bool inferred = s->objective == RT_OBJECTIVE_AUTO;
     const bool many =
         inferred ? table->label.categorical : rt_objective_in(s)->link == RT_LINK_SOFTMAX;
@@ -70,7 +73,7 @@ rt_status rt_choose_objective(rt_model *model, const rt_context *context, const 
     model->schema.label.levels = classes;
     if (classes)
         RT_TRY(rt_name_classes(&model->schema, &model->arena, table));
-    model->outputs = classes && o->link == RT_LINK_SOFTMAX ? classes->count : 1;
+    RT_TRY(rt_settle_outputs(model));
 
     const char *how = inferred    ? ", inferred from the label"
                       : by_groups ? ", since the rows have groups"
@@ -125,7 +128,8 @@ static rt_status fit_score(double *score, const rt_model *model, const rt_contex
     if (o->centre == RT_ZERO)
         return *score = 0, RT_OK;
     if (o->centre != RT_MEAN)
-        return find_label_quantile(score, context, table, rt_central_quantile(&model->settings));
+        return find_label_quantile(score, context, table,
+                                   rt_central_quantile(&model->settings, output));
     return rt_weighted_mean(score, context, table, o->link == RT_LINK_SOFTMAX ? flag_class : NULL,
                             &(double){(double)output});
 }
@@ -137,12 +141,11 @@ static void flag_positive(double *labels, const void *job, rt_range block, size_
         labels[i] = labels[i] > 0;
 }
 
-/* Under poisson and tweedie a hessian grows with the labels. This is that of a row which is
- * predicted at the mean of those above 0, or 1 if that is less, as it is for counts. */
-static rt_status find_hessian_of_labels(double *hessian, const rt_settings *s,
-                                        const rt_context *context, const rt_table *table)
+/* Under poisson and tweedie a hessian grows with the labels. This finds that of a row which is
+ * predicted at the mean of those above 0. For counts it is at least 1. */
+static rt_status lower_to_hessian(double *hessian, const rt_settings *s, const rt_context *context,
+                                  const rt_table *table)
 {
-    *hessian = 1;
     if (!rt_takes_counts(rt_objective_in(s)))
         return RT_OK;
     double mean = 0, share = 0;
@@ -150,7 +153,7 @@ static rt_status find_hessian_of_labels(double *hessian, const rt_settings *s,
     RT_TRY(rt_weighted_mean(&share, context, table, flag_positive, NULL));
     const double power = rt_objective_in(s)->metric == RT_METRIC_TWEEDIE ? s->tweedie_power : 1;
     if (mean > 0 && mean < share)
-        *hessian = rs_exp_rule((2 - power) * rs_log_rule(mean / share));
+        *hessian = fmin(*hessian, rs_exp_rule((2 - power) * rs_log_rule(mean / share)));
     return RT_OK;
 }
 
@@ -159,7 +162,10 @@ rt_status rt_resolve_row_hessian(rt_model *model, const rt_context *context, con
     rt_settings *s = &model->settings;
     double weight = 1, hessian = 1;
     RT_TRY(rt_mean_weight(&weight, context, table));
-    RT_TRY(find_hessian_of_labels(&hessian, s, context, table));
+    for (size_t k = 0; k < rt_table_labels(table); k++) {
+        const rt_table own = rt_table_for(table, k);
+        RT_TRY(lower_to_hessian(&hessian, s, context, &own));
+    }
     const double usual = fmin(weight, 1) * hessian;
     s->reg_lambda = isnan(s->reg_lambda) ? usual : s->reg_lambda;
     s->min_child_weight = isnan(s->min_child_weight) ? usual : s->min_child_weight;
@@ -180,11 +186,13 @@ rt_status rt_fit_base_margins(rt_model *model, const rt_context *context, const 
 
     for (size_t k = 0; k < model->outputs; k++) {
         if (!isnan(given)) {
-            model->base_margins[k] = model->outputs > 1 ? given : margin_of(model, given, 1);
+            model->base_margins[k] =
+                rt_joint_outputs(model) > 1 ? given : margin_of(model, given, 1);
             continue;
         }
         double score = 0;
-        RT_TRY(fit_score(&score, model, context, table, k));
+        const rt_table own = rt_table_for(table, k);
+        RT_TRY(fit_score(&score, model, context, &own, k));
         if (!isfinite(score))
             return BAD_LABEL(table, "adds up to more than a double holds; scale it down");
         model->base_margins[k] = margin_of(model, score, model->settings.scale_pos_weight);

@@ -2,6 +2,7 @@
 
 #include "runtime/collective/packet.h"
 #include "runtime/messages/error.h"
+#include "tree/settings/words.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -9,49 +10,18 @@
 #include <strings.h>
 
 typedef struct parser {
-    const char *setting, *example;
-    const char *at;
-    char *word; /* the latest; as long as the whole text */
+    rt_word_reader text;
     const rt_schema *schema;
     rt_arena *arena;
     bool by_position;
 } parser;
-
-static bool take(parser *p, char mark)
-{
-    p->at += strspn(p->at, " \t\r\n");
-    const bool found = *p->at == mark;
-    p->at += found && mark;
-    return found;
-}
-
-/* Text in quotes, or else up to one of `ends` and without spaces around it. */
-static bool take_word(parser *p, const char *ends)
-{
-    const char *quote = take(p, '"') ? "\"" : take(p, '\'') ? "'" : NULL;
-    size_t length = strcspn(p->at, quote ? quote : ends);
-    memcpy(p->word, p->at, length);
-    p->at += length;
-    while (!quote && length && isspace((unsigned char)p->word[length - 1]))
-        length--;
-    p->word[length] = '\0';
-    return quote ? take(p, *quote) : length > 0;
-}
-
-static rt_status malformed(const parser *p)
-{
-    return RT_FAIL(
-        RT_ERROR_ARGUMENT,
-        "%s: cannot read %s; write it as in %s, with quotes round a name that has such marks",
-        p->setting, *p->at ? rt_quote(p->at).text : "its end", p->example);
-}
 
 static size_t count_named(size_t *feature, const parser *p,
                           int (*compare)(const char *, const char *))
 {
     size_t count = 0;
     for (size_t f = 0; f < p->schema->feature_count && p->schema->features[f].name; f++) {
-        if (!compare(p->schema->features[f].name, p->word)) {
+        if (!compare(p->schema->features[f].name, p->text.word)) {
             *feature = f;
             count++;
         }
@@ -65,7 +35,7 @@ static rt_status find_feature(size_t *feature, parser *p)
     if (count_named(feature, p, strcmp) == 1 || count_named(feature, p, strcasecmp) == 1)
         return RT_OK;
     p->by_position = true;
-    const char *digits = p->word + (*p->word == 'f');
+    const char *digits = p->text.word + (*p->text.word == 'f');
     char *end = NULL;
     *feature = strtoul(digits, &end, 10);
     if (isdigit((unsigned char)*digits) && !*end && *feature < p->schema->feature_count)
@@ -73,21 +43,21 @@ static rt_status find_feature(size_t *feature, parser *p)
     return RT_FAIL(RT_ERROR_ARGUMENT,
                    "%s: there is no feature %s; give a feature's name, or its index from 0 to %zu, "
                    "which does not count the label or other columns",
-                   p->setting, rt_quote(p->word).text, p->schema->feature_count - 1);
+                   p->text.setting, rt_quote(p->text.word).text, p->schema->feature_count - 1);
 }
 
 static rt_status set_direction(int8_t *directions, size_t feature, const parser *p)
 {
-    const char *sign = p->word + (*p->word == '+');
+    const char *sign = p->text.word + (*p->text.word == '+');
     const int direction = !strcmp(sign, "1") ? 1 : !strcmp(sign, "-1") ? -1 : 0;
     if (!direction && strcmp(sign, "0") != 0)
-        return RT_FAIL(RT_ERROR_ARGUMENT, "%s: %s is not 1, -1 or 0; write it as in %s", p->setting,
-                       rt_quote(p->word).text, p->example);
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s: %s is not 1, -1 or 0; write it as in %s",
+                       p->text.setting, rt_quote(p->text.word).text, p->text.example);
     if (feature >= p->schema->feature_count)
         return RT_OK;
     const rt_field *field = &p->schema->features[feature];
     if ((direction && field->levels) || (directions[feature] && directions[feature] != direction))
-        return RT_FAIL(RT_ERROR_ARGUMENT, "%s: feature %zu%s%s %s", p->setting, feature,
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s: feature %zu%s%s %s", p->text.setting, feature,
                        field->name ? ", " : "", field->name ? rt_quote(field->name).text : "",
                        field->levels ? "is a category, and so has no order" : "has two directions");
     directions[feature] = (int8_t)direction;
@@ -98,28 +68,31 @@ static rt_status parse_directions(rt_constraints *c, parser *p)
 {
     c->directions = RT_NEW(p->arena, int8_t, p->schema->feature_count);
     RT_TRY(rt_arena_status(p->arena));
-    const char *closer = take(p, '(') ? ")" : take(p, '[') ? "]" : take(p, '{') ? "}" : "";
-    const bool named = strchr(p->at, ':');
+    const char *closer = rt_take_mark(&p->text, '(')   ? ")"
+                         : rt_take_mark(&p->text, '[') ? "]"
+                         : rt_take_mark(&p->text, '{') ? "}"
+                                                       : "";
+    const bool named = strchr(p->text.at, ':');
     size_t count = 0;
-    while (!take(p, *closer)) {
+    while (!rt_take_mark(&p->text, *closer)) {
         size_t feature = count++;
         p->by_position |= !named;
-        if (named && !(take_word(p, ",:") && take(p, ':')))
-            return malformed(p);
+        if (named && !(rt_take_name(&p->text, ",:") && rt_take_mark(&p->text, ':')))
+            return rt_malformed(&p->text);
         if (named)
             RT_TRY(find_feature(&feature, p));
-        if (!take_word(p, ",)]}"))
-            return malformed(p);
+        if (!rt_take_name(&p->text, ",)]}"))
+            return rt_malformed(&p->text);
         RT_TRY(set_direction(c->directions, feature, p));
-        take(p, ',');
+        rt_take_mark(&p->text, ',');
     }
-    if (!take(p, '\0'))
-        return malformed(p);
+    if (!rt_take_mark(&p->text, '\0'))
+        return rt_malformed(&p->text);
     if (!named && count && count != p->schema->feature_count)
         return RT_FAIL(
             RT_ERROR_ARGUMENT,
             "%s has %zu signs for %zu features; give one for each, or name them as in %s",
-            p->setting, count, p->schema->feature_count, p->example);
+            p->text.setting, count, p->schema->feature_count, p->text.example);
     return RT_OK;
 }
 
@@ -130,30 +103,31 @@ static int ascending(const void *a, const void *b)
 
 static rt_status parse_set(rt_feature_set *set, parser *p)
 {
-    if (!take(p, '['))
-        return malformed(p);
+    if (!rt_take_mark(&p->text, '['))
+        return rt_malformed(&p->text);
     do {
         RT_TRY(RT_RESERVE(p->arena, set->features, set->count + 1));
-        if (!take_word(p, ",[]"))
-            return malformed(p);
+        if (!rt_take_name(&p->text, ",[]"))
+            return rt_malformed(&p->text);
         RT_TRY(find_feature(&set->features[set->count++], p));
-    } while (take(p, ','));
+    } while (rt_take_mark(&p->text, ','));
     qsort(set->features, set->count, sizeof *set->features, ascending);
-    return take(p, ']') ? RT_OK : malformed(p);
+    return rt_take_mark(&p->text, ']') ? RT_OK : rt_malformed(&p->text);
 }
 
 /* The outer brackets may be left out, as in LightGBM. */
 static rt_status parse_sets(rt_constraints *c, parser *p)
 {
-    parser ahead = *p;
-    const bool nested =
-        take(&ahead, '[') && (take(&ahead, ']') || take(&ahead, '[')) && take(p, '[');
-    while (!take(p, nested ? ']' : '\0')) {
+    rt_word_reader ahead = p->text;
+    const bool nested = rt_take_mark(&ahead, '[') &&
+                        (rt_take_mark(&ahead, ']') || rt_take_mark(&ahead, '[')) &&
+                        rt_take_mark(&p->text, '[');
+    while (!rt_take_mark(&p->text, nested ? ']' : '\0')) {
         RT_TRY(RT_RESERVE(p->arena, c->sets, c->set_count + 1));
         RT_TRY(parse_set(&c->sets[c->set_count++], p));
-        take(p, ',');
+        rt_take_mark(&p->text, ',');
     }
-    return take(p, '\0') ? RT_OK : malformed(p);
+    return rt_take_mark(&p->text, '\0') ? RT_OK : rt_malformed(&p->text);
 }
 
 rt_status rt_constraints_parse(rt_constraints *constraints, rt_arena *arena, const rt_model *model)
@@ -161,10 +135,14 @@ rt_status rt_constraints_parse(rt_constraints *constraints, rt_arena *arena, con
     *constraints = (rt_constraints){0};
     const char *monotone = model->settings.monotone_constraints,
                *sets = model->settings.interaction_constraints;
-    parser first = {"monotone-constraints",           "age:1,debt:-1", monotone,
-                    rt_arena_string(arena, monotone), &model->schema,  .arena = arena};
-    parser second = {"interaction-constraints",    "[[age,debt],[2,3]]", sets,
-                     rt_arena_string(arena, sets), &model->schema,       .arena = arena};
+    parser first = {
+        {"monotone-constraints", "age:1,debt:-1", monotone, rt_arena_string(arena, monotone)},
+        &model->schema,
+        .arena = arena};
+    parser second = {
+        {"interaction-constraints", "[[age,debt],[2,3]]", sets, rt_arena_string(arena, sets)},
+        &model->schema,
+        .arena = arena};
     RT_TRY(rt_arena_status(arena));
     if (monotone)
         RT_TRY(parse_directions(constraints, &first));

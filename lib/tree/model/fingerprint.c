@@ -40,6 +40,8 @@ void rt_model_fingerprint(char fingerprint[RT_FINGERPRINT_BYTES], const rt_model
     rt_digest_integer(&digest, model->settings.numerics);
     rt_digest_text(&digest, rt_objective_of(model)->name);
     rt_digest_levels(&digest, model->schema.label.levels);
+    if (model->schema.label.is_reversed)
+        rt_digest_text(&digest, "reversed");
     for (size_t k = 0; k < model->outputs; k++)
         rt_digest_real(&digest, model->base_margins[k]);
     rt_digest_integer(&digest, model->used_rounds);

@@ -64,6 +64,11 @@ bool rt_model_depends_on_column_order(const rt_model *model)
     return model->settings.column_order == RT_ORDER_AS_GIVEN;
 }
 
+bool rt_model_holds_out(const rt_model *model)
+{
+    return rt_holds_out(&model->settings);
+}
+
 size_t rt_model_rounds(const rt_model *model)
 {
     return model->rounds;
@@ -129,14 +134,6 @@ size_t rt_model_outputs(const rt_model *model)
     return model->outputs;
 }
 
-const char *rt_model_class(const rt_model *model, size_t index)
-{
-    const rt_schema *schema = &model->schema;
-    if (!schema->label.levels || index >= schema->label.levels->count)
-        return NULL;
-    return (schema->class_names ? schema->class_names : schema->label.levels->names)[index];
-}
-
 rt_type rt_model_feature_type(const rt_model *model, size_t feature)
 {
     return feature < model->schema.feature_count ? model->schema.features[feature].type : RT_OTHER;
@@ -170,27 +167,14 @@ bool rt_model_levels_are_numbers(const rt_model *model, size_t feature)
     return levels && (levels->kind == RT_NUMBERS || rt_levels_are_integers(levels));
 }
 
-static int find_among(const rt_levels *levels, const char *text)
+int rt_find_among(const rt_levels *levels, const char *text)
 {
     RT_STANDARD_STATE();
     const float code = levels ? rt_find_level(levels, text) : NAN;
     return isnan(code) ? -1 : (int)code;
 }
 
-int rt_model_find_class(const rt_model *model, const char *text)
-{
-    return find_among(model->schema.label.levels, text);
-}
-
 int rt_model_find_level(const rt_model *model, size_t feature, const char *text)
 {
-    return find_among(levels_of(model, feature), text);
-}
-
-const char *rt_model_output_class(const rt_model *model, size_t output)
-{
-    const rt_levels *classes = model->schema.label.levels;
-    if (!classes || output >= model->outputs)
-        return NULL;
-    return rt_model_class(model, classes->count - model->outputs + output);
+    return rt_find_among(levels_of(model, feature), text);
 }

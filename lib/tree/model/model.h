@@ -82,9 +82,30 @@ struct rt_model {
 /* A model that is all zeros. */
 RT_CHECKED rt_status rt_model_blank(rt_model **model);
 
+/* The code of the level that a text spells, or -1. `levels` may be NULL. */
+int rt_find_among(const rt_levels *levels, const char *text);
+
+/* Counts the outputs, and finds the positive class, once the objective and the classes are known.
+ */
+RT_CHECKED rt_status rt_settle_outputs(rt_model *model);
+
 static inline const rt_objective_info *rt_objective_of(const rt_model *model)
 {
     return rt_objective_in(&model->settings);
+}
+
+/* Several quantiles are put in order, but only once they have been predicted. */
+static inline rt_link rt_link_of_predictions(const rt_model *model)
+{
+    return model->settings.quantiles.count > 1 && rt_objective_of(model)->centre == RT_QUANTILE
+               ? RT_LINK_SORTED
+               : rt_objective_of(model)->link;
+}
+
+/* How many outputs have one loss between them: all classes, or else each output alone. */
+static inline size_t rt_joint_outputs(const rt_model *model)
+{
+    return rt_objective_of(model)->link == RT_LINK_SOFTMAX ? model->outputs : 1;
 }
 
 static inline uint32_t rt_feature_rank(const rt_model *model, size_t feature)

@@ -6,6 +6,7 @@
 #include "tree/objectives/objective_rule.h"
 
 #define RT_LEAST_PROBABILITY 1e-16
+#define RT_LEAST_LOGGED 0x1p-20 /* of 1 + a response, in rmsle */
 
 /* log(y!) by Stirling's series, once the argument is raised to where that is good to 2^-53. */
 RS_INLINE double rt_log_factorial(double y)
@@ -43,6 +44,15 @@ RS_INLINE double rt_value_loss(rt_metric_kind kind, rt_loss loss, double respons
     }
     case RT_METRIC_QUANTILE:
         return error * (error > 0 ? 1 - loss.quantile_alpha : -loss.quantile_alpha);
+    case RT_METRIC_MSE:
+        return error * error;
+    case RT_METRIC_MAPE:
+        return fabs(error) / (fabs(y) < DBL_EPSILON ? DBL_EPSILON : fabs(y));
+    case RT_METRIC_RMSLE: {
+        const double above = 1 + response < RT_LEAST_LOGGED ? RT_LEAST_LOGGED : 1 + response;
+        const double miss = rs_log_rule(above / (1 + y));
+        return miss * miss;
+    }
     default:
         return fabs(error);
     }
@@ -53,7 +63,8 @@ typedef struct rt_row_metric {
     rt_metric_kind kind;
     rt_loss loss;
     size_t response_count;
-    double scale; /* of each error, before it is squared */
+    size_t output; /* that is judged, unless it has classes */
+    double scale;  /* of each error, before it is squared */
 } rt_row_metric;
 
 /* Ties go to the earlier class. */
@@ -70,7 +81,8 @@ RS_INLINE size_t rt_likeliest_class(const double *responses, size_t classes)
 RS_INLINE double rt_row_loss(const rt_row_metric *metric, const double *responses, double label)
 {
     const size_t count = metric->response_count;
-    const double response = responses[(count - 1) * RT_BLOCK_ROWS], miss = response - label;
+    const size_t judged = metric->loss.link == RT_LINK_LOGIT ? 1 : metric->output;
+    const double response = responses[judged * RT_BLOCK_ROWS], miss = response - label;
     switch (metric->kind) {
     case RT_METRIC_RMSE:
         return (miss * metric->scale) * (miss * metric->scale);

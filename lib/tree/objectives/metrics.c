@@ -1,5 +1,6 @@
 #include "tree/objectives/metrics.h"
 
+#include "runtime/loops.h"
 #include "runtime/messages/error.h"
 
 #include <stdlib.h>
@@ -7,20 +8,32 @@
 #include <strings.h>
 
 const rt_metric_info rt_metrics[RT_METRIC_KINDS] = {
-    [RT_METRIC_RMSE] = {.name = "rmse"},
-    [RT_METRIC_MAE] = {.name = "mae"},
-    [RT_METRIC_LOGLOSS] = {"logloss", .judges = RT_OF_CLASSES},
-    [RT_METRIC_ERROR] = {"error", .judges = RT_OF_CLASSES},
-    [RT_METRIC_MLOGLOSS] = {"mlogloss", .judges = RT_OF_CLASSES},
-    [RT_METRIC_MERROR] = {"merror", .judges = RT_OF_CLASSES},
+    [RT_METRIC_RMSE] = {"rmse", .aliases = {"l2_root", "root_mean_squared_error"}},
+    [RT_METRIC_MAE] = {"mae", .aliases = {"l1", "mean_absolute_error", "regression_l1"}},
+    [RT_METRIC_LOGLOSS] = {"logloss", .judges = RT_OF_CLASSES,
+                           .aliases = {"binary_logloss", "binary"}},
+    [RT_METRIC_ERROR] = {"error", .judges = RT_OF_CLASSES, .aliases = {"binary_error"}},
+    [RT_METRIC_MLOGLOSS] = {"mlogloss", .judges = RT_OF_CLASSES,
+                            .aliases = {"multi_logloss", "multiclass", "softmax"}},
+    [RT_METRIC_MERROR] = {"merror", .judges = RT_OF_CLASSES, .aliases = {"multi_error"}},
     [RT_METRIC_AUC] = {"auc", .judges = RT_OF_CLASSES, .higher_is_better = true},
     [RT_METRIC_POISSON] = {"poisson-nloglik", .labels = RT_NON_NEGATIVE_LABELS},
     [RT_METRIC_GAMMA] = {"gamma-deviance", .labels = RT_POSITIVE_LABELS},
-    [RT_METRIC_TWEEDIE] = {"tweedie-nloglik", .labels = RT_NON_NEGATIVE_LABELS},
+    [RT_METRIC_TWEEDIE] = {"tweedie-nloglik", .labels = RT_NON_NEGATIVE_LABELS,
+                           .aliases = {"tweedie"}},
     [RT_METRIC_HUBER] = {.name = "mphe"},
     [RT_METRIC_QUANTILE] = {.name = "quantile"},
     [RT_METRIC_NDCG] = {"ndcg", .labels = RT_RELEVANCE_LABELS, .higher_is_better = true,
-                        .of_groups = true},
+                        .of_groups = true, .aliases = {"lambdarank"}},
+    [RT_METRIC_MSE] = {"mse",
+                       .aliases = {"l2", "mean_squared_error", "regression_l2", "regression"}},
+    [RT_METRIC_MAPE] = {"mape", .aliases = {"mean_absolute_percentage_error"}},
+    [RT_METRIC_RMSLE] = {"rmsle", .labels = RT_NON_NEGATIVE_LABELS},
+    [RT_METRIC_AUCPR] = {"aucpr", .judges = RT_OF_CLASSES, .higher_is_better = true},
+    [RT_METRIC_AVERAGE_PRECISION] = {"average-precision", .judges = RT_OF_CLASSES,
+                                     .higher_is_better = true, .aliases = {"average_precision"}},
+    [RT_METRIC_MAP] = {"map", .labels = RT_RELEVANCE_LABELS, .higher_is_better = true,
+                       .of_groups = true, .aliases = {"mean_average_precision"}},
     [RT_METRIC_CUSTOM_LOSS] = {"custom-loss", .judges = RT_OF_CALLBACK},
     [RT_METRIC_CUSTOM_SCORE] = {"custom-score", .judges = RT_OF_CALLBACK, .higher_is_better = true},
 };
@@ -46,6 +59,11 @@ void rt_metric_name(char name[RT_METRIC_NAME_BYTES], rt_metric metric)
         snprintf(name, RT_METRIC_NAME_BYTES, "%s", kind);
 }
 
+static bool spells(const char *text, size_t length, const char *name)
+{
+    return name && strlen(name) == length && !strncasecmp(name, text, length);
+}
+
 /* The name ends at a comma, if not before. */
 static bool parse_metric(rt_metric *metric, const char *text)
 {
@@ -54,9 +72,12 @@ static bool parse_metric(rt_metric *metric, const char *text)
     const char *mark = memchr(text, '@', length);
     const uint64_t cutoff = mark ? (uint32_t)strtoul(mark + 1, NULL, 10) : 0;
     for (rt_metric kind = 0; kind < RT_METRIC_KINDS; kind++) {
-        *metric = rt_metrics[kind].of_groups ? kind | cutoff << 8 : kind;
+        *metric = rt_metrics[kind].of_groups ? rt_with_cutoff(kind, cutoff) : kind;
         rt_metric_name(name, *metric);
-        if (strlen(name) == length && !strncasecmp(name, text, length))
+        bool is_it = spells(text, length, name);
+        for (size_t i = 0; i < RT_COUNT_OF(rt_metrics[kind].aliases); i++)
+            is_it |= spells(text, length, rt_metrics[kind].aliases[i]);
+        if (is_it)
             return true;
     }
     return false;
@@ -80,6 +101,7 @@ bool rt_metric_list_has(const rt_metric_list *list, rt_metric metric)
 
 bool rt_metric_list_add(rt_metric_list *list, rt_metric metric)
 {
+    list->first = list->count ? list->first : metric;
     list->last = metric;
     if (rt_metric_list_has(list, metric))
         return true;

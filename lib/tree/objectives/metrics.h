@@ -21,6 +21,12 @@ typedef enum rt_metric_kind {
     RT_METRIC_HUBER,
     RT_METRIC_QUANTILE,
     RT_METRIC_NDCG,
+    RT_METRIC_MSE,
+    RT_METRIC_MAPE,
+    RT_METRIC_RMSLE,
+    RT_METRIC_AUCPR,
+    RT_METRIC_AVERAGE_PRECISION,
+    RT_METRIC_MAP,
     RT_METRIC_CUSTOM_LOSS,
     RT_METRIC_CUSTOM_SCORE,
     RT_METRIC_KINDS
@@ -42,7 +48,8 @@ typedef struct rt_metric_info {
     rt_judged judges;
     rt_labels labels;
     bool higher_is_better;
-    bool of_groups; /* it then takes a cutoff, as in ndcg@10 */
+    bool of_groups;         /* it then takes a cutoff, as in ndcg@10 */
+    const char *aliases[4]; /* LightGBM's */
 } rt_metric_info;
 
 extern const rt_metric_info rt_metrics[RT_METRIC_KINDS];
@@ -58,6 +65,11 @@ static inline rt_metric_kind rt_kind_of(rt_metric metric)
 static inline size_t rt_cutoff_of(rt_metric metric)
 {
     return metric >> 8;
+}
+
+static inline rt_metric rt_with_cutoff(rt_metric kind, size_t cutoff)
+{
+    return kind | (rt_metric)cutoff << 8;
 }
 
 static inline const rt_metric_info *rt_info_of(rt_metric metric)
@@ -79,7 +91,7 @@ enum { RT_MOST_METRICS = 12 };
 typedef struct rt_metric_list {
     size_t count;
     rt_metric at[RT_MOST_METRICS];
-    rt_metric last; /* to be added */
+    rt_metric first, last; /* to be added */
     char names[RT_MOST_METRICS][RT_METRIC_NAME_BYTES];
 } rt_metric_list;
 

@@ -26,7 +26,13 @@ typedef enum rt_objective {
 } rt_objective;
 
 /* What a margin is of the response. */
-typedef enum rt_link { RT_LINK_IDENTITY, RT_LINK_LOG, RT_LINK_LOGIT, RT_LINK_SOFTMAX } rt_link;
+typedef enum rt_link {
+    RT_LINK_IDENTITY,
+    RT_LINK_LOG,
+    RT_LINK_LOGIT,
+    RT_LINK_SOFTMAX,
+    RT_LINK_SORTED /* the responses are a row's margins, from the least up */
+} rt_link;
 
 enum { RT_BLOCK_ROWS = 256 };
 
@@ -88,18 +94,33 @@ RS_INLINE void rt_softmax(double *responses, const double *margins, size_t strid
             responses[k * RT_BLOCK_ROWS + i] /= sum[i];
 }
 
+/* By insertion, as quantiles seldom cross. */
+RS_INLINE void rt_sort_responses(double *row, size_t outputs)
+{
+    for (size_t k = 1; k < outputs; k++) {
+        const double value = row[k * RT_BLOCK_ROWS];
+        size_t place = k;
+        for (; place && row[(place - 1) * RT_BLOCK_ROWS] > value; place--)
+            row[place * RT_BLOCK_ROWS] = row[(place - 1) * RT_BLOCK_ROWS];
+        row[place * RT_BLOCK_ROWS] = value;
+    }
+}
+
 /* The stride of `responses` is RT_BLOCK_ROWS. */
 RS_INLINE void rt_respond(double *responses, rt_link link, const double *margins, size_t stride,
                           size_t outputs, size_t count, bool system_exp)
 {
     if (link == RT_LINK_LOGIT)
         rt_logistic(responses, responses + RT_BLOCK_ROWS, margins, count, system_exp);
-    else if (link == RT_LINK_SOFTMAX)
+    if (link == RT_LINK_SOFTMAX)
         rt_softmax(responses, margins, stride, outputs, count, system_exp);
-    else
-        memcpy(responses, margins, count * sizeof *margins);
-    if (link == RT_LINK_LOG)
-        rt_exponentiate(responses, count, system_exp);
+    for (size_t k = 0; link != RT_LINK_LOGIT && link != RT_LINK_SOFTMAX && k < outputs; k++) {
+        memcpy(responses + k * RT_BLOCK_ROWS, margins + k * stride, count * sizeof *margins);
+        if (link == RT_LINK_LOG)
+            rt_exponentiate(responses + k * RT_BLOCK_ROWS, count, system_exp);
+    }
+    for (size_t i = 0; link == RT_LINK_SORTED && i < count; i++)
+        rt_sort_responses(responses + i, outputs);
 }
 
 RS_INLINE rt_pair rt_weighted_pair(double gradient, double hessian, double weight)
@@ -125,9 +146,9 @@ typedef struct rt_loss {
     bool guarded;
 } rt_loss;
 
-/* A label is a value, or the code of a class. */
+/* Of the outputs that have one loss between them. A label is a value, or the code of a class. */
 typedef struct rt_row_block {
-    const double *margins; /* of output 0 */
+    const double *margins; /* of the first */
     const double *responses, *labels, *weights;
     size_t count, outputs;
     bool system_exp;

@@ -1,20 +1,24 @@
 #include "tree/objectives/objectives.h"
 
+#include "runtime/loops.h"
+
 #include <strings.h>
 
 /* clang-format off */
 const rt_objective_info rt_objectives[RT_OBJECTIVE_COUNT] = {
     [RT_OBJECTIVE_AUTO] = {.name = "auto"},
     [RT_OBJECTIVE_REGRESSION] = {
-        .name = "regression", .aliases = {"reg:linear"}, .metric = RT_METRIC_RMSE,
+        .name = "regression", .metric = RT_METRIC_RMSE,
+        .aliases = {"reg:linear", "regression_l2", "l2", "mse", "mean_squared_error", "l2_root",
+                    "rmse", "root_mean_squared_error"},
         .xgboost = {"reg:squarederror", "reg_loss_param", "scale_pos_weight"}},
     [RT_OBJECTIVE_BINARY] = {
         .name = "binary", .metric = RT_METRIC_LOGLOSS, .link = RT_LINK_LOGIT,
         .parameter = "scale-pos-weight",
         .xgboost = {"binary:logistic", "reg_loss_param", "scale_pos_weight"}},
     [RT_OBJECTIVE_MULTICLASS] = {
-        .name = "multiclass", .aliases = {"multi:softmax"}, .metric = RT_METRIC_MLOGLOSS,
-        .link = RT_LINK_SOFTMAX,
+        .name = "multiclass", .aliases = {"multi:softmax", "softmax"},
+        .metric = RT_METRIC_MLOGLOSS, .link = RT_LINK_SOFTMAX,
         .xgboost = {"multi:softprob", "softmax_multiclass_param", "num_class"}},
     [RT_OBJECTIVE_POISSON] = {
         .name = "poisson", .metric = RT_METRIC_POISSON, .link = RT_LINK_LOG,
@@ -30,15 +34,16 @@ const rt_objective_info rt_objectives[RT_OBJECTIVE_COUNT] = {
         .xgboost = {"reg:tweedie", "tweedie_regression_param", "tweedie_variance_power"}},
     [RT_OBJECTIVE_HUBER] = {
         .name = "pseudo-huber", .metric = RT_METRIC_HUBER, .centre = RT_MEDIAN,
-        .leaves = RT_LEAVES_HUBER, .parameter = "huber-slope", .parameter_is_alpha = true,
+        .leaves = RT_LEAVES_HUBER, .parameter = "huber-slope",
         .xgboost = {"reg:pseudohubererror", "pseudo_huber_param", "huber_slope"}},
     [RT_OBJECTIVE_ABSOLUTE] = {
         .name = "absolute-error", .metric = RT_METRIC_MAE, .centre = RT_MEDIAN,
         .leaves = RT_LEAVES_AT_CENTRE,
+        .aliases = {"regression_l1", "l1", "mae", "mean_absolute_error"},
         .xgboost = {.name = "reg:absoluteerror"}},
     [RT_OBJECTIVE_QUANTILE] = {
         .name = "quantile", .metric = RT_METRIC_QUANTILE, .centre = RT_QUANTILE,
-        .leaves = RT_LEAVES_AT_CENTRE, .parameter = "quantile-alpha", .parameter_is_alpha = true,
+        .leaves = RT_LEAVES_AT_CENTRE, .parameter = "quantile-alpha",
         .xgboost = {"reg:quantileerror", "quantile_loss_param", "quantile_alpha"}},
     [RT_OBJECTIVE_RANKING] = {
         .name = "ranking", .aliases = {"lambdarank"}, .metric = RT_METRIC_NDCG,
@@ -57,8 +62,10 @@ bool rt_find_objective(rt_objective *objective, const char *name)
 {
     for (*objective = RT_OBJECTIVE_AUTO; *objective < RT_OBJECTIVE_COUNT; ++*objective) {
         const rt_objective_info *o = &rt_objectives[*objective];
-        if (is_called(o->name, name) || is_called(o->xgboost.name, name) ||
-            is_called(o->aliases[0], name) || is_called(o->aliases[1], name))
+        bool is_it = is_called(o->name, name) || is_called(o->xgboost.name, name);
+        for (size_t i = 0; i < RT_COUNT_OF(o->aliases); i++)
+            is_it |= is_called(o->aliases[i], name);
+        if (is_it)
             return true;
     }
     return false;

@@ -17,16 +17,15 @@ typedef enum rt_leaves {
 
 /* A member that is left out has the value that suits squared error, or is none. */
 typedef struct rt_objective_info {
-    const char *name, *aliases[2]; /* beside XGBoost's name */
+    const char *name, *aliases[8]; /* beside XGBoost's name */
     rt_metric_kind metric;         /* that is reported by default */
     rt_link link;
     rt_labels labels;
     rt_centre centre;
     rt_leaves leaves;
-    bool ranks;              /* the rows of a group are compared, and stay together */
-    double newton_step_cap;  /* the `auto` of max-delta-step under Newton's rule */
-    const char *parameter;   /* a setting that only it and its metric read */
-    bool parameter_is_alpha; /* to LightGBM */
+    bool ranks;             /* the rows of a group are compared, and stay together */
+    double newton_step_cap; /* the `auto` of max-delta-step under Newton's rule */
+    const char *parameter;  /* a setting that only it and its metric read */
 
     /* Without a name, it cannot be exported. io/xgboost/save.c has the parameters' values. */
     struct rt_xgboost_objective {

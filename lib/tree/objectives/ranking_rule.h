@@ -1,4 +1,4 @@
-/* LambdaMART and NDCG on one group ("Ranking" in docs/numerics.md). */
+/* LambdaMART, NDCG and average precision on one group ("Ranking" in docs/numerics.md). */
 #ifndef RT_TREE_OBJECTIVES_RANKING_RULE_H
 #define RT_TREE_OBJECTIVES_RANKING_RULE_H
 
@@ -62,6 +62,25 @@ RS_INLINE double rt_ndcg(rt_ranked_group group, size_t cutoff)
     }
     const double ideal = rt_ideal_dcg(group, cutoff);
     return ideal > 0 ? sum / ideal : 1;
+}
+
+/* Any relevance above 0 is a hit. Like NDCG, it is the mean over all orders of equal scores. */
+RS_INLINE double rt_average_precision(rt_ranked_group group, size_t cutoff)
+{
+    double sum = 0, above = 0;
+    for (size_t first = 0, end = 0; first < group.count; first = end) {
+        double hits = 0;
+        for (; end < group.count &&
+               (end == first || group.rows[end].score == group.rows[first].score);
+             end++)
+            hits += group.rows[end].relevance > 0;
+        const double tied = (double)(end - first), rate = tied > 1 ? (hits - 1) / (tied - 1) : 0;
+        for (size_t place = first; place < end && place < cutoff; place++)
+            sum +=
+                hits / tied * ((above + 1 + (double)(place - first) * rate) / (double)(place + 1));
+        above += hits;
+    }
+    return above > 0 ? sum / (above < (double)cutoff ? above : (double)cutoff) : 1;
 }
 
 /* Adds to each row's gradient and hessian, and returns the factor on them all. The order of the

@@ -66,11 +66,17 @@ rt_status rt_dataset_predict(rt_dataset *data, const rt_context *context, const 
     return RT_OK;
 }
 
+rt_status rt_dataset_complete(rt_dataset *data, const rt_context *context, const rt_model *model,
+                              size_t rounds)
+{
+    RT_TRY(rt_dataset_encode(data, context, &model->schema));
+    RT_TRY(rt_check_labels(data, rt_objective_of(model)->labels, rt_objective_of(model)->name));
+    return rt_dataset_predict(data, context, model, rounds);
+}
+
 rt_status rt_dataset_load(rt_dataset *data, const rt_context *context, const rt_model *model,
                           const rt_table *table, size_t rounds)
 {
     RT_TRY(rt_dataset_open(data, context, model, table, false));
-    RT_TRY(rt_dataset_encode(data, context, &model->schema));
-    RT_TRY(rt_check_labels(data, rt_objective_of(model)->labels, rt_objective_of(model)->name));
-    return rt_dataset_predict(data, context, model, rounds);
+    return rt_dataset_complete(data, context, model, rounds);
 }

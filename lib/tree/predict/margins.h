@@ -12,4 +12,8 @@ RT_CHECKED rt_status rt_dataset_predict(rt_dataset *data, const rt_context *cont
 RT_CHECKED rt_status rt_dataset_load(rt_dataset *data, const rt_context *context,
                                      const rt_model *model, const rt_table *table, size_t rounds);
 
+/* All of that but the opening. */
+RT_CHECKED rt_status rt_dataset_complete(rt_dataset *data, const rt_context *context,
+                                         const rt_model *model, size_t rounds);
+
 #endif

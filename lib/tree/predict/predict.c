@@ -1,39 +1,11 @@
 /* The API's predictions and metrics of a table. */
 #include "runtime/collective/collective.h"
-#include "runtime/device/isa.h"
 #include "runtime/host_state.h"
 #include "table/columns/array.h"
 #include "tree/metrics/measure.h"
 #include "tree/objectives/objective_rule.h"
 #include "tree/predict/kernels.h"
 #include "tree/predict/margins.h"
-
-typedef struct output_job {
-    double *predictions;
-    const rt_dataset *data;
-    rt_link link;
-    size_t outputs, response_count;
-    double *responses; /* a block's worth for each thread */
-} output_job;
-
-RT_INLINE void write_block(void *job_, size_t item, size_t thread)
-{
-    const output_job *job = job_;
-    const size_t rows = job->data->table.rows, outputs = job->outputs;
-    const rt_range block = rt_block_of(rows, RT_BLOCK_ROWS, item);
-    const double *values = job->data->margins.host + block.first;
-    size_t stride = rows;
-    if (job->link != RT_LINK_IDENTITY) {
-        double *responses = job->responses + thread * job->response_count * RT_BLOCK_ROWS;
-        rt_respond(responses, job->link, values, rows, outputs, block.count, false);
-        values = responses + (job->response_count - outputs) * RT_BLOCK_ROWS;
-        stride = RT_BLOCK_ROWS;
-    }
-    for (size_t k = 0; k < outputs; k++)
-        for (size_t i = 0; i < block.count; i++)
-            job->predictions[(block.first + i) * outputs + k] = values[k * stride + i];
-}
-RT_TASK_PER_ISA(write_block);
 
 static rt_status check_kind(rt_prediction kind)
 {
@@ -44,25 +16,7 @@ static rt_status check_kind(rt_prediction kind)
 
 static rt_link link_for(const rt_model *model, rt_prediction kind)
 {
-    return kind == RT_PREDICT_MARGIN ? RT_LINK_IDENTITY : rt_objective_of(model)->link;
-}
-
-/* From the host's side of the margins. */
-static rt_status write_out(double *predictions, const rt_context *context, const rt_model *model,
-                           rt_dataset *data, rt_prediction kind)
-{
-    const size_t responses = rt_response_count(rt_objective_of(model)->link, model->outputs);
-    output_job job = {
-        .predictions = predictions,
-        .data = data,
-        .link = link_for(model, kind),
-        .outputs = model->outputs,
-        .response_count = responses,
-        .responses = RT_NEW(&data->arena, double, rt_threads(context) * responses * RT_BLOCK_ROWS)};
-    RT_TRY(rt_arena_status(&data->arena));
-    rt_parallel_for(context, rt_ceil_div(data->table.rows, RT_BLOCK_ROWS),
-                    write_block_for[context->execution.isa], &job);
-    return RT_OK;
+    return kind == RT_PREDICT_MARGIN ? RT_LINK_IDENTITY : rt_link_of_predictions(model);
 }
 
 rt_status rt_predict(double *predictions, const rt_context *context, const rt_model *model,
@@ -74,7 +28,7 @@ rt_status rt_predict(double *predictions, const rt_context *context, const rt_mo
     RT_TRY(rt_dataset_open_features(&data, context, model, table));
     RT_TRY(rt_dataset_predict(&data, context, model, model->used_rounds));
     RT_TRY(RT_FETCH(context, data.margins));
-    return write_out(predictions, context, model, &data, kind);
+    return rt_responses_by_row(predictions, context, &data, model->outputs, link_for(model, kind));
 }
 
 /* Whether binding the array to the model would neither change a cell nor have anything to say. */
@@ -116,7 +70,7 @@ static rt_status predict_rows(double *predictions, const rt_context *context, co
         for (size_t row = 0; row < array->rows; row++)
             margins[k * array->rows + row] = model->base_margins[k];
     RT_TRY(rt_predict_kernels_for(context).add_to_rows(margins, context, model, array));
-    return write_out(predictions, context, model, &data, kind);
+    return rt_responses_by_row(predictions, context, &data, model->outputs, link_for(model, kind));
 }
 
 rt_status rt_predict_array(double *predictions, const rt_context *context, const rt_model *model,

@@ -15,11 +15,9 @@ static const rt_choice bounds[] = {
 
 static const rt_choice sources[] = {{"objective", 0}, {"callback", 1}, {0}};
 
-static const rt_choice methods[] = {{"hist", RT_METHOD_HIST},
-                                    {"approx", RT_METHOD_APPROX},
-                                    {"exact", RT_METHOD_EXACT},
-                                    {"auto", RT_METHOD_HIST},
-                                    {0}};
+static const rt_choice methods[] = {{"hist", RT_METHOD_HIST},     {"approx", RT_METHOD_APPROX},
+                                    {"exact", RT_METHOD_EXACT},   {"auto", RT_METHOD_HIST},
+                                    {"gpu_hist", RT_METHOD_HIST}, {0}};
 
 static const rt_choice policies[] = {{"auto", RT_GROW_AUTO},
                                      {"depthwise", RT_GROW_DEPTHWISE},
@@ -29,6 +27,7 @@ static const rt_choice policies[] = {{"auto", RT_GROW_AUTO},
 static const rt_choice learners[] = {{"data", RT_LEARNER_DATA},
                                      {"voting", RT_LEARNER_VOTING},
                                      {"serial", RT_LEARNER_DATA},
+                                     {"feature", RT_LEARNER_DATA},
                                      {"data_parallel", RT_LEARNER_DATA},
                                      {"voting_parallel", RT_LEARNER_VOTING},
                                      {0}};
@@ -44,7 +43,12 @@ static const rt_choice text_columns[] = {
 
 static const rt_choice kept_levels[] = {{"used", RT_KEEP_USED}, {"all", RT_KEEP_ALL}, {0}};
 
-static const rt_choice deciders[] = {{"last", RT_STOP_ON_LAST}, {"any", RT_STOP_ON_ANY}, {0}};
+static const rt_choice deciders[] = {
+    {"last", RT_STOP_ON_LAST}, {"any", RT_STOP_ON_ANY}, {"first", RT_STOP_ON_FIRST}, {0}};
+
+/* As LightGBM spells no limit, and no metric but a callback's. */
+static const rt_choice no_depth[] = {{"-1", 0}, {0}};
+static const rt_choice no_metrics[] = {{"none", 0}, {"custom", 0}, {0}};
 
 static const rt_choice quorums[] = {{"any", 0}, {"all", 1}, {0}};
 
@@ -57,7 +61,7 @@ static const rt_choice quorums[] = {{"any", 0}, {"all", 1}, {0}};
 enum { MOST_ROUNDS = 10000000, MOST_FOLDS = 64 };
 
 const rt_setting rt_setting_table[] = {
-    {SETTING(objective, "objective", NO_ALIAS, "Task", "NAME", "auto",
+    {SETTING(objective, "objective", ALIASES("application"), "Task", "NAME", "auto",
              "The loss to minimise, also by XGBoost's name. With auto, a group means ranking, two "
              "label values binary, other text multiclass, and anything else regression"),
      .type = RT_OBJECTIVE, .resolved = true},
@@ -65,11 +69,23 @@ const rt_setting rt_setting_table[] = {
              "The prediction before any tree: a value, a probability for binary, or each class's "
              "margin for multiclass. With auto, it is fitted"),
      .type = RT_REAL, .low = -INFINITY, .high = INFINITY, .unset = "auto"},
-    {SETTING(metrics, "metric", ALIASES("eval-metric"), "Task", "LIST", "auto",
+    {SETTING(metrics, "metric", ALIASES("eval-metric", "metrics"), "Task", "LIST", "auto",
              "What to report. With auto, the objective's own loss"),
-     .type = RT_METRICS, .unset = "auto", .amendable = true},
+     .type = RT_METRICS, .choices = no_metrics, .unset = "auto", .amendable = true},
+    {SETTING(cutoffs, "eval-at", ALIASES("ndcg-eval-at", "ndcg-at", "map-eval-at", "map-at"),
+             "Task", "K,...", "none",
+             "The numbers of first places that ndcg and map judge, where they have no @K"),
+     .type = RT_REALS, .low = 1, .high = INT32_MAX, .most = INT32_MAX, .unset = "none",
+     .amendable = true},
+    {SETTING(positive_class, "positive-class", NO_ALIAS, "Task", "NAME", "auto",
+             "For binary, the class whose probability is predicted. With auto, the later one"),
+     .type = RT_STRING, .form = "one of the two classes", .unset = "auto"},
+    {SETTING(class_weight, "class-weight", NO_ALIAS, "Task", "LIST", "none",
+             "Factors on the classes' weights, in training only. Both words make the classes weigh "
+             "alike: balanced keeps the total, and balanced-up raises the lighter of two"),
+     .type = RT_STRING, .form = "balanced, balanced-up, pairs as in spam:5,ham:1", .unset = "none"},
     {SETTING(scale_pos_weight, "scale-pos-weight", NO_ALIAS, "Task", "X", "1",
-             "For binary, a factor on the weights of the later class, in training only"),
+             "For binary, a factor on the weights of the positive class, in training only"),
      .type = RT_REAL, .high = INFINITY, .above_low = true},
     {SETTING(tweedie_power, "tweedie-variance-power", NO_ALIAS, "Task", "X", "1.5",
              "Near 1, tweedie is like poisson, and near 2 like gamma"),
@@ -77,27 +93,31 @@ const rt_setting rt_setting_table[] = {
     {SETTING(huber_slope, "huber-slope", NO_ALIAS, "Task", "X", "1",
              "The error at which pseudo-huber turns from squared to absolute"),
      .type = RT_REAL, .high = INFINITY, .above_low = true},
-    {SETTING(quantile_alpha, "quantile-alpha", NO_ALIAS, "Task", "X", "0.5",
-             "The quantile to predict"),
-     .type = RT_REAL, .high = 1, .above_low = true, .below_high = true},
-    {SETTING(top_places, "lambdarank-num-pair-per-sample", NO_ALIAS, "Task", "N", "32",
-             "Ranking learns from pairs with a row in this many first places"),
+    {SETTING(quantiles, "quantile-alpha", NO_ALIAS, "Task", "X,...", "0.5",
+             "The quantiles to predict. Several never cross"),
+     .type = RT_REALS, .high = 1, .above_low = true, .below_high = true},
+    {SETTING(top_places, "lambdarank-num-pair-per-sample", ALIASES("lambdarank-truncation-level"),
+             "Task", "N", "32", "Ranking learns from pairs with a row in this many first places"),
      .type = RT_WHOLE, .least = 1, .most = INT32_MAX},
     {SETTING(callback_gradients, "gradients", NO_ALIAS, "Task", "NAME", "objective",
              "Where gradients come from. A trainer that is given a callback sets this itself"),
      .type = RT_CHOICE, .choices = sources},
 
-    {SETTING(rounds, "rounds", ALIASES("n-estimators", "num-round"), "Trees", "N", "100",
-             "Boosting rounds in all, counting those of a resumed model"),
+    {SETTING(rounds, "rounds",
+             ALIASES("n-estimators", "num-round", "num-iterations", "num-boost-round", "num-rounds",
+                     "num-iteration", "num-trees", "num-tree", "nrounds", "n-iter", "max-iter"),
+             "Trees", "N", "100", "Boosting rounds in all, counting those of a resumed model"),
      .type = RT_WHOLE, .most = MOST_ROUNDS, .amendable = true},
-    {SETTING(learning_rate, "learning-rate", ALIASES("eta"), "Trees", "X", "0.1",
+    {SETTING(learning_rate, "learning-rate", ALIASES("eta", "shrinkage-rate"), "Trees", "X", "0.1",
              "The factor on every leaf"),
      .type = RT_REAL, .high = INFINITY, .above_low = true},
     {SETTING(max_depth, "max-depth", NO_ALIAS, "Trees", "N", "auto",
              "The most splits from a root to a leaf; 0 is the most that a model can hold. With "
              "auto, 7, or 0 if max-leaves is set"),
-     .type = RT_WHOLE, .most = RT_MAX_DEPTH, .unset = "auto", .in_numerics_1 = "6"},
-    {SETTING(max_leaves, "max-leaves", ALIASES("num-leaves"), "Trees", "N", "0",
+     .type = RT_WHOLE, .most = RT_MAX_DEPTH, .choices = no_depth, .unset = "auto",
+     .in_numerics_1 = "6"},
+    {SETTING(max_leaves, "max-leaves",
+             ALIASES("num-leaves", "num-leaf", "max-leaf", "max-leaf-nodes"), "Trees", "N", "0",
              "The most leaves of a tree, or 0 for any number"),
      .type = RT_WHOLE, .most = INT32_MAX},
     {SETTING(grow_policy, "grow-policy", NO_ALIAS, "Trees", "NAME", "auto",
@@ -108,24 +128,29 @@ const rt_setting rt_setting_table[] = {
          tree_method, "tree-method", NO_ALIAS, "Trees", "NAME", "hist",
          "Cut the features once, cut them each round by hessian, or split between any two values"),
      .type = RT_CHOICE, .choices = methods},
-    {SETTING(max_bin, "max-bin", NO_ALIAS, "Trees", "N", "256",
+    {SETTING(max_bin, "max-bin", ALIASES("max-bins"), "Trees", "N", "256",
              "The most bins of a numeric feature, counting one for its missing values"),
      .type = RT_WHOLE, .least = 2, .most = RT_MAX_BINS},
-    {SETTING(reg_lambda, "reg-lambda", ALIASES("lambda"), "Trees", "X", "auto",
+    {SETTING(reg_lambda, "reg-lambda", ALIASES("lambda", "lambda-l2", "l2-regularization"), "Trees",
+             "X", "auto",
              "The L2 penalty on leaves. With auto, 1, or less for small weights or rates"),
      .type = RT_REAL, .high = INFINITY, .unset = "auto", .in_numerics_1 = "1", .resolved = true},
-    {SETTING(reg_alpha, "reg-alpha", ALIASES("alpha"), "Trees", "X", "0",
-             "The L1 penalty on leaves"),
+    {SETTING(reg_alpha, "reg-alpha", ALIASES("alpha", "lambda-l1", "l1-regularization"), "Trees",
+             "X", "0", "The L1 penalty on leaves"),
      .type = RT_REAL, .high = INFINITY},
-    {SETTING(gamma, "gamma", ALIASES("min-split-loss"), "Trees", "X", "0",
-             "The gain that a split must exceed"),
+    {SETTING(gamma, "gamma", ALIASES("min-split-loss", "min-gain-to-split", "min-split-gain"),
+             "Trees", "X", "0", "The gain that a split must exceed"),
      .type = RT_REAL, .high = INFINITY},
     {SETTING(
-         min_child_weight, "min-child-weight", NO_ALIAS, "Trees", "X", "auto",
+         min_child_weight, "min-child-weight",
+         ALIASES("min-sum-hessian-in-leaf", "min-sum-hessian-per-leaf", "min-sum-hessian",
+                 "min-hessian"),
+         "Trees", "X", "auto",
          "The least sum of hessians in a child. With auto, 1, or less for small weights or rates"),
      .type = RT_REAL, .high = INFINITY, .unset = "auto", .in_numerics_1 = "1", .resolved = true},
-    {SETTING(min_child_samples, "min-child-samples", ALIASES("min-data-in-leaf"), "Trees", "N", "0",
-             "The fewest rows in a child, whatever their weights"),
+    {SETTING(min_child_samples, "min-child-samples",
+             ALIASES("min-data-in-leaf", "min-samples-leaf", "min-data-per-leaf", "min-data"),
+             "Trees", "N", "0", "The fewest rows in a child, whatever their weights"),
      .type = RT_WHOLE, .most = INT64_MAX},
     {SETTING(split_shrinkage, "split-shrinkage", NO_ALIAS, "Trees", "X", "auto",
              "A split has half its effect if its gain is this many times what noise would gain; 0 "
@@ -135,11 +160,13 @@ const rt_setting rt_setting_table[] = {
              "Keep leaves from overshooting where the loss is far from quadratic, or take plain "
              "Newton steps"),
      .type = RT_CHOICE, .choices = step_rules, .in_numerics_1 = "newton"},
-    {SETTING(max_delta_step, "max-delta-step", NO_ALIAS, "Trees", "X", "auto",
+    {SETTING(max_delta_step, "max-delta-step", ALIASES("max-leaf-output", "max-tree-output"),
+             "Trees", "X", "auto",
              "The largest leaf before the learning rate, or 0 for any. With auto, step-rule "
              "decides"),
      .type = RT_REAL, .high = INFINITY, .unset = "auto"},
-    {SETTING(monotone_constraints, "monotone-constraints", NO_ALIAS, "Trees", "LIST", "none",
+    {SETTING(monotone_constraints, "monotone-constraints",
+             ALIASES("monotonic-cst", "monotone-constraint"), "Trees", "LIST", "none",
              "Features with which the margin may only rise (1) or fall (-1)"),
      .type = RT_STRING, .form = "pairs as in age:1,debt:-1, a sign for each feature as in (1,0,-1)",
      .unset = "none"},
@@ -184,26 +211,44 @@ const rt_setting rt_setting_table[] = {
              "always categories"),
      .type = RT_CHOICE, .choices = text_columns, .in_numerics_1 = "categories"},
 
-    {SETTING(subsample, "subsample", NO_ALIAS, "Sampling", "X", "1",
-             "The chance that a row takes part in a round"),
+    {SETTING(subsample, "subsample", ALIASES("bagging-fraction", "sub-row", "bagging"), "Sampling",
+             "X", "1", "The chance that a row takes part in a round"),
      .type = RT_REAL, .high = 1, .above_low = true},
-    {SETTING(colsample_bytree, "colsample-bytree", NO_ALIAS, "Sampling", "X", "1",
-             "The share of features that each tree may use"),
+    {SETTING(subsample_freq, "subsample-freq", ALIASES("bagging-freq"), "Sampling", "N", "1",
+             "Rows are drawn once for this many rounds. With 0, which LightGBM's names for "
+             "subsample default to, they never are"),
+     .type = RT_WHOLE, .most = MOST_ROUNDS},
+    {SETTING(colsample_bytree, "colsample-bytree", ALIASES("feature-fraction", "sub-feature"),
+             "Sampling", "X", "1", "The share of features that each tree may use"),
      .type = RT_REAL, .high = 1, .above_low = true},
     {SETTING(colsample_bylevel, "colsample-bylevel", NO_ALIAS, "Sampling", "X", "1",
              "The share of its tree's features that each depth may use"),
      .type = RT_REAL, .high = 1, .above_low = true},
-    {SETTING(colsample_bynode, "colsample-bynode", NO_ALIAS, "Sampling", "X", "1",
+    {SETTING(colsample_bynode, "colsample-bynode",
+             ALIASES("feature-fraction-bynode", "sub-feature-bynode"), "Sampling", "X", "1",
              "The share of its depth's features that each node may use"),
      .type = RT_REAL, .high = 1, .above_low = true},
-    {SETTING(seed, "seed", ALIASES("random-state"), "Sampling", "N", "0",
-             "Decides which rows and features are drawn, and the folds of label statistics"),
+    {SETTING(seed, "seed", ALIASES("random-state", "random-seed"), "Sampling", "N", "0",
+             "Decides which rows and features are drawn, and all folds"),
      .type = RT_WHOLE, .most = UINT64_MAX},
 
-    {SETTING(early_stopping_rounds, "early-stopping-rounds", NO_ALIAS, "Stopping", "N", "0",
+    {SETTING(validation_fraction, "validation-fraction", NO_ALIAS, "Holding out", "X", "0",
+             "The share of the rows to set aside as the validation set. They are drawn by their "
+             "contents, class by class, with groups and copies kept whole"),
+     .type = RT_REAL, .high = 1, .below_high = true},
+    {SETTING(folds, "folds", ALIASES("nfold"), "Holding out", "N", "0",
+             "Deal the rows into this many folds, likewise"),
+     .type = RT_WHOLE, .most = RT_MOST_FOLDS},
+    {SETTING(fold, "fold", NO_ALIAS, "Holding out", "N", "0",
+             "The one of those folds to set aside, counted from 1"),
+     .type = RT_WHOLE, .most = RT_MOST_FOLDS},
+
+    {SETTING(early_stopping_rounds, "early-stopping-rounds",
+             ALIASES("early-stopping-round", "early-stopping", "n-iter-no-change"), "Stopping", "N",
+             "0",
              "Stop once a validation metric has not improved for this many rounds; 0 never does"),
      .type = RT_WHOLE, .most = MOST_ROUNDS},
-    {SETTING(min_delta, "min-delta", NO_ALIAS, "Stopping", "X", "0",
+    {SETTING(min_delta, "min-delta", ALIASES("early-stopping-min-delta"), "Stopping", "X", "0",
              "A metric improves when it gets better by more than this"),
      .type = RT_REAL, .high = INFINITY},
     {SETTING(stopping_threshold, "stopping-threshold", NO_ALIAS, "Stopping", "X", "none",
@@ -219,7 +264,8 @@ const rt_setting rt_setting_table[] = {
              "The validation set that may stop training, counted from 1. With 0, stop-on decides"),
      .type = RT_WHOLE, .most = INT32_MAX},
     {SETTING(stop_on, "stop-on", NO_ALIAS, "Stopping", "NAME", "last",
-             "Whether only the last metric and the last validation set may stop training, or any"),
+             "Whether only the last metric and the last validation set may stop training, or any, "
+             "or the first metric on any set"),
      .type = RT_CHOICE, .choices = deciders, .in_numerics_1 = "any"},
 
     {SETTING(tree_learner, "tree-learner", NO_ALIAS, "Across ranks", "NAME", "data",

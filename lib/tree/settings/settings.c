@@ -6,6 +6,7 @@
 #include "runtime/messages/error.h"
 #include "table/columns/storage.h"
 #include "table/text/number.h"
+#include "tree/settings/peer_names.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -23,7 +24,7 @@ static void *member_of(const rt_settings *settings, const rt_setting *s)
 
 /* ---- Names ---- */
 
-static bool same_name(const char *typed, const char *name)
+bool rt_is_typed_as(const char *typed, const char *name)
 {
     for (; *name; typed++, name++)
         if ((*typed == '_' ? '-' : *typed) != *name)
@@ -34,10 +35,10 @@ static bool same_name(const char *typed, const char *name)
 static rt_status find_setting(const rt_setting **found, const char *name)
 {
     for (*found = rt_setting_table; *found < rt_setting_table + rt_setting_count; ++*found) {
-        if (same_name(name, (*found)->info.name))
+        if (rt_is_typed_as(name, (*found)->info.name))
             return RT_OK;
         for (const char *const *alias = (*found)->info.aliases; *alias; alias++)
-            if (same_name(name, *alias))
+            if (rt_is_typed_as(name, *alias))
                 return RT_OK;
     }
     return RT_FAIL(RT_ERROR_ARGUMENT, "there is no setting %s", rt_quote(name).text);
@@ -81,13 +82,30 @@ static bool parse_integer(uint64_t *value, const rt_setting *s, const char *text
            *value <= s->most;
 }
 
-static bool parse_real(double *value, const rt_setting *s, const char *text)
+static bool parse_real(double *value, const rt_setting *s, const char *text, size_t length)
 {
-    if (!rt_parse_number(value, text, strlen(text), '.') || !isfinite(*value))
+    if (!rt_parse_number(value, text, length, '.') || !isfinite(*value) ||
+        (s->most && *value != floor(*value)))
         return false;
     *value += 0.0; /* -0 is 0 */
     return (s->above_low ? *value > s->low : *value >= s->low) &&
            (s->below_high ? *value < s->high : *value <= s->high);
+}
+
+/* With or without brackets. */
+static bool parse_reals(rt_real_list *list, const rt_setting *s, const char *text)
+{
+    char *spelled = list->text;
+    for (text += strspn(text, "[( "); !list->count || *text; text += strspn(text, ",]) ")) {
+        const size_t length = strcspn(text, ",]) ");
+        double *next = list->at + list->count;
+        if (list->count == RT_MOST_REALS || !parse_real(next, s, text, length) ||
+            (list->count && *next <= next[-1]))
+            return false;
+        spelled = stpcpy(stpcpy(spelled, list->count++ ? "," : ""), rt_spell_number(*next).text);
+        text += length;
+    }
+    return true;
 }
 
 static bool parse_flags(uint64_t *bits, const rt_setting *s, const char *text)
@@ -112,11 +130,11 @@ static bool parse(rt_settings *settings, const rt_setting *s, const char *text)
     const rt_choice *choice = find_choice(s->choices, text, strlen(text));
     switch (s->type) {
     case RT_WHOLE:
-        *word = RT_OPEN_INTEGER;
-        return unset || parse_integer(word, s, text);
+        *word = choice ? choice->value : RT_OPEN_INTEGER;
+        return unset || choice || parse_integer(word, s, text);
     case RT_REAL:
         *real = choice ? (double)choice->value : NAN;
-        return unset || choice || parse_real(real, s, text);
+        return unset || choice || parse_real(real, s, text, strlen(text));
     case RT_CHOICE:
         *word = choice ? choice->value : 0;
         return choice != NULL;
@@ -130,7 +148,12 @@ static bool parse(rt_settings *settings, const rt_setting *s, const char *text)
     case RT_METRICS: {
         rt_metric_list *list = member_of(settings, s);
         list->count = 0;
-        return unset || rt_metric_list_parse(list, text);
+        return unset || choice || rt_metric_list_parse(list, text);
+    }
+    case RT_REALS: {
+        rt_real_list *list = member_of(settings, s);
+        list->count = 0;
+        return unset || parse_reals(list, s, text);
     }
     case RT_STRING:
         *(const char **)member_of(settings, s) = unset || !*text ? NULL : text;
@@ -167,12 +190,23 @@ static const char *spell(char text[RT_SETTING_TEXT_BYTES], const rt_settings *se
         append_names(text, s->choices, s->type == RT_FLAGS ? *word : UINT64_C(1) << *word, ",");
     for (size_t i = 0; s->type == RT_METRICS && i < list->count; i++)
         append(text, i ? "," : "", list->names[i]);
+    const rt_real_list *reals = member_of(settings, s);
+    if (s->type == RT_REALS && reals->count)
+        return reals->text;
     return s->type == RT_STRING && *own ? *own : text[0] ? text : s->unset;
 }
 
 const rt_setting_info *rt_setting_at(size_t index)
 {
     return index < rt_setting_count ? &rt_setting_table[index].info : NULL;
+}
+
+static void append_bounds(char text[RT_SETTING_TEXT_BYTES], const rt_setting *s)
+{
+    if (isfinite(s->low))
+        append(text, s->above_low ? " above " : " of at least ", rt_spell_number(s->low).text);
+    if (isfinite(s->high))
+        append(text, s->below_high ? " and below " : ", up to ", rt_spell_number(s->high).text);
 }
 
 void rt_setting_range(char text[RT_SETTING_TEXT_BYTES], size_t index)
@@ -189,10 +223,11 @@ void rt_setting_range(char text[RT_SETTING_TEXT_BYTES], size_t index)
         if (s->choices)
             append_names(text, s->choices, UINT64_MAX, ", ");
         append(text, s->choices ? ", " : "", "a number");
-        if (isfinite(s->low))
-            append(text, s->above_low ? " above " : " of at least ", rt_spell_number(s->low).text);
-        if (isfinite(s->high))
-            append(text, s->below_high ? " and below " : ", up to ", rt_spell_number(s->high).text);
+        append_bounds(text, s);
+    } else if (s->type == RT_REALS) {
+        snprintf(text, RT_SETTING_TEXT_BYTES, "up to %d ascending %s", RT_MOST_REALS,
+                 s->most ? "whole numbers" : "numbers");
+        append_bounds(text, s);
     } else if (s->type == RT_METRICS) {
         snprintf(text, RT_SETTING_TEXT_BYTES, "up to %d of ", RT_MOST_METRICS);
         append(text, "", rt_name_metrics().text);
@@ -214,7 +249,7 @@ void rt_setting_range(char text[RT_SETTING_TEXT_BYTES], size_t index)
 rt_settings rt_default_settings(void)
 {
     RT_STANDARD_STATE();
-    rt_settings settings = {0};
+    rt_settings settings = {.alpha = NAN};
     for (size_t i = 0; i < rt_setting_count; i++)
         parse(&settings, &rt_setting_table[i], rt_setting_table[i].info.default_value);
     return settings;
@@ -266,27 +301,77 @@ static void follow_numerics(rt_settings *settings)
     }
 }
 
+static uint64_t bit_of(const rt_setting *s)
+{
+    return UINT64_C(1) << (s - rt_setting_table);
+}
+
+static bool is_flagged(uint64_t bits, const char *name)
+{
+    const rt_setting *s = NULL;
+    return find_setting(&s, name) == RT_OK && bits & bit_of(s);
+}
+
+static rt_status take_value(rt_settings *settings, const rt_setting *s, const char *value)
+{
+    if (parse(settings, s, value))
+        return RT_OK;
+    char range[RT_SETTING_TEXT_BYTES];
+    rt_setting_range(range, (size_t)(s - rt_setting_table));
+    return RT_FAIL(RT_ERROR_ARGUMENT, "%s must be %s, not %s", s->info.name, range,
+                   rt_quote(value).text);
+}
+
+static rt_status imply(rt_settings *settings, const char *name, const char *value)
+{
+    const rt_setting *s = NULL;
+    RT_TRY(find_setting(&s, name));
+    if (settings->given & bit_of(s))
+        return RT_OK;
+    settings->implied |= bit_of(s);
+    return take_value(settings, s, value);
+}
+
+/* Two names mean what other settings make them mean, in whichever order those come. `alpha` is
+ * XGBoost's L1 penalty, or else LightGBM's quantile, and LightGBM draws no rows unless asked to. */
+static rt_status follow_peers(rt_settings *settings)
+{
+    for (const rt_setting *s = rt_setting_table; s < rt_setting_table + rt_setting_count; s++)
+        if (settings->implied & ~settings->given & bit_of(s))
+            parse(settings, s, s->info.default_value);
+    settings->implied = 0;
+    const bool is_quantile = settings->objective == RT_OBJECTIVE_QUANTILE &&
+                             !is_flagged(settings->given, "quantile-alpha");
+    if (!isnan(settings->alpha))
+        RT_TRY(imply(settings, is_quantile ? "quantile-alpha" : "reg-alpha",
+                     rt_spell_number(settings->alpha).text));
+    return is_flagged(settings->aliased, "subsample") ? imply(settings, "subsample-freq", "0")
+                                                      : RT_OK;
+}
+
 rt_status rt_settings_set(rt_settings *settings, const char *name, const char *value)
 {
     RT_STANDARD_STATE();
+    RT_TRY(rt_translate_setting(&name, &value));
+    if (!name)
+        return RT_OK;
     const rt_setting *s = NULL;
     RT_TRY(find_setting(&s, name));
-    const size_t index = (size_t)(s - rt_setting_table);
-    const uint64_t bit = UINT64_C(1) << index;
     rt_settings changed = *settings;
-    if (!parse(&changed, s, value)) {
-        char range[RT_SETTING_TEXT_BYTES];
-        rt_setting_range(range, index);
-        return RT_FAIL(RT_ERROR_ARGUMENT, "%s must be %s, not %s", s->info.name, range,
-                       rt_quote(value).text);
-    }
+    RT_TRY(take_value(&changed, s, value));
     if (rt_relaxes(&changed, RT_RELAX_SUMS) && rt_relaxes(&changed, RT_RELAX_SUMS32))
         return RT_FAIL(RT_ERROR_ARGUMENT, "relax takes sums or sums32, but not both");
-    RT_TRY(own_text(&changed, s));
-    changed.given |= bit;
-    changed.aliased =
-        same_name(name, s->info.name) ? changed.aliased & ~bit : changed.aliased | bit;
+    if (!strcmp(name, "alpha")) {
+        changed.alpha = changed.reg_alpha;
+        changed.reg_alpha = settings->reg_alpha;
+    } else {
+        changed.given |= bit_of(s);
+        changed.aliased = rt_is_typed_as(name, s->info.name) ? changed.aliased & ~bit_of(s)
+                                                             : changed.aliased | bit_of(s);
+    }
+    RT_TRY(follow_peers(&changed));
     follow_numerics(&changed);
+    RT_TRY(own_text(&changed, s));
     *settings = changed;
     return RT_OK;
 }
@@ -299,20 +384,9 @@ const char *rt_settings_get(char buffer[RT_SETTING_TEXT_BYTES], const rt_setting
     return find_setting(&s, name) == RT_OK ? spell(buffer, settings, s) : NULL;
 }
 
-static bool is_flagged(uint64_t bits, const char *name)
-{
-    const rt_setting *s = NULL;
-    return find_setting(&s, name) == RT_OK && bits >> (s - rt_setting_table) & 1;
-}
-
 bool rt_settings_were_given(const rt_settings *settings, const char *name)
 {
-    return is_flagged(settings->given, name);
-}
-
-bool rt_settings_were_aliased(const rt_settings *settings, const char *name)
-{
-    return is_flagged(settings->aliased, name);
+    return is_flagged(settings->given | settings->implied, name);
 }
 
 rt_status rt_settings_amend(rt_settings *settings, const rt_settings *changes)
@@ -324,7 +398,7 @@ rt_status rt_settings_amend(rt_settings *settings, const rt_settings *changes)
         wanted.max_depth = settings->max_depth;
     for (size_t i = 0; i < rt_setting_count; i++) {
         const rt_setting *s = &rt_setting_table[i];
-        if (!(wanted.given >> i & 1))
+        if (!((wanted.given | wanted.implied) & bit_of(s)))
             continue;
         char buffers[2][RT_SETTING_TEXT_BYTES];
         const char *kept = spell(buffers[0], settings, s), *asked = spell(buffers[1], &wanted, s);

@@ -23,7 +23,7 @@ typedef enum rt_text_columns { RT_TEXT_INFERRED, RT_TEXT_AS_CATEGORIES } rt_text
 
 typedef enum rt_kept_levels { RT_KEEP_USED, RT_KEEP_ALL } rt_kept_levels;
 
-typedef enum rt_stop_on { RT_STOP_ON_LAST, RT_STOP_ON_ANY } rt_stop_on;
+typedef enum rt_stop_on { RT_STOP_ON_LAST, RT_STOP_ON_ANY, RT_STOP_ON_FIRST } rt_stop_on;
 
 typedef enum rt_relaxation {
     RT_RELAX_SUMS,
@@ -35,14 +35,27 @@ typedef enum rt_relaxation {
 
 #define RT_OPEN_INTEGER UINT64_MAX
 
+enum { RT_MOST_REALS = 99, RT_MOST_FOLDS = 1000 };
+
+/* They ascend. */
+typedef struct rt_real_list {
+    size_t count;
+    double at[RT_MOST_REALS];
+    char text[RT_MOST_REALS * sizeof "-1.7976931348623157e+308"];
+} rt_real_list;
+
 /* A real that may be left open is then NaN, an integer RT_OPEN_INTEGER, and a text NULL. */
 struct rt_settings {
     rt_arena texts;
     uint64_t given;   /* a bit for each setting that was set, by its index */
     uint64_t aliased; /* likewise, for those that were last set by an alias */
+    uint64_t implied; /* and for those that follow from a peer's name (peer_names.h) */
+    double alpha;     /* which is one such; or NaN */
 
     uint64_t objective, callback_gradients, top_places;
-    double base_score, scale_pos_weight, tweedie_power, huber_slope, quantile_alpha;
+    double base_score, scale_pos_weight, tweedie_power, huber_slope;
+    const char *class_weight, *positive_class;
+    rt_real_list quantiles, cutoffs;
     rt_metric_list metrics;
 
     uint64_t rounds, tree_method, grow_policy, max_depth, max_leaves, max_bin;
@@ -56,7 +69,10 @@ struct rt_settings {
     double level_penalty;
 
     double subsample, colsample_bytree, colsample_bylevel, colsample_bynode;
-    uint64_t seed;
+    uint64_t subsample_freq, seed;
+
+    double validation_fraction;
+    uint64_t folds, fold;
 
     uint64_t early_stopping_rounds, stop_set, stop_on;
     double min_delta, stopping_threshold, divergence_threshold, stop_vote;
@@ -73,7 +89,6 @@ rt_settings rt_default_settings(void);
 RT_CHECKED rt_status rt_settings_copy(rt_settings *copy, const rt_settings *source);
 
 bool rt_settings_were_given(const rt_settings *settings, const char *name);
-bool rt_settings_were_aliased(const rt_settings *settings, const char *name);
 
 /* The rule of rt_model_amend. */
 RT_CHECKED rt_status rt_settings_amend(rt_settings *settings, const rt_settings *changes);
@@ -102,14 +117,29 @@ static inline bool rt_votes_on_stopping(const rt_settings *settings)
     return !isnan(settings->stop_vote);
 }
 
-static inline rt_loss rt_loss_of(const rt_settings *s)
+static inline double rt_row_share(const rt_settings *settings)
+{
+    return settings->subsample_freq ? settings->subsample : 1;
+}
+
+static inline bool rt_holds_out(const rt_settings *settings)
+{
+    return settings->validation_fraction > 0 || settings->folds;
+}
+
+static inline double rt_quantile_for(const rt_settings *settings, size_t output)
+{
+    return settings->quantiles.at[settings->quantiles.count > 1 ? output : 0];
+}
+
+static inline rt_loss rt_loss_of(const rt_settings *s, size_t output)
 {
     const rt_loss loss = {(rt_objective)s->objective,
                           rt_objectives[s->objective].link,
                           s->scale_pos_weight,
                           s->tweedie_power,
                           s->huber_slope,
-                          s->quantile_alpha,
+                          rt_quantile_for(s, output),
                           rt_guards_steps(s)};
     return loss;
 }
@@ -120,10 +150,12 @@ static inline const rt_objective_info *rt_objective_in(const rt_settings *settin
 }
 
 /* The quantile of the labels that is the objective's centre, or 0 if that is none. */
-static inline double rt_central_quantile(const rt_settings *settings)
+static inline double rt_central_quantile(const rt_settings *settings, size_t output)
 {
     const rt_centre centre = rt_objective_in(settings)->centre;
-    return centre == RT_QUANTILE ? settings->quantile_alpha : centre == RT_MEDIAN ? 0.5 : 0;
+    return centre == RT_QUANTILE ? rt_quantile_for(settings, output)
+           : centre == RT_MEDIAN ? 0.5
+                                 : 0;
 }
 
 /* Fails if the metric does not suit the objective. */
@@ -132,6 +164,9 @@ RT_CHECKED rt_status rt_check_metrics(const rt_settings *settings);
 
 /* Those of the settings, or else the objective's own. */
 rt_metric_list rt_reported_metrics(const rt_settings *settings);
+
+/* Gives the cutoffs of `eval-at` to each metric of groups that has none. */
+RT_CHECKED rt_status rt_apply_cutoffs(rt_settings *settings);
 
 /* Fails if a setting does not suit the objective, which has been chosen. */
 RT_CHECKED rt_status rt_check_task(const rt_settings *settings);

@@ -37,6 +37,34 @@ rt_metric_list rt_reported_metrics(const rt_settings *s)
     return list;
 }
 
+static rt_status apply_cutoffs(rt_metric_list *list, const rt_real_list *cutoffs)
+{
+    const rt_metric_list given = *list;
+    bool fits = true;
+    list->count = 0;
+    for (size_t m = 0; given.count && m < given.count + 2; m++) { /* so that both ends stay */
+        const rt_metric metric = m == 0             ? given.first
+                                 : m <= given.count ? given.at[m - 1]
+                                                    : given.last;
+        const bool is_open = rt_info_of(metric)->of_groups && !rt_cutoff_of(metric);
+        for (size_t c = 0; c < (is_open ? cutoffs->count : 1); c++)
+            fits &= rt_metric_list_add(
+                list, is_open ? rt_with_cutoff(metric, (size_t)cutoffs->at[c]) : metric);
+    }
+    return fits ? RT_OK
+                : RT_FAIL(RT_ERROR_ARGUMENT, "{eval_at} makes more than %d metrics",
+                          RT_MOST_METRICS);
+}
+
+rt_status rt_apply_cutoffs(rt_settings *s)
+{
+    if (!s->cutoffs.count)
+        return RT_OK;
+    s->metrics = rt_reported_metrics(s);
+    RT_TRY(apply_cutoffs(&s->metrics, &s->cutoffs));
+    return apply_cutoffs(&s->stop_metrics, &s->cutoffs);
+}
+
 /* The parameter of another objective keeps its default, unless that one's metric is in use. */
 static rt_status check_idle_parameter(const rt_settings *s, const rt_objective_info *other)
 {
@@ -54,6 +82,31 @@ static rt_status check_idle_parameter(const rt_settings *s, const rt_objective_i
         other->parameter, rt_objective_in(s)->name, other->name);
 }
 
+static rt_status check_alpha(const rt_settings *s)
+{
+    if (s->alpha > 0 && s->objective == RT_OBJECTIVE_HUBER &&
+        !rt_settings_were_given(s, "huber-slope"))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "under pseudo-huber, alpha has two meanings; set "
+                                          "huber-slope for LightGBM's, or reg-alpha for "
+                                          "XGBoost's L1 penalty");
+    if (!isnan(s->alpha) && s->alpha != s->reg_alpha &&
+        (s->objective != RT_OBJECTIVE_QUANTILE || s->alpha != s->quantiles.at[0]))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "alpha is another name for reg-alpha here; give only one");
+    return RT_OK;
+}
+
+static rt_status check_holding_out(const rt_settings *s)
+{
+    if (s->folds && s->validation_fraction > 0)
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "hold rows out by folds or by {validation_fraction}, but not both");
+    if (s->folds == 1 || s->fold > s->folds || (s->folds && !s->fold))
+        return RT_FAIL(RT_ERROR_ARGUMENT,
+                       "{folds} must be at least 2, and {fold} one of them, counted from 1");
+    return RT_OK;
+}
+
 rt_status rt_check_task(const rt_settings *s)
 {
     const rt_objective_info *o = rt_objective_in(s);
@@ -62,12 +115,11 @@ rt_status rt_check_task(const rt_settings *s)
         if (other->parameter && !(o->parameter && !strcmp(o->parameter, other->parameter)))
             RT_TRY(check_idle_parameter(s, other));
 
-    if (o->parameter && o->parameter_is_alpha && s->reg_alpha > 0 &&
-        rt_settings_were_aliased(s, "reg-alpha") && !rt_settings_were_given(s, o->parameter))
-        return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "under %s, alpha has two meanings; set %s for LightGBM's, or reg-alpha for "
-                       "XGBoost's L1 penalty",
-                       o->name, o->parameter);
+    RT_TRY(check_alpha(s));
+    RT_TRY(check_holding_out(s));
+    if (s->class_weight && !rt_has_classes(o))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "{class_weight} needs an objective with classes, not %s",
+                       o->name);
 
     const double score = s->base_score;
     if (o->link == RT_LINK_LOGIT && (score < 0 || score > 1))
@@ -87,6 +139,10 @@ void rt_warn_of_idle_settings(const rt_context *context, const rt_settings *s)
         rt_say(context, RT_WARNING,
                "max-depth allows only %zu leaves; set it to 0 to reach max-leaves",
                (size_t)1 << depth);
+    if (s->subsample < rt_row_share(s))
+        rt_say(context, RT_WARNING,
+               "as in LightGBM, no rows are drawn until {subsample_freq}, its bagging_freq, is "
+               "above 0");
     if (s->tree_learner != RT_LEARNER_VOTING && s->top_k != rt_default_settings().top_k)
         rt_say(context, RT_WARNING, "top-k does nothing unless tree-learner is voting");
 }

@@ -1,9 +1,11 @@
 /* Preparing a model to be trained: all that precedes its first tree, or its next. */
 #include "runtime/collective/collective.h"
 #include "runtime/host_state.h"
+#include "tree/loss/class_weights.h"
 #include "tree/loss/start.h"
 #include "tree/model/constraints.h"
 #include "tree/train/agreement.h"
+#include "tree/train/folds.h"
 #include "tree/train/stopping.h"
 
 static rt_status fit(rt_model *model, const rt_context *context, const rt_table *table)
@@ -17,15 +19,18 @@ static rt_status fit(rt_model *model, const rt_context *context, const rt_table 
                            rt_rarity_of(&model->settings)));
     rt_follow_settings(&model->schema, &model->settings);
     RT_TRY(rt_choose_objective(model, context, &data.table));
+    RT_TRY(rt_apply_cutoffs(&model->settings));
     RT_TRY(rt_check_task(&model->settings));
     rt_warn_of_idle_settings(context, &model->settings);
     RT_TRY(rt_check_constraints(model, table));
     RT_TRY(rt_resolve_stopping(model));
+    RT_TRY(rt_hold_out(&data, NULL, context, model));
 
     rt_schema label_only = {.label = model->schema.label};
     data.table.feature_count = 0;
     RT_TRY(rt_dataset_encode(&data, context, &label_only));
     RT_TRY(rt_check_labels(&data, rt_objective_of(model)->labels, rt_objective_of(model)->name));
+    RT_TRY(rt_weigh_classes(&data, context, model));
     RT_TRY(rt_resolve_row_hessian(model, context, &data.table));
     return rt_fit_base_margins(model, context, &data.table);
 }
@@ -51,6 +56,7 @@ rt_status rt_model_amend(rt_model *model, const rt_settings *settings)
     RT_STANDARD_STATE();
     rt_settings amended = model->settings;
     RT_TRY(rt_settings_amend(&amended, settings));
+    RT_TRY(rt_apply_cutoffs(&amended));
     RT_TRY(rt_check_metrics(&amended));
     if (amended.rounds < model->rounds)
         return RT_FAIL(RT_ERROR_ARGUMENT,

@@ -37,7 +37,8 @@ rt_status rt_resolve_stopping(rt_model *model)
     if (!s->stop_metrics.count && s->stop_on == RT_STOP_ON_ANY)
         s->stop_metrics = reported;
     if (!s->stop_metrics.count)
-        rt_metric_list_add(&s->stop_metrics, reported.last);
+        rt_metric_list_add(&s->stop_metrics,
+                           s->stop_on == RT_STOP_ON_FIRST ? reported.first : reported.last);
     if (has_threshold(s) && s->stop_metrics.count > 1)
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "a threshold is for one metric; choose that one with stop-metric");
@@ -249,10 +250,11 @@ rt_status rt_check_may_continue(const rt_model *model, size_t watched)
         if (rt_decides(&model->settings, model->curves[c].shown.set, model->curves[c].metric))
             needed = rt_max(needed, model->curves[c].shown.set);
     if (watched < needed)
-        return RT_FAIL(RT_ERROR_ARGUMENT,
-                       "early stopping needs %zu validation set%s, and has %zu; %s", needed,
-                       needed == 1 ? "" : "s", watched,
-                       model->rounds ? SAME_SETS : rt_phrase_of("add {valid}").text);
+        return RT_FAIL(
+            RT_ERROR_ARGUMENT, "early stopping needs %zu validation set%s, and has %zu; %s", needed,
+            needed == 1 ? "" : "s", watched,
+            model->rounds ? SAME_SETS
+                          : rt_phrase_of("add {valid}, or set {validation_fraction}").text);
     return RT_OK;
 }
 
@@ -268,6 +270,32 @@ static void report_stop(const rt_model *model, const rt_context *context)
            rt_model_stop_curve(model)->name, reasons[model->stop],
            rt_votes_on_stopping(&model->settings) ? " on enough ranks' own rows" : "",
            model->rounds, model->used_rounds);
+}
+
+/* Once the curves have their values for it. `votes` is NULL without a vote. */
+static void count_round(rt_model *model, const rt_context *context, const rt_votes *votes)
+{
+    for (rt_tracked_curve *c = model->curves; c && c < model->curves + model->curve_count; c++)
+        rt_extend_curve(c, &model->settings, model->rounds, c->values[model->rounds]);
+    model->rounds++;
+    judge(model, votes);
+    if (model->stop)
+        report_stop(model, context);
+    if (model->stop && votes)
+        rt_record_votes(model, context, votes);
+}
+
+rt_status rt_close_round_like(rt_model *model, const rt_context *context, const rt_model *like,
+                              const double *values)
+{
+    for (size_t c = 0; c < like->curve_count; c++) {
+        rt_tracked_curve *curve = NULL;
+        RT_TRY(rt_open_curve(&curve, model, like->curves[c].shown.set, like->curves[c].metric));
+        RT_TRY(make_room(curve, model));
+        curve->values[model->rounds] = values[c];
+    }
+    count_round(model, context, NULL);
+    return RT_OK;
 }
 
 rt_status rt_close_round(rt_model *model, const rt_context *context, rt_dataset *sets,
@@ -294,14 +322,6 @@ rt_status rt_close_round(rt_model *model, const rt_context *context, rt_dataset 
     const bool by_vote = rt_votes_on_stopping(&model->settings);
     if (by_vote)
         RT_TRY(rt_take_votes(&votes, &scratch, model, context, sets));
-
-    for (size_t c = 0; c < model->curve_count; c++)
-        rt_extend_curve(&model->curves[c], &model->settings, round, model->curves[c].values[round]);
-    model->rounds++;
-    judge(model, by_vote ? &votes : NULL);
-    if (model->stop)
-        report_stop(model, context);
-    if (model->stop && by_vote)
-        rt_record_votes(model, context, &votes);
+    count_round(model, context, by_vote ? &votes : NULL);
     return RT_OK;
 }

@@ -38,4 +38,8 @@ RT_CHECKED rt_status rt_check_may_continue(const rt_model *model, size_t watched
 RT_CHECKED rt_status rt_close_round(rt_model *model, const rt_context *context, rt_dataset *sets,
                                     size_t watched);
 
+/* The same for a model without trees, whose curves are another's but for their `values`. */
+RT_CHECKED rt_status rt_close_round_like(rt_model *model, const rt_context *context,
+                                         const rt_model *like, const double *values);
+
 #endif

@@ -1,8 +1,8 @@
 /* Boosting: gradients, one tree for each output, and the margins of every watched table. */
+#include "tree/train/trainer.h"
+
 #include "runtime/collective/collective.h"
 #include "runtime/host_state.h"
-#include "table/columns/thin.h"
-#include "tree/grow/grower.h"
 #include "tree/grow/histogram_pool.h"
 #include "tree/grow/input_splits.h"
 #include "tree/inputs/counted.h"
@@ -10,70 +10,9 @@
 #include "tree/loss/callbacks.h"
 #include "tree/loss/kernels.h"
 #include "tree/loss/queries.h"
-#include "tree/metrics/measure.h"
-#include "tree/model/vocabulary.h"
-#include "tree/predict/kernels.h"
 #include "tree/predict/margins.h"
 #include "tree/train/agreement.h"
-#include "tree/train/stop_vote.h"
 #include "tree/train/stopping.h"
-
-typedef RT_MIRROR(rt_identity) identity_list;
-
-struct rt_trainer {
-    rt_arena arena;
-    const rt_context *context;
-    rt_model *model;
-    rt_dataset *sets; /* the training table, then the watched ones */
-    size_t set_count;
-    /* The training margins go by out-of-fold scores. If there are any, this has the model's own
-     * predictions for those rows, once they are asked for. */
-    rt_dataset *predicted;
-    const rt_field *features;             /* the model's, which the sets are encoded by */
-    char rows_hash[RT_FINGERPRINT_BYTES]; /* likewise */
-
-    rt_callbacks callbacks;
-
-    rt_inputs inputs;
-    const rt_table *cells;    /* those of the inputs, until they are binned for good */
-    rt_arena sent;            /* holds them, if they went to a GPU for that */
-    identity_list identities; /* if rows are drawn */
-    rt_cuts *cuts;
-    rt_cuts *round_cuts; /* with approx; they have the same segments */
-    rt_matrix *matrix;
-    rt_gradients **gradients; /* one for each output */
-    size_t gradient_count;
-    rt_noise_meter meter;
-    rt_sampler sampler;
-    rt_growth_rules rules;
-    rt_grower *grower;
-    size_t first_round; /* of its own */
-    bool warned, failed;
-};
-
-static rt_status watch(const rt_trainer *t, rt_dataset *data)
-{
-    RT_TRY(rt_check_watched_set(t->model, t->context, data, t->set_count));
-    if (rt_votes_on_stopping(&t->model->settings))
-        RT_TRY(rt_ballot_open(data, t->context, t->model, t->set_count));
-    RT_TRY(rt_prepare_to_measure(data, t->context, t->model));
-    return rt_predict_kernels_for(t->context).keep_features(data, t->context, t->model);
-}
-
-static rt_status add_watched_set(rt_trainer *t, const rt_table *table)
-{
-    RT_TRY(RT_RESERVE(&t->arena, t->sets, t->set_count + 1));
-    rt_dataset *data = &t->sets[t->set_count];
-    *data = (rt_dataset){.callbacks = &t->callbacks};
-    rt_status status = rt_dataset_load(data, t->context, t->model, table, t->model->rounds);
-    if (status == RT_OK)
-        status = watch(t, data);
-    if (status == RT_OK)
-        t->set_count++;
-    else
-        rt_dataset_close(data);
-    return status;
-}
 
 static rt_status cut_features(rt_cuts **cuts, const rt_trainer *t, const rt_table *table)
 {
@@ -130,11 +69,9 @@ static rt_status cut_by_hessians(rt_trainer *t)
 static rt_status keep_residuals(rt_trainer *t)
 {
     const rt_table *table = &t->sets[0].table;
-    if (rt_refitted_quantile(&t->model->settings) == 0)
+    if (rt_refitted_quantile(&t->model->settings, 0) == 0)
         return RT_OK;
-    double *labels = NULL;
-    RT_TRY(rt_column_unpack(&labels, &t->arena, t->context, &table->label, table->rows));
-    t->rules.residuals.labels = labels;
+    RT_TRY(rt_unpack_labels(&t->labels, &t->arena, table));
     return rt_weights_in_steps(&t->rules.residuals.steps, &t->arena, t->context, table);
 }
 
@@ -159,26 +96,6 @@ static rt_status create_gradients(rt_trainer *t)
     return RT_OK;
 }
 
-/* With the margins before any tree. */
-static rt_status open_training_set(rt_trainer *t, const rt_table *source)
-{
-    RT_TRY(RT_RESERVE(&t->arena, t->sets, 1));
-    rt_dataset *data = &t->sets[t->set_count++];
-    data->callbacks = &t->callbacks;
-    RT_TRY(rt_dataset_open(data, t->context, t->model, source, true));
-    RT_TRY(rt_renew_levels(t->model, t->context, &data->table));
-    RT_TRY(rt_dataset_encode(data, t->context, &t->model->schema));
-    if (!rt_on_gpu(t->context))
-        RT_TRY(rt_thin_features(&data->table, &data->arena, t->context));
-    RT_TRY(
-        rt_check_labels(data, rt_objective_of(t->model)->labels, rt_objective_of(t->model)->name));
-    RT_TRY(rt_dataset_predict(data, t->context, t->model, 0));
-    RT_TRY(rt_note_training_rows(t->model, t->context, &data->table));
-    t->features = t->model->schema.features;
-    memcpy(t->rows_hash, t->model->rows_hash, sizeof t->rows_hash);
-    return RT_OK;
-}
-
 static void note_identifiers(const rt_trainer *t)
 {
     const rt_table *table = t->sets[0].source;
@@ -191,7 +108,7 @@ static void note_identifiers(const rt_trainer *t)
     }
 }
 
-static rt_status identify_rows(identity_list *identities, rt_arena *arena, const rt_trainer *t,
+static rt_status identify_rows(rt_identity_list *identities, rt_arena *arena, const rt_trainer *t,
                                rt_feature_list used)
 {
     const rt_table *table = &t->sets[0].table;
@@ -219,16 +136,18 @@ static rt_status make_inputs(rt_trainer *t)
     RT_TRY(rt_order_features(&used, &t->arena, t->model, t->context, &data->table,
                              &t->rules.constraints));
     const bool many_levelled = rt_any_is_many_levelled(t->model, used);
+    rt_table as_given = data->table;
+    as_given.weight = t->own_weight;
     if (many_levelled)
-        RT_TRY(rt_is_counted(&t->meter.counted, t->context, t->model, &data->table));
+        RT_TRY(rt_is_counted(&t->meter.counted, t->context, t->model, &as_given));
     const bool counted = t->meter.counted;
     if (counted)
         rt_say(t->context, RT_NOTE, "the weights are taken as counts of identical rows");
     const bool scored = many_levelled && !counted && t->model->settings.level_folds > 1;
     const bool ranked = rt_objective_of(t->model)->ranks;
-    const bool drawn = t->model->settings.subsample < 1;
+    const bool drawn = rt_row_share(&t->model->settings) < 1;
     RT_SCOPED rt_arena scratch = {0};
-    identity_list identities = {0};
+    rt_identity_list identities = {0};
     if (scored || ranked || drawn)
         RT_TRY(identify_rows(&identities, drawn ? &t->arena : &scratch, t, used));
     if (drawn) {
@@ -242,7 +161,7 @@ static rt_status make_inputs(rt_trainer *t)
     const rt_input_sources sources = {t->model, &data->table,    used,        counted,
                                       scored,   identities.host, t->gradients};
     RT_TRY(rt_inputs_create(&t->inputs, &t->arena, t->context, &sources));
-    if (t->inputs.has_scores)
+    if (t->inputs.has_scores || t->model->settings.class_weight)
         t->predicted = RT_NEW(&t->arena, rt_dataset, 1);
     return rt_arena_status(&t->arena);
 }
@@ -255,7 +174,7 @@ static rt_status prepare(rt_trainer *t, const rt_table *source, const rt_callbac
     RT_TRY(rt_adopt_callbacks(&t->callbacks, model, callbacks));
     RT_TRY(rt_agree_on_model(t->context, model));
     RT_TRY(rt_constraints_parse(&t->rules.constraints, &t->arena, model));
-    RT_TRY(open_training_set(t, source));
+    RT_TRY(rt_open_sets(t, source));
     note_identifiers(t);
     RT_TRY(create_gradients(t));
     RT_TRY(rt_loss_kernels_for(t->context).keep_labels(t->sets, t->context, model, t->gradients));
@@ -368,7 +287,7 @@ static rt_status differentiate(const rt_trainer *t)
         return rt_loss_kernels_for(t->context)
             .differentiate(t->gradients, t->context, t->model, data);
     RT_TRY(RT_FETCH(t->context, data->margins));
-    RT_TRY(t->callbacks.gradients ? rt_call_for_gradients(t->gradients, t->model, data)
+    RT_TRY(t->callbacks.gradients ? rt_call_for_gradients(t->gradients, t->context, t->model, data)
                                   : differentiate_objective(t, data));
     RT_TRY(rt_select_device(t->context));
     for (size_t k = 0; k < t->model->outputs; k++)
@@ -392,6 +311,10 @@ static rt_status boost(rt_trainer *t)
                                                    &t->inputs));
         RT_TRY(rt_gradients_round(t->gradients[k], t->sampler.dropped));
         warn_of_faint_terms(t, &t->gradients[k]->summary);
+        t->rules.refitted_quantile = rt_refitted_quantile(&model->settings, k);
+        if (t->labels)
+            t->rules.residuals.labels =
+                t->labels + (data->table.later_label_count ? k : 0) * data->table.rows;
         rt_sampler_draw_features(&t->sampler, model->rounds, k);
         const rt_noise noise = rt_measure_noise(&t->meter, model, k, t->gradients[k]);
         RT_TRY(rt_grow_tree(&model->trees[model->rounds * model->outputs + k],
@@ -408,7 +331,7 @@ static rt_status boost(rt_trainer *t)
     return RT_OK;
 }
 
-static rt_status check_usable(const rt_trainer *t)
+rt_status rt_check_trainer(const rt_trainer *t)
 {
     const rt_model *model = t->model;
     if (t->failed || t->sets[0].rounds != model->rounds || t->features != model->schema.features ||
@@ -422,57 +345,12 @@ static rt_status check_usable(const rt_trainer *t)
 rt_status rt_trainer_step(rt_trainer *t)
 {
     RT_STANDARD_STATE();
-    RT_TRY(check_usable(t));
+    RT_TRY(rt_check_trainer(t));
     RT_TRY(rt_abort_on_failure(t->context, rt_check_may_continue(t->model, t->set_count - 1)));
     rt_resolve_stop_set(t->model, t->set_count - 1);
     const rt_status status = boost(t);
     t->failed = status != RT_OK;
     return rt_abort_on_failure(t->context, status);
-}
-
-rt_status rt_trainer_watch(rt_trainer *t, const rt_table *table)
-{
-    RT_STANDARD_STATE();
-    RT_TRY(check_usable(t));
-    return rt_abort_on_failure(t->context, add_watched_set(t, table));
-}
-
-/* A set with the model's predictions as its margins. */
-static rt_status find_set(rt_dataset **data, const rt_trainer *t, size_t set)
-{
-    if (set >= t->set_count)
-        return RT_FAIL(RT_ERROR_ARGUMENT, "there is no set %zu among %zu", set, t->set_count);
-    RT_TRY(check_usable(t));
-    const rt_dataset *own = t->sets;
-    *data = set == 0 && t->predicted ? t->predicted : &t->sets[set];
-    if (!(*data)->source)
-        **data = (rt_dataset){.given = own->given,
-                              .source = own->source,
-                              .source_rows = own->source_rows,
-                              .table = own->table,
-                              .queries = own->queries,
-                              .callbacks = own->callbacks};
-    return rt_dataset_predict(*data, t->context, t->model, t->model->rounds);
-}
-
-rt_status rt_trainer_margins(double *margins, const rt_trainer *t, size_t set)
-{
-    RT_STANDARD_STATE();
-    rt_dataset *data = NULL;
-    RT_TRY(find_set(&data, t, set));
-    RT_TRY(RT_FETCH(t->context, data->margins));
-    rt_margins_by_row(margins, data, t->model->outputs);
-    return RT_OK;
-}
-
-rt_status rt_trainer_metric(double *value, const rt_trainer *t, size_t set, const char *name)
-{
-    RT_STANDARD_STATE();
-    rt_metric metric = 0;
-    rt_dataset *data = NULL;
-    RT_TRY(rt_metric_by_name(&metric, name));
-    RT_TRY(find_set(&data, t, set));
-    return rt_abort_on_failure(t->context, rt_measure(value, t->context, t->model, data, metric));
 }
 
 rt_status rt_train_on(rt_model *model, const rt_context *context, const rt_table *table)

@@ -4,7 +4,8 @@ Any partitioning and any number of workers give the fingerprint of reprotree.tra
 the client, and the workers talk over the connections that Dask has between them.
 """
 
+from ._estimators import Classifier, Ranker, Regressor
 from ._partitions import Table, predict
 from ._ranks import train
 
-__all__ = ["Table", "predict", "train"]
+__all__ = ["Classifier", "Ranker", "Regressor", "Table", "predict", "train"]

@@ -71,6 +71,10 @@ class Mail:
             raise Cancelled
         self._inbox = inbox
 
+    def check_open(self) -> None:
+        if self._inbox.closed:
+            raise Cancelled
+
     def _lost(self, rank: int, why: str) -> ConnectionError:
         return ConnectionError(f"lost the Dask worker {self._addresses[rank]}: {why}")
 

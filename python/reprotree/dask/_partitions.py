@@ -1,7 +1,7 @@
 """Dask collections as tables, a partition at a time."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Unpack
 
 import dask.array
@@ -138,15 +138,26 @@ def join_parts(parts: Sequence[Part], empty: Part) -> Part:
     return {name: _concatenate([part[name] for part in parts] or [empty[name]]) for name in empty}
 
 
-def _predict_part(part: Any, model: Model, margin: bool, execution: Execution) -> Any:
-    predictions = model.predict(part, margin=margin, **execution)
+def _of_part(part: Any, function: Callable[[Any], Any], names: Sequence[Any] | None) -> Any:
+    results = function(part)
     if not is_pandas(part, "DataFrame"):
-        return predictions
+        return results
     import pandas
 
-    if predictions.ndim == 1:
-        return pandas.Series(predictions, part.index, name="prediction")
-    return pandas.DataFrame(predictions, part.index, model.classes)
+    if results.ndim == 1:
+        return pandas.Series(results, part.index, name="prediction")
+    return pandas.DataFrame(results, part.index, names)
+
+
+def map_rows(function: Callable[[Any], Any], features: Any, names: Sequence[Any] | None) -> Any:
+    """`function` gives a value for each row of a partition, or one for each of `names`."""
+    features = _by_rows(features, "the features")
+    of_part = functools.partial(_of_part, function=function, names=names)
+    meta = of_part(_empty(features))
+    if not is_array(features):
+        return features.map_partitions(of_part, meta=meta)
+    chunks, dropped = (features.chunks[0], *meta.shape[1:]), 1 if meta.ndim == 1 else None
+    return features.map_blocks(of_part, chunks=chunks, drop_axis=dropped, meta=meta)
 
 
 def predict(
@@ -156,11 +167,6 @@ def predict(
 
     An array gives an array. A DataFrame gives a Series, or for several outputs a DataFrame.
     """
-    features = _by_rows(features, "the features")
     execution.setdefault("threads", 1)
-    of_part = functools.partial(_predict_part, model=model, margin=margin, execution=execution)
-    meta = of_part(_empty(features))
-    if not is_array(features):
-        return features.map_partitions(of_part, meta=meta)
-    chunks, dropped = (features.chunks[0], *meta.shape[1:]), 1 if meta.ndim == 1 else None
-    return features.map_blocks(of_part, chunks=chunks, drop_axis=dropped, meta=meta)
+    of_part = functools.partial(model.predict, margin=margin, **execution)
+    return map_rows(of_part, features, model.output_names)

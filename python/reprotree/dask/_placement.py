@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from typing import Any
 
@@ -48,12 +48,23 @@ def _compute_parts(client: Client, tables: Sequence[Table]) -> list[list[Part]]:
     return parts
 
 
-def wait_for(client: Client, futures: Sequence[Future[Any]], addresses: Sequence[str] = ()) -> None:
-    """Raises the first failure, or the loss of a worker, for which Dask would wait for ever."""
+def wait_for(
+    client: Client,
+    futures: Sequence[Future[Any]],
+    addresses: Sequence[str] = (),
+    attend: Callable[[float], None] | None = None,
+) -> None:
+    """Raises the first failure, or the loss of a worker, for which Dask would wait for ever.
+
+    Meanwhile it calls `attend`, if there is one, with the seconds that it may take.
+    """
     pending = set(futures)
     while pending:
-        with contextlib.suppress(TimeoutError, CancelledError):
-            wait(pending, _WATCH_SECONDS, return_when="FIRST_COMPLETED")
+        if attend:
+            attend(_WATCH_SECONDS)
+        else:
+            with contextlib.suppress(TimeoutError, CancelledError):
+                wait(pending, _WATCH_SECONDS, return_when="FIRST_COMPLETED")
         done = {future for future in pending if future.done()}
         if addresses and (lost := set(addresses) - client.nthreads().keys()):
             raise ConnectionError(f"lost the Dask worker {min(lost)}: it left the cluster")

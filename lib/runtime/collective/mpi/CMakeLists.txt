@@ -1,1 +1,2 @@
-add_layer(reprotree_mpi SOURCES operations.c run.c team.c USES reprotree_runtime MPI::MPI_C)
+add_layer(reprotree_mpi SOURCES operations.c run.c team.c waiting.c
+  USES reprotree_runtime MPI::MPI_C)

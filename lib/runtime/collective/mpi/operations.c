@@ -42,10 +42,15 @@ static rt_status trade(rt_team *t, char *in, size_t in_bytes, int from, const ch
     for (size_t done = 0; done < rt_max(in_bytes, out_bytes); done += t->most_count) {
         const int sent = (int)next_length(out_bytes, done, t->most_count);
         const int received = (int)next_length(in_bytes, done, t->most_count);
-        RT_TRY(rt_team_check(
-            t, MPI_Sendrecv(sent ? out + done : NULL, sent, MPI_BYTE, sent ? to : MPI_PROC_NULL, 0,
-                            received ? in + done : NULL, received, MPI_BYTE,
-                            received ? from : MPI_PROC_NULL, 0, t->comm, MPI_STATUS_IGNORE)));
+        MPI_Request receiving = MPI_REQUEST_NULL, sending = MPI_REQUEST_NULL;
+        RT_TRY(rt_team_check(t, MPI_Irecv(received ? in + done : NULL, received, MPI_BYTE,
+                                          received ? from : MPI_PROC_NULL, RT_DATA_TAG, t->comm,
+                                          &receiving)));
+        RT_TRY(rt_team_wait(t,
+                            MPI_Isend(sent ? out + done : NULL, sent, MPI_BYTE,
+                                      sent ? to : MPI_PROC_NULL, RT_DATA_TAG, t->comm, &sending),
+                            &sending));
+        RT_TRY(rt_team_wait(t, MPI_SUCCESS, &receiving));
     }
     return RT_OK;
 }
@@ -56,11 +61,13 @@ static rt_status all_reduce(void *team, void *values, size_t count, rt_reduction
 {
     rt_team *t = team;
     RT_TRY(meet_for(t, ALL_REDUCE, op, count, NULL, 0));
+    MPI_Request reducing = MPI_REQUEST_NULL;
     for (size_t done = 0; done < count; done += t->most_count)
-        RT_TRY(
-            rt_team_check(t, MPI_Allreduce(MPI_IN_PLACE, (char *)values + done * rt_value_bytes(op),
+        RT_TRY(rt_team_wait(t,
+                            MPI_Iallreduce(MPI_IN_PLACE, (char *)values + done * rt_value_bytes(op),
                                            (int)rt_min(count - done, t->most_count), type_of(op),
-                                           operator_of(op), t->comm)));
+                                           operator_of(op), t->comm, &reducing),
+                            &reducing));
     return RT_OK;
 }
 
@@ -176,8 +183,11 @@ static rt_status all_gather(void *team, void *all, const void *mine, const size_
         t->counts[r] = (int)bytes[r];
         t->starts[r] = start;
     }
-    return rt_team_check(t, MPI_Allgatherv(mine, t->counts[t->rank], MPI_BYTE, all, t->counts,
-                                           t->starts, MPI_BYTE, t->comm));
+    MPI_Request gathering = MPI_REQUEST_NULL;
+    return rt_team_wait(t,
+                        MPI_Iallgatherv(mine, t->counts[t->rank], MPI_BYTE, all, t->counts,
+                                        t->starts, MPI_BYTE, t->comm, &gathering),
+                        &gathering);
 }
 
 static rt_status exchange(void *team, void *in, const size_t *in_bytes, const void *out,

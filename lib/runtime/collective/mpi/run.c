@@ -29,6 +29,8 @@ static rt_status run_rank(rt_team *t, const rt_execution *given, rt_work *work, 
     RT_TRY(rt_copy_sized(&execution, sizeof execution, given, "rt_execution"));
     const rt_collective collective = rt_team_collective(t);
     execution.collective = &collective;
+    if (execution.timeout_seconds)
+        t->timeout = (double)execution.timeout_seconds;
     if (!execution.threads)
         execution.threads = rt_default_threads(mine.cores);
     if (execution.device == RT_DEVICE_CUDA)

@@ -45,6 +45,12 @@ rt_status rt_team_check(rt_team *t, int code)
     return fail_again(t);
 }
 
+rt_status rt_team_lose(rt_team *t, const char *message)
+{
+    record(t, RT_ERROR_NETWORK, message, false);
+    return fail_again(t);
+}
+
 /* ---- Meetings ---- */
 
 static int call_meeting(MPI_Request *meeting, rt_team *t, bool failed, uint64_t purpose)
@@ -73,9 +79,7 @@ rt_status rt_team_meet(rt_team *t, uint64_t purpose)
     if (t->failure.status != RT_OK)
         return fail_again(t);
     MPI_Request meeting = MPI_REQUEST_NULL;
-    const int called = call_meeting(&meeting, t, false, purpose);
-    const int held = MPI_Wait(&meeting, MPI_STATUS_IGNORE);
-    RT_TRY(rt_team_check(t, called != MPI_SUCCESS ? called : held));
+    RT_TRY(rt_team_wait(t, call_meeting(&meeting, t, false, purpose), &meeting));
     if (t->minutes[FIRST_FAILED] < t->ranks)
         return hear_failure(t);
     if (came_alike(t))
@@ -126,6 +130,7 @@ rt_status rt_team_open(rt_team **team, MPI_Comm comm)
     if (!t)
         return RT_FAIL(RT_ERROR_NETWORK, "out of memory");
     t->most_count = INT_MAX;
+    t->timeout = RT_USUAL_TIMEOUT_SECONDS;
     MPI_Comm_rank(comm, &t->rank);
     MPI_Comm_size(comm, &t->ranks);
     RT_TRY(rt_team_check(t, MPI_Comm_dup(comm, &t->comm)));

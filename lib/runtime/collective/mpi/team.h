@@ -10,9 +10,13 @@
 
 #include <reprotree/mpi.h>
 
+enum { RT_USUAL_TIMEOUT_SECONDS = 1800 };
+enum { RT_DATA_TAG, RT_CALL_TAG, RT_ANSWER_TAG };
+
 typedef struct rt_team {
     MPI_Comm comm; /* a duplicate, for us alone */
     int rank, ranks;
+    double timeout;                          /* in seconds */
     size_t most_count;                       /* in one MPI call, which takes it as an int */
     int *counts, *starts;                    /* scratch, for each rank */
     int64_t inbox[1 << 14], outbox[1 << 14]; /* of a reduce-scatter; they stay in cache */
@@ -31,6 +35,13 @@ RT_CHECKED rt_status rt_team_close(rt_team *team);
 
 /* Succeeds if all ranks come with the same purpose, a hash of the call that they are to make. */
 RT_CHECKED rt_status rt_team_meet(rt_team *team, uint64_t purpose);
+
+/* Takes what the function that started a request returned, and waits for that. It fails, with
+ * RT_ERROR_NETWORK, once some rank has been silent for the timeout (waiting.c). */
+RT_CHECKED rt_status rt_team_wait(rt_team *team, int started, MPI_Request *request);
+
+/* Records a failure that the other ranks cannot be told of. */
+RT_CHECKED rt_status rt_team_lose(rt_team *team, const char *message);
 
 /* As rt_collective.abort. */
 void rt_team_abort(void *team, rt_status status, const char *message);

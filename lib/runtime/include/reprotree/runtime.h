@@ -148,6 +148,7 @@ typedef struct rt_execution {
     const rt_collective *collective; /* default: one process holds every row */
     void (*on_message)(void *user, rt_severity severity, const char *text);
     void *user;
+    size_t timeout_seconds; /* for which rt_run_ranks lets a rank be silent; default 1800 */
 } rt_execution;
 
 /* Immutable once created, so threads may share one that has no collective. */

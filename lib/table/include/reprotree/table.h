@@ -15,7 +15,14 @@ extern "C" {
 #define RT_MAX_CELL_BYTES 1048576
 #define RT_MAX_LEVELS 65535 /* of a column that is cut into a bin for each */
 
-typedef enum rt_role { RT_FEATURE, RT_LABEL, RT_WEIGHT, RT_GROUP, RT_BASE_MARGIN } rt_role;
+typedef enum rt_role {
+    RT_FEATURE,
+    RT_LABEL,
+    RT_WEIGHT,
+    RT_GROUP,
+    RT_BASE_MARGIN,
+    RT_LATER_LABEL /* a second or further label of a regression */
+} rt_role;
 typedef enum rt_cell_type { RT_FLOAT64, RT_FLOAT32 } rt_cell_type;
 
 /* What a column holds. A boolean is 0 or 1. A time is seconds: since 1970 in UTC, since midnight,
@@ -53,7 +60,7 @@ typedef struct rt_column {
  * which is NumPy's NaT, gives NaN. */
 void rt_ticks_to_seconds(double *seconds, const int64_t *ticks, size_t count, size_t places);
 
-/* Rows of features. Each row may also have a label, a weight, the id of its group (for ranking, its
+/* Rows of features. Each row may also have labels, a weight, the id of its group (for ranking, its
  * query), and a base margin for each output. */
 typedef struct rt_table rt_table;
 
@@ -63,8 +70,8 @@ typedef struct rt_schema rt_schema;
 RT_CHECKED rt_status rt_table_create(rt_table **table, size_t rows);
 void rt_table_free(rt_table *table);
 
-/* Appends a feature or a base margin, or sets the label, weight or group. Nothing that `column`
- * points to is copied: it must outlive the table. */
+/* Appends a feature, a later label or a base margin, or sets the label, weight or group. Nothing
+ * that `column` points to is copied: it must outlive the table. */
 RT_CHECKED rt_status rt_table_add(rt_table *table, rt_role role, const rt_column *column);
 
 /* Rows by columns of numbers, as NumPy and SciPy hold them. */
@@ -113,6 +120,8 @@ const rt_column *rt_table_feature(const rt_table *table, size_t index);
 const rt_column *rt_table_label(const rt_table *table);  /* or NULL */
 const rt_column *rt_table_weight(const rt_table *table); /* or NULL */
 const rt_column *rt_table_group(const rt_table *table);  /* or NULL */
+size_t rt_table_labels(const rt_table *table);           /* the label, and the later ones */
+const rt_column *rt_table_label_at(const rt_table *table, size_t index);
 size_t rt_table_base_margins(const rt_table *table);
 const rt_column *rt_table_base_margin(const rt_table *table, size_t output);
 
@@ -145,7 +154,7 @@ typedef enum rt_terms {
 /* A column is given by its name, else by its 0-based index. A list is separated by commas. */
 typedef struct rt_read_options {
     size_t size;
-    const char *label;       /* a column; LibSVM needs none */
+    const char *label;       /* a column, or a list of them; LibSVM needs none */
     const char *weight;      /* a column; rows of weight 0 are dropped before types are inferred */
     const char *group;       /* a column of ids, text or numbers; in LibSVM, the qid: fields */
     const char *base_margin; /* a list of columns, one for each output */
@@ -171,7 +180,7 @@ typedef struct rt_read_options {
 
     /* To read the terms of a sum, with no schema. The table has the terms as its label, their
      * factors as its weight, and the list of keys `group_by` as its features, of any number of
-     * levels. If `label` lists several columns, the later ones are its base margins. All are dense,
+     * levels. `label` may list several columns. All are dense,
      * and there may be no rows. A weight of 0 is kept. Terms and factors may be hexadecimal or NaN,
      * and have `remainders` if some are long integers. A missing one is an error, or with
      * `skip_missing` drops its row; but among several columns of terms it stays. */

@@ -152,10 +152,10 @@ static rt_status settle_absent_sides(const matrix *m)
     if (!occurs(m, rt_side_position(&table->layout, RT_GROUP_SIDE)))
         table->group = (rt_column){0};
     size_t margins = 0;
-    for (size_t side = RT_MARGIN_SIDE; side < rt_side_count(table); side++)
+    for (size_t side = rt_margin_side(table); side < rt_side_count(table); side++)
         margins += occurs(m, rt_side_position(&table->layout, side));
     if (table->base_margin_count && !margins && !binding->options.base_margin)
-        return rt_lacks_base_margin(binding, binding->files, RT_MARGIN_SIDE);
+        return rt_lacks_base_margin(binding, binding->files, rt_margin_side(table));
     return RT_OK;
 }
 

@@ -39,6 +39,10 @@ const rt_setting_info *rt_setting_at(size_t index);
 /* What a setting accepts, as a phrase such as "a number above 0, up to 1". */
 void rt_setting_range(char text[RT_SETTING_TEXT_BYTES], size_t index);
 
+/* The names of XGBoost's and LightGBM's settings that are not ours too; NULL after the last.
+ * rt_settings_set translates each, or passes over it, or says why it is refused. */
+const char *rt_peer_setting_at(size_t index);
+
 typedef struct rt_settings rt_settings;
 
 /* A copy of `source`, or the defaults if that is NULL. */
@@ -107,6 +111,9 @@ bool rt_model_depends_on_shards(const rt_model *model);
 /* Whether its settings let the order of the columns change it. */
 bool rt_model_depends_on_column_order(const rt_model *model);
 
+/* Whether its settings set some of its rows aside, as its validation set. */
+bool rt_model_holds_out(const rt_model *model);
+
 /* The SHA-256 of all that decides predictions, in hexadecimal. */
 enum { RT_FINGERPRINT_BYTES = 65 };
 void rt_model_fingerprint(char fingerprint[RT_FINGERPRINT_BYTES], const rt_model *model);
@@ -115,10 +122,10 @@ const rt_settings *rt_model_settings(const rt_model *model); /* with the objecti
 const rt_schema *rt_model_schema(const rt_model *model);
 size_t rt_model_rounds(const rt_model *model);         /* trained so far */
 size_t rt_model_planned_rounds(const rt_model *model); /* the `rounds` setting */
-size_t rt_model_outputs(const rt_model *model);        /* one, or one for each of several classes */
-size_t rt_model_trees(const rt_model *model);          /* in use: by round, then by output */
-size_t rt_model_leaves(const rt_model *model);         /* in those trees */
-size_t rt_model_depth(const rt_model *model);          /* of the deepest of them */
+size_t rt_model_outputs(const rt_model *model); /* one, or one for each class, label or quantile */
+size_t rt_model_trees(const rt_model *model);   /* in use: by round, then by output */
+size_t rt_model_leaves(const rt_model *model);  /* in those trees */
+size_t rt_model_depth(const rt_model *model);   /* of the deepest of them */
 size_t rt_model_features(const rt_model *model);
 const char *rt_model_feature_name(const rt_model *model, size_t feature); /* or NULL */
 bool rt_model_feature_is_categorical(const rt_model *model, size_t feature);
@@ -130,7 +137,8 @@ const char *rt_model_level(const rt_model *model, size_t feature, size_t index);
 size_t rt_model_unnamed_levels(const rt_model *model, size_t feature); /* of its training rows */
 bool rt_model_levels_are_numbers(const rt_model *model, size_t feature);
 
-/* The classes in order, as the label spelled them; NULL after the last. */
+/* The classes in order, as the label spelled them; NULL after the last. Of two, the positive one is
+ * the later. */
 const char *rt_model_class(const rt_model *model, size_t index);
 
 /* The index of the class or level that a text spells, as "1.0" may spell "1"; or else -1. */
@@ -140,13 +148,18 @@ int rt_model_find_level(const rt_model *model, size_t feature, const char *text)
 /* The class whose probability an output is, or NULL if there are no classes. */
 const char *rt_model_output_class(const rt_model *model, size_t output);
 
+/* An output's class, its quantile, or the name or else the index of its label. It returns `buffer`,
+ * or text that lasts as long as the model. */
+enum { RT_SCORE_NAME_BYTES = 64 };
+const char *rt_model_output_name(char buffer[RT_SCORE_NAME_BYTES], const rt_model *model,
+                                 size_t output);
+
 /* The metrics of its settings, or else its objective's own; NULL after the last. */
 const char *rt_model_metric(const rt_model *model, size_t index);
 
 /* ---- Learning curves and early stopping ---- */
 
 /* Such as "train-rmse", "valid-rmse" or "valid2-rmse", for sets 0, 1 and 2. */
-enum { RT_SCORE_NAME_BYTES = 64 };
 void rt_score_name(char name[RT_SCORE_NAME_BYTES], size_t set, const char *metric);
 
 /* A metric on a watched set. Only the library allocates one, so it can grow. */
@@ -188,7 +201,8 @@ RT_CHECKED rt_status rt_model_use_rounds(rt_model *model, size_t rounds);
 
 /* ---- Training ---- */
 
-/* Creates a model and trains all of its rounds. Early stopping needs a trainer. */
+/* Creates a model and trains all of its rounds. Early stopping needs a trainer, unless the model
+ * holds rows out. */
 RT_CHECKED rt_status rt_train(rt_model **model, const rt_context *context, const rt_table *table,
                               const rt_settings *settings);
 
@@ -207,8 +221,11 @@ typedef struct rt_batch {
     size_t rows, outputs;
     const rt_table *table;      /* as it was given to the trainer, to train on or to watch */
     const uint32_t *table_rows; /* where each row is in it, for data of your own */
-    const double *labels;       /* a value, or the index of a class */
+    const double *labels;       /* a value, or the index of a class; row after row */
     const double *margins;      /* row after row; for gradients, by out-of-fold statistics */
+    size_t set, label_count;
+    const double *weights;
+    const double *predictions; /* of those margins, as by rt_predict */
 } rt_batch;
 
 enum { RT_MAX_METRIC_TERMS = 16 };
@@ -243,14 +260,50 @@ void rt_trainer_free(rt_trainer *trainer);
 RT_CHECKED rt_status rt_trainer_step(rt_trainer *trainer);
 
 /* Keeps predictions for another table up to date, and adds its curves to the model. Set 0 is the
- * training table, and the watched tables follow in order. A trainer's metrics and margins are those
+ * training table, and the watched tables follow in order. A model that holds rows out has those as
+ * set 1, and takes no other. A trainer's metrics and margins are those
  * of all rounds so far. */
 RT_CHECKED rt_status rt_trainer_watch(rt_trainer *trainer, const rt_table *table);
 RT_CHECKED rt_status rt_trainer_metric(double *value, const rt_trainer *trainer, size_t set,
                                        const char *name);
 
+/* The same for the rounds that the model uses, which early stopping may have made fewer. */
+RT_CHECKED rt_status rt_trainer_evaluate(double *value, const rt_trainer *trainer, size_t set,
+                                         const char *name);
+
 /* The margins of a set's rows of positive weight, laid out as by rt_predict. */
 RT_CHECKED rt_status rt_trainer_margins(double *margins, const rt_trainer *trainer, size_t set);
+
+/* ---- Folds ---- */
+
+#define RT_NO_FOLD UINT32_MAX
+
+/* Each row's fold, from 0, by the settings `folds` or `validation-fraction`; or RT_NO_FOLD if its
+ * weight is 0. Unless it is NULL, `keys` gets a hash of each row, by which rows can be put in an
+ * order that is their own. */
+RT_CHECKED rt_status rt_assign_folds(uint32_t *folds, uint64_t *keys, const rt_context *context,
+                                     const rt_model *model, const rt_table *table);
+
+/* Only the library allocates these two, so they can grow. */
+typedef struct rt_cv_curve {
+    const char *name, *metric;
+    const double *means, *deviations; /* over the folds, after each round */
+} rt_cv_curve;
+
+typedef struct rt_cv {
+    size_t folds;
+    rt_model *const *models; /* each holds out its fold, and uses the best rounds */
+    size_t rounds, best_rounds;
+    const rt_cv_curve *curves;
+    size_t curve_count;
+} rt_cv;
+
+/* Trains a model for each of the setting `folds`, or of 5 if that is 0. Early stopping goes by the
+ * means, and holds all folds' rows at once. `settings` and `callbacks` may be NULL, and the context
+ * may be cancelled. */
+RT_CHECKED rt_status rt_cross_validate(rt_cv **cv, const rt_context *context, const rt_table *table,
+                                       const rt_settings *settings, const rt_callbacks *callbacks);
+void rt_cv_free(rt_cv *cv);
 
 /* ---- Prediction. Features are found by name if both sides have names, else by position. ---- */
 

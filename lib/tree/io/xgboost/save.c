@@ -197,7 +197,7 @@ static double value_of_parameter(const rt_model *model, const char *parameter)
                   {"max_delta_step", isfinite(step) ? step : 0},
                   {"tweedie_variance_power", fmin(s->tweedie_power, 2 - FLT_EPSILON)},
                   {"huber_slope", s->huber_slope},
-                  {"quantile_alpha", s->quantile_alpha},
+                  {"quantile_alpha", s->quantiles.at[0]},
                   {"lambdarank_num_pair_per_sample", (double)s->top_places}};
     size_t i = 0;
     while (i < RT_COUNT_OF(values) && strcmp(values[i].name, parameter) != 0)

@@ -36,29 +36,34 @@ static rt_status keep_labels(rt_dataset *data, const rt_context *context, const 
 {
     (void)model;
     (void)gradients;
-    RT_TRY(pack_column(&data->table.label, &data->arena, context, data->table.rows));
+    for (size_t k = 0; k < rt_table_labels(&data->table); k++)
+        RT_TRY(pack_column(rt_side(&data->table, rt_side_of_label(k)), &data->arena, context,
+                           data->table.rows));
     return pack_column(&data->table.weight, &data->arena, context, data->table.rows);
 }
 
 RT_INLINE void differentiate_rows(void *job_, size_t item, size_t thread)
 {
     const gradient_job *job = job_;
-    const rt_loss loss = rt_loss_of(&job->model->settings);
     const bool system_exp = rt_relaxes(&job->model->settings, RT_RELAX_LIBM);
-    const size_t outputs = job->model->outputs, rows = job->table->rows;
+    const size_t joint = rt_joint_outputs(job->model), rows = job->table->rows;
     const rt_range range = rt_block_of(rows, job->item_rows, item);
     double *responses = job->responses + thread * job->response_count * RT_BLOCK_ROWS;
 
     for (size_t done = 0; done < range.count; done += RT_BLOCK_ROWS) {
         const size_t first = range.first + done, count = rt_min(RT_BLOCK_ROWS, range.count - done);
         double labels[RT_BLOCK_ROWS], weights[RT_BLOCK_ROWS];
-        rt_column_read(labels, &job->table->label, first, count);
         rt_read_weights(weights, job->table, first, count);
-        rt_respond(responses, loss.link, job->margins + first, rows, outputs, count, system_exp);
-        const rt_row_block block = {
-            job->margins + first, responses, labels, weights, count, outputs, system_exp};
-        for (size_t k = 0; k < outputs; k++)
-            rt_differentiate(job->gradients[k]->pairs.host + first, loss, block, k);
+        for (size_t output = 0; output < job->model->outputs; output += joint) {
+            const rt_loss loss = rt_loss_of(&job->model->settings, output);
+            const double *margins = job->margins + output * rows + first;
+            rt_column_read(labels, rt_label_for(job->table, output), first, count);
+            rt_respond(responses, loss.link, margins, rows, joint, count, system_exp);
+            const rt_row_block block = {margins, responses, labels,    weights,
+                                        count,   joint,     system_exp};
+            for (size_t k = 0; k < joint; k++)
+                rt_differentiate(job->gradients[output + k]->pairs.host + first, loss, block, k);
+        }
     }
 }
 RT_TASK_PER_ISA(differentiate_rows);
@@ -107,7 +112,8 @@ static rt_status add_losses(rt_weighted_sums *sums, const rt_context *context,
         metric, data, model->outputs,
         RT_NEW(&scratch, double, rt_threads(context) * metric.response_count * RT_BLOCK_ROWS)};
     RT_TRY(rt_arena_status(&scratch));
-    return rt_add_weighted(sums, context, &data->table, losses_of, &job);
+    const rt_table table = rt_table_for(&data->table, metric.output);
+    return rt_add_weighted(sums, context, &table, losses_of, &job);
 }
 
 const rt_loss_kernels rt_cpu_loss_kernels = {

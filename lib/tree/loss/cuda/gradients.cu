@@ -60,7 +60,9 @@ rt_status keep_rows(kept_rows **kept, rt_dataset *data, const rt_context *contex
     rt_arena *arena = &data->arena;
     const rt_table *table = &data->table;
     labelled_rows rows = {.margins = data->margins.device, .count = table->rows};
-    RT_TRY(send_column(&rows.labels, arena, context, &table->label, table->rows));
+    RT_TRY(rt_unpack_labels(&rows.labels, arena, table));
+    RT_TRY(rt_move_to_device(&rows.labels, arena, context,
+                             rt_table_labels(table) * table->rows * sizeof(double)));
     if (rt_table_weight(table))
         RT_TRY(send_column(&rows.weights, arena, context, &table->weight, table->rows));
     RT_TRY(rows.responses.create(arena, context, one_wave(context, table->rows),
@@ -68,6 +70,13 @@ rt_status keep_rows(kept_rows **kept, rt_dataset *data, const rt_context *contex
     RT_TRY(create(kept, &data->kept_labels, arena));
     (*kept)->rows = rows;
     return RT_OK;
+}
+
+labelled_rows with_label_for(const kept_rows *kept, const rt_dataset *data, size_t output)
+{
+    labelled_rows rows = kept->rows;
+    rows.labels += data->table.later_label_count ? output * rows.count : 0;
+    return rows;
 }
 
 } // namespace
@@ -98,8 +107,14 @@ rt_status differentiate(rt_gradients *const * /* kept */, const rt_context *cont
                         const rt_model *model, const rt_dataset *data)
 {
     const auto *kept = static_cast<const kept_rows *>(data->kept_labels);
-    return launch(differentiate_rows, one_wave(context, kept->rows.count), kept->pairs, kept->rows,
-                  rt_loss_of(&model->settings));
+    for (size_t output = 0; output < model->outputs; output += rt_joint_outputs(model)) {
+        labelled_rows rows = with_label_for(kept, data, output);
+        rows.margins += output * rows.count;
+        rows.responses.outputs = rt_joint_outputs(model);
+        RT_TRY(launch(differentiate_rows, one_wave(context, rows.count), kept->pairs + output, rows,
+                      rt_loss_of(&model->settings, output)));
+    }
+    return RT_OK;
 }
 
 rt_status keep_losses(rt_dataset *data, const rt_context *context, const rt_model *model)
@@ -120,8 +135,8 @@ rt_status add_losses(rt_weighted_sums *sums, const rt_context *context, const rt
 {
     RT_TRY(keep_losses(data, context, model));
     const auto *kept = static_cast<const kept_rows *>(data->kept_labels);
-    RT_TRY(launch(weigh_losses, one_wave(context, kept->rows.count), kept->losses, kept->rows,
-                  metric));
+    RT_TRY(launch(weigh_losses, one_wave(context, kept->rows.count), kept->losses,
+                  with_label_for(kept, data, metric.output), metric));
     rs_exact_merge(&sums->weights, &kept->weight);
     const rs::pass_setting on = {nullptr, block_threads(context), 0, context->gpu.processors,
                                  kept->tally};
