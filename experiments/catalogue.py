@@ -9,6 +9,7 @@ from .studies import (
     gradient_bits,
     grids,
     growth,
+    intervals,
     layers,
     matrix,
     network,
@@ -32,5 +33,6 @@ _IN_ORDER = (
     *(accuracy, grids, sum_speed, statistics, products, network, orders),
     *(matrix, peer_matrix, causes, gradient_bits, evaluators, curves, stop_votes, fits),
     *(serving, price, threads, schedules, growth, reading, layers, ranks, python_cost, real_tables),
+    intervals,
 )
 EXPERIMENTS = {study.EXPERIMENT.name: study.EXPERIMENT for study in _IN_ORDER}

@@ -38,6 +38,26 @@ def test_golden_fingerprints(emulated, golden):
     assert emulated.train(*arguments, "--device", "cuda", *geometry, **device) == golden.fingerprint
 
 
+@pytest.mark.parametrize(
+    "task",
+    [
+        "--label x0,x1 --metric rmse,mape --validation-fraction 0.3",
+        "--label x0 --objective quantile --quantile-alpha 0.4,0.5 --folds 3 --fold 1",
+    ],
+)
+def test_several_outputs_have_the_cpus_bytes(reprotree, emulated, task):
+    reprotree.run("generate", "regression", "--rows", 300, "--features", 4, "-o", "rows.csv")
+
+    def outputs(program, *device):
+        fit = ("rows.csv", *task.split(), *SMALL[2:], *device, "-o", "model.json")
+        return [
+            program.run(*w).stdout
+            for w in [("train", *fit), ("predict", "model.json", "rows.csv", *device)]
+        ]
+
+    assert outputs(emulated, "--device", "cuda") == outputs(reprotree)
+
+
 def test_every_output_has_the_cpus_bytes(reprotree, emulated, rows):
     def outputs(program, *device):
         training = (rows, *SMALL, "--valid", rows, "--metric", "auc", "--oracle", *device)

@@ -78,10 +78,8 @@ def test_a_number_of_leaves_lifts_the_default_depth(reprotree):
     assert "only 16 leaves" in said
 
 
-@pytest.mark.parametrize(
-    ("objective", "meant"), [("quantile", "quantile-alpha"), ("pseudo-huber", "huber-slope")]
-)
-def test_an_alpha_of_two_meanings_is_refused(reprotree, objective, meant):
+def test_an_alpha_of_two_meanings_is_refused(reprotree):
+    objective, meant = "pseudo-huber", "huber-slope"
     reprotree.run("generate", "regression", "--rows", 50, "-o", "rows.csv")
     fit = ("rows.csv", "--label", "y", "--objective", objective)
     assert meant in reprotree.refuses("train", *fit, "--alpha", 0.9, "-o", "model.json")

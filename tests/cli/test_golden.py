@@ -44,7 +44,7 @@ PUBLIC = {
 }
 
 # The SHA-256 of a generated table, its model's file, and what predict and eval print.
-EVERY_BYTE = "5947d497728ddfd5fbbb031b7e85685ce72f44b826d4781829e6f7bcad281228"
+EVERY_BYTE = "18e36fc616ac4d1b8f737977b7d93cc44404349cef89d0e48372fcf7b3081145"
 
 
 @pytest.mark.parametrize("golden", GOLDENS, ids=str)

@@ -151,6 +151,22 @@ def test_a_killed_rank(reprotree, ranks, parts, rank, number):
     assert resumed == reprotree.train(*parts, "--label", "y", "--max-depth", 2, "--rounds", rounds)
 
 
+@pytest.mark.parametrize("rank", [0, pytest.param(2, marks=long_case)])
+def test_a_silent_rank_is_named(reprotree, ranks, parts, rank):
+    words = [*TRAIN, *parts, "--rounds", "1000000", "--checkpoint-every", "1", "--timeout", "3"]
+    command = [*ranks(3).command, *words, "--mpi"]
+    with subprocess.Popen(command, cwd=reprotree.folder, stderr=subprocess.PIPE, text=True) as job:
+        while not (reprotree.folder / "model.json").exists() and job.poll() is None:
+            time.sleep(0.01)
+        os.kill(pid_of_rank(job, rank), signal.SIGSTOP)
+        errors = job.communicate(**SOON)[1]
+    assert job.returncode == 2
+    assert errors.count("reprotree: error: ") == 1
+    assert (
+        f"rank {rank} stayed silent for 3 seconds; if that was only slow, raise --timeout" in errors
+    )
+
+
 def test_a_build_without_mpi_says_so(reprotree, has_mpi, parts):
     if has_mpi:
         pytest.skip("needs a build without MPI")

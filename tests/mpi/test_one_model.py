@@ -152,3 +152,11 @@ def test_a_record_replays_on_other_ranks(reprotree, ranks):
     assert json.loads((reprotree.folder / "run.json").read_text())["data"][0]["rows"] == 300
     for program in (reprotree, ranks(2)):
         assert json.loads(program.run("replay", "run.json", "--json").stdout)["same"]
+
+
+def test_folds_class_weights_and_precision_on_shards(reprotree, ranks):
+    header, rows, roles = dense_table(reprotree, "binary")
+    parts = write_shards(reprotree, header, [rows[:5], rows[5:400], rows[400:]])
+    words = ("cv", *parts, *roles, "--folds", 3, "--rounds", 3, "--class-weight", "balanced")
+    words += ("--metric", "aucpr,average-precision", "--json")
+    assert ranks(3).run(*words).stdout == reprotree.run(*words).stdout

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import pickle
 import signal
 import time
 
@@ -14,6 +15,9 @@ import pytest
 from distributed import Client, LocalCluster, wait
 from distributed.comm.tcp import TCP
 from scipy import sparse
+from sklearn.base import clone
+from sklearn.model_selection import train_test_split
+from xgboost import XGBRegressor
 
 import reprotree as rt
 import reprotree.dask as rd
@@ -299,7 +303,79 @@ def test_a_lost_worker_is_an_error_and_the_cluster_goes_on(client):
     before = client.nthreads()
     objective, _ = signalled_in_round_3(client, signal.SIGKILL)
     with pytest.raises(ConnectionError, match="lost the Dask worker"):
-        rd.train(small_table(client), objective=objective)
+        rd.train(small_table(client), objective=objective, restarts=0)
     eventually(lambda: client.nthreads().keys() - before.keys())  # its replacement has joined
     eventually(lambda: inboxes(client) == 0)
     assert rd.train(small_table(client), {"rounds": 1}).rounds == 1
+
+
+def test_training_goes_on_after_a_worker_is_lost(client, tmp_path):
+    rows = rd.Table(da.from_array(X, (100, -1)), da.from_array(Y, 100))
+    settings = tables.SAMPLING | {"validation_fraction": 0.2}
+    seen, path = [], tmp_path / "checkpoint.json"
+
+    def kill_a_rank(model):
+        seen.append(model.rounds)
+        if model.rounds == 3:
+            assert rt.Model.load(path).rounds == 3
+            ranks = client.run(lambda: len(rd._mail._inboxes) and os.getpid())
+            os.kill(max(ranks.values()), signal.SIGKILL)
+
+    with pytest.warns(rt.DataWarning, match="going on from round 3"):
+        model = rd.train(rows, settings, callbacks=[kill_a_rank], checkpoint=path)
+    assert seen == [1, 2, 3, 4, 5, 6]
+    assert model.to_bytes() == path.read_bytes() == rt.train(rt.Table(X, Y), settings).to_bytes()
+
+
+def test_callbacks_and_progress_are_the_clients(client, capsys):
+    stop = [lambda model: model.rounds == 2]
+    assert rd.train(small_table(client), callbacks=stop).rounds == 2
+    rd.train(small_table(client), {"rounds": 3}, progress=True)
+    assert "round 3/3" in capsys.readouterr().err
+    with pytest.raises(ZeroDivisionError):
+        rd.train(small_table(client), callbacks=[lambda model: 1 / 0])
+    eventually(lambda: inboxes(client) == 0)
+
+
+@pytest.mark.parametrize("kind", ["Regressor", "Classifier", "Ranker"])
+def test_estimators_are_the_local_ones(client, kind):
+    frame = mixed()
+    grade = np.digitize(frame.pop("y"), [2, 3])
+    frame["y"] = np.array(["c", "a", "b"])[grade] if kind == "Classifier" else grade
+    frame["query"] = frame.index % 20
+    rows = spread(client, cut(frame, [0, 200, 400]))
+    settings = {"n_estimators": 3, "num_leaves": 5, "validation_fraction": 0.3}
+
+    def fit(estimator, data):
+        queries = {"qid": data["query"]} if kind == "Ranker" else {}
+        return estimator.fit(data.drop(columns=["y", "query"]), data["y"], **queries)
+
+    local = fit(getattr(rt, kind)(**settings), frame)
+    fitted = fit(clone(getattr(rd, kind)(client=client, **settings)), rows)
+    assert fitted.client is client
+    assert fitted.model_.to_bytes() == local.model_.to_bytes()
+    here, there = (data.drop(columns=["y", "query"]) for data in (frame, rows))
+    assert list(fitted.predict(there).compute()) == list(local.predict(here))
+    assert list(pickle.loads(pickle.dumps(fitted)).predict(here)) == list(local.predict(here))
+    if kind == "Classifier":
+        assert same_bits(fitted.predict_proba(there).compute(), local.predict_proba(here))
+        assert fitted.score(there, rows["y"]) == local.score(here, frame["y"])
+
+
+def test_xgboosts_pipeline_for_dask(client, outside):
+    frame = pd.read_csv(outside("data/winequality-white.csv"), sep=";")
+    X, y = frame.drop(columns="quality").to_numpy(), frame.quality.to_numpy()
+    X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)
+
+    def pipeline(DaskXGBRegressor):
+        regressor = DaskXGBRegressor(verbosity=1, n_estimators=20, learning_rate=0.2)
+        regressor.set_params(tree_method="hist")
+        regressor.client = client
+        X, y = da.from_array(X_train, (1000, -1)), da.from_array(y_train, 1000)
+        regressor.fit(X, y, eval_set=[(X, y)], verbose=False)
+        assert len(regressor.evals_result()["validation_0"]["rmse"]) == 20
+        return regressor.predict(da.from_array(X_test, (500, -1))).compute()
+
+    # XGBoost's tracker would listen beyond loopback, so its own figure is that of one process.
+    theirs = XGBRegressor(n_estimators=20, learning_rate=0.2).fit(X_train, y_train).predict(X_test)
+    assert np.std(pipeline(rd.Regressor) - y_test) <= 1.03 * np.std(theirs - y_test)

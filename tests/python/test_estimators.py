@@ -22,13 +22,13 @@ X, Y = numbers()
 THREE = np.digitize(Y, [0.3, 1])
 
 
-@pytest.mark.parametrize("kind", ["Regressor", "Classifier"])
+@pytest.mark.parametrize("kind", ["Regressor", "Classifier", "Ranker"])
 def test_scikit_learns_own_checks(kind):
     warnings.simplefilter("ignore", rt.DataWarning)  # some tables are too small to split
     estimator = getattr(rt, kind)()
     results = check_estimator(estimator, on_fail=None, on_skip=None)
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
-    assert sum(r["status"] == "passed" for r in results) > 50
+    assert sum(r["status"] == "passed" for r in results) > (35 if kind == "Ranker" else 50)
     check_dataframe_column_names_consistency(kind, estimator)
 
 
@@ -136,9 +136,18 @@ def test_early_stopping_and_importances():
 @pytest.mark.parametrize(
     ("call", "kind", "cause"),
     [
-        (lambda: rt.Regressor(num_leaves=3), TypeError, "is called max_leaves"),
-        (lambda: rt.Regressor(alpha=0.9), TypeError, "set quantile_alpha"),
-        (lambda: rt.Regressor(seed=3), TypeError, "is called random_state"),
+        (
+            lambda: rt.Regressor(num_leaves=3, max_leaves=4).fit(X, Y),
+            ValueError,
+            "different values",
+        ),
+        (lambda: rt.Regressor(boosting_type="dart").fit(X, Y), ValueError, "only plain"),
+        (lambda: rt.Regressor().fit(X, Y, evalset=[]), TypeError, "evalset"),
+        (
+            lambda: rt.Regressor().fit(X, Y, sample_weight_eval_set=[Y]),
+            ValueError,
+            "an item for each",
+        ),
         (lambda: rt.Regressor(max_dept=3), TypeError, "did you mean 'max_depth'"),
         (lambda: rt.Regressor(subsample=2).fit(X, Y), ValueError, "subsample must be"),
         (lambda: rt.Regressor(objective="binary:logistic").fit(X, Y), ValueError, "no objective"),
@@ -146,7 +155,7 @@ def test_early_stopping_and_importances():
         (lambda: rt.Classifier().fit(X, Y), ValueError, "continuous"),
         (lambda: rt.Classifier().fit(X[:3], ["1", "1.0", "2"]), ValueError, "are read as one"),
         (lambda: rt.Classifier().fit(X[:3], ["a", None, "b"]), ValueError, "label is missing"),
-        (lambda: rt.Regressor().fit(X, Y, eval_set=(X, Y)), TypeError, "must be a list"),
+        (lambda: rt.Regressor().fit(X, Y, eval_set=[X, Y]), TypeError, "must be a list"),
     ],
 )
 def test_errors(call, kind, cause):

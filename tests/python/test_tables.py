@@ -188,7 +188,7 @@ FRAME = pd.DataFrame(X, columns=["a", "b"])
         ({"features": FRAME.set_axis(["a", 1], axis=1)}, TypeError, "only some"),
         ({"label": None}, ValueError, "no label"),
         ({"label": Y[:3]}, ValueError, "3 values for 4 rows"),
-        ({"label": X}, ValueError, "must be a vector"),
+        ({"label": Y, "weight": X}, ValueError, "must be a vector"),
         ({"label": "y"}, ValueError, 'no column "y"'),
         ({"label": [1, 2, None, 4]}, ValueError, "row 2.* label is missing"),
         ({"weight": -Y}, ValueError, "negative"),

@@ -123,7 +123,7 @@ static rt_status check_replayable(const rt_model *model, const rt_fit *fit)
     if (has_callbacks)
         return RT_FAIL(RT_ERROR_ARGUMENT,
                        "a record cannot hold a metric or an objective of your own");
-    if (fit->set_count < 1U + rt_model_stops_early(model))
+    if (fit->set_count < 1U + (rt_model_stops_early(model) && !rt_model_holds_out(model)))
         return RT_FAIL(
             RT_ERROR_ARGUMENT,
             "a record needs the training rows, and with early stopping those of {valid}");

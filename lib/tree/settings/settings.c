@@ -340,8 +340,8 @@ static rt_status follow_peers(rt_settings *settings)
         if (settings->implied & ~settings->given & bit_of(s))
             parse(settings, s, s->info.default_value);
     settings->implied = 0;
-    const bool is_quantile = settings->objective == RT_OBJECTIVE_QUANTILE &&
-                             !is_flagged(settings->given, "quantile-alpha");
+    const bool is_quantile = settings->objective == RT_OBJECTIVE_QUANTILE && settings->alpha > 0 &&
+                             settings->alpha < 1 && !is_flagged(settings->given, "quantile-alpha");
     if (!isnan(settings->alpha))
         RT_TRY(imply(settings, is_quantile ? "quantile-alpha" : "reg-alpha",
                      rt_spell_number(settings->alpha).text));

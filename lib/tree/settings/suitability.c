@@ -89,6 +89,11 @@ static rt_status check_alpha(const rt_settings *s)
         return RT_FAIL(RT_ERROR_ARGUMENT, "under pseudo-huber, alpha has two meanings; set "
                                           "huber-slope for LightGBM's, or reg-alpha for "
                                           "XGBoost's L1 penalty");
+    if (!isnan(s->alpha) && s->objective == RT_OBJECTIVE_QUANTILE &&
+        !rt_settings_were_given(s, "quantile-alpha"))
+        return RT_FAIL(
+            RT_ERROR_ARGUMENT,
+            "under quantile, alpha is the quantile, between 0 and 1; the L1 penalty is reg-alpha");
     if (!isnan(s->alpha) && s->alpha != s->reg_alpha &&
         (s->objective != RT_OBJECTIVE_QUANTILE || s->alpha != s->quantiles.at[0]))
         return RT_FAIL(RT_ERROR_ARGUMENT,

@@ -56,8 +56,8 @@ class Ranker(Estimator):
         self,
         X: Any,
         y: Any,
-        sample_weight: Any = None,
         *,
+        query_weight: Any = None,
         qid: Any = None,
         group: Any = None,
         base_margin: Any = None,
@@ -71,11 +71,12 @@ class Ranker(Estimator):
         **more: Unpack[Fitting],
     ) -> Self:
         """`y` is relevance, from 0 to 31. `qid` has each row's query, in any order; or else `group`
-        has the sizes of successive queries. A weight is for each query, or alike for its rows."""
+        has the sizes of successive queries. `query_weight`, which is the peers' `sample_weight`,
+        has a weight for each query in the order of their ids, or repeats that for each row."""
         valid = validation_rows(eval_set, sample_weight_eval_set, base_margin_eval_set, more)
         sets = map(
             self._in_queries,
-            [Rows(X, y, sample_weight, base_margin), *valid],
+            [Rows(X, y, either(query_weight, more.get("sample_weight")), base_margin), *valid],
             [qid, *for_each_set("eval_qid", eval_qid, len(valid))],
             [group, *for_each_set("eval_group", eval_group, len(valid))],
         )

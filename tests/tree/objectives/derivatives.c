@@ -34,7 +34,7 @@ static double loss(const rt_settings *s, const double *margins, double y)
     case RT_OBJECTIVE_ABSOLUTE:
         return fabs(m - y);
     case RT_OBJECTIVE_QUANTILE:
-        return fmax(s->quantile_alpha * (y - m), (1 - s->quantile_alpha) * (m - y));
+        return fmax(s->quantiles.at[0] * (y - m), (1 - s->quantiles.at[0]) * (m - y));
     default:
         return (m - y) * (m - y) / 2;
     }
@@ -51,7 +51,7 @@ static point at(const rt_settings *s, double m, double y)
     double responses[CLASSES * RT_BLOCK_ROWS];
     rt_pair pair = {0};
     rt_respond(responses, rt_objective_in(s)->link, margins, 1, outputs, 1, false);
-    rt_differentiate(&pair, rt_loss_of(s),
+    rt_differentiate(&pair, rt_loss_of(s, 0),
                      (rt_row_block){margins, responses, &y, &weight, 1, outputs, false}, 0);
     return (point){loss(s, margins, y), rt_sum_value(RT_SUMS_FLOAT64, pair.gradient),
                    rt_sum_value(RT_SUMS_FLOAT64, pair.hessian)};
@@ -99,7 +99,7 @@ Test(derivatives, are_those_of_the_metrics)
             const rt_settings *s = settings_for(own[i].objective);
             const double m = random_normal(), y = exp(2 * random_normal());
             const double metric =
-                rt_value_loss(own[i].metric, rt_loss_of(s),
+                rt_value_loss(own[i].metric, rt_loss_of(s, 0),
                               rt_objective_in(s)->link == RT_LINK_LOG ? exp(m) : m, y);
             const double expected = own[i].factor * loss(s, &m, y);
             cr_assert(fabs(metric - expected) <= 1e-13 * (1 + fabs(expected)), "%s", replay());
