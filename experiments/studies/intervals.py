@@ -14,7 +14,7 @@ from ..harness.results import Result, Results
 from ..learners.r_tables import LABEL, RTable
 
 QUANTILES = np.array([0.1, 0.5, 0.9])
-PACE = {"n_estimators": 100, "learning_rate": 0.1}
+PACE: dict[str, Any] = {"n_estimators": 100, "learning_rate": 0.1}
 TABLES = (
     RTable("ggplot2/diamonds", "held-out", "regression", "price"),
     RTable("modeldata/concrete", "held-out", "regression", "compressive_strength"),

@@ -26,7 +26,6 @@ class Fitting(TypedDict, total=False):
     eval_y: Any
     eval_sample_weight: Any  # sample_weight_eval_set
     eval_init_score: Any  # base_margin_eval_set
-    sample_weight: Any  # a Ranker's query_weight
     categorical_feature: Any  # the parameter categorical_features
 
 

@@ -14,6 +14,10 @@ from .base import Estimator
 from .parameters import PARAMETERS
 
 
+class Ranking(Fitting, total=False):
+    sample_weight: Any  # query_weight
+
+
 def _part_qid(X: Any) -> tuple[Any, Any]:
     """As in XGBoost, a frame may bring its queries along, for searches and cross-validation."""
     has_one = is_pandas(X, "DataFrame") and "qid" in X.columns
@@ -68,7 +72,7 @@ class Ranker(Estimator):
         base_margin_eval_set: Sequence[Any] | None = None,
         callbacks: Sequence[Callback | EarlyStopping] | None = None,
         verbose: int | None = None,
-        **more: Unpack[Fitting],
+        **more: Unpack[Ranking],
     ) -> Self:
         """`y` is relevance, from 0 to 31. `qid` has each row's query, in any order; or else `group`
         has the sizes of successive queries. `query_weight`, which is the peers' `sample_weight`,
@@ -76,7 +80,10 @@ class Ranker(Estimator):
         valid = validation_rows(eval_set, sample_weight_eval_set, base_margin_eval_set, more)
         sets = map(
             self._in_queries,
-            [Rows(X, y, either(query_weight, more.get("sample_weight")), base_margin), *valid],
+            [
+                Rows(X, y, either(query_weight, more.pop("sample_weight", None)), base_margin),
+                *valid,
+            ],
             [qid, *for_each_set("eval_qid", eval_qid, len(valid))],
             [group, *for_each_set("eval_group", eval_group, len(valid))],
         )
