@@ -275,9 +275,9 @@ static void report_stop(const rt_model *model, const rt_context *context)
 /* Once the curves have their values for it. `votes` is NULL without a vote. */
 static void count_round(rt_model *model, const rt_context *context, const rt_votes *votes)
 {
-    for (rt_tracked_curve *c = model->curves; c && c < model->curves + model->curve_count; c++)
-        rt_extend_curve(c, &model->settings, model->rounds, c->values[model->rounds]);
-    model->rounds++;
+    const size_t round = model->rounds++;
+    for (size_t c = 0; c < model->curve_count; c++)
+        rt_extend_curve(&model->curves[c], &model->settings, round, model->curves[c].values[round]);
     judge(model, votes);
     if (model->stop)
         report_stop(model, context);

@@ -101,7 +101,7 @@ static bool is_heard_in_time(rt_team *t, const char *message)
         nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
         code = MPI_Test(&meeting, &ended, MPI_STATUS_IGNORE);
     }
-    return ended; /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): it knows no MPI_Test */
+    return ended;
 }
 
 void rt_team_abort(void *team, rt_status status, const char *message)

@@ -11,14 +11,12 @@
 #define QUIET_SECONDS 0.1 /* of a wait, before it listens for calls */
 #define ROLL_SECONDS 2.0
 
-/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only MPI_Wait */
 static void signal_to(const rt_team *t, int rank, int tag)
 {
     MPI_Request sent = MPI_REQUEST_NULL;
     if (MPI_Isend(NULL, 0, MPI_BYTE, rank, tag, t->comm, &sent) == MPI_SUCCESS)
         MPI_Request_free(&sent);
 }
-/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 /* The sender of a signal that has come, or -1. */
 static int take_signal(const rt_team *t, int tag)
