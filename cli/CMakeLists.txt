@@ -4,7 +4,7 @@ add_library(reprotree_commands OBJECT
   support/report.c support/sets.c
   ranks/ranks.c
   sum/cuda.c sum/options.c sum/output.c sum/groups.c sum/sum.c sum/terms.c
-  commands/cv.c commands/diff.c commands/eval.c commands/export.c commands/generate.c commands/info.c
+  commands/check.c commands/cv.c commands/diff.c commands/eval.c commands/export.c commands/generate.c commands/info.c
   commands/inspect.c commands/predict.c commands/replay.c commands/train.c commands/verify.c
   main.c)
 target_include_directories(reprotree_commands PRIVATE .) # and not lib/, so only public headers are in reach

@@ -10,19 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static const command *const commands[] = {&train_command,
-                                          &cv_command,
-                                          &predict_command,
-                                          &eval_command,
-                                          &verify_command,
-                                          &replay_command,
-                                          &inspect_command,
-                                          &diff_command,
-                                          &export_command,
-                                          &sum_command,
-                                          &generate_command,
-                                          &info_command,
-                                          NULL};
+static const command *const commands[] = {
+    &train_command, &cv_command,       &predict_command, &eval_command, &verify_command,
+    &check_command, &replay_command,   &inspect_command, &diff_command, &export_command,
+    &sum_command,   &generate_command, &info_command,    NULL};
 
 static void print_overview(FILE *stream)
 {

@@ -42,7 +42,9 @@ typedef struct request {
     const char **metrics;
     size_t metric_count;
     uint64_t checkpoint_every, tree;
-    uint64_t used_rounds;
+    uint64_t used_rounds, spot, seed;
+    const char *c_name;
+    bool as_c, has_seed;
     bool has_used_rounds, has_tree, graphviz, curves, contributions, leaves;
     bool output_margin, oracle, json, quiet, help;
 
@@ -145,9 +147,9 @@ typedef struct command {
     rt_status (*run)(request *request, const rt_context *context);
 } command;
 
-extern const command train_command, cv_command, predict_command, eval_command, verify_command,
-    inspect_command, diff_command, export_command, replay_command, sum_command, generate_command,
-    info_command;
+extern const command train_command, cv_command, check_command, predict_command, eval_command,
+    verify_command, inspect_command, diff_command, export_command, replay_command, sum_command,
+    generate_command, info_command;
 
 /* Fills a zeroed request from argv[1] on. With --help, prints that and sets `help`. */
 RT_CHECKED rt_status parse_request(request *r, const command *c, int argc, char **argv);
@@ -217,6 +219,7 @@ DEFINE_RELEASE(rt_settings)
 DEFINE_RELEASE(rt_model)
 DEFINE_RELEASE(rt_trainer)
 DEFINE_RELEASE(rt_cv)
+DEFINE_RELEASE(rt_check)
 DEFINE_RELEASE(rt_difference)
 DEFINE_RELEASE(rt_verification)
 DEFINE_RELEASE(rt_record)

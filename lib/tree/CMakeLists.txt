@@ -25,17 +25,25 @@ add_layer(reprotree_tree
           grow/cpu/route.c grow/cpu/route_avx2.c grow/cpu/route_avx512.c
           train/agreement.c train/cross_validation.c train/folds.c train/prepare.c train/sets.c
           train/stop_vote.c train/stopping.c train/trainer.c
+          io/c/export.c io/c/tables.c
           io/common_tree.c io/draw_tree.c io/json_parse.c io/json_text.c io/model_json.c
           io/model_load.c io/model_save.c io/saver.c io/tree_columns.c io/xgboost/check.c
           io/xgboost/export.c io/xgboost/levels.c io/xgboost/load.c io/xgboost/save.c
-          check/compare.c check/fit.c check/machine.c check/perturb.c check/record.c check/replay.c
-          check/verify.c
+          check/check.c check/compare.c check/fit.c check/machine.c check/perturb.c check/rebuild.c
+          check/record.c check/replay.c check/verify.c
   CUDA inputs/cuda/hashes.cu loss/cuda/gradients.cu metrics/cuda/auc.cu
        predict/cuda/features.cu predict/cuda/predict.cu
        grow/cuda/rows.cu
   USES reprotree_split
   LINKS PkgConfig::jansson PkgConfig::nettle)
 target_include_directories(reprotree_tree SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+
+# The text of an exported model, as the items of an array.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS io/c/model.c.in)
+file(READ io/c/model.c.in template HEX)
+string(REGEX REPLACE ".." "0x\\0," template ${template})
+file(CONFIGURE OUTPUT generated/model_template.inc CONTENT ${template})
+target_include_directories(reprotree_tree PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                 OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)

@@ -15,6 +15,7 @@ from ._matrices import corrcoef, cov, matmul
 from ._model import Model
 from ._native import lib
 from ._plots import plot_history, plot_importances
+from ._rebuild import Check, check
 from ._rolling import rolling_mean, rolling_std, rolling_sum, rolling_var
 from ._settings import Setting, settings
 from ._statistics import average, nanstd, nanvar, std, var
@@ -33,6 +34,7 @@ __all__ = [
     "Audit",
     "Batch",
     "BinnedSum",
+    "Check",
     "Classifier",
     "CrossValidation",
     "DataWarning",
@@ -53,6 +55,7 @@ __all__ = [
     "audit",
     "average",
     "callback",
+    "check",
     "corrcoef",
     "cov",
     "cumsum",

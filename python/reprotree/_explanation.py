@@ -44,17 +44,19 @@ def explanation(
 class Explainer:
     """In place of shap's TreeExplainer, for a Model or a fitted estimator."""
 
-    expected_value: Any  # the bias, once some rows have been explained
+    def __init__(self, model: Any, data: None = None) -> None:
+        if data is not None:
+            raise TypeError("the training rows' covers are the background; give no other data")
+        self.model = getattr(model, "model_", model)
 
-    def __init__(self, model: Any) -> None:
-        self.model = model
+    @property
+    def expected_value(self) -> Any:
+        """The bias, of each output if there are several."""
+        return self.model.shap_values(np.full((1, self.model.n_features), np.nan))[0, ..., -1][()]
 
-    def __call__(self, data: Any) -> Any:
-        found = self.model.explain(data)
-        if len(found.base_values):
-            self.expected_value = found.base_values[0]
-        return found
+    def __call__(self, data: Any, check_additivity: bool = True) -> Any:
+        return self.model.explain(data)
 
-    def shap_values(self, data: Any) -> Floats:
+    def shap_values(self, data: Any, check_additivity: bool = True) -> Floats:
         """By row, by feature, and with several outputs by output."""
         return np.asarray(self(data).values)

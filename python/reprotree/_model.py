@@ -92,6 +92,10 @@ class Model:
         context = open_context({})
         check(lib.rt_model_export_xgboost(context, self._handle, c_text(os.fsencode(path))))
 
+    def export_c(self, path: Path, name: str = "model") -> None:
+        """Writes one C99 file, whose function NAME_predict gives the bits of `predict`."""
+        check(lib.rt_model_export_c(self._handle, c_text(os.fsencode(path)), c_text(name)))
+
     @classmethod
     def from_bytes(cls, saved: bytes) -> Self:
         memory = ffi.from_buffer(saved)

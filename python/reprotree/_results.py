@@ -13,11 +13,13 @@ from ._settings import setting_in
 class Results(dict[str, Any]):
     """It finds a set or a metric by either peer's name for it."""
 
+    training: str | None = None  # the set that has the training rows
+
     def __missing__(self, name: str) -> Any:
-        own = name.replace("valid_", "validation_")
+        own = self.training if name == "training" else name.replace("valid_", "validation_")
         with suppress(ValueError):
             own = str(setting_in({"metric": name}, "metric"))
-        if own not in self:
+        if own is None or own not in self:
             raise KeyError(f"there is no {name!r} among {list(self)}")
         return self[own]
 

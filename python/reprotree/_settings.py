@@ -157,10 +157,11 @@ def c_settings(given: Settings) -> CData:
 
 def read_settings(handle: CData) -> dict[str, Value]:
     buffer = ffi.new("char[]", lib.RT_SETTING_TEXT_BYTES)
-    return {
-        setting.name: _parse(text(lib.rt_settings_get(buffer, handle, c_text(setting.name))))
+    spelled = {
+        setting.name: text(lib.rt_settings_get(buffer, handle, c_text(setting.name)))
         for setting in settings()
     }
+    return {name: s if name == "positive_class" else _parse(s) for name, s in spelled.items()}
 
 
 def setting_in(given: Settings, name: str) -> Value:

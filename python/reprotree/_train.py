@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar, Unpack
 
 import numpy as np
@@ -13,7 +13,15 @@ from ._context import Execution, open_context
 from ._model import Model
 from ._native import ffi, lib
 from ._progress import Progress
-from ._settings import THREAD_NAMES, Settings, c_settings, own_name, setting_in, spell_settings
+from ._settings import (
+    THREAD_NAMES,
+    Settings,
+    c_settings,
+    own_name,
+    read_settings,
+    setting_in,
+    spell_settings,
+)
 from ._table import BoundTable, Table, open_table
 from .callback import Callback, EarlyStopping, _sort_out
 
@@ -89,6 +97,8 @@ def train(
     """
     tables = list_tables(table, valid, Table)
     request, after_round = Request.of(settings, objective, metric, resume, callbacks)
+    is_training = [given is table for given in tables[1:]]
+    request = replace(request, settings=passing_over(is_training, request.settings))
     context, line = open_context(request.threads() | execution), Progress()
     after_round = [*([line] if progress else []), *after_round]
     try:
@@ -130,6 +140,18 @@ def _start(
     model = copy(resume)
     check(lib.rt_model_amend(model._handle, chosen))
     return model, model._bind(table, context, {}, to_train=True, resuming=True)
+
+
+def passing_over(is_training: Sequence[bool], settings: Settings) -> Settings:
+    """Where any set may stop training, as in LightGBM, the training set does not count as one."""
+    others = [number for number, is_it in enumerate(is_training, 1) if not is_it]
+    if not others or not any(is_training):
+        return settings
+    known = read_settings(c_settings(settings))
+    is_open = (
+        known["early_stopping_rounds"] and known["stop_on"] != "last" and not known["stop_set"]
+    )
+    return {**settings, "stop_set": others[-1]} if is_open and known["numerics"] != 1 else settings
 
 
 def call_each(callbacks: Sequence[Callback], model: Model) -> bool:

@@ -160,3 +160,13 @@ def test_folds_class_weights_and_precision_on_shards(reprotree, ranks):
     words = ("cv", *parts, *roles, "--folds", 3, "--rounds", 3, "--class-weight", "balanced")
     words += ("--metric", "aucpr,average-precision", "--json")
     assert ranks(3).run(*words).stdout == reprotree.run(*words).stdout
+
+
+def test_ranks_divide_the_rounds_of_a_check(reprotree, ranks):
+    roles = dense_table(reprotree, "binary")[2]
+    reprotree.train("all.csv", *roles, "--rounds", 7)
+    words = ("check", "model.json", "all.csv", "--spot", 5)
+    found = json.loads(ranks(3).run(*words, "--json").stdout)
+    assert found == json.loads(reprotree.run(*words, "--seed", found["seed"], "--json").stdout)
+    reprotree.write("all.csv", "".join(lines_of(reprotree, "all.csv")[:-9]))
+    assert ranks(3).run(*words, status=1).stdout.count("did NOT make") == 1

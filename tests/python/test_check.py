@@ -6,7 +6,7 @@ import signal
 import pytest
 
 import reprotree as rt
-from python.tables import mixed
+from python.tables import mixed, numbers
 
 SETTINGS = {"rounds": 3, "subsample": 0.7}
 
@@ -104,3 +104,20 @@ def test_each_set_keeps_its_own_options(tmp_path, frame):
     rt.record(path := tmp_path / "r.json", model, table, valid=valid)
     assert rt.replay(path, schedule="openmp")
     assert rt.replay(path, table, valid=valid)
+
+
+def test_a_model_is_checked_against_a_table(tmp_path):
+    x, y = numbers()
+
+    def squares(batch):
+        return batch.margins - batch.labels, 1
+
+    model = rt.train(rt.Table(x, y), {"rounds": 9, "validation_fraction": 0.2}, objective=squares)
+    found = rt.check(model, rt.Table(x[::-1], y[::-1]), spot=2, objective=squares)
+    assert (bool(found), len(found.rounds), found.place) == (True, 2, None)
+    other = rt.check(model, rt.Table(x, y), objective=lambda batch: (squares(batch)[0], 2))
+    assert (bool(other), other.place) == (False, (0, 0, 0))
+    with pytest.raises(ValueError, match="callback"):
+        rt.check(model, rt.Table(x, y))
+    model.export_c(tmp_path / "model.c", "mine")
+    assert model.fingerprint in (tmp_path / "model.c").read_text()

@@ -42,6 +42,8 @@ def test_classes_are_spread_and_copies_and_groups_stay_whole():
     assert pd.Series(folds_of(X, THREE, groups)).groupby(groups).nunique().max() == 1
     with pytest.raises(ValueError, match="too few groups"):
         folds_of(X, Y, groups % 4)
+    with pytest.warns(rt.DataWarning, match="uneven"):
+        folds_of(X, Y, np.minimum(groups, 20))
 
 
 def test_a_search_gives_the_same_bits_even_for_a_learner_that_depends_on_order():
@@ -142,6 +144,8 @@ def test_several_labels_are_each_fitted_as_if_alone(objective, tmp_path):
         rt.Table(frame.drop(columns=["y", "z"]), frame[["y", "z"]].to_numpy(), weight="w"),
     ):
         assert rt.train(table, settings).fingerprint == model.fingerprint
+    with pytest.raises(ValueError, match="in the model's order"):
+        model.evaluate(rt.Table(frame, ["z", "y"]))
     loaded = rt.Model.from_bytes(model.to_bytes())
     assert loaded.output_names == ["y", "z"]
     errors = np.abs(model.predict(frame) - frame[["y", "z"]]).mean(axis=1)

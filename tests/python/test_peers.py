@@ -43,10 +43,7 @@ def test_lightgbms_aliases_name_one_setting_here_too_and_no_hint_misleads():
         ({"lambda_l1": 2, "lambda_l2": 3}, {"reg_alpha": 2, "reg_lambda": 3}),
         ({"alpha": 0.3}, {"reg_alpha": 0.3}),
         ({"alpha": 0.3, "objective": "quantile"}, {"quantile_alpha": 0.3, "objective": "quantile"}),
-        (
-            {"alpha": 3, "quantile_alpha": 0.2, "objective": "reg:quantileerror"},
-            {"reg_alpha": 3, "quantile_alpha": 0.2, "objective": "quantile"},
-        ),
+        ({"max_depth": -1}, {"max_leaves": 31}),
         ({"bagging_fraction": 0.5, "bagging_freq": 1}, {"subsample": 0.5}),
         (
             {"objective": "l1", "feature_fraction": 0.5},
@@ -76,6 +73,10 @@ def test_class_weights_are_weights_of_rows():
         assert fingerprint({"class_weight": given}, y, classes=True) == fingerprint(
             {}, y, classes=True, weight=weights
         )
+    both = fingerprint({"class_weight": "balanced"}, RARE, weight=1 + 2 * RARE)
+    assert both == fingerprint(
+        {}, RARE, weight=(1 + 2 * RARE) * compute_sample_weight("balanced", RARE)
+    )
     raised = np.where(RARE, (~RARE).sum() / RARE.sum(), 1)
     assert fingerprint({"is_unbalance": True}, RARE) == fingerprint({}, RARE, weight=raised)
     assert fingerprint({"class_weight": {True: 3}}, RARE) == fingerprint(
@@ -108,6 +109,7 @@ def test_the_positive_class_may_be_the_earlier(tmp_path):
         ({"positive_class": "maybe"}, RARE, 'must be "0" or "1"'),
         ({"alpha": 1, "reg_alpha": 2}, Y, "only one"),
         ({"objective": "quantile", "alpha": 90}, Y, "between 0 and 1"),
+        ({"is_unbalance": True, "class_weight": {1: 9}}, RARE, "not both"),
         ({"objective": "huber"}, Y, "pseudo-huber"),
         ({"bagging_seed": 1}, Y, "seed alone"),
         ({"quantile_alpha": [0.9, 0.1]}, Y, "ascending"),
@@ -189,7 +191,10 @@ def test_an_objective_that_takes_weights_gets_them_applied_once():
         return sample_weight * (y_pred - y_true), sample_weight
 
     w = 1 + np.abs(Y)
-    fits = [rt.Regressor(n_estimators=3, objective=o).fit(X, Y, w) for o in (squares, "l2")]
+    fits = [
+        rt.Regressor(n_estimators=3, objective=o, base_score=1).fit(X, Y, w)
+        for o in (squares, "l2")
+    ]
     assert fits[0].fingerprint_ == fits[1].fingerprint_
 
 
@@ -221,3 +226,61 @@ def test_an_explanation_has_names_and_data_for_shaps_plots():
     shap.plots.scatter(found[:, "town", 0], show=False)
     plt.close("all")
     assert same_bits(fitted.model_.explain(frame[:40].iloc[:, ::-1]).data, found.data)
+
+
+def test_a_value_that_is_the_default_counts_all_the_same():
+    median = rt.Regressor(
+        n_estimators=4, objective="reg:quantileerror", quantile_alpha=0.5, alpha=0.1
+    )
+    with pytest.warns(rt.DataWarning, match="L1 penalty"):
+        assert median.fit(X, Y).fingerprint_ == fingerprint(
+            {"objective": "quantile", "reg_alpha": 0.1}
+        )
+    fast = rt.Regressor(n_estimators=4, eta=0.3).fit(X, Y)
+    assert clone(fast).set_params(learning_rate=0.1).fit(X, Y).fingerprint_ == fingerprint({})
+    with pytest.raises(ValueError, match=r"learning-rate 0\.3"):
+        rt.Regressor(learning_rate=0.1).fit(X, Y, xgb_model=fast)
+
+
+def test_a_function_as_the_objective_starts_from_zero():
+    fitted = rt.Regressor(n_estimators=0, objective=lambda y, p: (np.exp(p) - y, np.exp(p)))
+    assert not fitted.fit(X, Y + 50).predict(X).any()
+
+
+def test_the_training_set_does_not_stop_lightgbms_callback():
+    train, valid = (X[:400], RARE[:400]), (X[400:], RARE[400:])
+    fitted = rt.Classifier(metric="auc", callbacks=[rt.early_stopping(3)])
+    assert fitted.fit(*train, eval_set=[valid, train]).model_.settings["stop_set"] == 1
+    assert fitted.evals_result_["training"] == fitted.evals_result_["validation_1"]
+
+
+def test_a_metric_called_auc_rises():
+    def auc(y_true, y_pred):
+        return metrics.roc_auc_score(y_true, y_pred)
+
+    fitted = rt.Classifier(n_estimators=2, eval_metric=auc).fit(X, RARE, eval_set=[(X, RARE)])
+    assert list(fitted.history_) == ["valid-custom-score"]
+
+
+def test_margins_go_back_in_as_they_came_out(tmp_path):
+    words = np.where(RARE, "007", "bond")
+    first = rt.Classifier(n_estimators=3, positive_class="007").fit(X, words)
+    margins = first.predict(X, output_margin=True)
+    second = clone(first).set_params(n_estimators=0).fit(X, words, base_margin=margins)
+    assert same_bits(second.predict_proba(X, base_margin=margins), first.predict_proba(X))
+    assert rt.Explainer(first).expected_value == rt.Explainer(first)(X[:1]).base_values[0]
+    first.save_model(tmp_path / "model.json")
+    (loaded := rt.Classifier(importance_type="split", num_leaves=2)).load_model(
+        tmp_path / "model.json"
+    )
+    assert (loaded.importance_type, loaded.fit(X, words).fingerprint_) == (
+        "split",
+        first.fingerprint_,
+    )
+
+
+def test_xgboosts_own_parameters_and_lightgbms_categories():
+    rt.Classifier(**xgboost.XGBClassifier(n_estimators=1).get_params()).fit(X, RARE)
+    assert rt.Regressor(n_estimators=1, categorical_feature=[1]).fit(
+        X.round(), Y
+    ).model_.categorical_features == [1]

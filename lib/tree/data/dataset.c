@@ -131,6 +131,25 @@ static rt_status check_times(const rt_model *model, const rt_table *table)
     return RT_OK;
 }
 
+/* Labels go by position, and may have other names than the model's, but not each other's. */
+static rt_status check_label_order(const rt_schema *schema, const rt_table *table)
+{
+    for (size_t k = 0; k < rt_table_labels(table); k++) {
+        const char *name = rt_label_for(table, k)->name;
+        const char *own = rt_schema_side_name(schema, rt_side_of_label(k));
+        for (size_t j = 0; name && own && strcmp(name, own) != 0 && j <= schema->later_label_count;
+             j++) {
+            const char *other = rt_schema_side_name(schema, rt_side_of_label(j));
+            if (other && !strcmp(name, other))
+                return RT_FAIL(RT_ERROR_DATA,
+                               "%s has the label %s where the model has %s; give the labels in the "
+                               "model's order",
+                               rt_name_table(table).text, rt_quote(name).text, rt_quote(own).text);
+        }
+    }
+    return RT_OK;
+}
+
 rt_status rt_dataset_open(rt_dataset *data, const rt_context *context, const rt_model *model,
                           const rt_table *table, bool to_learn_from)
 {
@@ -144,6 +163,7 @@ rt_status rt_dataset_open(rt_dataset *data, const rt_context *context, const rt_
                                              .text_is_categories = model->settings.text_columns}));
     RT_TRY(rt_agree_on_columns(context, table));
     RT_TRY(check_times(model, table));
+    RT_TRY(check_label_order(&model->schema, table));
     data->source = table;
     data->table = *table;
 

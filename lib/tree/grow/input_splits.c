@@ -75,6 +75,51 @@ rt_status rt_state_split(rt_node *node, rt_model *model, const rt_inputs *inputs
     return RT_OK;
 }
 
+/* ---- Another model's rounds ---- */
+
+static rt_status adopt_set(rt_node *node, rt_model *model, const rt_inputs *inputs,
+                           const rt_model *other)
+{
+    const rt_score_split *split =
+        node->score_split ? &other->score_splits[node->score_split - 1] : NULL;
+    for (size_t c = 0; split && c < inputs->table.feature_count; c++) {
+        if (is_on(split, &inputs->columns[c])) {
+            node->threshold = split->threshold;
+            return state_score_split(node, model, &inputs->columns[c]);
+        }
+    }
+    const rt_levels *ours = model->schema.features[node->feature].levels;
+    const rt_levels *theirs = other->schema.features[node->feature].levels;
+    uint64_t *apart = RT_NEW(&model->arena, uint64_t, rt_level_set_words(ours->count));
+    RT_TRY(rt_arena_status(&model->arena));
+    RT_FOR_EACH_LEVEL(level, node->apart, theirs->count) {
+        const float code = rt_levels_code(ours, theirs->names[level]);
+        if (!isnan(code))
+            rt_level_set_add(apart, (size_t)code);
+    }
+    node->apart = apart;
+    node->score_split = 0;
+    return RT_OK;
+}
+
+rt_status rt_adopt_rounds(rt_model *model, const rt_inputs *inputs, const rt_model *other,
+                          size_t rounds)
+{
+    RT_TRY(RT_RESERVE_SHARED(&model->arena, model->trees, rounds * model->outputs));
+    for (size_t t = model->rounds * model->outputs; t < rounds * model->outputs; t++) {
+        rt_tree *tree = &model->trees[t];
+        *tree = other->trees[t];
+        tree->nodes = RT_NEW(&model->arena, rt_node, tree->count);
+        RT_TRY(rt_arena_status(&model->arena));
+        memcpy(tree->nodes, other->trees[t].nodes, tree->count * sizeof *tree->nodes);
+        for (rt_node *node = tree->nodes; node < tree->nodes + tree->count; node++)
+            if (node->apart)
+                RT_TRY(adopt_set(node, model, inputs, other));
+    }
+    model->used_rounds = model->rounds = rounds;
+    return RT_OK;
+}
+
 /* ---- Resuming ---- */
 
 /* The column of each score split, after the model's features. A stale one has none, and gets 0. */
@@ -106,10 +151,12 @@ static void split_by_scores(rt_node *nodes, const rt_tree *tree, const rt_model 
 rt_status rt_retrace_rounds(rt_dataset *data, const rt_context *context, const rt_model *model,
                             const rt_inputs *inputs)
 {
-    if (!inputs->has_scores || !model->rounds)
+    if (!inputs->has_scores || data->rounds == model->rounds)
         return rt_dataset_predict(data, context, model, model->rounds);
-    RT_SCOPED_DATASET rt_dataset wide = {
-        .source = data->source, .table = data->table, .margins = data->margins};
+    RT_SCOPED_DATASET rt_dataset wide = {.source = data->source,
+                                         .table = data->table,
+                                         .margins = data->margins,
+                                         .rounds = data->rounds};
     rt_model numeric = *model;
     const size_t own = model->schema.feature_count, all = own + inputs->table.feature_count;
     wide.table.feature_count = numeric.schema.feature_count = all;
@@ -127,7 +174,7 @@ rt_status rt_retrace_rounds(rt_dataset *data, const rt_context *context, const r
             wide.table.features[input->feature].cells = input->shown;
 
     find_columns(columns, model, inputs);
-    for (size_t t = 0; t < model->rounds * model->outputs; t++) {
+    for (size_t t = data->rounds * model->outputs; t < model->rounds * model->outputs; t++) {
         numeric.trees[t] = model->trees[t];
         numeric.trees[t].nodes = RT_NEW(&wide.arena, rt_node, model->trees[t].count);
         RT_TRY(rt_arena_status(&wide.arena));

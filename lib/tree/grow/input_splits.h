@@ -9,8 +9,13 @@
  * into the model. */
 RT_CHECKED rt_status rt_state_split(rt_node *node, rt_model *model, const rt_inputs *inputs);
 
-/* Adds the model's rounds to the margins of the table that the inputs came from, as training did:
- * by the rows' own scores, and without the levels that they hide. */
+/* Appends another model's rounds, until the model has so many. The two have the same features and
+ * outputs, but may name other levels. */
+RT_CHECKED rt_status rt_adopt_rounds(rt_model *model, const rt_inputs *inputs,
+                                     const rt_model *other, size_t rounds);
+
+/* Adds the rounds that they lack to the margins of the table that the inputs came from, as training
+ * did: by the rows' own scores, and without the levels that they hide. */
 RT_CHECKED rt_status rt_retrace_rounds(rt_dataset *data, const rt_context *context,
                                        const rt_model *model, const rt_inputs *inputs);
 

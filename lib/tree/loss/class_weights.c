@@ -1,7 +1,6 @@
 #include "tree/loss/class_weights.h"
 
 #include "runtime/collective/collective.h"
-#include "runtime/sums.h"
 #include "table/text/number.h"
 #include "tree/settings/words.h"
 
@@ -36,32 +35,31 @@ static rt_status parse_factors(double *factors, const rt_model *model)
     return rt_take_mark(&r, '\0') ? RT_OK : rt_malformed(&r);
 }
 
-/* `raises` leaves the heaviest class as it is, where otherwise the total stays. */
+/* By numbers of rows, as in LightGBM, so that their own weights keep their effect. `raises` leaves
+ * the commonest class as it is. */
 static rt_status balance(double *factors, const rt_context *context, weighed_rows rows, bool raises)
 {
     RT_SCOPED rt_arena scratch = {0};
-    rs_exact *sums = RT_NEW(&scratch, rs_exact, rows.classes), all = {0};
+    int64_t *counts = RT_NEW(&scratch, int64_t, rows.classes);
     RT_TRY(rt_arena_status(&scratch));
     for (size_t row = 0; row < rows.count; row++)
-        rt_exact_add(&sums[(size_t)rows.codes[row]], context, &rows.weights[row], 1);
-    RT_TRY(rt_all_add(context, sums, rows.classes * sizeof *sums));
-    double heaviest = 0, present = 0;
+        counts[(size_t)rows.codes[row]]++;
+    RT_TRY(rt_all_reduce(context, counts, rows.classes, RT_SUM_INT64));
+    double most = 0, total = 0, present = 0;
     for (size_t k = 0; k < rows.classes; k++) {
-        rs_exact_merge(&all, &sums[k]);
-        factors[k] = rs_exact_value(&sums[k], RS_DOUBLE, RS_NEAREST);
-        heaviest = fmax(heaviest, factors[k]);
-        present += factors[k] > 0;
+        most = fmax(most, (double)counts[k]);
+        total += (double)counts[k];
+        present += counts[k] > 0;
     }
-    const double total = rs_exact_value(&all, RS_DOUBLE, RS_NEAREST);
     for (size_t k = 0; k < rows.classes; k++)
-        factors[k] = raises ? heaviest / factors[k] : total / (present * factors[k]);
+        factors[k] = raises ? most / (double)counts[k] : total / (present * (double)counts[k]);
     return RT_OK;
 }
 
 static rt_status find_factors(double *factors, const rt_context *context, const rt_model *model,
                               weighed_rows rows)
 {
-    const bool raises = !strcasecmp(model->settings.class_weight, "balanced-up");
+    const bool raises = rt_raises_rarer_class(&model->settings);
     if (raises && rows.classes > 2)
         return RT_FAIL(
             RT_ERROR_ARGUMENT,

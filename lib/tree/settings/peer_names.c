@@ -110,8 +110,8 @@ static const peer_setting peer_settings[] = {
     {.names = NAMES("task"),
      .values = NAMES("train"),
      .reason = "other tasks have commands and functions of their own"},
-    {.names =
-         NAMES("categorical-feature", "categorical-features", "categorical-column", "cat-feature"),
+    {.names = NAMES("feature-types", "categorical-feature", "categorical-features",
+                    "categorical-column", "cat-feature"),
      .values = NAMES("auto"),
      .reason = "give those columns with the table, as categorical"},
     {.names = NAMES("num-iteration-predict"),

@@ -81,8 +81,8 @@ const rt_setting rt_setting_table[] = {
              "For binary, the class whose probability is predicted. With auto, the later one"),
      .type = RT_STRING, .form = "one of the two classes", .unset = "auto"},
     {SETTING(class_weight, "class-weight", NO_ALIAS, "Task", "LIST", "none",
-             "Factors on the classes' weights, in training only. Both words make the classes weigh "
-             "alike: balanced keeps the total, and balanced-up raises the lighter of two"),
+             "Factors on the classes' weights, in training only. Two words make up for their "
+             "numbers of rows: balanced keeps the total, and balanced-up raises the rarer of two"),
      .type = RT_STRING, .form = "balanced, balanced-up, pairs as in spam:5,ham:1", .unset = "none"},
     {SETTING(scale_pos_weight, "scale-pos-weight", NO_ALIAS, "Task", "X", "1",
              "For binary, a factor on the weights of the positive class, in training only"),

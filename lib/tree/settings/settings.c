@@ -332,8 +332,9 @@ static rt_status imply(rt_settings *settings, const char *name, const char *valu
     return take_value(settings, s, value);
 }
 
-/* Two names mean what other settings make them mean, in whichever order those come. `alpha` is
- * XGBoost's L1 penalty, or else LightGBM's quantile, and LightGBM draws no rows unless asked to. */
+/* Some spellings mean what other settings make them mean, in whichever order those come. `alpha` is
+ * XGBoost's L1 penalty, or else LightGBM's quantile. LightGBM limits the leaves where it does not
+ * limit the depth, and draws no rows unless asked to. */
 static rt_status follow_peers(rt_settings *settings)
 {
     for (const rt_setting *s = rt_setting_table; s < rt_setting_table + rt_setting_count; s++)
@@ -345,6 +346,8 @@ static rt_status follow_peers(rt_settings *settings)
     if (!isnan(settings->alpha))
         RT_TRY(imply(settings, is_quantile ? "quantile-alpha" : "reg-alpha",
                      rt_spell_number(settings->alpha).text));
+    if (settings->has_lightgbms_depth)
+        RT_TRY(imply(settings, "max-leaves", "31"));
     return is_flagged(settings->aliased, "subsample") ? imply(settings, "subsample-freq", "0")
                                                       : RT_OK;
 }
@@ -361,6 +364,11 @@ rt_status rt_settings_set(rt_settings *settings, const char *name, const char *v
     RT_TRY(take_value(&changed, s, value));
     if (rt_relaxes(&changed, RT_RELAX_SUMS) && rt_relaxes(&changed, RT_RELAX_SUMS32))
         return RT_FAIL(RT_ERROR_ARGUMENT, "relax takes sums or sums32, but not both");
+    if (settings->class_weight && changed.class_weight &&
+        rt_raises_rarer_class(settings) != rt_raises_rarer_class(&changed))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "give is_unbalance or class-weight, but not both");
+    if (member_of(settings, s) == &settings->max_depth)
+        changed.has_lightgbms_depth = *value == '-';
     if (!strcmp(name, "alpha")) {
         changed.alpha = changed.reg_alpha;
         changed.reg_alpha = settings->reg_alpha;

@@ -7,6 +7,8 @@
 #include "tree/objectives/metrics.h"
 #include "tree/objectives/objectives.h"
 
+#include <strings.h>
+
 enum { RT_NUMERICS_VERSION = 2 };
 
 typedef enum rt_tree_method { RT_METHOD_HIST, RT_METHOD_APPROX, RT_METHOD_EXACT } rt_tree_method;
@@ -47,10 +49,11 @@ typedef struct rt_real_list {
 /* A real that may be left open is then NaN, an integer RT_OPEN_INTEGER, and a text NULL. */
 struct rt_settings {
     rt_arena texts;
-    uint64_t given;   /* a bit for each setting that was set, by its index */
-    uint64_t aliased; /* likewise, for those that were last set by an alias */
-    uint64_t implied; /* and for those that follow from a peer's name (peer_names.h) */
-    double alpha;     /* which is one such; or NaN */
+    uint64_t given;           /* a bit for each setting that was set, by its index */
+    uint64_t aliased;         /* likewise, for those that were last set by an alias */
+    uint64_t implied;         /* and for those that follow from a peer's name (peer_names.h) */
+    double alpha;             /* which is one such; or NaN */
+    bool has_lightgbms_depth; /* -1 */
 
     uint64_t objective, callback_gradients, top_places;
     double base_score, scale_pos_weight, tweedie_power, huber_slope;
@@ -115,6 +118,18 @@ static inline bool rt_guards_steps(const rt_settings *settings)
 static inline bool rt_votes_on_stopping(const rt_settings *settings)
 {
     return !isnan(settings->stop_vote);
+}
+
+static inline bool rt_raises_rarer_class(const rt_settings *settings)
+{
+    return !strcasecmp(settings->class_weight, "balanced-up");
+}
+
+static inline void rt_never_stop(rt_settings *s)
+{
+    s->early_stopping_rounds = s->stop_set = s->stop_metrics.count = 0;
+    s->stopping_threshold = s->divergence_threshold = s->stop_vote = NAN;
+    s->min_delta = 0;
 }
 
 static inline double rt_row_share(const rt_settings *settings)

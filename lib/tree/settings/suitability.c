@@ -144,6 +144,11 @@ void rt_warn_of_idle_settings(const rt_context *context, const rt_settings *s)
         rt_say(context, RT_WARNING,
                "max-depth allows only %zu leaves; set it to 0 to reach max-leaves",
                (size_t)1 << depth);
+    if (s->objective == RT_OBJECTIVE_QUANTILE && s->alpha > 0 && s->alpha == s->reg_alpha &&
+        s->alpha != s->quantiles.at[0])
+        rt_say(context, RT_WARNING,
+               "alpha is taken as the L1 penalty, since {quantile_alpha} is given; write "
+               "{reg_alpha} to say so");
     if (s->subsample < rt_row_share(s))
         rt_say(context, RT_WARNING,
                "as in LightGBM, no rows are drawn until {subsample_freq}, its bagging_freq, is "

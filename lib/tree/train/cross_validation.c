@@ -30,9 +30,7 @@ static rt_status create_fold(const job *j, rt_settings settings, size_t fold)
         if (!rt_metric_list_add(&settings.metrics, deciding->at[m]))
             return RT_FAIL(RT_ERROR_ARGUMENT, "there are more than %d metrics", RT_MOST_METRICS);
     settings.fold = fold + 1;
-    settings.early_stopping_rounds = settings.stop_set = settings.stop_metrics.count = 0;
-    settings.stopping_threshold = settings.divergence_threshold = NAN;
-    settings.min_delta = 0;
+    rt_never_stop(&settings);
     return rt_model_create(&j->made->models[fold], &j->quiet, j->table, &settings);
 }
 

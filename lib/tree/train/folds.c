@@ -9,7 +9,9 @@
 #include "tree/data/random_rule.h"
 #include "tree/inputs/table_hash.h"
 
-enum { MOST_BUCKETS = 1 << 18, MOST_COUNTS = 1 << 22 };
+#include <stdlib.h>
+
+enum { MOST_BUCKETS = 1 << 18, MOST_COUNTS = 1 << 22, FEW_ROWS = 5 };
 
 typedef struct dealer {
     size_t buckets, classes, folds; /* a label without classes is one class */
@@ -48,33 +50,87 @@ static void deal_bucket(dealer *d, size_t bucket, size_t class)
     dealt[d->classes] += size;
 }
 
+static int ascending(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* Large buckets go first, for small ones to even out, but sizes within a factor of 2 are left to
+ * chance. Each item has the bucket in its low half. Returns how many are not empty. */
+static size_t order_buckets(uint64_t *order, int64_t *totals, const dealer *d)
+{
+    size_t count = 0;
+    for (size_t b = 0; b < d->buckets; b++) {
+        uint64_t size = 0;
+        for (size_t k = 0; k < d->classes; k++) {
+            totals[k] += d->counts[b * d->classes + k];
+            size += (uint64_t)d->counts[b * d->classes + k];
+        }
+        if (size)
+            order[count++] = (uint64_t)__builtin_clzll(size) << 32 | b;
+        d->fold_of[b] = RT_NO_FOLD;
+    }
+    qsort(order, count, sizeof *order, ascending);
+    return count;
+}
+
+/* Whether a fold's rows of some class are off their share by over a fifth of that fold's. */
+static bool is_uneven(const dealer *d)
+{
+    double shares = 0, rows = 0;
+    for (size_t f = 0; f < d->folds; f++) {
+        shares += d->shares[f];
+        rows += (double)dealt_to(d, f)[d->classes];
+    }
+    bool is = false;
+    for (size_t k = 0; k < d->classes; k++) {
+        double total = 0;
+        for (size_t f = 0; f < d->folds; f++)
+            total += (double)dealt_to(d, f)[k];
+        for (size_t f = 0; f < d->folds; f++)
+            is |= fabs((double)dealt_to(d, f)[k] - total * d->shares[f] / shares) >
+                  fmax(rows * d->shares[f] / shares / 5, FEW_ROWS);
+    }
+    return is;
+}
+
+static rt_status check_dealt(const dealer *d, const rt_context *context, const rt_dataset *data)
+{
+    const char *units =
+        rt_table_group(&data->table) ? "groups" : "sets of rows with equal features";
+    for (size_t f = 0; f < d->folds; f++)
+        if (!dealt_to(d, f)[d->classes])
+            return RT_FAIL(RT_ERROR_DATA,
+                           "%s has too few %s, which stay together, to hold so many or so few out",
+                           rt_name_table(data->source).text, units);
+    if (is_uneven(d))
+        rt_say(
+            context, RT_WARNING,
+            "the folds are uneven in size or in classes, as a few large %s stay together%s", units,
+            rt_table_group(&data->table) ? "" : "; to part them, give each row an id as its group");
+    return RT_OK;
+}
+
 /* The rarest class goes first, as it is the hardest to spread. */
-static rt_status deal_buckets(dealer *d, const rt_dataset *data)
+static rt_status deal_buckets(dealer *d)
 {
     RT_SCOPED rt_arena scratch = {0};
     int64_t *totals = RT_NEW(&scratch, int64_t, d->classes);
+    uint64_t *order = RT_NEW(&scratch, uint64_t, d->buckets);
     RT_TRY(rt_arena_status(&scratch));
-    for (size_t b = 0; b < d->buckets; b++) {
-        d->fold_of[b] = RT_NO_FOLD;
-        for (size_t k = 0; k < d->classes; k++)
-            totals[k] += d->counts[b * d->classes + k];
-    }
+    const size_t count = order_buckets(order, totals, d);
     for (size_t turn = 0; turn < d->classes; turn++) {
         size_t rarest = 0;
         for (size_t k = 1; k < d->classes; k++)
             rarest = totals[k] < totals[rarest] ? k : rarest;
         totals[rarest] = INT64_MAX;
-        for (size_t b = 0; b < d->buckets; b++)
+        for (size_t i = 0; i < count; i++) {
+            const size_t b = (uint32_t)order[i];
             if (d->fold_of[b] == RT_NO_FOLD && d->counts[b * d->classes + rarest])
                 deal_bucket(d, b, rarest);
+        }
     }
-    for (size_t f = 0; f < d->folds; f++)
-        if (!dealt_to(d, f)[d->classes])
-            return RT_FAIL(RT_ERROR_DATA,
-                           "%s has too few %s, which stay together, to hold so many or so few out",
-                           rt_name_table(data->source).text,
-                           rt_table_group(&data->table) ? "groups"
-                                                        : "sets of rows with equal features");
     return RT_OK;
 }
 
@@ -135,7 +191,8 @@ static rt_status deal_rows(uint32_t *folds, uint64_t *keys, const rt_context *co
         d.counts[folds[row] * d.classes + class]++;
     }
     RT_TRY(rt_all_reduce(context, d.counts, d.buckets * d.classes, RT_SUM_INT64));
-    RT_TRY(deal_buckets(&d, open));
+    RT_TRY(deal_buckets(&d));
+    RT_TRY(check_dealt(&d, context, open));
     for (size_t row = 0; row < data.table.rows; row++)
         folds[row] = d.fold_of[folds[row]];
     return RT_OK;
@@ -150,7 +207,10 @@ rt_status rt_hold_out(rt_dataset *data, rt_dataset *held, const rt_context *cont
     const uint32_t fold = model->settings.folds ? (uint32_t)model->settings.fold - 1 : 1;
     uint32_t *folds = RT_NEW(&scratch, uint32_t, data->table.rows);
     RT_TRY(rt_arena_status(&scratch));
-    RT_TRY(deal_rows(folds, NULL, context, model, data));
+    rt_context speaking = *context;
+    if (held) /* its model has warned already */
+        speaking.execution.on_message = NULL;
+    RT_TRY(deal_rows(folds, NULL, &speaking, model, data));
     if (held) {
         *held = rt_same_rows(data);
         RT_TRY(rt_dataset_keep(held, context, folds, fold, true));

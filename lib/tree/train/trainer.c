@@ -295,7 +295,7 @@ static rt_status differentiate(const rt_trainer *t)
     return RT_OK;
 }
 
-static rt_status boost(rt_trainer *t)
+rt_status rt_grow_round(rt_trainer *t)
 {
     rt_model *model = t->model;
     rt_dataset *data = &t->sets[0];
@@ -320,10 +320,17 @@ static rt_status boost(rt_trainer *t)
         RT_TRY(rt_grow_tree(&model->trees[model->rounds * model->outputs + k],
                             rt_margins_of_output(data, k), t->grower, t->gradients[k], noise));
     }
-    RT_TRY(rt_agree_on_round(t->context, model));
     data->rounds++;
+    return RT_OK;
+}
+
+static rt_status boost(rt_trainer *t)
+{
+    rt_model *model = t->model;
+    RT_TRY(rt_grow_round(t));
+    RT_TRY(rt_agree_on_round(t->context, model));
     for (size_t s = 1; s < t->set_count; s++)
-        RT_TRY(rt_dataset_predict(&t->sets[s], t->context, model, data->rounds));
+        RT_TRY(rt_dataset_predict(&t->sets[s], t->context, model, model->rounds + 1));
     RT_TRY(rt_close_round(model, t->context, t->sets, t->set_count - 1));
     model->settings.rounds = rt_max(model->settings.rounds, model->rounds);
     if (model->stop || model->rounds == model->settings.rounds)

@@ -45,4 +45,8 @@ RT_CHECKED rt_status rt_check_trainer(const rt_trainer *trainer);
 /* Opens the training set, with the margins before any tree, and any rows that are held out. */
 RT_CHECKED rt_status rt_open_sets(rt_trainer *trainer, const rt_table *source);
 
+/* Grows the trees of the model's next round, which it does not count yet, and adds them to the
+ * training margins. */
+RT_CHECKED rt_status rt_grow_round(rt_trainer *trainer);
+
 #endif

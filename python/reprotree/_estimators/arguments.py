@@ -31,6 +31,7 @@ class Fitting(TypedDict, total=False):
 
 class Predicting(TypedDict, total=False):
     base_margin: Any
+    validate_features: bool  # they always are
     output_margin: bool
     raw_score: bool  # the same
     iteration_range: tuple[int, int] | None  # from 0; to 0 is up to the best round

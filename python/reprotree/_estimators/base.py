@@ -1,7 +1,9 @@
 """What the estimators share: fitting, and all that is asked of the fitted model."""
 
 import contextlib
+import itertools
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self, Unpack
@@ -21,8 +23,8 @@ from .._model import Model, Path
 from .._results import Results, results_of
 from .._settings import own_name, setting_in
 from .._table import Table
-from .._train import train
-from ..callback import Callback, EarlyStopping, EvaluationMonitor
+from .._train import passing_over, train
+from ..callback import Callback, EarlyStopping, EvaluationMonitor, _sort_out
 from .arguments import Fitting, Predicting, Rows, as_list, either, validation_rows, wants_margins
 from .functions import OtherDirection, WholeMetric, as_objective
 from .parameters import Parameters
@@ -32,6 +34,7 @@ class Estimator(Parameters):
     _objectives: ClassVar[tuple[str, ...]]  # that it takes; none for those that no other does
     _has_classes: ClassVar[bool] = False
     _names: tuple[Sequence[str], str | None] = (), None  # of the sets, and of one's own metric
+    _is_training: Sequence[bool] = ()  # of each set
     model_: Model
     categorical_features: Any
 
@@ -123,7 +126,7 @@ class Estimator(Parameters):
         if not own or isinstance(own[0], Metric):
             return own[0] if own else None
         name = getattr(own[0], "__name__", "custom")
-        higher = name.endswith("_score")  # as scikit-learn names them
+        higher = bool(re.search("^(auc|map(?!e)|ndcg|precision)|_score$", name))
         for index, each in enumerate(callbacks):
             if isinstance(each, EarlyStopping):
                 higher = either(each.maximize, higher)
@@ -132,55 +135,70 @@ class Estimator(Parameters):
                 )
         return WholeMetric(own[0], of_margins, higher, name)
 
-    def _fit(self, sets: list[Rows], callbacks: Any, verbose: int | None, more: Fitting) -> Self:
-        check_keywords(more, Fitting, "argument of fit")
+    def _continued(self, more: Fitting) -> Model | None:
         earlier = either(more.get("xgb_model"), more.get("init_model"))
         earlier = getattr(earlier, "model_", earlier)
-        resume = Model.load(earlier) if isinstance(earlier, str | os.PathLike) else earlier
-        self.__dict__.pop("model_", None)
+        model = Model.load(earlier) if isinstance(earlier, str | os.PathLike) else earlier
+        if model is None:
+            return None
+        check_type("the model to continue", model, Model)
+        if model.stopped_by:
+            raise ValueError("the model to continue has stopped early, and takes no more rounds")
+        assert isinstance(model, Model)
+        return model
 
-        chosen = self._settings()
+    def _tables(self, sets: list[Rows], listed: Any) -> list[Any]:
+        categorical = (
+            () if listed is None or (isinstance(listed, str) and listed == "auto") else listed
+        )
+        return [self._table(rows, categorical, reset=rows is sets[0]) for rows in sets]
+
+    def _fit(self, sets: list[Rows], callbacks: Any, verbose: int | None, more: Fitting) -> Self:
+        check_keywords(more, Fitting, "argument of fit")
+        resume = self._continued(more)
+        self.__dict__.pop("model_", None)
+        sets[0] = sets[0]._replace(base_margin=either(sets[0].base_margin, more.get("init_score")))
+        is_training = [rows.X is sets[0].X and rows.y is sets[0].y for rows in sets[1:]]
+
+        chosen = self._settings(with_defaults=resume is not None)
         chosen |= {n: more.get(n) for n in ("eval_at", "early_stopping_rounds") if more.get(n)}
+        listed = either(more.get("categorical_feature"), chosen.pop("categorical_feature", None))
         objective = as_objective(chosen.pop("objective")) if callable(self.objective) else None
-        callbacks = [
-            *(self.callbacks or ()),
-            *(callbacks or ()),
-            *([EvaluationMonitor(verbose)] if verbose else []),
-        ]
+        is_peers = objective is not None and objective is not self.objective
+        if (
+            is_peers
+            and not self._has_classes
+            and sets[0].base_margin is None
+            and self.base_score in ("auto", None)
+        ):
+            chosen["base_score"] = 0  # its margins may be anything of the label, such as its log
+        monitor = [EvaluationMonitor(verbose)] if verbose else []
+        callbacks = [*(self.callbacks or ()), *(callbacks or ()), *monitor]
         own = self._own_metric(chosen, more, objective is not None, callbacks)
+        with_callbacks, callbacks = _sort_out(chosen, callbacks)
+        chosen = dict(passing_over(is_training, with_callbacks))
         if (named := setting_in(chosen, "objective")) != "auto":
             self._check_objective(named)
         if resume is not None:  # the peers count only the new rounds
-            check_type("the model to continue", resume, Model)
             rounds = resume.rounds + int(setting_in(chosen, "rounds") or 0)
             chosen = {n: v for n, v in chosen.items() if own_name(n) != "rounds"} | {
                 "rounds": rounds
             }
 
-        listed = either(
-            more.get("categorical_feature"),
-            chosen.pop("categorical_feature", None),
-            self.categorical_features,
-            (),
-        )
-        categorical = () if isinstance(listed, str) and listed == "auto" else listed
-        sets[0] = sets[0]._replace(base_margin=either(sets[0].base_margin, more.get("init_score")))
-        tables = [self._table(rows, categorical, reset=rows is sets[0]) for rows in sets]
+        tables = self._tables(sets, either(listed, self.categorical_features))
         if named == "auto":
             chosen["objective"] = self._usual_objective(sets[0])
-        arguments = {
-            "objective": objective,
-            "resume": resume,
-            "callbacks": callbacks,
-            "progress": (self.verbose or 0) > 0,
-        }
+        arguments = {"objective": objective, "resume": resume, "callbacks": callbacks}
         try:
-            model = self._train_with(own, tables, chosen, arguments)
+            model = self._train_with(
+                own, tables, chosen, arguments | {"progress": (self.verbose or 0) > 0}
+            )
         except ValueError as error:  # a Table's argument has another name here
             error.args = (str(error).replace("`categorical`", "`categorical_features`"),)
             raise
         self._adopt(model)
         self._names = more.get("eval_names") or (), own.name if own else None
+        self._is_training = is_training
         return self
 
     def _train_with(
@@ -250,6 +268,7 @@ class Estimator(Parameters):
 
     def _take_model(self, model: Model) -> None:
         self._take_settings(model.settings)
+        self._names, self._is_training = ((), None), ()
         self.categorical_features = model.categorical_features or None
         self._adopt(model)
 
@@ -257,7 +276,9 @@ class Estimator(Parameters):
 
     def load_model(self, path: Path) -> None:
         """As `load`, but into this estimator."""
-        self.__dict__ = vars(self.load(path)) | {"n_jobs": self.n_jobs, "device": self.device}
+        model = Model.load(path)
+        self._check_objective(model.settings["objective"])
+        self._take_model(model)
 
     # ---- The fitted model ----
 
@@ -273,15 +294,17 @@ class Estimator(Parameters):
         rows = self._rows(X, options.get("base_margin"))
         return model.predict(rows, margin=wants_margins(options), **self._execution())
 
-    def shap_values(self, X: Any) -> Floats:
+    def shap_values(self, X: Any, base_margin: Any = None) -> Floats:
         """Along the last axis, each feature's Shapley value and the bias. They add to a margin."""
-        return self._fitted_model().shap_values(self._rows(X), **self._execution())
+        return self._fitted_model().shap_values(self._rows(X, base_margin), **self._execution())
 
-    def explain(self, X: Any) -> Any:
+    def explain(self, X: Any, base_margin: Any = None) -> Any:
         """The same as a shap.Explanation, with the features' names and values, for shap's plots."""
-        values = self.shap_values(X)
+        values = self.shap_values(X, base_margin)
         names = self._output_names() if values.ndim == 3 else None
-        return self.model_._explanation(values, self._rows(X), names, self._execution())
+        return self.model_._explanation(
+            values, self._rows(X, base_margin), names, self._execution()
+        )
 
     def _output_names(self) -> list[str]:
         return self.model_.output_names
@@ -312,7 +335,9 @@ class Estimator(Parameters):
     @property
     def evals_result_(self) -> Results:
         """`history_` as the peers have it: by set, such as "validation_0", and then by metric."""
-        return results_of(self._fitted_model(), *self._names)
+        results = results_of(self._fitted_model(), *self._names)
+        results.training = next(itertools.compress(results, self._is_training), None)
+        return results
 
     def evals_result(self) -> Results:
         return self.evals_result_

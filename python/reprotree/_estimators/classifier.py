@@ -98,7 +98,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def predict_proba(self, X: Any, **options: Unpack[Predicting]) -> Floats:
         """A column for each of classes_."""
         if wants_margins(options):
-            return self._margins(X, options)
+            return self._predict(X, options)
         p = self._predict(X, options)
         return self._by_class(np.stack([1 - p, p], 1) if p.ndim == 1 else p, 0)
 
@@ -106,14 +106,15 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """The margin of the later of two classes_, and otherwise of each."""
         return self._margins(X, options)
 
-    def shap_values(self, X: Any) -> Floats:
+    def shap_values(self, X: Any, base_margin: Any = None) -> Floats:
         """Along the last axis, each feature's Shapley value and the bias of decision_function."""
-        return self._signed(super().shap_values(X), 0)
+        return self._signed(super().shap_values(X, base_margin), 0)
 
     def predict(self, X: Any, **options: Unpack[Predicting]) -> NDArray[Any]:
-        margins = self._margins(X, options)
+        """Or with `output_margin` the model's own margins, as `base_margin` takes them."""
         if wants_margins(options):
-            return margins
+            return self._predict(X, options)
+        margins = self._margins(X, options)
         chosen = (margins > 0).astype(np.intp) if margins.ndim == 1 else margins.argmax(axis=1)
         return np.asarray(self.classes_[chosen])
 

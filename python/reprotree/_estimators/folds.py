@@ -30,11 +30,11 @@ def _pass_over(message: str) -> None:
 
 
 class Folds(BaseCrossValidator):  # type: ignore[misc]
-    """The folds of reprotree.cv, for any estimator. No order of rows or columns changes them.
+    """Folds that no order of rows or columns changes, drawn as reprotree.cv draws them.
 
-    Each of `groups` stays whole, and without groups so do rows with equal features. Classes are
-    spread evenly, unless `stratify` is False. The indices come in an order that the rows' contents
-    decide, so that even an estimator or a scorer that depends on row order gives the same bits.
+    Each of `groups` stays whole, and without groups so do rows with equal features. Labels that
+    look like classes, as whole numbers do, are spread evenly unless `stratify` is False. Indices
+    come in an order that X and y decide, so even an estimator that depends on row order repeats.
     """
 
     __module__ = "reprotree"
@@ -73,7 +73,9 @@ class Folds(BaseCrossValidator):  # type: ignore[misc]
         model = Model._create(lib.rt_model_create, context, table.handle, c_settings(chosen))
         folds, keys = np.empty(table.n_rows, np.uint32), np.empty(table.n_rows, np.uint64)
         check(
-            lib.rt_assign_folds(pointer(folds), pointer(keys), context, model._handle, table.handle)
+            lib.rt_assign_folds(
+                pointer(folds), pointer(keys), open_context({}), model._handle, table.handle
+            )
         )
         order = np.argsort(keys)
         for fold in range(self.n_splits):

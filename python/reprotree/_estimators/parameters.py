@@ -8,7 +8,15 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from .._context import Execution
-from .._settings import THREAD_NAMES, Value, defaults_under, is_known, settings, suggestion
+from .._settings import (
+    THREAD_NAMES,
+    Value,
+    defaults_under,
+    is_known,
+    own_name,
+    settings,
+    suggestion,
+)
 
 _USUAL_NAMES = {"rounds": "n_estimators", "seed": "random_state", "metric": "eval_metric"}
 
@@ -40,9 +48,11 @@ _IN_NUMERICS_1 = {
     if name in _SETTINGS and name != "numerics" and value != _SETTINGS[name].default
 }
 
+_OPEN = "subsample_freq", "quantile_alpha"  # so do these, which a peer's name may decide
+
 _DEFAULTS = (
     {name: setting.default for name, setting in _SETTINGS.items()}
-    | dict.fromkeys([*_IN_NUMERICS_1, "subsample_freq"])  # which other names may decide
+    | dict.fromkeys([*_IN_NUMERICS_1, *_OPEN])
     | {name: default for name, (default, _) in _OTHERS.items()}
 )
 
@@ -116,22 +126,31 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
         }
 
     def set_params(self, **parameters: Any) -> Self:
+        """Each takes the place of any other name that its setting was given by."""
+        changed = {own_name(name) for name in parameters if is_known(name)}
+        for name in [*_SETTINGS, *self._other_names()]:
+            if own_name(name) in changed and name not in parameters:
+                self.__dict__[name] = _DEFAULTS.get(name)
         self.__dict__.update({n: None for n in parameters if is_known(n) and n not in vars(self)})
         super().set_params(**parameters)
         return self
 
-    def _settings(self) -> dict[str, Any]:
-        """Those that are not left to their defaults."""
+    def _settings(self, *, with_defaults: bool = False) -> dict[str, Any]:
+        """Those that are set. A default counts only if asked for, and yields to any other name."""
         given = {name: getattr(self, name) for name in [*_SETTINGS, *self._other_names()]}
         if isinstance(self.random_state, np.random.RandomState):
             given["random_state"] = self.random_state.randint(2**32, dtype=np.int64)
-        return {
-            n: value
-            for n, value in given.items()
-            if value is not None and not _is_default(n, value)
+        if isinstance(self.random_state, np.random.Generator):
+            given["random_state"] = self.random_state.integers(2**32)
+        given = {name: value for name, value in given.items() if value is not None}
+        chosen = {name: value for name, value in given.items() if not _is_default(name, value)}
+        named = {own_name(name) for name in chosen}
+        return chosen | {
+            n: v for n, v in given.items() if with_defaults and own_name(n) not in named
         }
 
     def _take_settings(self, kept: dict[str, Value]) -> None:
+        self.__dict__.update(dict.fromkeys(self._other_names()))
         usual = defaults_under(kept["numerics"])
         self.__dict__.update({name: kept[s.name] for name, s in _SETTINGS.items()})
         self.__dict__.update({n: None for n in _IN_NUMERICS_1 if kept[n] == usual[n]})

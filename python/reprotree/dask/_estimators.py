@@ -85,7 +85,8 @@ class _OnDask(Estimator):
                 "to predict with base margins, give them in fit by their columns' names"
             )
         self._fitted_model()
-        on_worker = copy(self).set_params(n_jobs=either(self.n_jobs, 1), callbacks=None)
+        on_worker = copy(self).set_params(n_jobs=either(self.n_jobs, 1))
+        on_worker.set_params(callbacks=None, objective=None, eval_metric=None)  # may not pickle
         return map_rows(functools.partial(method, on_worker, **options), X, self._output_names())
 
     def predict(self, X: Any, **options: Any) -> Any:

@@ -14,7 +14,17 @@ from ..callback import Callback
 from ._mail import Mail
 
 _PATIENCE = 10  # times as long as a report took, before the next
-_LEAST_SECONDS = 0.5
+_LEAST_SECONDS, _LONGEST_PAUSE = 0.5, 0.05
+
+
+def _has_come(queue: Queue, seconds: float) -> bool:
+    """Dask logs an error whenever a `get` times out."""
+    deadline, pause = time.monotonic() + seconds, 0.001
+    while not queue.qsize():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(pause := min(2 * pause, _LONGEST_PAUSE))
+    return True
 
 
 class Reporter:
@@ -27,11 +37,9 @@ class Reporter:
             self._reports, self._answers = Queue(f"{job}-reports"), Queue(f"{job}-answers")
 
     def _answer(self) -> bool:
-        while True:
-            try:
-                return bool(self._answers.get(_LEAST_SECONDS))
-            except TimeoutError:
-                self._mail.check_open()
+        while not _has_come(self._answers, _LEAST_SECONDS):
+            self._mail.check_open()
+        return bool(self._answers.get())
 
     def __call__(self, model: Model) -> bool:
         started, stops = time.monotonic(), False
@@ -63,11 +71,9 @@ class Watcher:
 
     def attend(self, seconds: float) -> None:
         reports, answers = self._queues
-        try:
-            saved = reports.get(_LEAST_SECONDS / 50 if self.is_over() else seconds)
-        except TimeoutError:
+        if not _has_come(reports, 0 if self.is_over() else seconds):
             return
-        self.latest = Model.from_bytes(saved)
+        self.latest = Model.from_bytes(reports.get())
         if self.checkpoint is not None:
             self.latest.save(self.checkpoint)
         self.stopped = call_each(self.callbacks, self.latest)

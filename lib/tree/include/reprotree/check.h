@@ -1,5 +1,6 @@
-/* Checking the promise: training again under every perturbation at hand, and keeping a record of a
- * fit that anyone can replay. docs/instruments.md has more. */
+/* Checking the promise: training again under every perturbation at hand, rebuilding a published
+ * model's rounds, and keeping a record of a fit that anyone can replay. docs/instruments.md has
+ * more. */
 #ifndef REPROTREE_CHECK_H
 #define REPROTREE_CHECK_H
 
@@ -67,6 +68,37 @@ const rt_trial *rt_verification_trial(const rt_verification *verification, size_
 
 /* Whether every trial that ran gave one fingerprint, but for the controls. */
 bool rt_verification_holds(const rt_verification *verification);
+
+/* ---- Checking a model against its data ---- */
+
+typedef struct rt_check_options {
+    size_t size;
+    size_t spot;   /* the rounds to draw at random; by default, all are rebuilt */
+    uint64_t seed; /* of that draw. The model's maker must not be able to foresee it */
+    const rt_callbacks *callbacks; /* if the model was trained with their gradients */
+} rt_check_options;
+
+/* Only the library allocates one, so it can grow. */
+typedef struct rt_check {
+    bool holds;
+    const size_t *rounds; /* that were drawn, ascending. Round 0 is rebuilt in any case */
+    size_t round_count;
+    uint64_t seed;
+    size_t rounds_caught; /* the fewest altered ones of which 95% of such draws would hit one */
+
+    /* Unless it holds, the first difference: in a tree, or else in the classes or a base margin. */
+    bool in_tree;
+    size_t round, output, node;
+    const char *published, *rebuilt; /* what the model has there, and what the data gives */
+} rt_check;
+
+/* Rebuilds rounds from the training table and the rounds before each. With a collective, every rank
+ * has the whole table, and takes a share of the rounds. `options` may be NULL, and the context may
+ * be cancelled. */
+RT_CHECKED rt_status rt_check_model(rt_check **check, const rt_context *context,
+                                    const rt_model *model, const rt_table *table,
+                                    const rt_check_options *options);
+void rt_check_free(rt_check *check);
 
 /* ---- Records ---- */
 

@@ -410,6 +410,10 @@ void rt_difference_free(rt_difference *difference);
 RT_CHECKED rt_status rt_model_export_xgboost(const rt_context *context, const rt_model *model,
                                              const char *path);
 
+/* Replaces `path` atomically with one C99 file that predicts with this library's bits. `name`
+ * starts its identifiers, as in model_predict, which is what NULL gives. */
+RT_CHECKED rt_status rt_model_export_c(const rt_model *model, const char *path, const char *name);
+
 /* ---- Synthetic tables, with the same bits on every machine ---- */
 
 enum { RT_SYNTHETIC_FEATURES = 10 };

@@ -11,7 +11,7 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 /* For rt_check_output, before any work is done. */
-extern const rt_output_kind rt_model_output, rt_xgboost_output, rt_record_output;
+extern const rt_output_kind rt_model_output, rt_xgboost_output, rt_c_output, rt_record_output;
 
 /* The options for the rows that a model of these settings is to be made from. */
 rt_read_options rt_options_for_training(rt_read_options given, const rt_settings *settings);

@@ -1,0 +1,119 @@
+"""An export as C has the bits of `predict`, however it is compiled."""
+
+import csv
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from goldens import GOLDENS
+
+from scale import FULL
+
+DRIVER = Path(__file__).parents[1] / "exported.c"
+STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Werror", "-O0"]
+FUSING = ["-O3", "-march=native", "-ffp-contract=fast"]
+
+
+def compile_export(folder, *flags, compiler="cc", source="model.c"):
+    command = [compiler, *flags, DRIVER, source, "-o", "exported"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+
+
+def predictions(reprotree, flags, compiler="cc", margins=()):
+    """Of rows.csv, whose cells the driver gets in the model's order, and each on a line."""
+    built = compile_export(reprotree.folder, *flags, compiler=compiler)
+    assert built.returncode == 0, built.stderr
+    program = [reprotree.folder / "exported"]
+    names = subprocess.check_output([*program, "names"]).decode().split("\0")[:-1]
+    with (reprotree.folder / "rows.csv").open(newline="") as file:
+        cells = "".join(
+            f"{row[name]}\n" for row in csv.DictReader(file) for name in [*names, *margins]
+        )
+    printed = subprocess.check_output(program, input=cells, text=True)
+    return [[float.fromhex(cell) for cell in line.split()] for line in printed.splitlines()]
+
+
+def assert_same(reprotree, flags=FUSING, **options):
+    reprotree.run("export", "model.json", "--format", "c", "-o", "model.c")
+    assert repr(predictions(reprotree, flags, **options)) == repr(reprotree.predict("rows.csv"))
+
+
+@pytest.mark.parametrize("golden", GOLDENS if FULL else GOLDENS[3::3], ids=str)
+def test_every_kind_of_model(reprotree, golden):
+    reprotree.train(*golden.arguments(reprotree))
+    assert_same(reprotree)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("objective", ["binary", "multiclass", "poisson"])
+def test_exp_over_its_whole_range_with_any_flags(reprotree, compiler, objective):
+    if not shutil.which(compiler):
+        pytest.skip(f"needs {compiler}")
+    margins = ["m", "n", "o"] if objective == "multiclass" else ["m"]
+    rows = [
+        f"{i % 7},{i % max(len(margins), 2)},{(i - 2000) * 0.3877},{i / 9},0" for i in range(4000)
+    ]
+    reprotree.write("rows.csv", "\n".join(["x,y,m,n,o", *rows]))
+    reprotree.train(
+        "rows.csv",
+        "--label",
+        "y",
+        "--base-margin",
+        ",".join(margins),
+        "--objective",
+        objective,
+        "--rounds",
+        0,
+    )
+    for flags in STRICT, FUSING:
+        assert_same(reprotree, flags, compiler=compiler, margins=margins)
+
+
+def test_names_stay_text_and_markers_stay_missing(reprotree):
+    words = ['*/ #error "', "??/", "\\", "Århus", "%s@NAME@", "tab\there"]
+    names = ["*/x", 'say "??)"', "ü\\"]
+    with (reprotree.folder / "rows.csv").open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([*names, "y"])
+        for i in range(400):
+            writer.writerow(
+                [
+                    words[i % 6],
+                    i % 5 * 10,
+                    -999 if i % 7 == 0 else i % 11,
+                    i % 6 * (i % 5) + (i % 11 if i % 7 else 30),
+                ]
+            )
+    reprotree.train(
+        "rows.csv",
+        "--label",
+        "y",
+        "--categorical",
+        1,
+        "--missing",
+        -999,
+        "--max-leaves",
+        40,
+        "--rounds",
+        9,
+    )
+    assert_same(reprotree, STRICT)
+
+
+def test_it_refuses_fast_math_and_notices_other_bits(reprotree):
+    reprotree.run("generate", "binary", "--rows", 300, "-o", "rows.csv")
+    reprotree.train("rows.csv", "--label", "y", "--rounds", 9)
+    export = ("export", "model.json", "--format", "c", "-o")
+    reprotree.run(*export, "model.c")
+    for flag in "-ffast-math", "-ffinite-math-only", "-Ofast":
+        assert "fast-math changes" in compile_export(reprotree.folder, flag).stderr
+    source = (reprotree.folder / "model.c").read_text()
+    reprotree.write("other.c", source.replace("1 / (1 + e)", "1 / (1 + e) * (1 + 0x1p-52)"))
+    assert compile_export(reprotree.folder, source="other.c").returncode == 0
+    assert subprocess.run([reprotree.folder / "exported"], input="", check=False).returncode == 1
+
+    reprotree.run(*export, "model.c", "--name", "churn")
+    assert "void churn_predict(" in (reprotree.folder / "model.c").read_text()
+    assert "a letter" in reprotree.refuses(*export, "model.c", "--name", "a(){}")
+    assert "earlier export" in reprotree.refuses(*export, reprotree.write("mine.c", "int main;"))
