@@ -17,6 +17,7 @@ from .studies import (
     peer_matrix,
     price,
     products,
+    published,
     python_cost,
     ranks,
     reading,
@@ -33,6 +34,6 @@ _IN_ORDER = (
     *(accuracy, grids, sum_speed, statistics, products, network, orders),
     *(matrix, peer_matrix, causes, gradient_bits, evaluators, curves, stop_votes, fits),
     *(serving, price, threads, schedules, growth, reading, layers, ranks, python_cost, real_tables),
-    intervals,
+    *(intervals, published),
 )
 EXPERIMENTS = {study.EXPERIMENT.name: study.EXPERIMENT for study in _IN_ORDER}
