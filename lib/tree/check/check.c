@@ -71,8 +71,8 @@ static rt_status rebuild(job *j, const rt_context *context)
     return rt_run_shards(context, (int)threads, rebuild_share, j);
 }
 
-static rt_status check(checked *c, const rt_context *context, const rt_model *model,
-                       const rt_table *table, const rt_check_options *given)
+static rt_status examine(checked *c, const rt_context *context, const rt_model *model,
+                         const rt_table *table, const rt_check_options *given)
 {
     rt_check_options o;
     RT_TRY(rt_copy_sized(&o, sizeof o, given, "rt_check_options"));
@@ -108,7 +108,7 @@ static rt_status check(checked *c, const rt_context *context, const rt_model *mo
     return RT_OK;
 }
 
-rt_status rt_check_model(rt_check **found, const rt_context *context, const rt_model *model,
+rt_status rt_check_model(rt_check **check, const rt_context *context, const rt_model *model,
                          const rt_table *table, const rt_check_options *options)
 {
     RT_STANDARD_STATE();
@@ -116,16 +116,16 @@ rt_status rt_check_model(rt_check **found, const rt_context *context, const rt_m
     checked *c = RT_NEW(&arena, checked, 1);
     RT_TRY(rt_abort_on_failure(context, rt_arena_status(&arena)));
     c->arena = arena;
-    const rt_status status = check(c, context, model, table, options);
+    const rt_status status = examine(c, context, model, table, options);
     if (status == RT_OK)
-        *found = &c->shown;
+        *check = &c->shown;
     else
         rt_check_free(&c->shown);
     return rt_abort_on_failure(context, status);
 }
 
-void rt_check_free(rt_check *found)
+void rt_check_free(rt_check *check)
 {
-    if (found)
-        rt_arena_release(&((checked *)found)->arena);
+    if (check)
+        rt_arena_release(&((checked *)check)->arena);
 }

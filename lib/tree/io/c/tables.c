@@ -21,7 +21,7 @@ typedef struct writer {
 #define FOR_EACH_NODE(node, model)                                                                 \
     for (const rt_tree *tree = (model)->trees;                                                     \
          tree && tree < (model)->trees + rt_model_trees(model); tree++)                            \
-        for (const rt_node *node = tree->nodes; (node) < tree->nodes + tree->count; (node)++)
+        for (const rt_node *(node) = tree->nodes; (node) < tree->nodes + tree->count; (node)++)
 
 static const rt_levels *levels_of(const writer *w, size_t feature)
 {
