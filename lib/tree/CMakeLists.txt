@@ -42,7 +42,7 @@ target_include_directories(reprotree_tree SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS io/c/model.c.in)
 file(READ io/c/model.c.in template HEX)
 string(REGEX REPLACE ".." "0x\\0," template ${template})
-file(CONFIGURE OUTPUT generated/model_template.inc CONTENT ${template})
+file(CONFIGURE OUTPUT generated/model_template.inc CONTENT "${template}\n")
 target_include_directories(reprotree_tree PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
