@@ -1,25 +1,43 @@
 cmake_minimum_required(VERSION 3.20)
 include(cmake/version.cmake)
-project(reprotree VERSION ${REPROTREE_VERSION} LANGUAGES C CXX
+project(reprotree VERSION ${REPROTREE_VERSION} LANGUAGES C
         DESCRIPTION "Reproducible sums, histograms, split evaluation and boosted trees")
 
 option(REPROTREE_TESTS "Build the tests (needs Criterion and MPFR)" OFF)
 option(REPROTREE_EXPERIMENTS "Build the benchmarks" OFF)
-option(REPROTREE_ORACLE "Build the MPFR oracle" ON)
+set(REPROTREE_ORACLE AUTO CACHE STRING "Build the oracles: ON, OFF, or AUTO if MPFR is found")
 option(REPROTREE_PYTHON "Build the Python package (needs cffi)" OFF)
 option(REPROTREE_WERROR "Treat compiler warnings as errors" OFF)
 option(REPROTREE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(REPROTREE_FUZZ "Build the libFuzzer targets, with the sanitizers (needs clang)" OFF)
+
+include(cmake/dependencies.cmake)
+include(CheckLanguage)
+check_language(CXX) # for fast_float alone
+if(NOT CMAKE_CXX_COMPILER)
+  list(APPEND missing C++)
+  unset(CMAKE_CXX_COMPILER CACHE)
+endif()
+need_library(fast_float fast_float/fast_float.h)
+need_library(jansson jansson.h jansson)
+need_library(nettle nettle/sha2.h nettle)
+need_library(xxhash xxhash.h)
+need_library(zlib zlib.h z)
+if(REPROTREE_PYTHON)
+  find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
+  if(NOT Python_FOUND)
+    list(APPEND missing Python)
+  endif()
+endif()
+stop_if_missing()
+enable_language(CXX)
+find_package(Threads REQUIRED)
 
 include(cmake/compiler.cmake)
 include(cmake/cuda.cmake)
 include(cmake/mpi.cmake)
 include(cmake/layer.cmake)
 include(cmake/package.cmake)
-
-find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
 
 # In dependency order: a layer may use only those before it.
 foreach(layer reprosum runtime table hist split tree)

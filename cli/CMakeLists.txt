@@ -1,5 +1,5 @@
 add_library(reprotree_commands OBJECT
-  options/flags.c options/option_list.c options/options.c options/values.c
+  options/flags.c options/help.c options/option_list.c options/options.c options/values.c
   support/files.c support/interrupt.c support/new_process.c support/outputs.c support/progress.c
   support/report.c support/sets.c
   ranks/ranks.c
@@ -8,9 +8,9 @@ add_library(reprotree_commands OBJECT
   commands/inspect.c commands/predict.c commands/replay.c commands/train.c commands/verify.c
   main.c)
 target_include_directories(reprotree_commands PRIVATE .) # and not lib/, so only public headers are in reach
-target_link_libraries(reprotree_commands PRIVATE reprotree_tree reprosum PkgConfig::jansson ${CSV_LIBRARY} m)
+target_link_libraries(reprotree_commands PRIVATE reprotree_tree reprosum deps::jansson m)
 
-if(REPROTREE_ORACLE)
+if(REPROTREE_WITH_ORACLE)
   target_sources(reprotree_commands PRIVATE commands/audit.c sum/judge.c)
   target_link_libraries(reprotree_commands PRIVATE reprosum_oracle reprotree_oracle)
   target_compile_definitions(reprotree_commands PRIVATE HAVE_ORACLE)

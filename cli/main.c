@@ -36,20 +36,22 @@ static bool has_word(char *const *words, const char *word)
 
 static void warn_if_launched_as_ranks(request *r)
 {
-    const char *ranks = getenv("OMPI_COMM_WORLD_SIZE");
+    const char *open_mpi = getenv("OMPI_COMM_WORLD_SIZE"), *mpich = getenv("MPI_LOCALNRANKS");
+    const char *ranks = open_mpi ? open_mpi : mpich ? getenv("PMI_SIZE") : NULL;
     if (ranks && strcmp(ranks, "1") != 0)
         print_message(r, RT_WARNING,
                       "without --mpi, each process that mpirun starts does the whole job alone");
 }
 
-static rt_status run(request *r, const command *c, int argc, char **argv)
+static rt_status run(request *r, const command *c, char **words)
 {
     spell_options_as_flags(c);
-    const rt_status parsed = parse_request(r, c, argc, argv);
+    const rt_status parsed = parse_request(r, c, words);
     r->execution.on_message = print_message;
     r->execution.user = r;
     /* Even a line that is wrong gets one message from all ranks. */
-    r->mpi = parsed == RT_OK ? r->mpi && !r->help : c->takes & TAKES_MPI && has_word(argv, "--mpi");
+    r->mpi =
+        parsed == RT_OK ? r->mpi && !r->help : c->takes & TAKES_MPI && has_word(words, "--mpi");
     if (r->mpi)
         return run_as_rank(r, c, parsed);
     if (parsed != RT_OK || r->help)
@@ -71,8 +73,7 @@ static rt_status dispatch(request *r, int argc, char **argv)
     const char *name = help && argc > 2 ? argv[2] : argv[1];
     for (size_t i = 0; commands[i]; i++)
         if (!strcmp(name, commands[i]->name))
-            return help ? run(r, commands[i], 2, (char *[]){argv[2], (char[]){"--help"}, NULL})
-                        : run(r, commands[i], argc - 1, argv + 1);
+            return run(r, commands[i], help ? (char *[]){(char[]){"--help"}, NULL} : argv + 2);
 
     if (!strcmp(name, "help") || !strcmp(name, "--help") || !strcmp(name, "-h"))
         print_overview(stdout);

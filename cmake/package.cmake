@@ -2,6 +2,14 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+# On Linux, all libraries share one set of names, so a private copy must be hidden. And idle helper
+# threads run a library's code, so dlclose must leave it in place. macOS does both unasked.
+function(set_shared_link_options target)
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+  endif()
+endfunction()
+
 # install_library(NAME PACKAGE name DESCRIPTION text LAYERS layer... [USES library...])
 #
 # libNAME.so exports the public API of its LAYERS, and its users link the installed libraries that it
@@ -23,8 +31,7 @@ function(install_library name)
     endif()
   endforeach()
   target_link_libraries(${target} PRIVATE ${library_LAYERS})
-  # Idle helper threads run the library's code, so dlclose must leave it in place.
-  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+  set_shared_link_options(${target})
   foreach(used ${library_USES})
     target_link_libraries(${target} INTERFACE ${used}_shared)
   endforeach()

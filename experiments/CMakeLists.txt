@@ -23,4 +23,4 @@ target_link_libraries(peer_fit PRIVATE reprotree_tree)
 set_target_properties(peer_fit PROPERTIES LINKER_LANGUAGE C)
 
 add_library(time_sums MODULE native/time_sums.c)
-target_link_libraries(time_sums PRIVATE reprosum PkgConfig::mpfr OpenMP::OpenMP_C)
+target_link_libraries(time_sums PRIVATE reprosum deps::mpfr deps::openmp)

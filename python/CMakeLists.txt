@@ -1,13 +1,12 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
-if(NOT REPROTREE_ORACLE)
-  message(FATAL_ERROR "The Python package needs REPROTREE_ORACLE")
-endif()
-
 # In an order in which each needs only those before it.
 set(headers ${PROJECT_SOURCE_DIR}/lib/reprosum/include/reprosum.h
             ${PROJECT_SOURCE_DIR}/lib/reprosum/include/reprosum_cuda.h
-            ${PROJECT_SOURCE_DIR}/lib/reprosum/include/reprosum_matrix.h
-            ${PROJECT_SOURCE_DIR}/lib/reprosum/include/reprosum_oracle.h)
+            ${PROJECT_SOURCE_DIR}/lib/reprosum/include/reprosum_matrix.h)
+set(libraries reprotree_tree reprosum_matrix)
+if(REPROTREE_WITH_ORACLE)
+  list(APPEND headers ${PROJECT_SOURCE_DIR}/lib/reprosum/include/reprosum_oracle.h)
+  list(APPEND libraries reprosum_oracle)
+endif()
 foreach(layer runtime table hist split tree)
   list(APPEND headers ${PROJECT_SOURCE_DIR}/lib/${layer}/include/reprotree/${layer}.h)
 endforeach()
@@ -21,7 +20,7 @@ add_custom_command(OUTPUT _native.c DEPENDS native/generate.py ${headers}
 set_source_files_properties(_native.c PROPERTIES COMPILE_OPTIONS "-w;-O1")
 
 add_library(python_binding OBJECT _native.c native/keys.c native/loops.c)
-target_link_libraries(python_binding PUBLIC reprotree_tree reprosum_matrix reprosum_oracle)
+target_link_libraries(python_binding PUBLIC ${libraries})
 target_include_directories(python_binding SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
 set_target_properties(python_binding PROPERTIES C_VISIBILITY_PRESET hidden)
 
@@ -32,7 +31,8 @@ function(add_package target folder)
   set(sources ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/reprotree)
   add_library(${target} MODULE)
   target_link_libraries(${target} PRIVATE python_binding)
-  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+  set_shared_link_options(${target})
+  target_link_options(${target} PRIVATE $<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so
                         LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY ${package})
   if(NOT SKBUILD)
@@ -46,6 +46,8 @@ endfunction()
 
 add_package(_native ${CMAKE_CURRENT_BINARY_DIR})
 if(SKBUILD)
+  # For the libraries of conda and Homebrew, which the system does not look for.
+  set_target_properties(_native reprotree PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS _native DESTINATION reprotree)
   install(TARGETS reprotree DESTINATION reprotree_command)
 endif()

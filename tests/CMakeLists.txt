@@ -1,3 +1,4 @@
+find_package(PkgConfig REQUIRED)
 pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
 add_library(test_support STATIC support/float_modes.c support/numbers.c support/support.c)
@@ -27,14 +28,14 @@ function(add_layer_tests layer)
   set_tests_properties(${layer} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
-add_layer_tests(reprosum reprosum_matrix reprosum_oracle PkgConfig::mpfr OpenMP::OpenMP_C)
-add_layer_tests(runtime OpenMP::OpenMP_C)
+add_layer_tests(reprosum reprosum_matrix reprosum_oracle deps::mpfr deps::openmp)
+add_layer_tests(runtime deps::openmp)
 target_sources(test_runtime PRIVATE support/collective_checks.c)
 add_layer_tests(table reprotree_table)
 target_sources(test_table PRIVATE support/sharded_read.c)
 add_layer_tests(hist test_pipeline reprosum_oracle)
-add_layer_tests(split test_pipeline reprotree_split PkgConfig::mpfr)
-add_layer_tests(tree reprotree_tree PkgConfig::jansson)
+add_layer_tests(split test_pipeline reprotree_split deps::mpfr)
+add_layer_tests(tree reprotree_tree deps::jansson)
 
 # Programs that tests/mpi/test_libraries.py starts with mpirun.
 if(REPROTREE_WITH_MPI)
@@ -63,6 +64,8 @@ if(REPROTREE_WITH_CUDA)
     set_target_properties(python_emulated PROPERTIES LINKER_LANGUAGE CXX)
   endif()
 endif()
+
+add_subdirectory(platforms)
 
 # For its warnings and for clang-tidy; scripts/check-install links it.
 add_library(installed_fit OBJECT installed/fit.c)

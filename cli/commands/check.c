@@ -3,7 +3,8 @@
 #include "support/report.h"
 
 #include <inttypes.h>
-#include <sys/random.h>
+#include <sys/random.h> /* getentropy, on macOS */
+#include <unistd.h>
 
 static void print_draw(const rt_check *found, size_t rounds)
 {
@@ -99,7 +100,7 @@ const command check_command = {
     .most_operands = SIZE_MAX,
     .takes = TAKES_FILES | TAKES_EXECUTION | TAKES_JSON | TAKES_MPI,
     .options =
-        (const struct argp_option[]){
+        (const option[]){
             OPTION("spot", KEY_SPOT, "N", "Rebuild only N rounds, drawn at random, and the first"),
             OPTION("seed", KEY_SEED, "N", "Repeat an earlier draw (default: a new one)"),
             {0}},

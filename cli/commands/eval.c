@@ -55,10 +55,9 @@ const command eval_command = {
     .least_operands = 2,
     .most_operands = SIZE_MAX,
     .takes = TAKES_FILES | TAKES_EXECUTION | TAKES_JSON | TAKES_MPI,
-    .options =
-        (const struct argp_option[]){OPTION("metric", KEY_METRIC, "LIST",
-                                            "Any that train takes (default: those of training)"),
-                                     USED_ROUNDS_OPTION,
-                                     {0}},
+    .options = (const option[]){OPTION("metric", KEY_METRIC, "LIST",
+                                       "Any that train takes (default: those of training)"),
+                                USED_ROUNDS_OPTION,
+                                {0}},
     .take = take,
     .run = eval};

@@ -49,12 +49,11 @@ const command export_command = {
     .least_operands = 1,
     .most_operands = 1,
     .options =
-        (const struct argp_option[]){
-            OPTION("output", KEY_OUTPUT, "FILE", "The file to write"),
-            OPTION("format", KEY_FORMAT, "NAME", "xgboost, the default, or c"),
-            OPTION("name", KEY_NAME, "NAME",
-                   "For c, what replaces `model` in model_predict and the rest"),
-            USED_ROUNDS_OPTION,
-            {0}},
+        (const option[]){OPTION("output", KEY_OUTPUT, "FILE", "The file to write"),
+                         OPTION("format", KEY_FORMAT, "NAME", "xgboost, the default, or c"),
+                         OPTION("name", KEY_NAME, "NAME",
+                                "For c, what replaces `model` in model_predict and the rest"),
+                         USED_ROUNDS_OPTION,
+                         {0}},
     .take = take,
     .run = export_model};

@@ -193,7 +193,7 @@ const command generate_command = {
     .most_operands = 1,
     .takes = TAKES_EXECUTION,
     .options =
-        (const struct argp_option[]){
+        (const option[]){
             OPTION("output", KEY_OUTPUT, "FILE",
                    "CSV, or an array if it ends in .npy (default: standard output)"),
             OPTION("rows", KEY_ROWS, "N", "The number of rows"),

@@ -167,7 +167,7 @@ const command inspect_command = {
     .most_operands = 1,
     .takes = TAKES_JSON,
     .options =
-        (const struct argp_option[]){
+        (const option[]){
             OPTION("tree", KEY_TREE, "N", "Print this tree; they count from 0, by round and class"),
             OPTION("graphviz", KEY_GRAPHVIZ, NULL, "Print the tree (default: 0) for Graphviz"),
             OPTION("curve", KEY_CURVE, NULL, "Print the validation scores of each round, as CSV"),

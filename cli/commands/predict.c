@@ -193,7 +193,7 @@ const command predict_command = {
     .most_operands = SIZE_MAX,
     .takes = TAKES_FILES | TAKES_EXECUTION | TAKES_MPI,
     .options =
-        (const struct argp_option[]){
+        (const option[]){
             OPTION("output", KEY_OUTPUT, "FILE", "Write to this file, not to standard output"),
             OPTION("output-margin", KEY_OUTPUT_MARGIN, NULL,
                    "Give sums of leaves, as `margin_CLASS`, in place of probabilities"),

@@ -79,7 +79,7 @@ const command replay_command = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .takes = TAKES_FILES | TAKES_TRAINING | TAKES_EXECUTION | TAKES_JSON | TAKES_MPI,
-    .options =
-        (const struct argp_option[]){
-            OPTION("output", KEY_OUTPUT, "MODEL", "Also write the model"), VALID_OPTION, {0}},
+    .options = (const option[]){OPTION("output", KEY_OUTPUT, "MODEL", "Also write the model"),
+                                VALID_OPTION,
+                                {0}},
     .run = replay};

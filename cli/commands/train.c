@@ -224,7 +224,7 @@ const command train_command = {
     .most_operands = SIZE_MAX,
     .takes = TAKES_FILES | TAKES_TRAINING | TAKES_EXECUTION | TAKES_JSON | TAKES_MPI,
     .options =
-        (const struct argp_option[]){
+        (const option[]){
             OPTION("output", KEY_OUTPUT, "MODEL", "The file to write"),
             VALID_OPTION,
             OPTION("resume", KEY_RESUME, "MODEL",

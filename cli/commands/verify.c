@@ -121,5 +121,5 @@ const command verify_command = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .takes = TAKES_FILES | TAKES_TRAINING | TAKES_EXECUTION | TAKES_JSON,
-    .options = (const struct argp_option[]){VALID_OPTION, {0}},
+    .options = (const option[]){VALID_OPTION, {0}},
     .run = verify};

@@ -7,7 +7,7 @@ static const command *running;
 /* Those whose flag is not their name with hyphens. */
 static const struct {
     const command *only_in;
-    const char *option, *spelling;
+    const char *name, *spelling;
     bool drops_value;
 } exceptions[] = {
     {&sum_command, "label", .spelling = "--column"},
@@ -16,13 +16,13 @@ static const struct {
     {NULL, "own_files", .spelling = "{rank} in the name"},
 };
 
-static void spell_flag(char text[RT_OPTION_BYTES], const char *option, const char *value)
+static void spell_flag(char text[RT_OPTION_BYTES], const char *name, const char *value)
 {
-    snprintf(text, RT_OPTION_BYTES, "--%s", option);
+    snprintf(text, RT_OPTION_BYTES, "--%s", name);
     for (char *c = text; (c = strchr(c, '_'));)
         *c = '-';
     for (size_t i = 0; i < COUNT_OF(exceptions); i++) {
-        if (strcmp(option, exceptions[i].option) != 0 ||
+        if (strcmp(name, exceptions[i].name) != 0 ||
             (exceptions[i].only_in && exceptions[i].only_in != running))
             continue;
         snprintf(text, RT_OPTION_BYTES, "%s", exceptions[i].spelling);

@@ -5,7 +5,7 @@
 typedef struct shared_option {
     unsigned needs;
     const char *heading;
-    struct argp_option option;
+    option option;
 } shared_option;
 
 static const shared_option before_settings[] = {
@@ -60,19 +60,12 @@ static const shared_option after_settings[] = {
     {0, "Output", OPTION("help", KEY_HELP, NULL, "Print this help")},
 };
 
-static rt_status add_option(option_list *list, const char *heading, struct argp_option option)
+static rt_status add_option(option_list *list, const char *heading, option o)
 {
-    RT_TRY(RT_RESERVE(list->arena, list->options, list->count + 3));
-    if (strcmp(heading, list->heading) != 0) {
-        char line[RT_SETTING_TEXT_BYTES];
-        snprintf(line, sizeof line, "%s:", heading);
-        list->options[list->count++] =
-            (struct argp_option){.doc = rt_arena_string(list->arena, line), .group = ++list->group};
-        list->heading = heading;
-    }
-    option.group = list->group;
-    list->options[list->count++] = option;
-    return rt_arena_status(list->arena);
+    RT_TRY(RT_RESERVE(list->arena, list->options, list->count + 1));
+    o.heading = heading;
+    list->options[list->count++] = o;
+    return RT_OK;
 }
 
 static rt_status add_shared(option_list *list, unsigned takes, const shared_option *shared,
@@ -94,40 +87,37 @@ static rt_status add_settings(option_list *list)
         rt_setting_range(range, i);
         snprintf(help, sizeof help, "%s. Takes %s (default: %s)", info->help, range,
                  info->default_value);
-        struct argp_option option =
-            OPTION(info->name, KEY_FIRST_SETTING + (int)i * KEYS_PER_SETTING, info->placeholder,
-                   rt_arena_string(list->arena, help));
-        RT_TRY(add_option(list, info->group, option));
-        option.flags = OPTION_ALIAS;
-        for (const char *const *alias = info->aliases; (option.name = *alias); alias++) {
-            option.key++;
-            option.flags |= alias - info->aliases < SHOWN_ALIASES ? 0 : OPTION_HIDDEN;
-            RT_TRY(add_option(list, info->group, option));
+        option o = OPTION(info->name, KEY_FIRST_SETTING + (int)i * KEYS_PER_SETTING,
+                          info->placeholder, rt_arena_string(list->arena, help));
+        RT_TRY(add_option(list, info->group, o));
+        o.help = NULL;
+        for (const char *const *alias = info->aliases; (o.name = *alias); alias++) {
+            o.key++;
+            o.is_hidden = alias - info->aliases >= SHOWN_ALIASES;
+            RT_TRY(add_option(list, info->group, o));
         }
     }
-    return RT_OK;
+    return rt_arena_status(list->arena);
 }
 
 /* They come last, so that an option of ours keeps its name. */
 static rt_status add_peer_settings(option_list *list)
 {
-    struct argp_option option = {
-        .key = KEY_FIRST_PEER_SETTING, .arg = "VALUE", .flags = OPTION_HIDDEN};
-    for (; (option.name = rt_peer_setting_at((size_t)(option.key - KEY_FIRST_PEER_SETTING)));
-         option.key++)
-        RT_TRY(add_option(list, list->heading, option));
+    option o = {.key = KEY_FIRST_PEER_SETTING, .value = "VALUE", .is_hidden = true};
+    for (; (o.name = rt_peer_setting_at((size_t)(o.key - KEY_FIRST_PEER_SETTING))); o.key++)
+        RT_TRY(add_option(list, "", o));
     return RT_OK;
 }
 
 rt_status list_options(option_list *list, rt_arena *arena, const command *c)
 {
-    *list = (option_list){.arena = arena, .heading = "", .group = 1};
+    *list = (option_list){.arena = arena};
     const char *heading = "";
-    for (const struct argp_option *own = c->options; own && own->doc; own++) {
+    for (const option *own = c->options; own && (own->name || own->heading); own++) {
         if (own->name)
             RT_TRY(add_option(list, heading, *own));
         else
-            heading = own->doc;
+            heading = own->heading;
     }
     RT_TRY(add_shared(list, c->takes, before_settings, COUNT_OF(before_settings)));
     if (c->takes & TAKES_TRAINING)

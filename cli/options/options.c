@@ -1,7 +1,7 @@
 /* From the words of a command line to a request. */
+#include "options/help.h"
 #include "options/option_list.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -41,7 +41,6 @@ typedef struct parser {
     const command *command;
     const option_list *list;
     const char **settings; /* the text of each */
-    rt_status status;
 } parser;
 
 static rt_status take_setting(parser *p, size_t key, const char *text)
@@ -130,15 +129,12 @@ static rt_status take_option(parser *p, option_key key, const char *text)
 }
 
 /* The library compares the settings, by their values. */
-static rt_status note_choice(const parser *p, int key, const char *text)
+static rt_status note_choice(const parser *p, const option *o, const char *text)
 {
-    if (key == KEY_QUIET || (key >= KEY_THREADS && key <= KEY_HISTOGRAM_MIB) ||
-        key >= KEY_FIRST_SETTING)
+    if (o->key == KEY_QUIET || (o->key >= KEY_THREADS && o->key <= KEY_HISTOGRAM_MIB) ||
+        o->key >= KEY_FIRST_SETTING)
         return RT_OK;
-    size_t index = 0;
-    while (p->list->options[index].key != key)
-        index++;
-    return extend_list(&p->request->choices[1 + index].value, &p->request->arena,
+    return extend_list(&p->request->choices[1 + (o - p->list->options)].value, &p->request->arena,
                        text ? text : "given");
 }
 
@@ -149,72 +145,62 @@ static rt_status list_choices(request *r, const command *c, const option_list *l
     r->choices[r->choice_count++] = (rt_fact){"their command", c->name};
     for (size_t i = 0; i < list->count; i++) {
         char flag[RT_SETTING_TEXT_BYTES];
-        snprintf(flag, sizeof flag, "--%s", list->options[i].name ? list->options[i].name : "");
+        snprintf(flag, sizeof flag, "--%s", list->options[i].name);
         r->choices[r->choice_count++].name = rt_arena_string(&r->arena, flag);
     }
     return rt_arena_status(&r->arena);
 }
 
-static error_t on_key(int key, char *text, struct argp_state *state)
-{
-    parser *p = state->input;
-    request *r = p->request;
-    if (key >= ARGP_KEY_END)
-        return ARGP_ERR_UNKNOWN;
-    p->status = key == ARGP_KEY_ARG ? append(&r->operands, &r->operand_count, &r->arena, text)
-                                    : take_option(p, (option_key)key, text);
-    if (p->status == RT_OK && key != ARGP_KEY_ARG)
-        p->status = note_choice(p, key, text);
-    return p->status == RT_OK ? 0 : EINVAL;
-}
-
 /* ---- The whole line ---- */
 
-static bool spells(const char *word, const struct argp_option *option)
+/* No name is abbreviated, since a later option could make it ambiguous and so break a script. */
+static bool spells(const char *word, const option *o)
 {
     if (word[1] != '-')
-        return word[1] == option->key;
+        return has_letter(o) && word[1] == o->key;
     const size_t length = strcspn(word + 2, "=");
-    return strlen(option->name) == length && !strncmp(word + 2, option->name, length);
+    return strlen(o->name) == length && !strncmp(word + 2, o->name, length);
 }
 
-/* Reads --max_depth as --max-depth. Refuses the abbreviations that argp would take, since a later
- * option could make one ambiguous and so break a script. */
-static rt_status check_spelling(char **words, const option_list *list, const command *c)
+/* Takes the option at *words, and moves to its value if that is the next word. --max_depth is read
+ * as --max-depth. */
+static rt_status take_flag(parser *p, char ***words)
 {
-    for (char *word = NULL; (word = *words) && strcmp(word, "--") != 0; words++) {
-        if (word[0] != '-' || !word[1])
-            continue;
-        const bool is_long = word[1] == '-';
-        for (char *at = word; is_long && *at && *at != '='; at++)
-            *at = *at == '_' ? '-' : *at;
-        const struct argp_option *option = list->options, *end = option + list->count;
-        while (option < end && !(option->name && spells(word, option)))
-            option++;
-        const bool has_value = is_long ? strchr(word, '=') != NULL : word[2] != '\0';
-        if (option == end || (has_value && !option->arg))
-            return RT_FAIL(RT_ERROR_ARGUMENT, "%s has no option %s; see reprotree %s --help",
-                           c->name, rt_quote(word).text, c->name);
-        if (option->arg && !has_value && !*++words)
-            return RT_FAIL(RT_ERROR_ARGUMENT, "%s needs a value, as in %s %s", word, word,
-                           option->arg);
+    char *word = **words;
+    const bool is_long = word[1] == '-';
+    for (char *at = word; is_long && *at && *at != '='; at++)
+        *at = *at == '_' ? '-' : *at;
+    const option *o = p->list->options, *end = o + p->list->count;
+    while (o < end && !spells(word, o))
+        o++;
+    const char *equals = strchr(word, '=');
+    const char *text = is_long ? (equals ? equals + 1 : NULL) : word[2] ? word + 2 : NULL;
+    if (o == end || (text && !o->value))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s has no option %s; see reprotree %s --help",
+                       p->command->name, rt_quote(word).text, p->command->name);
+    if (o->value && !text && !(text = *++*words))
+        return RT_FAIL(RT_ERROR_ARGUMENT, "%s needs a value, as in %s %s", word, word, o->value);
+    RT_TRY(take_option(p, (option_key)o->key, text));
+    return note_choice(p, o, text);
+}
+
+static rt_status take_words(parser *p, char **words)
+{
+    request *r = p->request;
+    for (bool only_operands = false; *words; words++) {
+        if (only_operands || (*words)[0] != '-' || !(*words)[1])
+            RT_TRY(append(&r->operands, &r->operand_count, &r->arena, *words));
+        else if (!strcmp(*words, "--"))
+            only_operands = true;
+        else
+            RT_TRY(take_flag(p, &words));
     }
     return RT_OK;
 }
 
-static void print_help(struct argp argp, const command *c)
+rt_status parse_request(request *r, const command *c, char **words)
 {
-    char name[RT_SETTING_TEXT_BYTES], text[2 * RT_MESSAGE_BYTES];
-    snprintf(name, sizeof name, "reprotree %s", c->name);
-    snprintf(text, sizeof text, "%s.\v%s", c->summary, c->details);
-    argp.doc = text;
-    setenv("ARGP_HELP_FMT", "no-dup-args-note,opt-doc-col=31,rmargin=99", false);
-    argp_help(&argp, stdout, ARGP_HELP_SHORT_USAGE | ARGP_HELP_LONG | ARGP_HELP_DOC, name);
-}
-
-rt_status parse_request(request *r, const command *c, int argc, char **argv)
-{
-    r->words = argv + 1;
+    r->words = words;
     r->reading.size = sizeof r->reading;
     r->execution.size = sizeof r->execution;
     r->synthesis.size = sizeof r->synthesis;
@@ -222,16 +208,13 @@ rt_status parse_request(request *r, const command *c, int argc, char **argv)
 
     option_list list;
     RT_TRY(list_options(&list, &r->arena, c));
-    RT_TRY(check_spelling(r->words, &list, c));
     RT_TRY(list_choices(r, c, &list));
-    parser p = {r, c, &list, RT_NEW(&r->arena, const char *, list.count), RT_OK};
+    parser p = {r, c, &list, RT_NEW(&r->arena, const char *, list.count)};
     RT_TRY(rt_arena_status(&r->arena));
 
-    const struct argp argp = {.options = list.options, .parser = on_key, .args_doc = c->operands};
-    if (argp_parse(&argp, argc, argv, ARGP_IN_ORDER | ARGP_SILENT, NULL, &p) != 0)
-        return p.status != RT_OK ? p.status : RT_FAIL(RT_ERROR_MEMORY, "out of memory");
+    RT_TRY(take_words(&p, words));
     if (r->help)
-        print_help(argp, c);
+        print_help(c, &list);
     else if (r->operand_count < c->least_operands || r->operand_count > c->most_operands)
         return RT_FAIL(RT_ERROR_ARGUMENT, "expected `reprotree %s%s%s`; see reprotree %s --help",
                        c->name, c->operands ? " " : "", c->operands ? c->operands : "", c->name);

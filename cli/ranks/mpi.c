@@ -50,6 +50,8 @@ rt_phrase mpi_library(void)
     int length = 0;
     MPI_Get_library_version(text, &length);
     text[strcspn(text, ",\n")] = '\0';
+    for (char *tab = text; (tab = strchr(tab, '\t'));) /* as MPICH has */
+        *tab = ' ';
     rt_phrase name;
     snprintf(name.text, sizeof name.text, "%.200s", text);
     return name;

@@ -189,7 +189,7 @@ const command sum_command = {
     .most_operands = SIZE_MAX,
     .takes = TAKES_JSON | TAKES_MPI,
     .options =
-        (const struct argp_option[]){
+        (const option[]){
             HEADING("Terms"),
             OPTION("column", KEY_COLUMN, "COLS",
                    "Names, else indices from 0; for LibSVM, indices or `label` (default: the "

@@ -2,7 +2,6 @@
 #ifndef CLI_SUPPORT_COMMAND_H
 #define CLI_SUPPORT_COMMAND_H
 
-#include <argp.h>
 #include <limits.h>
 #include <reprosum.h>
 #include <reprotree/check.h>
@@ -90,15 +89,24 @@ typedef enum option_key {
     KEY_FIRST_PEER_SETTING = 0x1000
 } option_key;
 
+typedef struct option {
+    const char *name;
+    int key;           /* below KEY_JSON, also its letter */
+    const char *value; /* as the help names it; NULL if it takes none */
+    const char *help;  /* NULL for another name of the option before it */
+    const char *heading;
+    bool is_hidden;
+} option;
+
 #define OPTION(name, key, value, help)                                                             \
     {                                                                                              \
-        name, key, value, 0, help, 0                                                               \
+        name, key, value, help, NULL, false                                                        \
     }
 
 /* Among a command's own options, it starts a group. */
 #define HEADING(text)                                                                              \
     {                                                                                              \
-        .doc = (text)                                                                              \
+        .heading = (text)                                                                          \
     }
 
 #define HEADER_OPTION                                                                              \
@@ -142,7 +150,7 @@ typedef struct command {
     const char *details; /* ends its help */
     size_t least_operands, most_operands;
     unsigned takes;
-    const struct argp_option *options;                              /* its own, or NULL */
+    const option *options;                                          /* its own, or NULL */
     rt_status (*take)(request *request, int key, const char *text); /* from KEY_FIRST_OWN on */
     rt_status (*run)(request *request, const rt_context *context);
 } command;
@@ -151,8 +159,9 @@ extern const command train_command, cv_command, check_command, predict_command, 
     verify_command, inspect_command, diff_command, export_command, replay_command, sum_command,
     generate_command, info_command;
 
-/* Fills a zeroed request from argv[1] on. With --help, prints that and sets `help`. */
-RT_CHECKED rt_status parse_request(request *r, const command *c, int argc, char **argv);
+/* Fills a zeroed request from the words after the command, which end with NULL. With --help, prints
+ * that and sets `help`. */
+RT_CHECKED rt_status parse_request(request *r, const command *c, char **words);
 void release_request(request *r);
 
 /* Appends to a list that is separated by commas, or NULL. */
@@ -171,7 +180,7 @@ RT_CHECKED rt_status take_choice(uint64_t *place, const char *name, const char *
 
 /* The error for `what` in a build that has no oracle. */
 #define LACKS_ORACLE(what)                                                                         \
-    RT_FAIL(RT_ERROR_UNAVAILABLE, "%s needs MPFR; build with -DREPROTREE_ORACLE=ON", what)
+    RT_FAIL(RT_ERROR_UNAVAILABLE, "%s needs MPFR; install it, and build reprotree again", what)
 
 /* Fails before any work if the output cannot be written, is one of the inputs, or is a file of
  * another kind. Turns "-" into NULL, for standard output. A model needs a file. */

@@ -10,6 +10,22 @@
 
 extern char **environ;
 
+#if defined(__x86_64__) && defined(__GLIBC__)
+#include <sys/auxv.h>
+
+/* The path that this program was started by, or NULL if it has no FMA to hide. */
+static const char *program_with_fma(void)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return __builtin_cpu_supports("fma") ? (const char *)getauxval(AT_EXECFN) : NULL;
+}
+#else
+static const char *program_with_fma(void)
+{
+    return NULL;
+}
+#endif
+
 bool can_hide_fma(const request *r)
 {
     struct stat file;
@@ -18,11 +34,7 @@ bool can_hide_fma(const request *r)
         if (!strcmp(path, "-") || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
             return false;
     }
-#if defined(__x86_64__) && defined(__GLIBC__)
-    return __builtin_cpu_supports("fma");
-#else
-    return false;
-#endif
+    return program_with_fma() != NULL;
 }
 
 /* `first`, and then `rest`. Both end with NULL. */
@@ -77,7 +89,7 @@ rt_status train_without_fma(char *fingerprint, const request *r, const char *rel
     posix_spawn_file_actions_addclose(&actions, ends[0]);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     pid_t child = 0;
-    const int error = posix_spawn(&child, "/proc/self/exe", &actions, NULL, words, environment);
+    const int error = posix_spawn(&child, program_with_fma(), &actions, NULL, words, environment);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     json_auto_t *answer = json_loadfd(ends[0], 0, NULL);

@@ -4,7 +4,6 @@
  */
 #include "support/outputs.h"
 
-#include <csv.h>
 #include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
@@ -18,34 +17,36 @@ typedef struct cell {
 /* What the whole cells at the top of a file show. */
 typedef struct survey {
     bool (*accepts)(struct survey *s, cell c);
-    size_t line, column;
-    bool is_foreign;
     size_t numbers, long_numbers; /* for `accepts` to count */
     bool has_label;
 } survey;
 
-static void on_cell(void *text, size_t bytes, void *survey_)
+/* Copies the cell at `at` into `text`, without any quote. Returns the comma or LF after it, or else
+ * `end`. */
+static const char *read_cell(char *text, const char *at, const char *end)
 {
-    (void)bytes;
-    survey *s = survey_;
-    s->is_foreign |= !s->accepts(s, (cell){text, s->line, s->column++});
-}
-
-static void on_line(int terminator, void *survey_)
-{
-    survey *s = survey_;
-    s->is_foreign |= terminator != '\n';
-    s->line++;
-    s->column = 0;
+    for (bool quoted = false; at < end && (quoted || (*at != ',' && *at != '\n')); at++)
+        if (*at == '"')
+            quoted = !quoted;
+        else
+            *text++ = *at;
+    *text = '\0';
+    return at;
 }
 
 static bool accepts_every_cell(survey *s, const char *top, size_t bytes)
 {
-    struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT | CSV_APPEND_NULL);
-    const bool parsed = csv_parse(&parser, top, bytes, on_cell, on_line, s) == bytes;
-    csv_free(&parser);
-    return parsed && !s->is_foreign && (s->line || s->column);
+    char *text = malloc(bytes + 1);
+    cell c = {.text = text};
+    bool accepted = text && !memchr(top, '\r', bytes);
+    for (const char *at = top, *end = top + bytes;
+         accepted && (at = read_cell(text, at, end)) < end; at++) {
+        accepted = s->accepts(s, c);
+        c.line += *at == '\n';
+        c.column = *at == '\n' ? 0 : c.column + 1;
+    }
+    free(text);
+    return accepted && (c.line || c.column);
 }
 
 static bool has_every_digit(const char *text)

@@ -3,7 +3,6 @@
 #include "support/command.h"
 #include "support/progress.h"
 
-#include <csv.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -99,7 +98,11 @@ void write_csv_name(FILE *stream, const char *name, bool quoted, bool on_termina
         rt_write_escaped(stream, name);
         fputs(quoted ? "\"" : "", stream);
     } else if (quoted) {
-        csv_fwrite(stream, name, strlen(name));
+        fputc('"', stream);
+        for (const char *c = name; *c; fputc(*c++, stream))
+            if (*c == '"')
+                fputc('"', stream);
+        fputc('"', stream);
     } else {
         fputs(name, stream);
     }

@@ -4,12 +4,13 @@ if(NOT COMMAND add_layer)
   include(../../cmake/version.cmake)
   project(reprosum VERSION ${REPROTREE_VERSION} LANGUAGES C)
   option(REPROTREE_ORACLE "Build the MPFR oracle" OFF)
+  include(../../cmake/dependencies.cmake)
+  stop_if_missing()
   include(../../cmake/compiler.cmake)
   include(../../cmake/cuda.cmake)
   include(../../cmake/mpi.cmake)
   include(../../cmake/layer.cmake)
   include(../../cmake/package.cmake)
-  find_package(OpenMP REQUIRED COMPONENTS C)
 endif()
 
 add_layer(reprosum
@@ -20,7 +21,7 @@ add_layer(reprosum
           methods/binned.c methods/bound.c methods/controls.c methods/gridded.c
           statistics/big.c statistics/fixed.c statistics/formulas.c statistics/moments.c
           groups.c reductions.c rolling.c saved.c segments.c
-  LINKS OpenMP::OpenMP_C)
+  LINKS deps::openmp)
 
 function(add_x86_kernels target folder)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
@@ -28,6 +29,10 @@ function(add_x86_kernels target folder)
     set_source_files_properties(${folder}/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
     set_source_files_properties(${folder}/avx512.c PROPERTIES COMPILE_OPTIONS
       "-mavx512f;-mavx512dq;-mavx512bw;-mavx512vl;-mfma;-mprefer-vector-width=512")
+    # GCC spills wide vectors as if Windows aligned its stack for them (GCC bug 54412).
+    if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+      target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move)
+    endif()
   endif()
 endfunction()
 
@@ -44,9 +49,10 @@ if(REPROTREE_WITH_MPI)
             USES reprosum MPI::MPI_C)
 endif()
 
-if(REPROTREE_ORACLE)
+if(REPROTREE_WITH_ORACLE)
   add_subdirectory(oracle)
 endif()
-if(NOT SKBUILD)
+get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
+if(has_shared_libraries AND NOT SKBUILD)
   include(install.cmake)
 endif()

@@ -160,7 +160,7 @@ rs_status rs_grouped(double *results, rs_operation operation, rs_array x, const 
 {
     rs_job job;
     RS_TRY(rs_job_for(&job, operation, &x, y, options));
-    if ((x.count && !group_of) || groups > INT64_MAX)
+    if ((x.count && !group_of) || groups > PTRDIFF_MAX)
         return RS_ERROR_ARGUMENT;
     RS_TRY(rs_check_results(results, groups, &job));
     RS_TRY(rs_check_segmentable(&job));

@@ -6,7 +6,7 @@ if(TARGET reprosum_cblas)
   install_library(reprosum_cblas PACKAGE reprosum LAYERS reprosum_cblas USES reprosum_matrix reprosum
     DESCRIPTION "Correctly rounded matrix products, on the system's CBLAS")
 endif()
-if(REPROTREE_ORACLE)
+if(REPROTREE_WITH_ORACLE)
   install_library(reprosum_oracle PACKAGE reprosum LAYERS reprosum_oracle USES reprosum
     DESCRIPTION "An independent check of any sum, by MPFR")
 endif()

@@ -1,8 +1,7 @@
 #include "reprosum/segments.h"
 
+#include "reprosum/job/openmp.h"
 #include "reprosum/math/environment.h"
-
-#include <omp.h>
 
 enum { LONG_SEGMENT = 2 * RS_THREAD_TERMS, CHUNKS_PER_THREAD = 16 };
 

@@ -5,6 +5,9 @@
 #include "reprosum/math/environment.h"
 
 #include <locale.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 typedef struct rt_host_state {
     rs_environment arithmetic;

@@ -1,6 +1,4 @@
-find_package(FastFloat REQUIRED)
-find_package(ZLIB REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
+find_package(Iconv REQUIRED) # part of libc, but for macOS
 
 add_layer(reprotree_table
   SOURCES text/captions.c text/cell.c text/number.cpp text/spelling.c text/text.c text/time.c
@@ -16,7 +14,7 @@ add_layer(reprotree_table
           read/delimited/sample.c read/delimited/sheet.c read/libsvm/matrix.c read/libsvm/syntax.c
           read/npy/array.c read/npy/matrix.c
   USES reprotree_runtime
-  LINKS FastFloat::fast_float ZLIB::ZLIB ${CSV_LIBRARY})
+  LINKS deps::fast_float deps::xxhash deps::zlib Iconv::Iconv)
 
 # The fast_float shim uses nothing from the C++ run-time library.
 set_source_files_properties(text/number.cpp PROPERTIES COMPILE_OPTIONS "-fno-exceptions;-fno-rtti")

@@ -1,8 +1,3 @@
-pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
-pkg_check_modules(nettle REQUIRED IMPORTED_TARGET GLOBAL nettle)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-
 add_layer(reprotree_tree
   SOURCES objectives/metrics.c objectives/objectives.c
           settings/peer_names.c settings/setting_table.c settings/settings.c settings/suitability.c
@@ -35,8 +30,7 @@ add_layer(reprotree_tree
        predict/cuda/features.cu predict/cuda/predict.cu
        grow/cuda/rows.cu
   USES reprotree_split
-  LINKS PkgConfig::jansson PkgConfig::nettle)
-target_include_directories(reprotree_tree SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+  LINKS deps::jansson deps::nettle deps::xxhash)
 
 # The text of an exported model, as the items of an array.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS io/c/model.c.in)
@@ -53,6 +47,6 @@ endif()
 set_property(SOURCE check/machine.c PROPERTY COMPILE_DEFINITIONS REPROTREE_COMMIT="${commit}"
   REPROTREE_BUILD="$<CONFIG> for ${CMAKE_SYSTEM_NAME} ${CMAKE_SYSTEM_PROCESSOR}")
 
-if(REPROTREE_ORACLE)
+if(REPROTREE_WITH_ORACLE)
   add_subdirectory(check/oracle)
 endif()

@@ -35,6 +35,16 @@ need_python() {
     cp "$2" "$1/requirements.txt"
 }
 
+# need_conda FOLDER PACKAGE...: makes an environment of conda-forge's packages.
+need_conda() {
+    [[ $(cat "$1/wanted" 2>/dev/null) == "${*:2}" ]] && return
+    command -v micromamba >/dev/null ||
+        { echo "This step needs micromamba, to install from conda-forge: ${*:2}" >&2 && exit 2; }
+    rm -rf "$1"
+    micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+    echo "${*:2}" >"$1/wanted"
+}
+
 # build_with_python VENV [CMAKE_OPTION...]: also builds the package, for that environment.
 build_with_python() {
     # CMake would keep what it knew of another interpreter.
@@ -44,8 +54,9 @@ build_with_python() {
 }
 
 # shellcheck disable=SC2034
-LIBRARIES=(libcsv-dev libfast-float-dev libhwloc-dev libjansson-dev libmpfr-dev
-    librandom123-dev libxxhash-dev nettle-dev zlib1g-dev)
+LIBRARIES=(libfast-float-dev libjansson-dev libmpfr-dev libxxhash-dev nettle-dev zlib1g-dev)
+# shellcheck disable=SC2034
+OLDEST_GLIBC=2.28 # that the wheel runs on
 
 export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} # make leaves cores idle between the layers
 

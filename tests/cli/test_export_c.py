@@ -1,6 +1,8 @@
 """An export as C has the bits of `predict`, however it is compiled."""
 
 import csv
+import os
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,21 +12,24 @@ from goldens import GOLDENS
 
 from scale import FULL
 
-DRIVER = Path(__file__).parents[1] / "exported.c"
+DRIVER = Path(__file__).parents[1] / "platforms/exported.c"
+# For the tests marked on_target, scripts/check-platforms names another platform's.
+TARGET_CC = os.environ.get("REPROTREE_TEST_TARGET_CC")
+RUNNER = shlex.split(os.environ.get("REPROTREE_TEST_TARGET_RUNNER", ""))
 STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Werror", "-O0"]
-FUSING = ["-O3", "-march=native", "-ffp-contract=fast"]
+FUSING = ["-O3", "-ffp-contract=fast", *([] if TARGET_CC else ["-march=native"])]
 
 
-def compile_export(folder, *flags, compiler="cc", source="model.c"):
-    command = [compiler, *flags, DRIVER, source, "-o", "exported"]
+def compile_export(folder, *flags, compiler=TARGET_CC or "cc", source="model.c"):
+    command = [*compiler.split(), *flags, DRIVER, source, "-o", "exported.exe"]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
 
 
-def predictions(reprotree, flags, compiler="cc", margins=()):
+def predictions(reprotree, flags, margins=(), **compiler):
     """Of rows.csv, whose cells the driver gets in the model's order, and each on a line."""
-    built = compile_export(reprotree.folder, *flags, compiler=compiler)
+    built = compile_export(reprotree.folder, *flags, **compiler)
     assert built.returncode == 0, built.stderr
-    program = [reprotree.folder / "exported"]
+    program = [*RUNNER, reprotree.folder / "exported.exe"]
     names = subprocess.check_output([*program, "names"]).decode().split("\0")[:-1]
     with (reprotree.folder / "rows.csv").open(newline="") as file:
         cells = "".join(
@@ -39,16 +44,18 @@ def assert_same(reprotree, flags=FUSING, **options):
     assert repr(predictions(reprotree, flags, **options)) == repr(reprotree.predict("rows.csv"))
 
 
+@pytest.mark.on_target
 @pytest.mark.parametrize("golden", GOLDENS if FULL else GOLDENS[3::3], ids=str)
 def test_every_kind_of_model(reprotree, golden):
     reprotree.train(*golden.arguments(reprotree))
     assert_same(reprotree)
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.on_target
+@pytest.mark.parametrize("compiler", [TARGET_CC] if TARGET_CC else ["gcc", "clang"])
 @pytest.mark.parametrize("objective", ["binary", "multiclass", "poisson"])
 def test_exp_over_its_whole_range_with_any_flags(reprotree, compiler, objective):
-    if not shutil.which(compiler):
+    if not shutil.which(compiler.split()[0]):
         pytest.skip(f"needs {compiler}")
     margins = ["m", "n", "o"] if objective == "multiclass" else ["m"]
     rows = [
@@ -70,6 +77,7 @@ def test_exp_over_its_whole_range_with_any_flags(reprotree, compiler, objective)
         assert_same(reprotree, flags, compiler=compiler, margins=margins)
 
 
+@pytest.mark.on_target
 def test_names_stay_text_and_markers_stay_missing(reprotree):
     words = ['*/ #error "', "??/", "\\", "Århus", "%s@NAME@", "tab\there"]
     names = ["*/x", 'say "??)"', "ü\\"]
@@ -111,7 +119,9 @@ def test_it_refuses_fast_math_and_notices_other_bits(reprotree):
     source = (reprotree.folder / "model.c").read_text()
     reprotree.write("other.c", source.replace("1 / (1 + e)", "1 / (1 + e) * (1 + 0x1p-52)"))
     assert compile_export(reprotree.folder, source="other.c").returncode == 0
-    assert subprocess.run([reprotree.folder / "exported"], input="", check=False).returncode == 1
+    assert (
+        subprocess.run([reprotree.folder / "exported.exe"], input="", check=False).returncode == 1
+    )
 
     reprotree.run(*export, "model.c", "--name", "churn")
     assert "void churn_predict(" in (reprotree.folder / "model.c").read_text()

@@ -2,7 +2,7 @@
 foreach(part harness mutator model table)
   add_library(fuzz_${part}_code OBJECT ${part}.c)
   target_include_directories(fuzz_${part}_code PRIVATE .. ${PROJECT_SOURCE_DIR}/lib)
-  target_link_libraries(fuzz_${part}_code PUBLIC reprotree_tree PkgConfig::jansson m)
+  target_link_libraries(fuzz_${part}_code PUBLIC reprotree_tree deps::jansson m)
 endforeach()
 target_sources(fuzz_table_code PRIVATE arrow.c ../support/sharded_read.c)
 

@@ -97,7 +97,7 @@ def test_a_file_for_a_rank_that_is_not_there_is_not_left_out(ranks, checkpoint):
 
 def test_predictions_wait_in_tmpdir(ranks, parts, checkpoint):
     job = ranks(2)
-    job.command[3:3] = ["-x", "TMPDIR=absent"]
+    job.command[3:3] = ["env", "TMPDIR=absent"]
     assert "set TMPDIR" in job.refuses("predict", "model.json", *parts, **SOON)
 
 
@@ -122,11 +122,11 @@ def descendants(pid):
 
 
 def pid_of_rank(job, rank):
-    mark = f"OMPI_COMM_WORLD_RANK={rank}".encode()
+    marks = {f"{name}={rank}".encode() for name in ("OMPI_COMM_WORLD_RANK", "PMI_RANK")}
     (pid,) = (
         pid
         for pid in descendants(job.pid)
-        if mark in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
+        if marks.intersection(Path(f"/proc/{pid}/environ").read_bytes().split(b"\0"))
     )
     return pid
 

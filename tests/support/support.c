@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Criterion 2.4 applies --timeout only to a test that has a limit already, so give each one. */
@@ -206,4 +207,14 @@ const char *outside_file(const char *name)
     if (!folder || access(path, R_OK) != 0)
         cr_skip_test("%s is not below REPROTREE_TEST_DATA", name);
     return path;
+}
+
+void scratch_text_below(const char *path, const char *text)
+{
+    char folder[PATH_MAX];
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
+        mkdir(scratch_path(folder), 0755);
+    }
+    scratch_file(path, text, strlen(text));
 }

@@ -44,6 +44,7 @@ const rt_context *test_context(rt_execution execution); /* `size` may be left 0 
 const rt_context *random_context(void);                 /* any threads, schedule and ISA */
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const void *bytes, size_t length);
+void scratch_text_below(const char *path, const char *text); /* makes its folders too */
 
 /* The path of a file below REPROTREE_TEST_DATA. Skips the test if it is absent. */
 const char *outside_file(const char *name);

@@ -11,10 +11,6 @@ void *rs_allocate(size_t count, size_t size);
 
 /* Frees a `void *` at the end of its scope. */
 #define RS_SCOPED __attribute__((cleanup(rs_free_at)))
-
-static inline void rs_free_at(void **memory)
-{
-    free(*memory);
-}
+void rs_free_at(void **memory);
 
 #endif

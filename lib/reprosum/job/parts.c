@@ -1,24 +1,17 @@
 /* Dividing a span among threads. */
 #include "reprosum/job/fork.h"
 #include "reprosum/job/job.h"
+#include "reprosum/job/openmp.h"
 #include "reprosum/job/quota.h"
 #include "reprosum/math/environment.h"
 
-#include <omp.h>
-#include <pthread.h>
 #include <stdlib.h>
-
-static int quota;
-
-static void read_quota(void)
-{
-    quota = rs_quota_of_cores("");
-}
 
 int rs_default_threads(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_quota);
+    static _Atomic int quota; /* threads that race to read it find the same */
+    if (!quota)
+        quota = rs_quota_of_cores("");
     const int threads = omp_get_max_threads();
     return quota < threads && !getenv("OMP_NUM_THREADS") ? quota : threads;
 }

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __linux__
 /* The number that is a file's first or second word; 0 for any other word, such as "max". */
 static long long number_in(const char *folder, const char *name, bool second)
 {
@@ -77,3 +78,10 @@ int rs_quota_of_cores(const char *root)
     fclose(groups);
     return cores;
 }
+#else
+int rs_quota_of_cores(const char *root)
+{
+    (void)root;
+    return INT_MAX;
+}
+#endif

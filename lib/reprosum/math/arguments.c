@@ -123,7 +123,7 @@ rs_status rs_check_array(rs_array x)
     const ptrdiff_t size = (ptrdiff_t)rs_size_of(x.type);
     const bool overlaps = x.count > 1 && x.stride != 0 && x.stride > -size && x.stride < size;
     const bool valid =
-        !overlaps && rs_type_name(x.type) && (x.data || !x.count) && x.count <= INT64_MAX;
+        !overlaps && rs_type_name(x.type) && (x.data || !x.count) && x.count <= PTRDIFF_MAX;
     return valid ? RS_OK : RS_ERROR_ARGUMENT;
 }
 

@@ -46,6 +46,12 @@ RS_INLINE double rs_from_bits(uint64_t bits)
     return x;
 }
 
+/* The processor's, even without optimisation. That of MinGW's library rounds twice. */
+RS_INLINE double rs_sqrt(double x)
+{
+    return __builtin_sqrt(x);
+}
+
 /* The one NaN that any result may be. */
 RS_INLINE double rs_nan(void)
 {

@@ -1,6 +1,6 @@
 add_layer(reprosum_matrix
   SOURCES blocks.c covariance.c estimate.c lines.c product.c refine.c cpu/portable.c
-  USES reprosum LINKS OpenMP::OpenMP_C)
+  USES reprosum LINKS deps::openmp)
 add_x86_kernels(reprosum_matrix cpu)
 
 # Python multiplies by NumPy's BLAS instead.

@@ -1,10 +1,9 @@
 /* Dividing a product into blocks for the BLAS. A band of columns is loaded once, and workers then
  * take its blocks, each with memory of its own. */
 #include "reprosum/job/memory.h"
+#include "reprosum/job/openmp.h"
 #include "reprosum/math/environment.h"
 #include "reprosum/matrix/product.h"
-
-#include <omp.h>
 
 enum {
     BLOCK_ROWS = 512,

@@ -14,13 +14,29 @@ typedef struct twofold {
     double high, low;
 } twofold;
 
+/* Into halves of 26 bits (Veltkamp). */
+static twofold split(double x)
+{
+    const double scaled = x * (0x1p27 + 1), high = scaled - (scaled - x);
+    return (twofold){high, x - high};
+}
+
+/* Exact but for underflow, and NaN for a factor above 2^996 (Dekker). MinGW's fma would not do: it
+ * rounds more than once. */
+static twofold product_of(double a, double b)
+{
+    const twofold x = split(a), y = split(b);
+    const double high = a * b;
+    return (twofold){high,
+                     ((x.high * y.high - high) + x.high * y.low + x.low * y.high) + x.low * y.low};
+}
+
 /* Within 2^-101 of itself. */
 static twofold times(twofold a, twofold b)
 {
-    twofold product = {0};
-    const double high = a.high * b.high;
-    product.high = rs_two_sum(&product.low, high,
-                              fma(a.high, b.high, -high) + (a.high * b.low + a.low * b.high));
+    twofold product = product_of(a.high, b.high);
+    product.high =
+        rs_two_sum(&product.low, product.high, product.low + (a.high * b.low + a.low * b.high));
     return product;
 }
 
@@ -35,9 +51,11 @@ static twofold root_of_ratio(const rs_big *dividend, const rs_big *divisor)
     const int cut = 128 - DBL_MANT_DIG;
     const double high = ldexp((double)(uint64_t)(ratio.bits >> cut), ratio.exponent + cut);
     const double low = ldexp((double)(ratio.bits << DBL_MANT_DIG >> DBL_MANT_DIG), ratio.exponent);
-    const double guess = sqrt(high); /* and one step of Newton's method */
+    const double guess = rs_sqrt(high); /* and one step of Newton's method */
+    const twofold square = product_of(guess, guess);
     twofold root = {0};
-    root.high = rs_two_sum(&root.low, guess, (fma(-guess, guess, high) + low) / (2 * guess));
+    root.high =
+        rs_two_sum(&root.low, guess, ((high - square.high) - square.low + low) / (2 * guess));
     return root;
 }
 

@@ -12,7 +12,7 @@ enum {
     TERMS_PER_SUMMED = 8  /* and as one term of a sum */
 };
 
-#define MOST_TERMS (UINT64_C(1) << 40) /* the bounds take k 2^-52 to be small */
+#define MOST_TERMS 0x1p40 /* the bounds take k 2^-52 to be small */
 
 /* ---- Without the BLAS ---- */
 
@@ -103,8 +103,8 @@ rs_status rs_product_init(rs_product *p, void *c, rs_matrix a, rs_matrix b, size
     if (job.options.method != RS_EXACT)
         return RS_ERROR_UNSUPPORTED;
     const double entries = (double)count * (double)a.rows * (double)b.columns;
-    if (entries > (double)(PTRDIFF_MAX / 16) || a.columns > MOST_TERMS || (entries > 0 && !c) ||
-        (blas && !blas->multiply))
+    if (entries > (double)(PTRDIFF_MAX / 16) || (double)a.columns > MOST_TERMS ||
+        (entries > 0 && !c) || (blas && !blas->multiply))
         return RS_ERROR_ARGUMENT;
 
     const double work = entries * (double)(a.columns + TERMS_PER_ENTRY) / TERMS_PER_SUMMED;
@@ -132,7 +132,7 @@ rs_status rs_check_apart(const rs_product *p, size_t count, rs_matrix m)
     const ptrdiff_t across = (ptrdiff_t)(m.columns - 1) * m.column_stride;
     const char *lowest = (const char *)m.data + (down < 0 ? down : 0) + (across < 0 ? across : 0);
     return rs_check_output(p->results, count * p->rows.rows * p->columns.rows, rs_size_of(p->type),
-                           (rs_array){lowest, 2, labs(down) + labs(across), m.type});
+                           (rs_array){lowest, 2, (ptrdiff_t)(llabs(down) + llabs(across)), m.type});
 }
 
 /* ---- The public functions ---- */

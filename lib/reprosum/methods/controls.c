@@ -141,7 +141,7 @@ static double result(const void *state, const rs_job *job)
     if (job->finish == RS_AVERAGE)
         value = rs_narrow(type, value / (double)c->terms);
     else if (job->finish == RS_ROOT)
-        value = rs_narrow(type, ldexp(rs_narrow(type, sqrt(value)), job->scaling));
+        value = rs_narrow(type, ldexp(rs_narrow(type, rs_sqrt(value)), job->scaling));
     return isnan(value) ? rs_nan() : value;
 }
 

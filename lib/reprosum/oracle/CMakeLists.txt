@@ -1,5 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(mpfr REQUIRED IMPORTED_TARGET GLOBAL mpfr)
 add_layer(reprosum_oracle
   SOURCES audit.c bounds.c generate.c judge.c measures.c statistics.c totals.c truth.c
-  USES reprosum LINKS PkgConfig::mpfr)
+  USES reprosum LINKS deps::mpfr)

@@ -2,6 +2,9 @@
 #include "truth.h"
 
 #include <locale.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 #include <stdlib.h>
 
 rs_mpfr_state rs_mpfr_enter(void)

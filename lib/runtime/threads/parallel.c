@@ -2,10 +2,10 @@
 #include "runtime/threads/parallel.h"
 
 #include "reprosum/job/fork.h"
+#include "reprosum/job/openmp.h"
 #include "runtime/host_state.h"
 #include "runtime/threads/thread_pool.h"
 
-#include <omp.h>
 #include <pthread.h>
 
 enum { LEAST_SHARED_COST = 40000, ITEM_BLOCKS = 16 };

@@ -4,10 +4,10 @@
 #include "runtime/host_state.h"
 #include "runtime/threads/topology.h"
 
-#include <omp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <time.h>
 
 /* Waking a sleeper takes longer than most loops. So a waiting member first watches; a helper, which
  * holds no item then, goes on to offer its core to others; and only then does it sleep. */
@@ -66,12 +66,19 @@ static void relax_core(void)
 #endif
 }
 
+static double seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 static void await(tally *t, uint64_t count, double watching, double yielding)
 {
     if (t->count >= count)
         return;
-    for (const double start = omp_get_wtime(); t->count < count;) {
-        const double waited = omp_get_wtime() - start;
+    for (const double start = seconds(); t->count < count;) {
+        const double waited = seconds() - start;
         if (waited < watching) {
             relax_core();
         } else if (waited < watching + yielding) {

@@ -6,8 +6,6 @@
 #include "table/text/cell.h"
 #include "table/text/number.h"
 
-#include <endian.h>
-
 enum { RT_MOST_PLAIN_DIGITS = 19 }; /* that always fit 64 bits */
 
 /* Appends digits to a number, modulo 2^64, and returns where they end. */
@@ -22,9 +20,8 @@ RS_INLINE const char *rt_append_digits(uint64_t *number, const char *c, const ch
 RS_INLINE const char *rt_append_many_digits(uint64_t *number, const char *c, const char *end)
 {
     for (; end - c >= 4; c += 4) {
-        uint32_t four;
-        memcpy(&four, c, sizeof four);
-        four = le32toh(four) ^ 0x30303030;
+        const unsigned char *b = (const unsigned char *)c; /* compilers make this one load */
+        const uint32_t four = (b[0] | b[1] << 8 | b[2] << 16 | (uint32_t)b[3] << 24) ^ 0x30303030;
         if ((four | (four + 0x76767676)) & 0x80808080) /* some byte is above 9 */
             break;
         const uint32_t pairs = 10 * four + (four >> 8);

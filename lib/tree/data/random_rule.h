@@ -5,7 +5,6 @@
 
 #include "reprosum/math/ieee.h"
 
-#include <Random123/philox.h>
 #include <stdbool.h>
 
 typedef struct rt_identity {
@@ -22,14 +21,20 @@ typedef enum rt_purpose {
     RT_DRAW_HELD_OUT
 } rt_purpose;
 
-/* The first two words of Philox4x32-10. */
+/* The first two words of Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). */
 RS_INLINE uint64_t rt_philox(uint64_t key, uint64_t low, uint64_t high)
 {
-    const philox4x32_key_t k = {{(uint32_t)key, (uint32_t)(key >> 32)}};
-    const philox4x32_ctr_t counter = {
-        {(uint32_t)low, (uint32_t)(low >> 32), (uint32_t)high, (uint32_t)(high >> 32)}};
-    const philox4x32_ctr_t words = philox4x32_R(10, counter, k);
-    return (uint64_t)words.v[1] << 32 | words.v[0];
+    uint32_t k0 = (uint32_t)key, k1 = (uint32_t)(key >> 32);
+    uint32_t c0 = (uint32_t)low, c1 = (uint32_t)(low >> 32);
+    uint32_t c2 = (uint32_t)high, c3 = (uint32_t)(high >> 32);
+    for (int round = 0; round < 10; round++, k0 += 0x9E3779B9, k1 += 0xBB67AE85) {
+        const uint64_t p = (uint64_t)0xD2511F53 * c0, q = (uint64_t)0xCD9E8D57 * c2;
+        c0 = (uint32_t)(q >> 32) ^ c1 ^ k0;
+        c1 = (uint32_t)q;
+        c2 = (uint32_t)(p >> 32) ^ c3 ^ k1;
+        c3 = (uint32_t)p;
+    }
+    return (uint64_t)c1 << 32 | c0;
 }
 
 RS_INLINE uint64_t rt_round_key(uint64_t seed, uint64_t round, rt_purpose purpose)

@@ -64,6 +64,11 @@ class Trials:
     varies_with: tuple[str, ...] = ()  # "order", "threads" or "batch size"
 
 
+def require_mpfr() -> None:
+    if not hasattr(lib, "rs_oracle_create_with"):
+        raise RuntimeError("the oracle needs MPFR; install it, and build reprotree again")
+
+
 def _members(record: Any, struct: CData) -> dict[str, Any]:
     return {
         field.name: getattr(struct, field.name)
@@ -101,6 +106,7 @@ class Oracle:
         ddof: float = 0,
         skip_nan: bool = False,
     ) -> None:
+        require_mpfr()
         operation = operation or ("sum" if y is None else "dot")
         code = c_operation(operation)
         if lib.rs_takes_pairs(code) != (y is not None):

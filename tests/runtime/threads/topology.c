@@ -1,5 +1,6 @@
 #include "runtime/threads/topology.h"
 
+#include "runtime/threads/system.h"
 #include "support/support.h"
 
 #include <spawn.h>
@@ -14,6 +15,41 @@ Test(topology, is_plausible)
     assert_that(machine->size == sizeof *machine && *machine->processor);
     assert_that(machine->cores >= 1 && machine->hardware_threads >= machine->cores);
     assert_that(machine->numa_nodes >= 1 && machine->memory_bytes >= (size_t)1 << 26);
+}
+
+static void describe_cpu(int thread, const char *name, const char *text)
+{
+    char path[128];
+    snprintf(path, sizeof path, "sys/devices/system/cpu/cpu%d/%s", thread, name);
+    scratch_text_below(path, text);
+}
+
+Test(topology, counts_a_core_once_and_only_if_a_thread_of_it_is_allowed)
+{
+    static rt_system system = {.own_threads = {[1] = true, [4] = true, [5] = true}};
+    for (int thread = 0; thread < 6; thread++)
+        describe_cpu(thread, "topology/thread_siblings_list",
+                     (const char *[]){"0,3\n", "1,4\n", "2,5\n"}[thread % 3]);
+    const char *const caches[][2] = {
+        {"cache/index0/level", "1\n"},          {"cache/index0/type", "Data\n"},
+        {"cache/index0/size", "48K\n"},         {"cache/index1/level", "1\n"},
+        {"cache/index1/type", "Instruction\n"}, {"cache/index1/size", "32K\n"},
+        {"cache/index2/level", "2\n"},          {"cache/index2/type", "Unified\n"},
+        {"cache/index2/size", "2048K\n"}};
+    for (size_t i = 0; i < sizeof caches / sizeof *caches; i++)
+        describe_cpu(1, caches[i][0], caches[i][1]);
+    scratch_text_below("sys/devices/system/node/node0/cpulist", "0-2\n");
+    scratch_text_below("sys/devices/system/node/node1/cpulist", "3-5\n");
+    scratch_text_below("sys/devices/system/node/online", "0-1\n");
+    scratch_text_below("proc/cpuinfo", "model\t\t: 2\nmodel name\t: A chip @ 2 GHz\n");
+
+    rt_describe_system(&system, scratch_path("."));
+    for (int core = 0; core < 6; core++)
+        cr_assert_eq(system.own_cores[core], core == 1 || core == 2);
+    const rt_topology *t = &system.topology;
+    assert_that(t->l1_bytes == 48 << 10 && t->l2_bytes == 2 << 20 && !t->l3_bytes);
+    cr_assert_eq(t->numa_nodes, 2);
+    cr_assert_str_eq(system.processor, "A chip @ 2 GHz");
 }
 
 /* Of a process that may use the first `cores`, if each of those has so many users. */

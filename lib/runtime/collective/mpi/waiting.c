@@ -6,9 +6,11 @@
 #include "runtime/collective/mpi/team.h"
 #include "runtime/messages/phrase.h"
 
+#include <sched.h>
 #include <string.h>
 
-#define QUIET_SECONDS 0.1 /* of a wait, before it listens for calls */
+#define EAGER_SECONDS 1e-4 /* of a wait, before it offers its core; MPICH itself never does */
+#define QUIET_SECONDS 0.1  /* of a wait, before it listens for calls */
 #define ROLL_SECONDS 2.0
 
 static void signal_to(const rt_team *t, int rank, int tag)
@@ -37,6 +39,8 @@ static rt_status wait_for(rt_team *t, MPI_Request *request, double seconds)
     for (int ended = 0; *request != MPI_REQUEST_NULL && waited < seconds;
          waited = MPI_Wtime() - start) {
         RT_TRY(rt_team_check(t, MPI_Test(request, &ended, MPI_STATUS_IGNORE)));
+        if (waited > EAGER_SECONDS)
+            sched_yield();
         const int caller = waited > QUIET_SECONDS ? take_signal(t, RT_CALL_TAG) : -1;
         if (caller >= 0)
             signal_to(t, caller, RT_ANSWER_TAG);

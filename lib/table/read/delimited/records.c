@@ -1,16 +1,12 @@
-/* libcsv reads every record that has a quote in it. The others, which have nothing to unescape, are
- * cut where they lie, and only if their cells are wanted. */
+/* A record with a quote in it is unquoted into a buffer. The others, which have nothing to
+ * unescape, are cut where they lie, and only if their cells are wanted. */
 #include "table/read/delimited/records.h"
 
 #include "runtime/loops.h"
 #include "runtime/messages/error.h"
 
-#include <stdlib.h>
-
 void rt_records_release(rt_records *records)
 {
-    if (records->has_parser)
-        csv_free(&records->parser);
     rt_arena_release(&records->arena);
 }
 
@@ -44,87 +40,113 @@ static inline rt_status add_cell(rt_records *r, rt_text cell)
 
 /* ---- Records with quotes ---- */
 
-/* libcsv lends each cell only until the next, so its bytes are copied. The buffer may move, and the
- * cells are pointed at it once the record is complete. */
-static rt_status keep_cell(rt_records *r, rt_text cell)
-{
-    RT_TRY(add_cell(r, cell));
-    RT_TRY(RT_RESERVE(&r->arena, r->unquoted, r->unquoted_bytes + cell.length));
-    memcpy(r->unquoted + r->unquoted_bytes, cell.at, cell.length);
-    r->unquoted_bytes += cell.length;
-    return RT_OK;
-}
+typedef struct unquoting {
+    rt_text line;        /* what is left of it */
+    size_t cell_start;   /* in the buffer */
+    size_t stray_column; /* of the first stray quote, or SIZE_MAX */
+} unquoting;
 
-static void on_cell(void *bytes, size_t length, void *records)
-{
-    rt_records *r = records;
-    const bool between_spaces = !bytes && r->delimiter == ' ';
-    if (r->status == RT_OK && !between_spaces)
-        r->status = keep_cell(r, bytes ? rt_trim((rt_text){bytes, length}) : rt_text_of(""));
-}
-
-static void on_record(int terminator, void *records)
-{
-    (void)terminator;
-    ((rt_records *)records)->is_complete = true;
-}
-
-/* Stops a runaway quote from copying the rest of the file. */
-static void *bounded_realloc(void *buffer, size_t bytes)
-{
-    return bytes <= 2 * (size_t)RT_MAX_CELL_BYTES ? realloc(buffer, bytes) : NULL;
-}
-
-static void restart_parser(rt_records *r, unsigned char options)
-{
-    if (!r->has_parser) {
-        csv_init(&r->parser, 0);
-        csv_set_delim(&r->parser, (unsigned char)r->delimiter);
-        csv_set_realloc_func(&r->parser, bounded_realloc);
-        csv_set_blk_size(&r->parser, 1 << 16);
-        r->has_parser = true;
-    }
-    csv_fini(&r->parser, NULL, NULL, NULL);
-    csv_set_opts(&r->parser, options | CSV_EMPTY_IS_NULL);
-    r->count = r->unquoted_bytes = 0;
-    r->is_complete = false;
-}
-
-static rt_status unclosed_quote(const rt_records *r)
+static rt_status unclosed_quote(const rt_records *r, size_t column)
 {
     return RT_FAIL(RT_ERROR_DATA,
                    "%s, line %zu, column %zu: a quote is not closed; close it, and double each "
                    "quote inside a cell",
-                   r->path, r->line, r->count);
+                   r->path, r->line, column);
 }
 
-/* Every line end is given to libcsv as LF, so a level is the same whichever system saved it. */
-static rt_status parse_line(rt_records *r, rt_text line)
+/* The limit stops a runaway quote from copying the rest of the file. */
+static rt_status keep(rt_records *r, const unquoting *u, rt_text text)
 {
-    if (csv_parse(&r->parser, line.at, line.length, on_cell, on_record, r) == line.length &&
-        csv_parse(&r->parser, "\n", 1, on_cell, on_record, r) == 1)
-        return r->status;
-    return csv_error(&r->parser) == CSV_EPARSE ? unclosed_quote(r) : cell_too_long(r);
+    if (r->unquoted_bytes - u->cell_start + text.length > 2 * (size_t)RT_MAX_CELL_BYTES)
+        return cell_too_long(r);
+    RT_TRY(RT_RESERVE(&r->arena, r->unquoted, r->unquoted_bytes + text.length + 1));
+    memcpy(r->unquoted + r->unquoted_bytes, text.at, text.length);
+    r->unquoted_bytes += text.length;
+    return RT_OK;
 }
 
-/* A record of one line may have stray quotes, as in `5" disk`. A longer one must be strictly
- * quoted, or a quote that was never closed would silently swallow the rows up to the next. */
+static rt_text take_before(rt_text *line, char c)
+{
+    const char *found = memchr(line->at, c, line->length), *end = rt_text_end(*line);
+    const rt_text before = rt_text_between(line->at, found ? found : end);
+    *line = rt_text_between(rt_text_end(before), end);
+    return before;
+}
+
+static rt_text without_padding(rt_text line, char delimiter)
+{
+    while (line.length && rt_is_blank(*line.at) && *line.at != delimiter)
+        line.at++, line.length--;
+    return line;
+}
+
+/* Every line end in a cell is kept as LF, so a level is the same whichever system saved it. */
+static rt_status continue_on_next_line(rt_records *r, unquoting *u)
+{
+    if (u->stray_column != SIZE_MAX || !r->rest.length)
+        return unclosed_quote(r, rt_min(u->stray_column, r->count));
+    u->line = rt_take_line(&r->rest);
+    r->text = rt_text_between(r->text.at, rt_text_end(u->line));
+    r->next_line++;
+    return keep(r, u, rt_text_of("\n"));
+}
+
+/* A record of one line may have stray quotes, as in `5" disk`. A longer one may not, or a quote
+ * that was never closed would silently swallow the rows up to the next. */
+static rt_status note_stray_quote(const rt_records *r, unquoting *u)
+{
+    u->stray_column = rt_min(u->stray_column, r->count);
+    return r->next_line > r->line + 1 ? unclosed_quote(r, r->count) : RT_OK;
+}
+
+/* From after the opening quote. Only a quote before a delimiter or the line's end closes it. */
+static rt_status keep_quoted(rt_records *r, unquoting *u)
+{
+    for (;;) {
+        RT_TRY(keep(r, u, take_before(&u->line, '"')));
+        if (!rt_take_prefix(&u->line, "\"")) {
+            RT_TRY(continue_on_next_line(r, u));
+            continue;
+        }
+        const rt_text after = without_padding(u->line, r->delimiter);
+        if (!after.length || *after.at == r->delimiter)
+            return u->line = after, RT_OK;
+        if (!rt_take_prefix(&u->line, "\""))
+            RT_TRY(note_stray_quote(r, u));
+        RT_TRY(keep(r, u, rt_text_of("\"")));
+    }
+}
+
+static rt_status keep_plain(rt_records *r, unquoting *u)
+{
+    const rt_text cell = take_before(&u->line, r->delimiter);
+    if (memchr(cell.at, '"', cell.length))
+        RT_TRY(note_stray_quote(r, u));
+    return keep(r, u, cell);
+}
+
+/* Leaves the line at the delimiter, or empty. */
+static rt_status unquote_cell(rt_records *r, unquoting *u)
+{
+    u->cell_start = r->unquoted_bytes;
+    u->line = without_padding(u->line, r->delimiter);
+    const bool is_quoted = rt_take_prefix(&u->line, "\"");
+    RT_TRY(is_quoted ? keep_quoted(r, u) : keep_plain(r, u));
+    char *start = r->unquoted + u->cell_start;
+    const rt_text cell = rt_trim(rt_text_between(start, r->unquoted + r->unquoted_bytes));
+    memmove(start, cell.at, cell.length);
+    r->unquoted_bytes = u->cell_start + cell.length;
+    return is_quoted || cell.length || r->delimiter != ' ' ? add_cell(r, cell) : RT_OK;
+}
+
+/* The buffer may move, so the cells are pointed at it once the record is complete. */
 static rt_status parse_quoted(rt_records *r)
 {
-    restart_parser(r, 0);
-    RT_TRY(parse_line(r, r->text));
-    if (!r->is_complete) {
-        restart_parser(r, CSV_STRICT);
-        RT_TRY(parse_line(r, r->text));
-    }
-    while (!r->is_complete) {
-        if (!r->rest.length)
-            return unclosed_quote(r);
-        const rt_text line = rt_take_line(&r->rest);
-        r->text = rt_text_between(r->text.at, rt_text_end(line));
-        r->next_line++;
-        RT_TRY(parse_line(r, line));
-    }
+    unquoting u = {.line = r->text, .stray_column = SIZE_MAX};
+    r->count = r->unquoted_bytes = 0;
+    do {
+        RT_TRY(unquote_cell(r, &u));
+    } while (rt_take_prefix(&u.line, (char[]){r->delimiter, '\0'}));
     for (size_t i = 0, at = 0; i < r->count; at += r->cells[i++].length)
         r->cells[i].at = r->unquoted + at;
     r->is_split = true;

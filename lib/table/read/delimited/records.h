@@ -4,8 +4,6 @@
 
 #include "table/read/delimited/sample.h"
 
-#include <csv.h>
-
 /* A cursor. Set the first five members and leave the others zero. */
 typedef struct rt_records {
     const char *path;
@@ -24,9 +22,7 @@ typedef struct rt_records {
     size_t count;
 
     const char *items_end; /* of a list's line, while some of its items are left */
-    bool is_split, is_complete, has_parser;
-    rt_status status;
-    struct csv_parser parser;
+    bool is_split;
     char *unquoted;
     size_t unquoted_bytes, capacity;
     rt_arena arena;

@@ -7,12 +7,6 @@
 #include "runtime/device/cuda/chunks.cuh"
 #include "split/cuda/cuda.cuh"
 
-/* Its C++ templates must be read outside the block below, and without what throws. */
-#define R123_CUDA_DEVICE __host__ __device__
-#define R123_USE_SSE 0
-#define R123_THROW(exception) __builtin_trap()
-#include <Random123/philox.h>
-
 extern "C" {
 #include "runtime/threads/parallel.h"
 #include "tree/grow/kernels.h"
