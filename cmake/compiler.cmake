@@ -13,6 +13,9 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_definitions(_DEFAULT_SOURCE _XOPEN_SOURCE=700 $<$<PLATFORM_ID:Darwin>:_DARWIN_C_SOURCE>)
 
+# Without CUDA its symbols stay weak and undefined, as Python's do in a module. macOS must be told.
+add_link_options($<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>)
+
 function(add_host_options)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${ARGN}>")
 endfunction()

@@ -32,7 +32,6 @@ function(add_package target folder)
   add_library(${target} MODULE)
   target_link_libraries(${target} PRIVATE python_binding)
   set_shared_link_options(${target})
-  target_link_options(${target} PRIVATE $<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so
                         LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY ${package})
   if(NOT SKBUILD)
