@@ -53,6 +53,12 @@ def parser() -> argparse.ArgumentParser:
     add = p.add_argument_group("other data, in place of the defaults").add_argument
     add("--public", type=Path, metavar="FOLDER", help="with HIGGS, YearPredictionMSD or Epsilon")
     add("--table", type=Path, metavar="FILE", help="your own, which is read as train reads it")
+    add(
+        "--terms",
+        type=Path,
+        metavar="FILE",
+        help="numbers to add, which are read as sum reads them",
+    )
     add("--label", default="", metavar="COL")
     add("--weight", default="", metavar="COL")
     add("--ignore", default="", metavar="COLS")
@@ -65,25 +71,40 @@ def reading_of(options: argparse.Namespace) -> sources.Reading:
     return sources.Reading(**{f.name: getattr(options, f.name) for f in fields(sources.Reading)})
 
 
+def own_path(options: argparse.Namespace) -> Path | None:
+    path: Path | None = options.table or options.public or options.terms
+    return path
+
+
+def why_not(experiment: Experiment, options: argparse.Namespace) -> str:
+    """Empty if it can run."""
+    if options.terms and not experiment.takes_terms:
+        return "takes no list of terms"
+    if own_path(options) and not experiment.takes_tables:
+        return "has inputs of its own, and takes no table"
+    return f"needs {lacking}" if (lacking := experiment.lacks()) else ""
+
+
 def chosen_experiments(options: argparse.Namespace) -> list[Experiment]:
-    own_data = options.table or options.public
     if unknown := [name for name in options.names if name not in EXPERIMENTS]:
         raise Failure(f"there is no experiment {unknown[0]}; choose from {', '.join(EXPERIMENTS)}")
-    chosen = [EXPERIMENTS[name] for name in dict.fromkeys(options.names or EXPERIMENTS)]
-    fixed = [e for e in chosen if own_data and not e.takes_tables]
-    if fixed and options.names:
-        raise Failure(f"{fixed[0].name} has inputs of its own, and takes no table")
-    return [e for e in chosen if e not in fixed]
+    reasons = {name: why_not(EXPERIMENTS[name], options) for name in options.names or EXPERIMENTS}
+    for name, reason in reasons.items():
+        if reason and options.names:
+            raise Failure(f"{name} {reason}")
+        if reason and not own_path(options):
+            print(f"{name} is left out, as it {reason}", file=sys.stderr)
+    return [EXPERIMENTS[name] for name, reason in reasons.items() if not reason]
 
 
 def check_options(options: argparse.Namespace) -> None:
-    own_data = options.table or options.public
+    own_data = own_path(options)
     if options.threads < 1:
         raise Failure("--threads must be at least 1")
     if not options.tolerance > 1:
         raise Failure("--tolerance must be above 1")
-    if options.table and options.public:
-        raise Failure("give --table or --public, but not both")
+    if sum(map(bool, (options.table, options.public, options.terms))) > 1:
+        raise Failure("give only one of --table, --public and --terms")
     if reading_of(options) != sources.Reading() and not options.table:
         raise Failure("--label, --weight, --ignore, --categorical and --objective need --table")
     if own_data and (options.keep or (options.check and not options.against)):
@@ -95,8 +116,15 @@ def check_options(options: argparse.Namespace) -> None:
 
 def own_tables(options: argparse.Namespace) -> dict[Source, str]:
     """With the hash of each."""
+    if options.terms:
+        source = sources.own_terms(options.terms)
+        return {source: sources.hash_of_dataset(source.load())}
     if options.table:
-        source = sources.own_table(options.table, reading_of(options))
+        try:
+            source = sources.own_table(options.table, reading_of(options))
+        except Failure as failure:
+            hint = "" if options.label else ". For a plain list of numbers, give --terms"
+            raise Failure(f"{failure}{hint}") from failure
         return {source: sources.hash_of_dataset(source.load())}
     found = sources.public_sets(options.public) if options.public else {}
     return {source: sources.hash_of_files(paths) for source, paths in found.items()}
@@ -131,13 +159,13 @@ def earlier_findings(folder: Path, chosen: list[Experiment], quick: bool) -> dic
 
 
 def as_named_in(earlier: Findings, tables: dict[Source, str]) -> dict[Source, str]:
-    """A table is known by its hash, so a renamed file still compares."""
+    """A table is known by its hash, so a renamed or shuffled file still compares."""
     names = {digest: name for name, digest in earlier.origin["tables"].items()}
     if names.keys() != set(tables.values()):
         theirs = ", ".join(names.values()) or "the default tables"
         raise Failure(
             f"the earlier {earlier.origin['experiment']} is of {theirs}, and this run has other "
-            "rows, another order of rows, or other options for reading them"
+            "rows, or other options for reading them"
         )
     return {replace(source, name=names[digest]): digest for source, digest in tables.items()}
 
@@ -156,7 +184,7 @@ def differs(findings: Findings, earlier: Findings, options: argparse.Namespace) 
 def run(options: argparse.Namespace) -> int:
     chosen, tables = chosen_experiments(options), own_tables(options)
     size = "quick" if options.quick else "full"
-    whose = f"{(options.table or options.public).resolve().name}-" if tables else ""
+    whose = f"{path.resolve().name}-" if (path := own_path(options)) else ""
     folder = options.output or BUILD / f"experiments/{whose}{size}"
     checked = options.against or (options.check and COMMITTED / size)
     if checked and checked.resolve() == folder.resolve():

@@ -1,11 +1,13 @@
-"""All experiments, in the order in which they run."""
+"""All experiments, in the order in which they run. Only the later ones need a quiet machine."""
 
 from .studies import (
     accuracy,
     causes,
+    classic_sets,
     curves,
     evaluators,
     fits,
+    gpu_counts,
     gradient_bits,
     grids,
     growth,
@@ -13,6 +15,7 @@ from .studies import (
     layers,
     matrix,
     network,
+    objectives,
     orders,
     peer_matrix,
     price,
@@ -30,10 +33,12 @@ from .studies import (
     threads,
 )
 
-_IN_ORDER = (
-    *(accuracy, grids, sum_speed, statistics, products, network, orders),
-    *(matrix, peer_matrix, causes, gradient_bits, evaluators, curves, stop_votes, fits),
-    *(serving, price, threads, schedules, growth, reading, layers, ranks, python_cost, real_tables),
-    *(intervals, published),
+_UNTIMED = (
+    *(accuracy, grids, network, orders, matrix, peer_matrix, causes, gradient_bits, curves),
+    *(stop_votes, real_tables, classic_sets, objectives, intervals, gpu_counts),
 )
-EXPERIMENTS = {study.EXPERIMENT.name: study.EXPERIMENT for study in _IN_ORDER}
+_TIMED = (
+    *(sum_speed, statistics, products, evaluators, fits, serving, price, threads, schedules),
+    *(growth, reading, layers, ranks, python_cost, published),
+)
+EXPERIMENTS = {study.EXPERIMENT.name: study.EXPERIMENT for study in (*_UNTIMED, *_TIMED)}

@@ -35,6 +35,15 @@ class Rows:
     def shuffled(self, seed: int) -> "Rows":
         return self[np.random.default_rng(seed).permutation(len(self))]
 
+    def in_order_of_content(self) -> "Rows":
+        """By a hash of each dense row: like a shuffle, but the same from any order."""
+        hashes = np.zeros(len(self), np.uint64)
+        for column in (*self.x.T, self.y, *([] if self.weights is None else [self.weights])):
+            hashes ^= np.where(np.isnan(column), np.nan, column + 0.0).view(np.uint64)
+            for _ in range(2):
+                hashes = (hashes ^ (hashes >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+        return self[np.argsort(hashes, kind="stable")]
+
     def at_most(self, count: int) -> "Rows":
         """Evenly spaced ones, if there are more."""
         return self if len(self) <= count else self[np.arange(count) * len(self) // count]

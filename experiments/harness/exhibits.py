@@ -39,7 +39,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Number:
-    """For the paper's prose, as \\result{name}."""
+    """For prose: the paper's, as \\result{name}, and the manual's, between marks."""
 
     name: str
     text: str

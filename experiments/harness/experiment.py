@@ -15,7 +15,7 @@ T = TypeVar("T")
 class Plan:
     quick: bool = False
     threads: int = 2
-    tables: tuple[Source, ...] = ()  # the user's, in place of the defaults
+    tables: tuple[Source, ...] = ()  # the user's, in place of the defaults; or a list of terms
 
     def size(self, full: T, quick: T) -> T:
         return quick if self.quick else full
@@ -40,3 +40,5 @@ class Experiment:
     exhibits: Callable[[Results], Iterable[Exhibit]]
     seeds: str  # which it uses, and for what
     takes_tables: bool = True
+    takes_terms: bool = False
+    lacks: Callable[[], str] = str  # what it cannot run without, if that is absent

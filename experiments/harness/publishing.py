@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from . import drawing
-from .exhibits import Exhibit, Figure, Number, Table, latex, latex_table, markdown_table
+from .exhibits import Exhibit, Figure, Number, Table, latex, latex_table, markdown, markdown_table
 from .experiment import Experiment
 from .failures import Failure
 from .results import Findings, replace_file
 
 _MARKED_TABLE = re.compile(r"(<!-- table: ([\w-]+) -->\n)(?:\|.*\n)*")
+
+_MARKED_NUMBER = re.compile(r"<!--([\w.-]+)-->.*?<!---->")
 
 
 def _origin_numbers(name: str, findings: Findings) -> list[Number]:
@@ -35,7 +37,7 @@ def write_exhibits(experiment: Experiment, findings: Findings, folder: Path) -> 
     for figure in exhibits:
         if isinstance(figure, Figure):
             drawing.save(figure, folder)
-    return exhibits
+    return [*(e for e in exhibits if not isinstance(e, Number)), *numbers]
 
 
 def with_tables(page: str, tables: Mapping[str, Table]) -> str:
@@ -49,12 +51,24 @@ def with_tables(page: str, tables: Mapping[str, Table]) -> str:
     return _MARKED_TABLE.sub(fresh, page)
 
 
+def with_numbers(page: str, numbers: Mapping[str, Number]) -> str:
+    """Puts each number between its marks, as in <!--fits.median-->2.1<!---->."""
+
+    def fresh(mark: re.Match[str]) -> str:
+        if mark[1] not in numbers:
+            raise Failure(f"no committed results make the number {mark[1]}")
+        return f"<!--{mark[1]}-->{markdown(numbers[mark[1]].text)}<!---->"
+
+    return _MARKED_NUMBER.sub(fresh, page)
+
+
 def manual_for(root: Path, exhibits: Sequence[Exhibit], drawn: Path) -> dict[Path, str]:
     """What each page, and each figure that a page shows, should hold."""
     tables = {e.name: e for e in exhibits if isinstance(e, Table)}
+    numbers = {e.name: e for e in exhibits if isinstance(e, Number)}
     files = {}
     for page in (root / "README.md", *sorted(root.glob("docs/*.md"))):
-        files[page] = with_tables(page.read_text(encoding="utf-8"), tables)
+        files[page] = with_numbers(with_tables(page.read_text(encoding="utf-8"), tables), numbers)
         for name in re.findall(r"\]\((?:docs/)?figures/([\w-]+\.svg)\)", files[page]):
             files[root / "docs/figures" / name] = (drawn / name).read_text(encoding="utf-8")
     return files

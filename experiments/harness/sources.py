@@ -83,9 +83,23 @@ def _read(path: Path, reading: Reading) -> tuple[str, Rows, tuple[str, ...]]:
     return objective, Rows(columns[: len(names)].T, label, *weights), names
 
 
+def own_terms(path: Path) -> Source:
+    """As `sum` reads them, in their own order, as the one feature of a dataset."""
+    with tempfile.NamedTemporaryFile() as unpacked:
+        said = Program(built("unpack_table")).finish(path, unpacked.name).stderr
+        terms = np.fromfile(unpacked.name)
+    print(f"{said}{path}: {len(terms):,} terms", file=sys.stderr)
+    if not (np.isfinite(terms).all() and terms.any()):
+        raise Failure(f"{path}: the terms must be finite, and not all 0")
+    rows = Rows(terms[:, None], np.zeros(len(terms)))
+    return Source(path.name, lambda: Dataset("regression", rows, rows[:0], ("terms",)))
+
+
 def own_table(path: Path, reading: Reading) -> Source:
-    """It is read at once, so that a fault shows before any experiment starts."""
-    dataset = held_out(*_read(path, reading))
+    """It is read at once, so that a fault shows before any experiment starts. The order of the
+    file's rows plays no part."""
+    objective, rows, names = _read(path, reading)
+    dataset = held_out(objective, rows.in_order_of_content(), names)
     if len(dataset.test) < LEAST_TEST_ROWS:
         raise Failure(
             f"{path}: too few classes have five rows to spare one for testing; "
@@ -128,7 +142,7 @@ def public_sets(folder: Path) -> dict[Source, list[Path]]:
 
 def hash_of_dataset(dataset: Dataset) -> str:
     digest = hashlib.sha256(dataset.objective.encode())
-    for rows in (dataset.train, dataset.test):
+    for rows in (dataset.train.in_order_of_content(), dataset.test):
         for array in (rows.x, rows.y, rows.weights):
             digest.update(b"" if array is None else np.ascontiguousarray(array).data)
     return digest.hexdigest()

@@ -223,12 +223,40 @@ class OneDAL(Contender):
         return np.asarray(predictor.compute(x, self.model).probabilities[:, -self.task.outputs :])
 
 
+class CatBoost(Contender):
+    """It bins as it starts to boost. By depth, its trees are symmetric, which is its default."""
+
+    def __init__(self, task: Task, entry: Entry) -> None:
+        self.library, self.task, self.threads = import_module("catboost"), task, entry.threads
+
+    def wrap(self, x: Any, **sides: object) -> Any:
+        """It takes categories as integers, so beside floats only in a data frame."""
+        coded = list(self.task.categorical)
+        if coded:
+            x = import_module("pandas").DataFrame(x)
+            x[coded] = x[coded].fillna(-1).astype(np.int32)
+        return self.library.Pool(x, cat_features=coded, thread_count=self.threads, **sides)
+
+    def bin(self, rows: Rows) -> None:
+        self.data = self.wrap(rows.x, label=rows.y, weight=rows.weights)
+
+    def boost(self) -> None:
+        settings = self.task.for_catboost(self.threads) | {"iterations": self.task.growth.rounds}
+        self.model = self.library.CatBoost(settings).fit(self.data)
+
+    def predict(self, x: Any) -> Floats:
+        kind = "RawFormulaVal" if self.task.objective == "regression" else "Probability"
+        found = self.model.predict(self.wrap(x), kind, thread_count=self.threads)
+        return np.asarray(found[:, 1] if self.task.objective == "binary" else found)
+
+
 PEERS: dict[str, type[Contender]] = {
     "LightGBM": LightGBM,
     "quantized LightGBM": LightGBM,
     "hessboost": Hessboost,
     "oneDAL": OneDAL,
     "XGBoost": XGBoost,
+    "CatBoost": CatBoost,
 }
 CONTENDERS: dict[str, type[Contender]] = {
     "reprotree": Reprotree,

@@ -94,10 +94,16 @@ class Task:
     def for_catboost(self, threads: int) -> Settings:
         losses = {"regression": "RMSE", "binary": "Logloss", "multiclass": "MultiClass"}
         sampling: Settings = {"bootstrap_type": "Bernoulli", "subsample": self.growth.subsample}
+        leafwise: Settings = {
+            "grow_policy": "Lossguide",
+            "depth": 16,  # its most
+            "max_leaves": self.growth.leaves,
+            "min_data_in_leaf": self.growth.leaf_rows,
+        }
         return {
             "loss_function": losses[self.objective],
             "border_count": BINS - 1,
-            "depth": self.growth.depth,
+            **(leafwise if self.growth.leaves else {"depth": self.growth.depth}),
             **(sampling if self.growth.subsample < 1 else {"bootstrap_type": "No"}),
             "learning_rate": LEARNING_RATE,
             "l2_leaf_reg": 1,

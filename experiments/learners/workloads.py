@@ -66,7 +66,7 @@ def workloads(plan: "Plan", *names: str) -> list[Workload]:
         named(shapes.many_levels(300_000 // less, 10, [10, 100, 1_000, 5_000, 30_000]), usual),
         named(shapes.text(20_000 // less, words, 100), leafwise(100)),
         named(generated("medium", "regression", 500_000 // less, 90), usual),
-        named(sources.IMAGES, Growth(6, 20)),
+        named(sources.IMAGES, usual),
         named(generated("tiny", "regression", 4_000, 6), Growth(5, 100)),
         named(generated("wide", "binary", 50_000 // less, 2_000), usual),
         named(shapes.sparse(200_000 // less, columns, 50), usual),

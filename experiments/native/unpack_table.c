@@ -1,8 +1,10 @@
 /* usage: unpack_table FILE OUTPUT LABEL WEIGHT IGNORE CATEGORICAL OBJECTIVE
+ *        unpack_table FILE OUTPUT
  *
  * Reads a table as `train` would, so that every learner can be given the same numbers. An empty
  * argument is one that is not given. OUTPUT gets doubles, a column at a time: the features, the
- * label and any weight. A category or a class becomes its code. A line of JSON describes them. */
+ * label and any weight. A category or a class becomes its code. A line of JSON describes them.
+ * The short form reads terms as `sum` would, and writes only those. */
 #include "runtime/messages/error.h"
 #include "support.h"
 
@@ -27,8 +29,27 @@ static void write_column(FILE *file, double *values, size_t rows, const rt_colum
         must(RT_FAIL(RT_ERROR_FILE, "cannot write the unpacked table: %s", strerror(errno)));
 }
 
+static FILE *create(const char *path)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        must(RT_FAIL(RT_ERROR_FILE, "cannot write %s: %s", path, strerror(errno)));
+    return file;
+}
+
+static int unpack_terms(const char *input, const char *output)
+{
+    const rt_table *read = table_in(input, (rt_read_options){.terms = RT_TERMS_COLUMN});
+    const size_t rows = rt_table_rows(read);
+    FILE *file = create(output);
+    write_column(file, host_array(rows + 1, sizeof(double)), rows, rt_table_label(read), NULL);
+    return fclose(file) != 0;
+}
+
 int main(int argc, char **argv)
 {
+    if (argc == LABEL)
+        return unpack_terms(argv[INPUT], argv[OUTPUT]);
     if (argc != ARGUMENTS)
         must(RT_FAIL(RT_ERROR_ARGUMENT, "this program is for experiments/run"));
     const rt_table *read =
@@ -52,9 +73,7 @@ int main(int argc, char **argv)
     must(rt_model_create(&model, context, read, settings));
     must(rt_table_canonical(&table, context, read));
 
-    FILE *file = fopen(argv[OUTPUT], "wb");
-    if (!file)
-        must(RT_FAIL(RT_ERROR_FILE, "cannot write %s: %s", argv[OUTPUT], strerror(errno)));
+    FILE *file = create(argv[OUTPUT]);
     double *values = host_array(rows, sizeof *values);
     json_t *names = json_array();
     int categorical = 0;

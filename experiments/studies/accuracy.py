@@ -16,15 +16,18 @@ from ..harness.exhibits import Code, Exhibit, Figure, Number, Table, tiny
 from ..harness.experiment import Experiment, Plan, Trial
 from ..harness.failures import Broken
 from ..harness.results import Result, Results
-from .terms import METHODS, columns_of
+from .terms import CONTROLS, METHODS, columns_of
 
 SEEDS = 5
 USUAL_TERMS, USUAL_CONDITION = 10_000, 1e8
 DRAWN = ("exact", "binned", "grid", "plain", "pairwise", "kahan", "neumaier")
 
 
-def judge(case: dict[str, object], samples: Sequence[Floats]) -> Result:
-    """Each method's worst error and widest bound, over the true sum; or absolute, if that is 0."""
+def judge(
+    case: dict[str, object], samples: Sequence[Floats], ordered: Sequence[str] = ("vector",)
+) -> Result:
+    """Each method's worst error and widest bound, over the true sum; or absolute, if that is 0.
+    Those of the `ordered` methods may change, with the instruction set or a user's order."""
     worst: dict[str, list[float]] = {method: [0, 0] for method in METHODS}
     for terms in samples:
         oracle = Oracle(terms)
@@ -35,8 +38,8 @@ def judge(case: dict[str, object], samples: Sequence[Floats]) -> Result:
                 raise Broken(f"the bound of {method} does not hold for {case}")
             found = (verdict.error / size, verdict.bound / size)
             worst[method] = list(map(max, worst[method], found))
-    by_isa = {"vector": worst.pop("vector")}
-    return Result(case | {"sums": len(samples)}, bits=worst, observed=by_isa)
+    varying = {method: worst.pop(method) for method in ordered}
+    return Result(case | {"sums": len(samples)}, bits=worst, observed=varying)
 
 
 def judge_generated(by: str, terms: int, condition: float, seeds: int) -> Result:
@@ -49,7 +52,7 @@ def judge_columns(source: Source) -> list[Result]:
     for index, (name, terms) in enumerate(columns_of(source)):
         case = {"table": source.name, "index": index, "column": name, "terms": len(terms)}
         condition = Oracle(terms).condition
-        results.append(judge(case, [terms]))
+        results.append(judge(case, [terms], ordered=CONTROLS))
         results[-1].bits["condition"] = condition if math.isfinite(condition) else None
     return results
 
@@ -114,4 +117,5 @@ EXPERIMENT = Experiment(
     trials,
     exhibits,
     f"0 to {SEEDS - 1} for the terms",
+    takes_terms=True,
 )

@@ -1,4 +1,4 @@
-"""Whole fits beside the fastest of five peers: time, memory, test loss and prediction."""
+"""Whole fits beside the fastest of six peers: time, memory, test loss and prediction."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -29,8 +29,8 @@ from ..learners.workloads import SEEDS, workloads
 
 TURNS = {
     **dict.fromkeys(("tall", "tall-sampled", "tall-leafwise", "tall-missing"), 3),
-    **dict.fromkeys(("medium", "images"), 3),
-    **dict.fromkeys(("wide", "sparse"), 1),
+    **dict.fromkeys(("medium", "wide"), 3),
+    **dict.fromkeys(("images", "sparse"), 2),
     **dict.fromkeys(("leaf-wise", "small-deep", "one-hot", "small-integers", "many-levels"), 5),
     **dict.fromkeys(("text", "flights", "tweets"), 5),
     **dict.fromkeys(("tiny", "breast-cancer", "diabetes", "digits"), 9),

@@ -8,21 +8,25 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import PercentFormatter
 
 from ..harness import sources
-from ..harness.datasets import Source, generated
+from ..harness.datasets import Dataset, Rows, Source, generated, held_out
 from ..harness.drawing import legend_below, literal, series
 from ..harness.exhibits import Exhibit, Figure, Number, Table, share
 from ..harness.experiment import Experiment, Plan, Trial
+from ..harness.noise import half_width
 from ..harness.product import Program
 from ..harness.results import Result, Results
 
 DEFAULT_WIDTH = 62
 BITS = (2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32)
+SPLITS = 10  # of each table into training and test rows
 AUDITED_CELLS = 1 << 17  # rows times features times outputs, as the oracle is slow
 
 
@@ -38,26 +42,48 @@ def is_worse(dissent: Any) -> bool:
     return bool(chosen != exact)
 
 
+def other_splits(data: Dataset, count: int) -> list[Dataset]:
+    """The same rows, divided into training and test rows in other ways."""
+    parts = (data.train, data.test)
+    weights = [np.ones(len(r)) if r.weights is None else r.weights for r in parts]
+    whole = Rows(
+        np.concatenate([r.x for r in parts]),
+        np.concatenate([r.y for r in parts]),
+        None if data.train.weights is None else np.concatenate(weights),
+    )
+    return [held_out(data.objective, whole.shuffled(seed)) for seed in range(count)]
+
+
+def test_loss(data: Dataset, rounds: int, bits: int | None) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        data.train.save(Path(folder) / "train.npy")
+        data.test.save(Path(folder) / "test.npy")
+        fitting = ("--rounds", rounds, "--grid-bits", width_for(len(data.train), bits))
+        program = Program(folder=Path(folder))
+        trained = program.train("train.npy", *data.options, *fitting, "--valid", "test.npy")
+    (losses,) = trained["curves"].values()
+    return float(losses[-1])
+
+
+def audit(data: Dataset, rounds: int, bits: int | None) -> Any:
+    rows = data.train.at_most(max(AUDITED_CELLS // (data.train.x.shape[1] * data.outputs), 256))
+    with tempfile.TemporaryDirectory() as folder:
+        rows.save(Path(folder) / "rows.npy")
+        auditing = ("--rounds", rounds, "--grid-bits", width_for(len(rows), bits), "--oracle")
+        return Program(folder=Path(folder)).train("rows.npy", *data.options, *auditing)["oracle"]
+
+
 def measure(plan: Plan, source: Source, bits: int | None) -> Result:
     data, rounds, audited_rounds = source.load(), plan.size(100, 10), plan.size(20, 2)
-    cells_in_a_row = data.train.x.shape[1] * data.outputs
-    audited = data.train.at_most(max(AUDITED_CELLS // cells_in_a_row, 256))
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
-        for name, rows in {"train": data.train, "test": data.test, "audited": audited}.items():
-            rows.save(Path(folder) / f"{name}.npy")
-        train, width = (
-            partial(Program(folder=Path(folder)).train, *data.options),
-            partial(width_for, bits=bits),
-        )
-        auditing = ("--rounds", audited_rounds, "--grid-bits", width(len(audited)), "--oracle")
-        audit = pool.submit(train, "audited.npy", *auditing, model="audited.json")
-        fitting = ("--rounds", rounds, "--grid-bits", width(len(data.train)), "--valid", "test.npy")
-        (losses,) = train("train.npy", *fitting)["curves"].values()
-        oracle = audit.result()["oracle"]
+    with ThreadPoolExecutor() as pool:
+        auditing = pool.submit(audit, data, audited_rounds, bits)
+        splits = [data, *other_splits(data, plan.size(SPLITS, 2) - 1)]
+        losses = [test_loss(split, rounds, bits) for split in splits]
+        oracle = auditing.result()
     case = {"table": source.name, "rounds": rounds, "audited_rounds": audited_rounds}
     found = {
-        "bits_each": width(len(data.train)) - (len(data.train) - 1).bit_length(),
-        "test_loss": losses[-1],
+        "bits_each": width_for(len(data.train), bits) - (len(data.train) - 1).bit_length(),
+        "test_losses": losses,
         "nodes": oracle["histograms"],
         "other_splits": len(oracle["other_splits"]),
         "worse_splits": sum(map(is_worse, oracle["other_splits"])),
@@ -78,9 +104,10 @@ def trials(plan: Plan) -> Iterator[Trial]:
             yield Trial(label, partial(measure, plan, source, bits))
 
 
-def loss_change(r: Result, runs: Results) -> float:
-    default = runs.only(bits=None)["test_loss"]
-    return float(r["test_loss"] / default - 1) if default else 0
+def loss_changes(r: Result, runs: Results) -> list[float]:
+    """Against the default, on each split."""
+    pairs = zip(r["test_losses"], runs.only(bits=None)["test_losses"], strict=True)
+    return [loss / default - 1 if default else 0 for loss, default in pairs]
 
 
 def worse_share(r: Result) -> float:
@@ -91,9 +118,11 @@ def draw(results: Results, canvas: Canvas) -> None:
     losses, splits = canvas.subplots(1, 2, sharex=True)
     for index, (table, runs) in enumerate(results.by("table")):
         bits = [r["bits_each"] for r in runs]
-        losses.plot(
-            bits, [loss_change(r, runs) for r in runs], label=literal(table), **series(index)
-        )
+        changes = [loss_changes(r, runs) for r in runs]
+        means, widths = (np.array([*map(of, changes)]) for of in (fmean, half_width))
+        losses.plot(bits, means, label=literal(table), **series(index))
+        colour = series(index)["color"]
+        losses.fill_between(bits, means - widths, means + widths, color=colour, alpha=0.12, lw=0)
         splits.plot(bits, [worse_share(r) for r in runs], **series(index))
     losses.set(ylabel="Test loss, against the default's", xscale="log")
     splits.set(ylabel="Nodes with a worse split\nthan the exact choice")
@@ -113,7 +142,8 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     tables = dict(results.by("table"))
 
     def cell(r: Result) -> str:
-        return f"{loss_change(r, tables[r['table']]):+.2%}, {share(worse_share(r))}"
+        changes = loss_changes(r, tables[r["table"]])
+        return f"{fmean(changes):+.1%} ± {half_width(changes):.1%}; {share(worse_share(r))}"
 
     rows = [(str(bits or "Default"), *map(cell, runs)) for bits, runs in results.by("bits")]
     yield Table("gradient-bits", ("Bits", *tables), rows)
@@ -123,9 +153,10 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     for name in ("nodes", "other_splits", "worse_splits"):
         yield Number(f"gradient-bits.default.{name}", f"{sum(r[name] for r in defaults):,}")
     for bits, runs in results.by("bits"):
-        largest = max(abs(loss_change(r, tables[r["table"]])) for r in runs)
+        largest = max(abs(fmean(loss_changes(r, tables[r["table"]]))) for r in runs)
         yield Number(f"gradient-bits.{bits}.loss", f"{largest:.1%}")
         yield Number(f"gradient-bits.{bits}.worse", share(max(map(worse_share, runs))))
+    yield Number("gradient-bits.splits", str(len(results[0]["test_losses"])))
     for name in ("rounds", "audited_rounds"):
         yield Number(f"gradient-bits.{name}", str(results[0][name]))
 
@@ -135,5 +166,5 @@ EXPERIMENT = Experiment(
     "How many bits does a gradient need?",
     trials,
     exhibits,
-    "0 for training rows, and 1 for test rows",
+    f"0 for training rows, 1 for test rows, and 0 to {SPLITS - 2} for the other splits",
 )

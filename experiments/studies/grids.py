@@ -104,4 +104,5 @@ EXPERIMENT = Experiment(
     trials,
     exhibits,
     f"0 to {SEEDS - 1} for the terms",
+    takes_terms=True,
 )

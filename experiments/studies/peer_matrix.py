@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from ..harness import sources
 from ..harness.datasets import Floats, Source, generated
 from ..harness.exhibits import Exhibit, Number, Table, Tiny, share, tiny, without_repeats
 from ..harness.experiment import Experiment, Plan, Trial
@@ -74,6 +75,8 @@ def settings_of(plan: Plan) -> Iterator[Setting]:
         large = generated("large", "binary", 210_000, 20)
         yield from (Setting("large", large), Setting("sampled", large, 0.8))
         yield Setting("weighted", generated("weighted", "binary", 210_000, 20, weight_spread=5))
+        for real in (sources.BREAST_CANCER, sources.DIABETES, sources.DIGITS):
+            yield Setting(real.name, real)
 
 
 def trials(plan: Plan) -> Iterator[Trial]:
@@ -101,7 +104,7 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     yield Table("peer-matrix", ("Table", "Learner", *PERTURBATIONS), without_repeats(rows), 2)
     yield Number("peer-matrix.rounds", str(results[0]["rounds"]))
     yield Number("peer-matrix.small", f"{results[0]['rows']:,}")
-    yield Number("peer-matrix.large", f"{results[-1]['rows']:,}")
+    yield Number("peer-matrix.large", f"{max(r['rows'] for r in results):,}")
 
 
 EXPERIMENT = Experiment(

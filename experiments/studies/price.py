@@ -13,7 +13,8 @@ from ..learners.race import race
 from ..learners.workloads import SEEDS, workloads
 
 WORKLOADS = ("tall", "tall-sampled", "leaf-wise", "one-hot", "text", "medium", "images", "tiny")
-TURNS = {"tiny": 21}  # or else 7: a small difference needs many
+SAMPLED = ("leaf-wise", "tiny")  # these run again, drawing rows and so needing their identities
+TURNS = {"tiny": 21, "tiny-sampled": 21}  # or else 7: a small difference needs many
 
 
 def trials(plan: Plan) -> Iterator[Trial]:
@@ -24,7 +25,13 @@ def trials(plan: Plan) -> Iterator[Trial]:
         "integers": replace(given, relax="bins,sampling,libm"),  # which the screen needs
         "default": ours,
     }
-    for work in workloads(plan, *plan.size(WORKLOADS, ("tiny",))):
+    works = workloads(plan, *plan.size(WORKLOADS, ("tiny",)))
+    works += [
+        replace(work, name=f"{work.name}-sampled", growth=replace(work.growth, subsample=0.8))
+        for work in works
+        if work.name in SAMPLED
+    ]
+    for work in works:
         entries = relaxed | {"given": given} if work.name == "tall" else relaxed
         yield Trial(work.name, partial(race, work, entries, plan.size(TURNS.get(work.name, 7), 1)))
 

@@ -173,4 +173,5 @@ EXPERIMENT = Experiment(
     trials,
     exhibits,
     "0 for the terms, their exponents and their groups",
+    takes_terms=True,
 )

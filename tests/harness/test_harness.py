@@ -8,10 +8,10 @@ import pytest
 from experiments.harness import running
 from experiments.harness.checking import compare
 from experiments.harness.datasets import Rows, held_out
-from experiments.harness.exhibits import Code, Table, latex, markdown, share, three, tiny
+from experiments.harness.exhibits import Code, Number, Table, latex, markdown, share, three, tiny
 from experiments.harness.experiment import Experiment, Plan, Trial
 from experiments.harness.failures import Failure
-from experiments.harness.publishing import with_tables
+from experiments.harness.publishing import with_numbers, with_tables
 from experiments.harness.results import Findings, Result, Results
 
 
@@ -121,3 +121,12 @@ def test_a_page_gets_its_tables_and_keeps_its_text():
     assert with_tables(page, tables) == with_tables(fresh, tables) == fresh
     with pytest.raises(Failure, match="table t"):
         with_tables(page, {})
+
+
+def test_a_marked_number_is_replaced_and_an_unknown_one_refused():
+    page = "From <!--a.low-->1<!----> to <!--a.high--><!---->, <!-- a remark -->."
+    numbers = {"a.low": Number("a.low", "0.5"), "a.high": Number("a.high", "<2")}
+    fresh = r"From <!--a.low-->0.5<!----> to <!--a.high-->\<2<!---->, <!-- a remark -->."
+    assert with_numbers(page, numbers) == fresh
+    with pytest.raises(Failure, match=r"a\.low"):
+        with_numbers(page, {})

@@ -4,11 +4,12 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from experiments.harness.exhibits import Strong
 from experiments.harness.results import Result, Results
 from experiments.learners.r_tables import LABEL, RTable, r_tables
-from experiments.studies import real_tables
+from experiments.studies import losses, real_tables
 
 
 def test_no_table_is_in_both_lists_and_a_quick_run_leaves_the_held_out_alone():
@@ -39,13 +40,15 @@ def test_text_and_marked_numbers_become_levels_that_no_reader_mistakes():
 
 
 def test_ratios_are_over_each_table_s_best_peer():
-    def result(table, *losses):
+    def result(table, *each):
         case = {"table": table, "role": "held-out", "objective": "binary", "rows": 9, "levels": 2}
-        named = zip(real_tables.LEARNERS, losses, strict=True)
+        named = zip(losses.LEARNERS, each, strict=True)
         return Result(case, {learner: {"loss": loss} for learner, loss in named})
 
     results = Results([result("won", 1, 9, 2, 3, 4), result("lost", 8, 9, 3, 2, 1)])
     summary, each, *_ = real_tables.exhibits(results)
-    assert summary.rows[0] == ("Held-out", "reprotree", "2.000", "1 of 2", "8.000", "lost")
+    _, _, mean, band, *counts = summary.rows[0]
+    assert (mean, counts) == ("2.000", ["1 of 2", "1 of 2", "8.000", "lost"])
+    assert float(band.split()[-1]) == pytest.approx(2 * 4**12.7062, rel=1e-4)  # Student's, for two
     assert [row[-1] for row in each.rows] == ["0.500", "8.000"]
     assert [[isinstance(cell, Strong) for cell in row].index(True) for row in each.rows] == [4, 8]

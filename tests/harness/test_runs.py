@@ -51,7 +51,7 @@ def write(path, rows, separator=","):
     path.write_text("".join(separator.join(map(str, row)) + "\n" for row in rows))
 
 
-def test_a_table_as_a_spreadsheet_saves_it_gives_the_clean_one_s_bits(run, tmp_path):
+def test_a_table_reversed_and_as_a_spreadsheet_saves_it_gives_the_clean_one_s_bits(run, tmp_path):
     rows = [["$a_1|x", "b", "colour", "sold", "w"], *own_rows()]
     write(tmp_path / "rows.csv", rows)
     words = (
@@ -68,9 +68,20 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_clean_one_s_bits(run, tmp_p
     assert r"| \$a\_1\|x |" in run(*words).stdout
 
     german = [[str(cell).replace(".", ",") for cell in row] for row in rows]
-    write(tmp_path / "renamed.csv", [["Sales"], [], *german], ";")
+    write(tmp_path / "renamed.csv", [["Sales"], [], german[0], *german[:0:-1]], ";")
     again = run(*words, "--table", "renamed.csv", "--against", "out", output="again")
     assert again.stdout.count("none differ") == 3
+
+
+def test_a_list_of_terms_is_judged_in_its_order_and_checked_in_any(run, tmp_path):
+    (tmp_path / "terms.txt").write_text("1e16, 1, -1e16\n0.5\n")
+    (tmp_path / "other.txt").write_text("1e16\n-1e16\n1\n0.5\n")
+    run("--terms", "terms.txt")
+    again = run("--terms", "other.txt", "--against", "out", output="again")
+    assert again.stdout.count("none differ") == 3
+    for folder, plain_error in ("out", 1 / 1.5), ("again", 0):
+        (result,) = findings(tmp_path / folder / "accuracy.json")["results"]
+        assert (result["bits"]["exact"][0], result["observed"]["plain"][0]) == (0, plain_error)
 
 
 def test_a_check_tells_other_bits_from_other_rows(run, tmp_path):
@@ -148,6 +159,9 @@ def test_an_interrupted_run_goes_on_and_a_finished_one_starts_afresh(run, tmp_pa
         ("--table short.csv --label y", "need 100"),
         ("--table short.csv --label y --check", "--against"),
         ("reading --table short.csv --label y", "takes no table"),
+        ("fits --terms short.csv", "takes no list"),
+        ("accuracy --terms short.csv", "columns"),
+        ("accuracy --table short.csv", "give --terms"),
         ("grids --against out", "would replace"),
         ("grids --against nowhere", "nowhere/grids.json"),
     ],
