@@ -21,9 +21,10 @@ static void print_verdict(const rt_check *found, size_t rounds)
     if (found->round_count < rounds)
         print_draw(found, rounds);
     if (found->holds)
-        printf("This data made %s %zu round%s%s.\n", found->round_count < rounds ? "those" : "all",
-               found->round_count, rt_plural(found->round_count),
-               found->round_count < rounds ? ", given the rounds before each" : "");
+        printf(found->round_count < rounds
+                   ? "This data made each drawn round, %zu in all, given the rounds before it.\n"
+                   : "This data made every round, %zu in all.\n",
+               found->round_count);
     else if (found->in_tree)
         printf("This data did NOT make round %zu, output %zu, node %zu.\n", found->round,
                found->output, found->node);
@@ -76,6 +77,10 @@ static rt_status check(request *r, const rt_context *context)
     if (r->json)
         return print_json(check_json(found, fingerprint));
     print_verdict(found, rt_model_rounds(model));
+    if (rt_model_used_rounds(model) < rt_model_rounds(model))
+        printf(
+            "Predictions and the fingerprint use only the first %zu. That choice is not checked.\n",
+            rt_model_used_rounds(model));
     printf("fingerprint %s\n", fingerprint);
     return RT_OK;
 }

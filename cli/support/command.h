@@ -134,7 +134,8 @@ typedef struct option {
            "For cuda: threads in a block, a multiple of 32 (default: 256)")
 #define MPI_OPTION                                                                                 \
     OPTION("mpi", KEY_MPI, NULL,                                                                   \
-           "Run as one of the ranks that mpirun or srun starts. Files are assigned to the ranks, " \
+           "Run as one of the ranks that mpirun or srun starts. Except in check, files are "       \
+           "assigned to the ranks, "                                                               \
            "and a single file is divided among them; with {rank} in a name, each reads its own")
 #define TIMEOUT_OPTION                                                                             \
     OPTION("timeout", KEY_TIMEOUT, "SECONDS",                                                      \

@@ -43,8 +43,10 @@ def check(
     """Rebuilds all rounds, or `spot` of them drawn at random, and compares them bit for bit.
 
     Each round is grown from the training table and the model's earlier rounds. `seed` repeats an
-    earlier draw, and `objective` is for a model that was trained with one of your own.
+    earlier draw, and `objective` is for a model that was trained with one of your own, in the
+    form that `train` takes.
     """
+    model = getattr(model, "model_", model)  # of an estimator
     check_type("the model", model, Model)
     check_type("the table", table, Table)
     seed = secrets.randbits(32) if seed is None else operator.index(seed)

@@ -17,7 +17,13 @@ DRIVER = Path(__file__).parents[1] / "platforms/exported.c"
 TARGET_CC = os.environ.get("REPROTREE_TEST_TARGET_CC")
 RUNNER = shlex.split(os.environ.get("REPROTREE_TEST_TARGET_RUNNER", ""))
 STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wshadow", "-Werror", "-O0"]
-FUSING = ["-O3", "-ffp-contract=fast", *([] if TARGET_CC else ["-march=native"])]
+FUSING = [
+    "-O3",
+    "-Wall",
+    "-Werror",
+    "-ffp-contract=fast",
+    *([] if TARGET_CC else ["-march=native"]),
+]
 
 
 def compile_export(folder, *flags, compiler=TARGET_CC or "cc", source="model.c"):
@@ -107,6 +113,15 @@ def test_names_stay_text_and_markers_stay_missing(reprotree):
         9,
     )
     assert_same(reprotree, STRICT)
+
+
+def test_numbers_among_words_are_their_own_levels(reprotree):
+    kids = ["10", "2", "3", "4+", "-1", "0", "9007199254740993"]
+    rows = [f"{kids[i % 7]},{i % 7 * 10}" for i in range(70)]
+    reprotree.write("rows.csv", "\n".join(["kids,y", *rows]))
+    reprotree.train("rows.csv", "--label", "y", "--categorical", "kids")
+    assert len({row[0] for row in reprotree.predict("rows.csv")}) == len(kids)
+    assert_same(reprotree)
 
 
 def test_it_refuses_fast_math_and_notices_other_bits(reprotree):

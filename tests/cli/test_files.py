@@ -186,7 +186,7 @@ def test_resuming_refuses_another_label(reprotree):
     file = reprotree.write("rows.csv", "x,z,y\n1,2,3\n4,5,7\n")
     reprotree.train(file, "--label", "y", "--ignore", "z", *QUICK)
     resume = ("train", file, "--resume", "model.json", "--rounds", 6, "-o", "more.json")
-    assert 'cannot resume with --label "z"' in reprotree.refuses(*resume, "--label", "z")
+    assert 'cannot use --label "z"' in reprotree.refuses(*resume, "--label", "z")
     assert "read 2 rows" in reprotree.run(*resume, "--label", "y").stderr
 
 
@@ -209,7 +209,7 @@ def test_a_model_asks_for_its_base_margins_in_every_command(reprotree):
         assert 'lacks the base margin that the model was trained with, column "start"' in (
             reprotree.refuses(*command)
         )
-    assert 'resume with --group "x"' in reprotree.refuses("train", full, *resuming, "--group", "x")
+    assert 'use --group "x"' in reprotree.refuses("train", full, *resuming, "--group", "x")
 
 
 def test_qid_fields_do_not_change_a_regression(reprotree):

@@ -113,3 +113,22 @@ def test_a_spot_check_finds_the_rounds_that_it_draws(reprotree, model):
         s for s in range(2, 99) if last not in check(reprotree, "--spot", 5, "--seed", s)["rounds"]
     )
     assert check(reprotree, "--spot", 5, "--seed", other, model="forged.json")["holds"]
+
+
+def test_classes_cannot_trade_names(reprotree, model):
+    model["label"]["spellings"] = model["label"]["classes"][::-1]
+    assert "label" in reprotree.refuses(
+        "check", reprotree.write("x.json", sealed(model)), "rows.csv"
+    )
+
+
+def test_a_label_that_the_objective_cannot_take_is_a_difference(reprotree):
+    rows = [f"{i},{i % 2}" for i in range(50)]
+    reprotree.train(reprotree.write("rows.csv", "\n".join(["x,y", *rows])), "--label", "y")
+    reprotree.write("rows.csv", "\n".join(["x,y", *rows[1:], "0,2"]))
+    assert "more than two values" in check(reprotree, status=1)["rebuilt"]
+
+
+def test_a_model_that_uses_fewer_rounds_says_so(reprotree, model):
+    reprotree.write("model.json", sealed(model | {"best_round": 3}))
+    assert "only the first 4" in reprotree.run("check", "model.json", "rows.csv").stdout

@@ -11,11 +11,14 @@ int model_self_test(void);
 extern const char *const model_feature_names[];
 extern const int model_features, model_base_margins, model_outputs;
 
+/* A short number goes in as itself even among words, so that both ways are tried. */
 static double read_cell(int column, const char *text)
 {
     char *end = NULL;
     const double number = strtod(text, &end);
-    return end == text || *end ? model_level(column, text) : number;
+    const int is_short_number = end != text && !*end && strlen(text) < 4;
+    const double level = is_short_number ? NAN : model_level(column, text);
+    return !isnan(level) || end == text || *end ? level : number;
 }
 
 int main(int argc, char **argv)

@@ -3,6 +3,8 @@
 import json
 import signal
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import reprotree as rt
@@ -121,3 +123,17 @@ def test_a_model_is_checked_against_a_table(tmp_path):
         rt.check(model, rt.Table(x, y))
     model.export_c(tmp_path / "model.c", "mine")
     assert model.fingerprint in (tmp_path / "model.c").read_text()
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_the_command_checks_a_fit_to_arrays(reprotree, named):
+    rng = np.random.default_rng(0)
+    x, w = rng.normal(size=(200, 3)), rng.integers(1, 4, 200)
+    frame = pd.DataFrame(x, columns=["a", "b", "c"])
+    fitted = rt.Regressor(n_estimators=3).fit(frame if named else x, x[:, 0] ** 2, sample_weight=w)
+    assert rt.check(fitted, rt.Table(x, x[:, 0] ** 2, weight=w))
+    fitted.model_.save(reprotree.folder / "model.json")
+    frame.assign(w=w, y=x[:, 0] ** 2).to_csv(reprotree.folder / "rows.csv", index=False)
+    command = ("check", "model.json", "rows.csv")
+    assert "--label" in reprotree.refuses(*command)
+    assert "made every round" in reprotree.run(*command, "--label", "y", "--weight", "w").stdout

@@ -26,10 +26,14 @@ static bool can_cite_side(const rt_schema *schema, size_t side)
            rt_side_position(&schema->layout, side) != RT_NO_POSITION;
 }
 
-/* When resuming, the model alone decides, and the options are checked against it. */
+/* When resuming, the model decides, and the options are checked against it. But one that was
+ * trained on arrays may not know where a file has its label or its weights. */
 static bool is_asked(const matcher *m, size_t side)
 {
-    return !m->options->resuming && side < m->binding->asked_count && m->binding->asked[side].at;
+    const bool is_open = rt_trained_without_columns(m->schema) && !can_cite_side(m->schema, side) &&
+                         m->binding->format != RT_LIBSVM && side < m->margins;
+    return (!m->options->resuming || is_open) && side < m->binding->asked_count &&
+           m->binding->asked[side].at;
 }
 
 /* Finds the column that an option names. An option that repeats the model's own name for the column
@@ -85,7 +89,7 @@ rt_status rt_lacks_base_margin(const rt_binding *binding, const rt_file *file, s
 static rt_status lacks_label(const matcher *m, size_t side)
 {
     const char *name = rt_schema_side_name(m->schema, side), *path = m->file->path;
-    const bool may_name = !m->options->resuming;
+    const bool may_name = !m->options->resuming || !can_cite_side(m->schema, side);
     if (name && m->file->names.count)
         return RT_FAIL(RT_ERROR_DATA, "%s has no label column %s; %s%s", path, rt_quote(name).text,
                        may_name ? rt_phrase_of("name another with {label}; ").text : "",
@@ -125,8 +129,7 @@ rt_status rt_check_weights_found(const rt_binding *binding)
         return RT_OK;
     const rt_phrase column = cite_side(schema, RT_WEIGHT_SIDE);
     if (binding->options.resuming)
-        return RT_FAIL(RT_ERROR_DATA,
-                       "%s lacks the model's weights, column %s; add them to resume training",
+        return RT_FAIL(RT_ERROR_DATA, "%s lacks the model's weights, column %s; add them",
                        rt_name_table(binding->table).text, column.text);
     rt_say(binding->context, RT_WARNING,
            "%s lacks the model's weights, column %s, so every row has weight 1",
@@ -261,7 +264,7 @@ static rt_status wrong_count(const matcher *m, size_t taken)
     const rt_phrase besides = rt_phrase_of(" besides the %zu set aside", taken);
     const rt_phrase trained = rt_phrase_of(", from a file of %zu columns", schema->layout.columns);
     const rt_phrase remedy =
-        m->options->features_only || m->options->resuming
+        m->options->features_only || (m->options->resuming && can_cite_side(schema, RT_LABEL_SIDE))
             ? rt_phrase_of("; remove the other columns")
             : rt_phrase_of("; name the label with {label}, and remove the other columns");
     return RT_FAIL(RT_ERROR_DATA, "%s has %zu column%s%s, but the model has %zu feature%s%s%s",

@@ -10,7 +10,7 @@ static rt_status check_missing(rt_binding *binding)
     if (rt_lists_all(&binding->missing, &theirs) && rt_lists_all(&theirs, &binding->missing))
         return RT_OK;
     return RT_FAIL(RT_ERROR_ARGUMENT,
-                   "cannot resume with {missing} %s, since the model was trained with %s; leave "
+                   "cannot use {missing} %s, since the model was trained with %s; leave "
                    "the option out",
                    rt_quote(binding->options.missing).text,
                    trained ? rt_quote(trained).text : "the usual spellings");
@@ -18,7 +18,7 @@ static rt_status check_missing(rt_binding *binding)
 
 static rt_status conflict(const char *option, rt_text column, const char *reason)
 {
-    return RT_FAIL(RT_ERROR_ARGUMENT, "cannot resume with %s %s, since %s; leave the option out",
+    return RT_FAIL(RT_ERROR_ARGUMENT, "cannot use %s %s, since %s; leave the option out",
                    rt_name_option(option).text, rt_quote_text(column).text, reason);
 }
 

@@ -21,8 +21,13 @@ static rt_phrase shorten(rt_digest *digest)
 static rt_phrase describe_classes(const rt_model *model)
 {
     rt_digest digest = rt_digest_begin();
-    rt_digest_levels(&digest, model->schema.label.levels);
-    return rt_phrase_of("the list of classes %s", shorten(&digest).text);
+    const rt_levels *classes = model->schema.label.levels;
+    rt_digest_levels(&digest, classes);
+    rt_listing names = {0};
+    for (size_t k = 0; classes && k < classes->count; k++)
+        rt_listing_add(&names, rt_quote(classes->names[k]).text);
+    return rt_phrase_of("the list of classes %s: %s", shorten(&digest).text,
+                        rt_listing_phrase(&names).text);
 }
 
 static rt_phrase describe_base(const rt_model *model, size_t output)
@@ -64,7 +69,7 @@ static rt_phrase describe_record(const rt_model *model, size_t tree, size_t n)
 {
     const rt_node *nodes = model->trees[tree].nodes, *node = &nodes[n];
     const uint32_t rank = rt_is_leaf(nodes, n) ? 0 : rt_feature_rank(model, node->feature);
-    return rt_phrase_of("the gain %s, the cover %s and the rank %u",
+    return rt_phrase_of("the gain %s and the cover %s, for a feature of rank %u",
                         rt_spell_number(node->gain).text, rt_spell_number(node->cover).text, rank);
 }
 
@@ -142,7 +147,15 @@ rt_status rt_rebuild_rounds(rt_fault *fault, const rt_context *context, const rt
     rt_never_stop(&settings);
     settings.metrics.count = 0;
     rt_model *own = NULL;
-    RT_TRY(rt_model_create(&own, context, job->table, &settings));
+    const rt_status begun = rt_model_create(&own, context, job->table, &settings);
+    if (begun == RT_ERROR_DATA) {
+        *fault = (rt_fault){.where = RT_FAULT_AT_START,
+                            .published =
+                                rt_phrase_of("the objective %s", rt_objective_of(job->model)->name),
+                            .rebuilt = rt_phrase_of("no such model: %s", rt_error_message())};
+        return RT_OK;
+    }
+    RT_TRY(begun);
     RT_TRY(rt_arena_adopt(&owned, own, rt_release_model));
     compare_starts(fault, job->model, own);
     if (fault->where || !job->model->rounds)

@@ -229,7 +229,8 @@ static bool read_spellings(rt_model *model, const json_t *json)
         return true;
     const char **names = RT_NEW(&model->arena, const char *, count);
     for (size_t k = 0; names && k < count; k++)
-        if (!read_name(&names[k], model, json_array_get(json, k)) || !names[k])
+        if (!read_name(&names[k], model, json_array_get(json, k)) || !names[k] ||
+            rt_find_level(model->schema.label.levels, names[k]) != (float)k)
             return false;
     model->schema.class_names = names;
     return names && json_array_size(json) == count;

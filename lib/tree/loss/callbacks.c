@@ -29,7 +29,7 @@ rt_status rt_adopt_callbacks(rt_callbacks *callbacks, rt_model *model, const rt_
         model->settings.callback_gradients = true;
     if (model->settings.callback_gradients && !callbacks->gradients)
         return RT_FAIL(RT_ERROR_ARGUMENT, "the model takes its gradients from a callback, so only "
-                                          "a program that gives one can train it");
+                                          "a program that gives one can train or check it");
     if (callbacks->gradients && !model->settings.callback_gradients)
         return RT_FAIL(RT_ERROR_ARGUMENT, "the model was trained with its objective's gradients, "
                                           "and cannot resume with a callback's");

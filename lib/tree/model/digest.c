@@ -1,6 +1,7 @@
 #include "tree/model/digest.h"
 
 #include <nettle/base16.h>
+#include <nettle/version.h>
 
 _Static_assert(RT_FINGERPRINT_BYTES == 2 * SHA256_DIGEST_SIZE + 1, "the digits and a terminator");
 
@@ -56,7 +57,11 @@ void rt_digest_end(char hex[RT_FINGERPRINT_BYTES], rt_digest *digest)
 {
     uint8_t hash[SHA256_DIGEST_SIZE];
     rt_digest_bytes(digest, "", 0);
+#if NETTLE_VERSION_MAJOR >= 4
+    sha256_digest(&digest->state, hash);
+#else
     sha256_digest(&digest->state, sizeof hash, hash);
+#endif
     base16_encode_update(hex, sizeof hash, hash);
     hex[2 * sizeof hash] = '\0';
 }

@@ -146,11 +146,11 @@ Test(matching, resuming_takes_only_the_options_of_training)
     assert_said("note: read 1 row of 2 features");
     assert_reads(text, table, RESUMING(model));
     assert_reads("7,1,2,3,4\n", "x=1 c~2 -> =4 * =3", RESUMING(model), TRAINED);
-    assert_misused(text, "cannot resume with `label` \"id\"", RESUMING(model), .label = "id");
-    assert_misused(text, "cannot resume with `weight` \"0\"", RESUMING(model), .weight = "0");
-    assert_misused(text, "with `ignore` \"x\"", RESUMING(model), .ignore = "id,x");
-    assert_misused(text, "with `categorical` \"x\"", RESUMING(model), .categorical = "x");
-    assert_misused(text, "with `missing` \"-9\"", RESUMING(model), .missing = "-9");
+    assert_misused(text, "cannot use `label` \"id\"", RESUMING(model), .label = "id");
+    assert_misused(text, "cannot use `weight` \"0\"", RESUMING(model), .weight = "0");
+    assert_misused(text, "use `ignore` \"x\"", RESUMING(model), .ignore = "id,x");
+    assert_misused(text, "use `categorical` \"x\"", RESUMING(model), .categorical = "x");
+    assert_misused(text, "use `missing` \"-9\"", RESUMING(model), .missing = "-9");
 }
 
 Test(matching, resuming_on_libsvm_checks_indices)
@@ -159,8 +159,8 @@ Test(matching, resuming_on_libsvm_checks_indices)
     const rt_schema *model = schema_of(text, OPTIONS(.weight = "1", .ignore = "2"));
     assert_reads(text, "=2 -> =1 * =3", RESUMING(model), .label = "0", .weight = "1",
                  .ignore = "2");
-    assert_misused(text, "cannot resume with `weight`", RESUMING(model), .weight = "2");
-    assert_misused(text, "cannot resume with `ignore`", RESUMING(model), .ignore = "0");
+    assert_misused(text, "cannot use `weight`", RESUMING(model), .weight = "2");
+    assert_misused(text, "cannot use `ignore`", RESUMING(model), .ignore = "0");
     assert_refused("1 0:2\n", "a lacks the model's weights, column 1", RESUMING(model));
 }
 

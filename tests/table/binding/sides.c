@@ -109,14 +109,14 @@ Test(sides, resuming_refuses_others_by_name)
 {
     const rt_schema *model = full_model();
     assert_reads(training, "x=2 -> y=4 * w=6 @ q~3 + b=5 + a=1", RESUMING(model), TRAINED);
-    assert_misused(training, "cannot resume with `group` \"x\"", RESUMING(model), .group = "x");
+    assert_misused(training, "cannot use `group` \"x\"", RESUMING(model), .group = "x");
     assert_misused(training, "`base_margin` \"a\", since that is not the model's base margin in",
                    RESUMING(model), .base_margin = "a,b");
     assert_misused(training, "`base_margin` \"b\", since the model was trained with 2",
                    RESUMING(model), .base_margin = "b");
-    assert_misused(training, "cannot resume with `ignore` \"q\"", RESUMING(model), .ignore = "q");
+    assert_misused(training, "cannot use `ignore` \"q\"", RESUMING(model), .ignore = "q");
     model = schema_of(training, OPTIONS(.label = "y", .ignore = "a,q"));
-    assert_misused(training, "cannot resume with `group`", RESUMING(model), .group = "q");
+    assert_misused(training, "cannot use `group`", RESUMING(model), .group = "q");
     assert_misused(training, "trained with 0 base margins", RESUMING(model), .base_margin = "a");
 }
 
@@ -135,7 +135,7 @@ Test(sides, in_libsvm_the_group_is_the_qid_or_an_index)
     assert_reads("1 qid:5 0:2\n", "=2 -> =1 @ qid~5", RESUMING(model), .group = "qid");
     assert_reads("1 0:2\n", "=2 -> =1", RESUMING(model));
     assert_reads("qid:5 0:2\n", "=2", FEATURES_OF(model));
-    assert_misused("1 qid:5 0:2\n", "cannot resume with `group`", RESUMING(model), .group = "0");
+    assert_misused("1 qid:5 0:2\n", "cannot use `group`", RESUMING(model), .group = "0");
 }
 
 Test(sides, a_libsvm_model_remembers_their_indices)

@@ -2,7 +2,12 @@
 
 #include "runtime/messages/error.h"
 #include "table/schema/missing.h"
+#include "table/text/number.h"
 #include "tree/data/random_rule.h"
+
+#include <stdlib.h>
+
+#define WORD_MARK 0x1p-1000 /* as in model.c.in */
 
 enum { TEST_ROWS = 8, SHALLOW = 8 };
 
@@ -96,45 +101,76 @@ static void write_names(const writer *w)
     fputs("    NULL};\n\n", w->stream);
 }
 
-static void write_levels(const writer *w, bool are_numbers)
+typedef struct numbered {
+    double value;
+    size_t code;
+} numbered;
+
+static int by_value(const void *a, const void *b)
 {
-    fputs(are_numbers ? "static const double numbers[] = {\n"
-                      : "static const char *const words[] = {\n",
-          w->stream);
-    for (size_t f = 0; f < w->model->schema.feature_count; f++) {
-        const rt_levels *levels = w->input_of[f] ? levels_of(w, f) : NULL;
-        for (size_t i = 0;
-             levels && (levels->kind == RT_NUMBERS) == are_numbers && i < levels->count; i++) {
-            if (are_numbers)
-                write_real_item(w->stream, levels->values[i]);
-            else
-                write_text_item(w->stream, levels->names[i]);
-        }
-    }
-    fputs("    0};\n", w->stream);
+    const double x = ((const numbered *)a)->value, y = ((const numbered *)b)->value;
+    return (x > y) - (x < y);
 }
 
-static void write_inputs(const writer *w)
+/* Lists the levels that a number in a row stands for, which words may be too, and counts them. */
+static size_t list_numbers(numbered *list, const rt_levels *levels)
 {
-    size_t levels_before[2] = {0};
+    size_t count = 0;
+    for (size_t code = 0; code < levels->count; code++) {
+        const char *name = levels->names[code];
+        double value = 0;
+        if (levels->values)
+            list[count++] = (numbered){levels->values[code], code};
+        else if (rt_parse_number(&value, name, strlen(name), '.') && !isnan(value) &&
+                 rt_find_level(levels, rt_spell_number(value).text) == (float)code)
+            list[count++] = (numbered){value, code};
+    }
+    qsort(list, count, sizeof *list, by_value);
+    return count;
+}
+
+static void write_levels(const writer *w, const numbered *numbers, size_t count)
+{
+    fputs("static const double numbers[] = {\n", w->stream);
+    for (size_t i = 0; i < count; i++)
+        write_real_item(w->stream, numbers[i].value);
+    fputs("    0};\nstatic const int32_t codes[] = {", w->stream);
+    for (size_t i = 0; i < count; i++)
+        fprintf(w->stream, "%s%zu,", i % 12 ? " " : "\n    ", numbers[i].code);
+    fputs("\n    0};\nstatic const char *const words[] = {\n", w->stream);
+    for (size_t f = 0; f < w->model->schema.feature_count; f++) {
+        const rt_levels *levels = w->input_of[f] ? levels_of(w, f) : NULL;
+        for (size_t i = 0; levels && !levels->values && i < levels->count; i++)
+            write_text_item(w->stream, levels->names[i]);
+    }
+    fputs("    \"\"};\n", w->stream);
+}
+
+static rt_status write_inputs(writer *w)
+{
+    numbered *numbers = NULL;
+    size_t numbers_before = 0, words_before = 0;
     fputs("static const struct input inputs[] = {\n", w->stream);
     for (size_t f = 0; f < w->model->schema.feature_count; f++) {
         const rt_levels *levels = levels_of(w, f);
         if (w->input_of[f] && !levels)
-            fprintf(w->stream, "    {%zu, %s, 0, 0},\n", f,
+            fprintf(w->stream, "    {%zu, %s, 0, 0, 0, 0, 0},\n", f,
                     rt_model_feature_type(w->model, f) == RT_TIME ? "TIME" : "NUMBER");
         if (!w->input_of[f] || !levels)
             continue;
-        size_t *before = &levels_before[levels->kind == RT_NUMBERS];
-        fprintf(w->stream, "    {%zu, %s_LEVELS, %zu, %zu},\n", f,
-                levels->kind == RT_NUMBERS ? "NUMBER" : "WORD", *before, levels->count);
-        *before += levels->count;
+        RT_TRY(RT_RESERVE(&w->arena, numbers, numbers_before + levels->count + 1));
+        const size_t count = list_numbers(numbers + numbers_before, levels);
+        const size_t words = levels->values ? 0 : levels->count;
+        fprintf(w->stream, "    {%zu, LEVELS, %zu, %zu, %zu, %zu, %zu},\n", f, levels->count,
+                numbers_before, count, words_before, words);
+        numbers_before += count;
+        words_before += words;
     }
-    fputs("    {0, NUMBER, 0, 0}};\n", w->stream);
-    write_levels(w, true);
-    write_levels(w, false);
+    fputs("    {0, NUMBER, 0, 0, 0, 0, 0}};\n", w->stream);
+    write_levels(w, numbers, numbers_before);
     write_reals(w, "missing_numbers", w->missing.numbers.at, w->missing.numbers.count);
     write_reals(w, "missing_times", w->missing.times.at, w->missing.times.count);
+    return RT_OK;
 }
 
 /* ---- Trees ---- */
@@ -255,10 +291,11 @@ static rt_status write_self_test(writer *w)
             row[f] = NAN;
         draw_test_row(row, w, r);
         for (size_t f = 0; f < features; f++) {
-            const bool is_number = levels_of(w, f) && levels_of(w, f)->values && !isnan(row[f]);
+            const rt_levels *levels = isnan(row[f]) ? NULL : levels_of(w, f);
             if (w->input_of[f])
-                write_real_item(w->stream,
-                                is_number ? levels_of(w, f)->values[(size_t)row[f]] : row[f]);
+                write_real_item(w->stream, !levels          ? row[f]
+                                           : levels->values ? levels->values[(size_t)row[f]]
+                                                            : (row[f] + 1) * WORD_MARK);
         }
     }
     fputs("    0};\nstatic const double test_predictions[] = {\n", w->stream);
@@ -293,7 +330,7 @@ static rt_status write_tables(writer *w)
     RT_TRY(survey(w));
     write_sizes(w);
     write_names(w);
-    write_inputs(w);
+    RT_TRY(write_inputs(w));
     write_reals(w, "base_margins", w->model->base_margins, w->model->outputs);
     write_trees(w);
     write_sets(w);
