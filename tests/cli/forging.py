@@ -1,4 +1,4 @@
-"""Gives an edited model the hashes that docs/numerics.md and docs/model-file.md define."""
+"""Gives an edited model the hashes that docs/numerics.md and docs/formats.md define."""
 
 import hashlib
 import json

@@ -82,5 +82,6 @@ def test_the_walkthrough_prints_what_it_shows(reprotree, page_holds):
 def test_the_index_of_the_c_api_has_the_functions_of_the_headers():
     headers = "".join(path.read_text() for path in ROOT.glob("lib/**/include/**/*.h"))
     declared = re.findall(r"^(?!typedef|\s|/).*?\b(r[st]_\w+)\(", headers, re.MULTILINE)
-    listed = re.findall(r"`(r[st]_\w+)`", (ROOT / "docs/c-api.md").read_text())
+    index = (ROOT / "docs/architecture.md").read_text().partition("\n## The C API\n")[2]
+    listed = re.findall(r"`(r[st]_\w+)`", index)
     assert set(listed) == set(declared)

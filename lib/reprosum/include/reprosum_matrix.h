@@ -4,7 +4,8 @@
  * n), rs_cblas(), NULL);
  *
  * An entry has the bits of rs_dot, rs_cov or rs_corr. A BLAS does most of the work, but its
- * kernels, threads and rounding mode cannot show in the result. docs/matrices.md has the proof. */
+ * kernels, threads and rounding mode cannot show in the result. docs/statistics.md has the proof.
+ */
 #ifndef REPROSUM_MATRIX_H
 #define REPROSUM_MATRIX_H
 

@@ -1,5 +1,5 @@
 /* What is known of a product's entry, and when that settles its rounding ("The proof" in
- * docs/matrices.md). */
+ * docs/statistics.md). */
 #ifndef RS_MATRIX_BOUND_RULE_H
 #define RS_MATRIX_BOUND_RULE_H
 

@@ -1,4 +1,4 @@
-/* What saving and loading share. docs/model-file.md describes the format. */
+/* What saving and loading share. docs/formats.md describes the format. */
 #ifndef RT_TREE_IO_MODEL_JSON_H
 #define RT_TREE_IO_MODEL_JSON_H
 

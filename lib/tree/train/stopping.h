@@ -1,4 +1,4 @@
-/* Learning curves, and early stopping as a function of them (docs/stopping.md).
+/* Learning curves, and early stopping as a function of them (docs/learning.md).
  * Metrics are exact over all ranks, so every rank reaches the same verdict. stop_vote.h has the
  * alternative, in which each judges its own rows. */
 #ifndef RT_TREE_TRAIN_STOPPING_H

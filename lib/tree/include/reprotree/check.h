@@ -1,5 +1,5 @@
 /* Checking the promise: training again under every perturbation at hand, rebuilding a published
- * model's rounds, and keeping a record of a fit that anyone can replay. docs/instruments.md has
+ * model's rounds, and keeping a record of a fit that anyone can replay. docs/examining.md has
  * more. */
 #ifndef REPROTREE_CHECK_H
 #define REPROTREE_CHECK_H
