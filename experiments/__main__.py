@@ -14,7 +14,7 @@ from .harness.exhibits import Table, markdown_table
 from .harness.experiment import Experiment, Plan
 from .harness.failures import Broken, Failure
 from .harness.product import BUILD, ROOT
-from .harness.publishing import manual_for, write_exhibits
+from .harness.publishing import manual_for, write_exhibits, write_run_numbers
 from .harness.results import Findings, replace_file
 
 COMMITTED = ROOT / "experiments/results"
@@ -49,6 +49,7 @@ def parser() -> argparse.ArgumentParser:
         action="store_true",
         help=f"{report}; with --check, see that the manual has them",
     )
+    add("--results", type=Path, metavar="FOLDER", help="for --report: draw this whole run instead")
 
     add = p.add_argument_group("other data, in place of the defaults").add_argument
     add("--public", type=Path, metavar="FOLDER", help="with HIGGS, YearPredictionMSD or Epsilon")
@@ -111,7 +112,9 @@ def check_options(options: argparse.Namespace) -> None:
         raise Failure("only the default tables' results are committed; use --against FOLDER")
     running_options = (own_data, options.names, options.quick, options.keep, options.against)
     if options.report and any(running_options):
-        raise Failure("--report takes only --check and --output")
+        raise Failure("--report takes only --check, --output and --results")
+    if options.results and not (options.report and options.output):
+        raise Failure("--results needs --report and --output")
 
 
 def own_tables(options: argparse.Namespace) -> dict[Source, str]:
@@ -132,11 +135,10 @@ def own_tables(options: argparse.Namespace) -> dict[Source, str]:
 
 def report(options: argparse.Namespace) -> int:
     folder = options.output or BUILD / "experiments/committed"
-    exhibits = [
-        exhibit
-        for e in EXPERIMENTS.values()
-        for exhibit in write_exhibits(e, Findings.load(COMMITTED / f"full/{e.name}.json"), folder)
-    ]
+    kept = options.results or COMMITTED / "full"
+    found = {e: Findings.load(kept / f"{e.name}.json") for e in EXPERIMENTS.values()}
+    exhibits = [exhibit for e in found for exhibit in write_exhibits(e, found[e], folder)]
+    exhibits += write_run_numbers(found.values(), folder)
     print(f"The tables and figures are in {folder}", file=sys.stderr)
     if options.output and not options.check:
         return 0

@@ -48,5 +48,6 @@ if(SKBUILD)
   # For the libraries of conda and Homebrew, which the system does not look for.
   set_target_properties(_native reprotree PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS _native DESTINATION reprotree)
+  install(FILES ${PROJECT_SOURCE_DIR}/CITATION.cff DESTINATION reprotree)
   install(TARGETS reprotree DESTINATION reprotree_command)
 endif()

@@ -44,6 +44,10 @@ class Number:
     name: str
     text: str
 
+    @property
+    def key(self) -> str:
+        return self.name.replace("_", "-")
+
 
 Exhibit: TypeAlias = Table | Figure | Number
 

@@ -1,7 +1,7 @@
 """Writing exhibits: as files beside the results, and into the pages of the manual."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from . import drawing
@@ -21,6 +21,23 @@ def _origin_numbers(name: str, findings: Findings) -> list[Number]:
     return [Number(f"{name}.origin.{fact}", str(value)) for fact, value in facts.items()]
 
 
+def _write_numbers(path: Path, numbers: Sequence[Number]) -> None:
+    macros = (rf"\defineresult{{{n.key}}}{{{latex(n.text)}}}" + "\n" for n in numbers)
+    replace_file(path, "".join(macros))
+
+
+def write_run_numbers(run: Iterable[Findings], folder: Path) -> list[Number]:
+    """Each names one commit or processor if the findings are of one run, and otherwise all."""
+    origins = [findings.origin for findings in run]
+    facts = {
+        "commit": {origin["commit"] for origin in origins},
+        "processor": {origin["machine"]["processor"] for origin in origins},
+    }
+    numbers = [Number(f"run.{fact}", ", ".join(sorted(values))) for fact, values in facts.items()]
+    _write_numbers(folder / "run-numbers.tex", numbers)
+    return numbers
+
+
 def write_exhibits(experiment: Experiment, findings: Findings, folder: Path) -> list[Exhibit]:
     """Tables go to NAME.md and each to a .tex file, and the paper's numbers to NAME-numbers.tex."""
     exhibits = list(experiment.exhibits(findings.results))
@@ -30,10 +47,7 @@ def write_exhibits(experiment: Experiment, findings: Findings, folder: Path) -> 
     replace_file(folder / f"{experiment.name}.md", "\n".join(map(markdown_table, tables)))
     for table in tables:
         replace_file(folder / f"{table.name}.tex", latex_table(table))
-    macros = (
-        rf"\defineresult{{{n.name.replace('_', '-')}}}{{{latex(n.text)}}}" + "\n" for n in numbers
-    )
-    replace_file(folder / f"{experiment.name}-numbers.tex", "".join(macros))
+    _write_numbers(folder / f"{experiment.name}-numbers.tex", numbers)
     for figure in exhibits:
         if isinstance(figure, Figure):
             drawing.save(figure, folder)
@@ -65,7 +79,7 @@ def with_numbers(page: str, numbers: Mapping[str, Number]) -> str:
 def manual_for(root: Path, exhibits: Sequence[Exhibit], drawn: Path) -> dict[Path, str]:
     """What each page, and each figure that a page shows, should hold."""
     tables = {e.name: e for e in exhibits if isinstance(e, Table)}
-    numbers = {e.name: e for e in exhibits if isinstance(e, Number)}
+    numbers = {e.key: e for e in exhibits if isinstance(e, Number)}
     files = {}
     for page in (root / "README.md", *sorted(root.glob("docs/*.md"))):
         files[page] = with_numbers(with_tables(page.read_text(encoding="utf-8"), tables), numbers)

@@ -112,6 +112,10 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
         if by_seed := runs.only(cause="seed")["rms_move"]:
             of_seed = runs.only(cause="sums")["rms_move"] / by_seed
             yield Number(f"causes.{index + 1}.sums.of-seed", share(of_seed))
+    by_libm = results.where(cause="libm")
+    yield Number("causes.libm.largest", tiny(max(r["largest_move"] for r in by_libm)))
+    rerouted = sum(tree is not None for r in by_libm for tree in r["first_other_leaf"])
+    yield Number("causes.libm.rerouted", str(rerouted))
     yield Number("causes.rows", f"{results[0]['rows']:,}")
     yield Number("causes.sampled-rows", f"{SAMPLED_ROWS:,}")
     yield Number("causes.runs", str(len(results[0]["test_losses"])))

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from statistics import median
+from statistics import geometric_mean, median
 
+import numpy as np
 from matplotlib.figure import Figure as Canvas
 
 from ..harness.drawing import COLOURS, legend_below, literal
@@ -21,6 +22,7 @@ from ..harness.exhibits import (
     without_repeats,
 )
 from ..harness.experiment import Experiment, Plan, Trial
+from ..harness.noise import range_of_ratio
 from ..harness.product import machine_facts
 from ..harness.results import Result, Results
 from ..learners.contenders import PEERS, Entry
@@ -63,8 +65,13 @@ def speed(r: Result, learner: str = "reprotree") -> float:
     return r.usual(fastest_peer(r)) / r.usual(learner)
 
 
+def speed_range(r: Result) -> tuple[float, float]:
+    return range_of_ratio(r.seconds[fastest_peer(r)], r.seconds["reprotree"])
+
+
 def loss(r: Result) -> float:
-    return float(r["reprotree"]["test_loss"] / max(r[fastest_peer(r)]["test_loss"], 1e-300))
+    least = min(r[peer]["test_loss"] for peer in peers_of(r))
+    return float(r["reprotree"]["test_loss"] / max(least, 1e-300))
 
 
 def memory(r: Result) -> float:
@@ -83,7 +90,8 @@ def described(r: Result) -> tuple[str, ...]:
 
 
 def summary_row(r: Result) -> tuple[str, ...]:
-    speeds = Strong(f"{speed(r):.1f}"), f"{speed(r, 'AVX2'):.1f}" if "AVX2" in r.seconds else ""
+    speeds = [Strong(f"{speed(r):.1f}"), span(speed_range(r), ".1f")]
+    speeds += [f"{speed(r, 'AVX2'):.1f}"] if "AVX2" in r.seconds else []
     others = f"{loss(r):.3f}", f"{memory(r):.2f}", f"{prediction(r):.1f}"
     return Code(r["workload"]), fastest_peer(r), *speeds, *others
 
@@ -97,21 +105,28 @@ def full_row(r: Result, learner: str) -> tuple[str, ...]:
 def draw(results: Results, canvas: Canvas) -> None:
     axes, ranked = canvas.subplots(), sorted(results, key=speed)
     places = range(len(ranked))
-    bars = axes.bar(places, [speed(r) for r in ranked], color=COLOURS[0], label="reprotree")
-    axes.bar_label(bars, fmt="%.1f", fontsize=7)
+    speeds, ranges = np.array([*map(speed, ranked)]), np.array([*map(speed_range, ranked)])
+    axes.bar(places, speeds, color=COLOURS[0], label="reprotree")
+    whiskers = abs(ranges.T - speeds)
+    axes.errorbar(places, speeds, whiskers, fmt="none", ecolor="k", lw=0.8, label="Range of turns")
+    for place, own, (_, most) in zip(places, speeds, ranges, strict=True):
+        axes.annotate(
+            f"{own:.1f}", (place, most), (0, 2), textcoords="offset points", ha="center", fontsize=7
+        )
     axes.axhline(1, color=COLOURS[1], label="The fastest peer on each table")
     names = [literal(r["workload"]) for r in ranked]
     axes.set_xticks(places, names, rotation=40, ha="right", rotation_mode="anchor")
     axes.set_ylabel("Speed of a whole fit")
     axes.margins(x=0.01, y=0.08)
     axes.grid(False, axis="x")
-    legend_below(canvas, 2)
+    legend_below(canvas, 3)
 
 
 def exhibits(results: Results) -> Iterator[Exhibit]:
     header = ("Workload", "Objective", "Rows \N{MULTIPLICATION SIGN} features", "Trees", "Rounds")
     yield Table("workloads", header, [described(r) for r in results], labels=2)
-    ratios = ("Speed", "With AVX2", "Loss", "Memory", "Prediction speed")
+    has_avx2 = "AVX2" in results[0].seconds
+    ratios = ("Speed", "Its range", *["With AVX2"] * has_avx2, "Loss", "Memory", "Prediction speed")
     rows = [summary_row(r) for r in results]
     yield Table("fits-summary", ("Workload", "Fastest peer", *ratios), rows, labels=2)
     yield Table(
@@ -126,7 +141,17 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     yield Number("fits.speed", span(map(speed, results), ".1f"))
     yield Number("fits.median", f"{median(map(speed, results)):.1f}")
     yield Number("fits.least-on", Code(min(results, key=speed)["workload"]))
-    if all("AVX2" in r.seconds for r in results):
+    peers = [peer for peer in PEERS if any(peer in r.seconds for r in results)]
+    yield Number("fits.peer-count", str(len(peers)))
+    yield Number("fits.peers", f"{', '.join(peers[:-1])} and {peers[-1]}")
+    yield Number("fits.ahead", str(sum(speed_range(r)[0] > 1 for r in results)))
+    yield Number("fits.behind", str(sum(speed(r) < 1 for r in results)))
+    yield Number("fits.mean-loss", f"{geometric_mean(max(loss(r), 1e-300) for r in results):.3f}")
+    yield Number("fits.higher-loss", str(sum(loss(r) > 1 for r in results)))
+    yield Number("fits.worst-loss-on", Code(max(results, key=loss)["workload"]))
+    yield Number("fits.more-memory", str(sum(memory(r) > 1 for r in results)))
+    yield Number("fits.slower-prediction", str(sum(prediction(r) < 1 for r in results)))
+    if has_avx2:
         yield Number("fits.avx2", span((speed(r, "AVX2") for r in results), ".1f"))
     for ratio in (loss, memory, prediction):
         yield Number(f"fits.{ratio.__name__}", span(map(ratio, results), ".2f"))

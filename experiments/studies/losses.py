@@ -1,7 +1,7 @@
 """What the studies of accuracy share: each learner's test loss, over the best peer's."""
 
 from collections.abc import Iterator, Mapping
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from ..harness.exhibits import Code, Exhibit, Number, Strong, Table, without_repeats
 from ..harness.noise import band_of_geometric_mean
@@ -46,6 +46,7 @@ def summary(results: Results, learner: str) -> dict[str, str]:
     return {
         "mean": f"{geometric_mean(ratios.values()):.3f}",
         "band": band_of_geometric_mean([*ratios.values()]),
+        "median": f"{median(ratios.values()):.3f}",
         "best": f"{sum(value <= 1 for value in ratios.values())} of {len(ratios)}",
         "far": f"{sum(value > FAR for value in ratios.values())} of {len(ratios)}",
         "worst": f"{ratios[worst]:.3f}",
@@ -54,7 +55,7 @@ def summary(results: Results, learner: str) -> dict[str, str]:
 
 
 def loss_exhibits(name: str, lists: Mapping[str, Results]) -> Iterator[Exhibit]:
-    means = ("Mean ratio", "Its 95% band")
+    means = ("Mean ratio", "Its 95% band", "Median")
     counts = ("At most 1", f"Above {FAR:.2f}")
     yield Table(
         name,

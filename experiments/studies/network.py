@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 
-from ..harness.exhibits import Code, Exhibit, Figure, Table, share
+from ..harness.exhibits import Code, Exhibit, Figure, Number, Table, share
 from ..harness.experiment import Experiment, Plan, Trial
 from ..harness.failures import Broken, Failure
 from ..harness.product import Program, built
@@ -75,6 +75,9 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
         for way, own in results.by("way")
     ]
     yield Table("network-outputs", ("Product", "Runs", "Different sets of outputs"), rows)
+    for way, runs, outputs in rows:
+        yield Number(f"network.{way}.runs", runs)
+        yield Number(f"network.{way}.outputs", outputs)
 
 
 EXPERIMENT = Experiment(

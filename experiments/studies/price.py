@@ -50,6 +50,12 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     yield Table("price", ("Workload", "Default, s", *others.values()), rows)
     for other in others:
         yield Number(f"price.{other}", span((median(prices(r, other)) for r in results), ".2f"))
+        turns = (price for r in results for price in prices(r, other))
+        yield Number(f"price.{other}.turns", span(turns, ".2f"))
+    gains = (r.usual("relaxed") / r.usual("integers") for r in results)
+    yield Number("price.doubles-over-integers", span(gains, ".2f"))
+    yield Number("price.workloads", str(len(results)))
+    yield Number("price.sampled", str(sum(r["subsample"] < 1 for r in results)))
     for r in results.where(workload="tall"):
         ours, given = (r[name]["bin_seconds"] for name in ("default", "given"))
         share = f"{(ours - given) / median(r.seconds['default']):.1%}"

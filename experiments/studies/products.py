@@ -14,7 +14,7 @@ from reprotree.oracle import judge_product
 
 from ..harness.datasets import Floats, normals
 from ..harness.drawing import legend_below, series
-from ..harness.exhibits import Exhibit, Figure, Table, share, three
+from ..harness.exhibits import Exhibit, Figure, Number, Table, share, span, three
 from ..harness.experiment import Experiment, Plan, Trial
 from ..harness.failures import Broken
 from ..harness.results import Result, Results
@@ -110,6 +110,13 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     ]
     header = ("Factors", "n", "NumPy, ms", "reprotree, ms", "Ratio", "NumPy's right")
     yield Table("products", header, rows)
+
+    normal = results.where(kind="normal")
+    for dtype in TYPES:
+        yield Number(f"products.{dtype}", span(map(ratio, normal.where(type=dtype)), ".1f"))
+    yield Number("products.sizes", span((r["n"] for r in normal), ","))
+    yield Number("products.worst", f"{max(map(ratio, results)):.0f}")
+    yield Number("products.numpy-right", span((r["right"] for r in normal), ".0%"))
 
 
 EXPERIMENT = Experiment(

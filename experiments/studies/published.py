@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..harness.datasets import TEST_SEED, generate
-from ..harness.exhibits import Exhibit, Table
+from ..harness.exhibits import Exhibit, Number, Table
 from ..harness.experiment import Experiment, Plan, Trial
 from ..harness.failures import Broken
 from ..harness.product import ROOT, Program
@@ -101,6 +101,11 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     ]
     lines.append(("reprotree", f"{whole['rounds']:,}", "", f"{whole.usual('compile'):.3g}"))
     yield Table("exported-c", ("Code", "Trees", "One row, µs", "Compiling, s"), lines)
+
+    yield Number("published.rounds", f"{whole['rounds']:,}")
+    yield Number("published.drawn", str(SPOT))
+    for key in ("all", "spot"):
+        yield Number(f"published.{key}", f"{whole.usual(key) / whole.usual('train'):.0%}")
 
 
 EXPERIMENT = Experiment(

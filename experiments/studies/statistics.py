@@ -19,7 +19,7 @@ from reprotree.oracle import Oracle
 
 from ..harness.datasets import Floats, normals
 from ..harness.drawing import legend_below, series
-from ..harness.exhibits import Exhibit, Figure, Table, three
+from ..harness.exhibits import Exhibit, Figure, Number, Table, span, three
 from ..harness.experiment import Experiment, Plan, Trial
 from ..harness.failures import Broken
 from ..harness.results import Result, Results
@@ -173,6 +173,12 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
         if r.seconds
     ]
     yield Table("statistics-times", ("ms", *CONTENDERS), rows)
+
+    timed = [r for r in results if r.seconds]
+    for kind in ("Variance", "groups", "windows"):
+        own = [r for r in timed if kind in r["task"].replace(",", "").split()]
+        speeds = (min(r.usual(n) for n in [*r.seconds][1:]) / r.usual("reprotree") for r in own)
+        yield Number(f"statistics.{kind.lower()}", span(speeds, ".1f"))
 
 
 EXPERIMENT = Experiment(

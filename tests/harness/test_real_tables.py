@@ -48,7 +48,7 @@ def test_ratios_are_over_each_table_s_best_peer():
     results = Results([result("won", 1, 9, 2, 3, 4), result("lost", 8, 9, 3, 2, 1)])
     summary, each, *_ = real_tables.exhibits(results)
     _, _, mean, band, *counts = summary.rows[0]
-    assert (mean, counts) == ("2.000", ["1 of 2", "1 of 2", "8.000", "lost"])
+    assert (mean, counts) == ("2.000", ["4.250", "1 of 2", "1 of 2", "8.000", "lost"])
     assert float(band.split()[-1]) == pytest.approx(2 * 4**12.7062, rel=1e-4)  # Student's, for two
     assert [row[-1] for row in each.rows] == ["0.500", "8.000"]
     assert [[isinstance(cell, Strong) for cell in row].index(True) for row in each.rows] == [4, 8]

@@ -1,7 +1,7 @@
 /* Matrix products, and covariance and correlation matrices, with every entry correctly rounded.
  *
- *     rs_status status = rs_matmul(c, rs_by_rows(RS_DOUBLE, a, m, k), rs_by_rows(RS_DOUBLE, b, k,
- * n), rs_cblas(), NULL);
+ *     const rs_matrix a = rs_by_rows(RS_DOUBLE, x, m, k), b = rs_by_rows(RS_DOUBLE, y, k, n);
+ *     rs_status status = rs_matmul(c, a, b, rs_cblas(), NULL);
  *
  * An entry has the bits of rs_dot, rs_cov or rs_corr. A BLAS does most of the work, but its
  * kernels, threads and rounding mode cannot show in the result. docs/statistics.md has the proof.
