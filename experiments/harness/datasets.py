@@ -92,7 +92,14 @@ class Dataset:
     def options(self) -> list[str]:
         """For `train`, on saved rows."""
         named = self.train.columns | {"objective": self.objective}
+        named |= {"categorical": ",".join(map(str, self.categorical))} if self.categorical else {}
         return [f"--{name}={value}" for name, value in named.items()]
+
+    def with_columns_shuffled(self, seed: int) -> Self:
+        order = np.random.default_rng(seed).permutation(self.train.x.shape[1]).tolist()
+        train, test = (replace(rows, x=rows.x[:, order]) for rows in (self.train, self.test))
+        coded = tuple(sorted(map(order.index, self.categorical)))
+        return replace(self, train=train, test=test, names=(), categorical=coded)
 
 
 def held_out(objective: str, rows: Rows, names: tuple[str, ...] = ()) -> Dataset:

@@ -104,19 +104,23 @@ class ReprotreeTrain(Contender):
     """From Python, which bins and boosts in one call."""
 
     def __init__(self, task: Task, entry: Entry) -> None:
+        import numpy.ma  # noqa: F401 (NumPy loads it late, and no learner's loading is timed)
+
         import reprotree
 
         self.package, self.task, self.threads = reprotree, task, entry.threads
+        self.execution: Any = {"threads": entry.threads, "isa": entry.isa}
 
     def bin(self, rows: Rows) -> None:
         self.rows = rows
 
     def boost(self) -> None:
-        table = self.package.Table(self.rows.x, self.rows.y, weight=self.rows.weights)
-        self.model = self.package.train(table, self.task.for_reprotree(), threads=self.threads)
+        rows, coded = self.rows, list(self.task.categorical)
+        table = self.package.Table(rows.x, rows.y, weight=rows.weights, categorical=coded)
+        self.model = self.package.train(table, self.task.for_reprotree(), **self.execution)
 
     def predict(self, x: Any) -> Floats:
-        return self.model.predict(x, threads=self.threads)
+        return self.model.predict(x, **self.execution)
 
 
 class ReprotreeEstimator(ReprotreeTrain):
@@ -140,8 +144,7 @@ class XGBoost(Contender):
         return {"max_bin": BINS, "nthread": self.threads}
 
     def wrap(self, x: Any, **sides: object) -> Any:
-        coded = self.task.categorical
-        types = ["c" if f in coded else "q" for f in range(x.shape[1])] if coded else None
+        types = self.task.feature_types(x.shape[1])
         return getattr(self.library, self.matrix)(
             x, feature_types=types, enable_categorical=True, **sides, **self.options()
         )
@@ -223,6 +226,15 @@ class OneDAL(Contender):
         return np.asarray(predictor.compute(x, self.model).probabilities[:, -self.task.outputs :])
 
 
+def catboost_pool(task: Task, x: Any, **options: object) -> Any:
+    """It takes categories as integers, and so beside floats only in a data frame."""
+    coded = list(task.categorical)
+    if coded:
+        x = import_module("pandas").DataFrame(x)
+        x[coded] = x[coded].fillna(-1).astype(np.int32)
+    return import_module("catboost").Pool(x, cat_features=coded, **options)
+
+
 class CatBoost(Contender):
     """It bins as it starts to boost. By depth, its trees are symmetric, which is its default."""
 
@@ -230,12 +242,7 @@ class CatBoost(Contender):
         self.library, self.task, self.threads = import_module("catboost"), task, entry.threads
 
     def wrap(self, x: Any, **sides: object) -> Any:
-        """It takes categories as integers, so beside floats only in a data frame."""
-        coded = list(self.task.categorical)
-        if coded:
-            x = import_module("pandas").DataFrame(x)
-            x[coded] = x[coded].fillna(-1).astype(np.int32)
-        return self.library.Pool(x, cat_features=coded, thread_count=self.threads, **sides)
+        return catboost_pool(self.task, x, thread_count=self.threads, **sides)
 
     def bin(self, rows: Rows) -> None:
         self.data = self.wrap(rows.x, label=rows.y, weight=rows.weights)

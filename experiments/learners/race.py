@@ -13,7 +13,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -115,12 +115,17 @@ def race(work: Workload, entries: Mapping[str, Entry], turns: int) -> Result:
     """Has the seconds of each whole fit, and for each entry the medians of its other measures.
     Fails unless all of reprotree's fits that keep the promise predict the same bits.
 
-    Once a peer has finished, another that fails or is hopeless is left out, and only those that
+    Once a peer has finished, another that fails or is hopeless is noted as absent. Only those that
     came close get a second turn."""
     data = work.source.load()
     data.require_float32_range()
     task = Task(data.objective, data.outputs, work.growth, data.categorical)
-    entries = {n: e for n, e in entries.items() if CONTENDERS[e.learner].takes(task, data.train)}
+    absent = {
+        name: "cannot take it"
+        for name, entry in entries.items()
+        if not CONTENDERS[entry.learner].takes(task, data.train)
+    }
+    entries = {name: entry for name, entry in entries.items() if name not in absent}
     fits: dict[str, list[Fit]] = {name: [] for name in entries}
     with tempfile.TemporaryDirectory() as folder:
         stored = Path(folder) / "rows"
@@ -132,10 +137,15 @@ def race(work: Workload, entries: Mapping[str, Entry], turns: int) -> Result:
             if is_judged and turn and not (fits[name] and fits[name][0].seconds <= CLOSE * best):
                 continue
             limit = max(HOPELESS * best, PATIENT_SECONDS) if is_judged else 0
-            excused = (TimeoutError, Failure) if is_judged else ()
-            with ThreadPoolExecutor(entry.copies) as starter, suppress(*excused):
-                calls = [partial(fit, entry, task, stored, limit)] * entry.copies
-                fits[name] += starter.map(in_new_process, calls)
+            calls = [partial(fit, entry, task, stored, limit)] * entry.copies
+            try:
+                with ThreadPoolExecutor(entry.copies) as starter:
+                    fits[name] += starter.map(in_new_process, calls)
+            except (TimeoutError, Failure) as error:
+                if not is_judged:
+                    raise
+                if not fits[name]:
+                    absent[name] = "failed" if isinstance(error, Failure) else "stopped"
     fits = {name: runs for name, runs in fits.items() if runs}
 
     promised = [name for name, entry in entries.items() if entry.keeps_promise]
@@ -156,5 +166,5 @@ def race(work: Workload, entries: Mapping[str, Entry], turns: int) -> Result:
         },
         bits={"predictions_sha256": digest},
         seconds={name: [one.seconds for one in runs] for name, runs in fits.items()},
-        observed=medians,
+        observed=medians | ({"absent": absent} if absent else {}),
     )

@@ -8,10 +8,13 @@ import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
+from typing import Any
 
 import numpy as np
 
 from ..harness.datasets import Floats, Rows
+from .contenders import catboost_pool
 from .tasks import Task
 
 SEED = 0
@@ -29,7 +32,8 @@ class Fit:
 def _reprotree(fit: Fit) -> Floats:
     import reprotree
 
-    table, model, done = reprotree.Table(fit.rows.x, fit.rows.y, weight=fit.rows.weights), None, 0
+    coded, model, done = list(fit.task.categorical), None, 0
+    table = reprotree.Table(fit.rows.x, fit.rows.y, weight=fit.rows.weights, categorical=coded)
     for rounds in fit.stages:
         done += rounds
         settings = fit.task.for_reprotree() | {"rounds": done, "seed": SEED}
@@ -38,17 +42,36 @@ def _reprotree(fit: Fit) -> Floats:
     return trained.predict(fit.test, margin=True)
 
 
+def _matrix(library: Any, fit: Fit, x: Floats, **sides: object) -> Any:
+    types = fit.task.feature_types(x.shape[1])
+    return library.DMatrix(x, feature_types=types, enable_categorical=True, **sides)
+
+
 def _xgboost(tree_method: str, fit: Fit) -> Floats:
+    """Its `train` would count a resumed model's rounds from 0 again, and so repeat their draws."""
     import xgboost
 
     steady = {"tree_method": tree_method, "seed_per_iteration": True}
     settings = {**fit.task.for_xgboost(fit.threads), "seed": SEED, **steady}
-    model = None
+    model: Any = None
+    done = 0
     for rounds in fit.stages:
-        data = xgboost.DMatrix(fit.rows.x, fit.rows.y, weight=fit.rows.weights, nthread=fit.threads)
-        trained = xgboost.train(settings, data, rounds, xgb_model=model)
-        model = pickle.loads(pickle.dumps(trained))  # which keeps more than its model file does
-    return np.asarray(trained.inplace_predict(fit.test, predict_type="margin"))
+        data = _matrix(xgboost, fit, fit.rows.x, label=fit.rows.y, weight=fit.rows.weights)
+        model = model or xgboost.Booster(settings, [data])
+        for round_ in range(done, done := done + rounds):
+            model.update(data, round_)
+        model = pickle.loads(pickle.dumps(model))  # which keeps more than its model file does
+    return np.asarray(model.predict(_matrix(xgboost, fit, fit.test), output_margin=True))
+
+
+def _hessboost(fit: Fit) -> Floats:
+    library = import_module("hessboost")
+    model: Any = None
+    settings = {**fit.task.for_xgboost(fit.threads), "seed": SEED}
+    for rounds in fit.stages:
+        data = _matrix(library, fit, fit.rows.x, label=fit.rows.y, weight=fit.rows.weights)
+        model = pickle.loads(pickle.dumps(library.train(settings, data, rounds, xgb_model=model)))
+    return np.asarray(model.predict(_matrix(library, fit, fit.test), output_margin=True))
 
 
 def _lightgbm(fit: Fit) -> Floats:
@@ -59,7 +82,13 @@ def _lightgbm(fit: Fit) -> Floats:
     settings = {**fit.task.for_lightgbm(fit.threads), "seed": SEED, **steady, **every_row}
     model = None
     for rounds in fit.stages:
-        data = lightgbm.Dataset(fit.rows.x, fit.rows.y, weight=fit.rows.weights, params=settings)
+        data = lightgbm.Dataset(
+            fit.rows.x,
+            fit.rows.y,
+            weight=fit.rows.weights,
+            categorical_feature=list(fit.task.categorical),
+            params=settings,
+        )
         trained = lightgbm.train(settings, data, rounds, init_model=model)
         model = lightgbm.Booster(model_str=trained.model_to_string())
     return np.asarray(trained.predict(fit.test, raw_score=True, num_threads=fit.threads))
@@ -75,9 +104,10 @@ def _catboost(fit: Fit) -> Floats:
     model = None
     for rounds in fit.stages:
         trained = catboost.CatBoost({**settings, "random_seed": SEED, "iterations": rounds})
-        trained.fit(fit.rows.x, fit.rows.y, sample_weight=fit.rows.weights, init_model=model)
+        rows = catboost_pool(fit.task, fit.rows.x, label=fit.rows.y, weight=fit.rows.weights)
+        trained.fit(rows, init_model=model)
         model = pickle.loads(pickle.dumps(trained))
-    return np.asarray(trained.predict(fit.test, prediction_type="RawFormulaVal"))
+    return np.asarray(trained.predict(catboost_pool(fit.task, fit.test), "RawFormulaVal"))
 
 
 def _scikit_learn(fit: Fit) -> Floats:
@@ -100,5 +130,6 @@ LEARNERS: dict[str, Callable[[Fit], Floats]] = {
     "XGBoost exact": partial(_xgboost, "exact"),
     "LightGBM": _lightgbm,
     "CatBoost": _catboost,
+    "hessboost": _hessboost,
     "scikit-learn": _scikit_learn,
 }

@@ -57,6 +57,11 @@ class Task:
             "nthread": threads,
         }
 
+    def feature_types(self, features: int) -> list[str] | None:
+        """For XGBoost and hessboost."""
+        coded = self.categorical
+        return ["c" if f in coded else "q" for f in range(features)] if coded else None
+
     def for_lightgbm(self, threads: int) -> Settings:
         return {
             "objective": self.objective,

@@ -42,7 +42,7 @@ EXCUSED = {"sparse": ("LightGBM", "quantized LightGBM")}  # they take half a min
 
 
 def trials(plan: Plan) -> Iterator[Trial]:
-    ours = Entry(threads=plan.threads)
+    ours = Entry("train", plan.threads)  # from Python, as the peers are
     entries = {"reprotree": ours}
     if machine_facts(plan.threads)["isa"] == "avx512":
         entries["AVX2"] = replace(ours, isa="avx2")
@@ -102,6 +102,13 @@ def full_row(r: Result, learner: str) -> tuple[str, ...]:
     return Code(r["workload"]), learner, spread(r.seconds[learner]), *measures
 
 
+def full_rows(r: Result) -> Iterator[tuple[str, ...]]:
+    yield from (full_row(r, learner) for learner in r.seconds)
+    excused = dict.fromkeys(EXCUSED.get(r["workload"], ()), "not run")
+    for peer, reason in (excused | r.observed.get("absent", {})).items():
+        yield Code(r["workload"]), peer, reason, "", "", ""
+
+
 def draw(results: Results, canvas: Canvas) -> None:
     axes, ranked = canvas.subplots(), sorted(results, key=speed)
     places = range(len(ranked))
@@ -132,20 +139,21 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     yield Table(
         "fits",
         ("Workload", "Learner", "Whole fit, s", "MiB", "Test loss", "M rows/s"),
-        without_repeats(full_row(r, learner) for r in results for learner in r.seconds),
+        without_repeats(row for r in results for row in full_rows(r)),
         labels=2,
     )
     yield Figure("fit-times", partial(draw, results), 2.6)
 
     yield Number("fits.workloads", str(len(results)))
     yield Number("fits.speed", span(map(speed, results), ".1f"))
+    yield Number("fits.most-on", Code(max(results, key=speed)["workload"]))
     yield Number("fits.median", f"{median(map(speed, results)):.1f}")
     yield Number("fits.least-on", Code(min(results, key=speed)["workload"]))
     peers = [peer for peer in PEERS if any(peer in r.seconds for r in results)]
     yield Number("fits.peer-count", str(len(peers)))
     yield Number("fits.peers", f"{', '.join(peers[:-1])} and {peers[-1]}")
     yield Number("fits.ahead", str(sum(speed_range(r)[0] > 1 for r in results)))
-    yield Number("fits.behind", str(sum(speed(r) < 1 for r in results)))
+    yield Number("fits.behind", str(sum(speed_range(r)[1] < 1 for r in results)))
     yield Number("fits.mean-loss", f"{geometric_mean(max(loss(r), 1e-300) for r in results):.3f}")
     yield Number("fits.higher-loss", str(sum(loss(r) > 1 for r in results)))
     yield Number("fits.worst-loss-on", Code(max(results, key=loss)["workload"]))

@@ -95,6 +95,8 @@ def trials(plan: Plan) -> Iterator[Trial]:
     defaults = [
         generated(kind, kind, 65_536, 10) for kind in plan.size(("binary", "regression"), ())
     ]
+    if not plan.quick:  # its terms are uneven, and a grid's error is absolute
+        defaults.append(generated("weighted", "binary", 65_536, 10, weight_spread=5))
     defaults += plan.size(
         [sources.BREAST_CANCER, sources.DIABETES, sources.DIGITS], [sources.DIABETES]
     )
@@ -135,7 +137,7 @@ def draw(results: Results, canvas: Canvas) -> None:
         axes.set_xticks(ticks, map(str, ticks))
         axes.minorticks_off()
         axes.set_xlabel("Bits for each gradient")
-    legend_below(canvas, 5)
+    legend_below(canvas, 6)
 
 
 def exhibits(results: Results) -> Iterator[Exhibit]:

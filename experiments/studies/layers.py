@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from statistics import median
 
-from ..harness.exhibits import Code, Exhibit, Number, Table, three
+from ..harness.exhibits import Code, Exhibit, Number, Table, span, three
 from ..harness.experiment import Experiment, Plan, Trial
 from ..harness.product import Program, built
 from ..harness.results import Result, Results
@@ -70,7 +70,9 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
             "Shared loops",
         )
         yield Table("serial-share", header, rows)
-        yield Number("layers.serial", serial_share(rounds[0]))
+        yield Number(
+            "layers.serial", span((r.usual("serial") / r.usual("round") for r in rounds), ".1%")
+        )
 
 
 EXPERIMENT = Experiment(

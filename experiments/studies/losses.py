@@ -73,5 +73,7 @@ def loss_exhibits(name: str, lists: Mapping[str, Results]) -> Iterator[Exhibit]:
         yield Number(f"{name}.{role}.tables", str(len(found)))
         for measure, text in summary(found, "reprotree").items():
             yield Number(f"{name}.{role}.{measure}", text)
+        for peer in PEERS:
+            yield Number(f"{name}.{role}.{peer}.best", summary(found, peer)["best"])
         steadiest = min(geometric_mean(ratio(r, peer) for r in found) for peer in PEERS)
         yield Number(f"{name}.{role}.best-peer", f"{steadiest:.3f}")

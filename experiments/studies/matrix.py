@@ -19,13 +19,14 @@ from ..harness.failures import Broken
 from ..harness.product import WITHOUT_FMA, Program, built
 from ..harness.results import Result, Results
 
+SAMPLING = "subsample=0.8 colsample-bynode=0.8"
 SUMS = ("int64", "pre-rounded"), ("float64", "float32")
 LAYERS = {  # the methods that promise to hold, and the controls
     "sum": (("exact", "binned", "grid"), ("plain", "vector")),
     "cuts": (("exact",), ("sampled",)),
     "histogram": SUMS,
     "split": SUMS,
-    "trees": (("default",), ("sums", "sums32", "bins", "sampling", "libm")),
+    "trees": (("default",), ("sums", "sums32", "bins", "sampling", "columns", "libm")),
 }
 
 
@@ -44,6 +45,7 @@ PERTURBATIONS = {
     "7 threads": Perturbation({"threads": 7, "static": True}),
     "Shuffled": Perturbation({}, order="shuffled"),
     "Sorted": Perturbation({}, order="sorted"),
+    "Columns shuffled": Perturbation({}, order="columns", layers=("trees",)),
     "5 shards": Perturbation({"shards": 5}),
     "Portable ISA": Perturbation({"portable": True}),
     "Rounding up": Perturbation({"rounding_up": True}),
@@ -75,6 +77,8 @@ def save_orders(data: Dataset, folder: Path) -> None:
     for name, order in orders.items():
         data.train[order].save(folder / f"{name}.npy")
         np.save(folder / f"{name}-terms.npy", terms[order])
+    data.with_columns_shuffled(0).train.save(folder / "columns.npy")
+    np.save(folder / "columns-terms.npy", terms)
 
 
 def probe(folder: Path, request: dict[str, object], change: Perturbation) -> str:
@@ -91,8 +95,9 @@ def measure(plan: Plan, source: Source, layer: str) -> list[Result]:
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(plan.threads) as pool:
         save_orders(data, Path(folder))
         for method in promising + controls:
-            relax = method if layer == "trees" and method in controls else "none"
-            settings = f"objective={data.objective} rounds={rounds} subsample=0.8 relax={relax}"
+            settings = f"objective={data.objective} rounds={rounds} {SAMPLING}"
+            if layer == "trees" and method in controls:
+                settings += " column-order=given" if method == "columns" else f" relax={method}"
             request = {"layer": layer, "method": method, "settings": settings, **data.train.columns}
             each = partial(probe, Path(folder), dict(request))
             first, *others = pool.map(each, [Perturbation({}), *changes.values()])

@@ -9,17 +9,19 @@ from functools import partial
 import numpy as np
 
 from ..harness import sources
-from ..harness.datasets import Floats, Source, generated
+from ..harness.datasets import Dataset, Floats, Source, generated
 from ..harness.exhibits import Exhibit, Number, Table, Tiny, share, tiny, without_repeats
 from ..harness.experiment import Experiment, Plan, Trial
 from ..harness.failures import Broken
 from ..harness.processes import in_new_process
 from ..harness.product import WITHOUT_FMA
 from ..harness.results import Result, Results
+from ..learners.r_tables import FLIGHTS
 from ..learners.steadiest import LEARNERS, SEED, Fit
 from ..learners.tasks import Growth, Task
 
-PERTURBATIONS = ("Run again", "More threads", "Shuffled", "No FMA", "Resumed")
+PERTURBATIONS = ("Run again", "More threads", "Shuffled", "Columns shuffled", "No FMA", "Resumed")
+MORE_THREADS = 7
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,17 @@ def measure(plan: Plan, setting: Setting, learner: str) -> Result:
     """The share of test rows whose margins move, and how far the farthest does."""
     data, rounds = setting.source.load(), plan.size(50, 4)
     data.require_float32_range()
-    task = Task(data.objective, data.outputs, Growth(6, rounds, setting.subsample))
-    usual = Fit(task, data.train, data.test.x, threads=1, stages=[rounds])
+    growth = Growth(6, rounds, setting.subsample)
+
+    def fit_of(own: Dataset) -> Fit:
+        task = Task(own.objective, own.outputs, growth, own.categorical)
+        return Fit(task, own.train, own.test.x, threads=1, stages=[rounds])
+
+    usual = fit_of(data)
     changed = {
-        "More threads": replace(usual, threads=max(plan.threads, 2)),
+        "More threads": replace(usual, threads=MORE_THREADS),
         "Shuffled": replace(usual, rows=data.train.shuffled(SEED)),
+        "Columns shuffled": fit_of(data.with_columns_shuffled(SEED)),
         "Resumed": replace(usual, stages=[rounds // 2] * 2),
     }
     names = plan.size(PERTURBATIONS, PERTURBATIONS if learner == "reprotree" else ("Resumed",))
@@ -75,14 +83,21 @@ def settings_of(plan: Plan) -> Iterator[Setting]:
         large = generated("large", "binary", 210_000, 20)
         yield from (Setting("large", large), Setting("sampled", large, 0.8))
         yield Setting("weighted", generated("weighted", "binary", 210_000, 20, weight_spread=5))
-        for real in (sources.BREAST_CANCER, sources.DIABETES, sources.DIGITS):
+        for real in (sources.BREAST_CANCER, sources.DIABETES, sources.DIGITS, FLIGHTS):
             yield Setting(real.name, real)
+
+
+def takes(learner: str, setting: Setting) -> bool:
+    """scikit-learn cannot sample rows. Nor can it or XGBoost exact take such categories."""
+    if setting.source is FLIGHTS:
+        return learner not in ("scikit-learn", "XGBoost exact")
+    return learner != "scikit-learn" or setting.subsample == 1
 
 
 def trials(plan: Plan) -> Iterator[Trial]:
     for setting in settings_of(plan):
         for learner in LEARNERS:
-            if learner != "scikit-learn" or setting.subsample == 1:
+            if takes(learner, setting):
                 yield Trial(f"{setting.name}: {learner}", partial(measure, plan, setting, learner))
 
 
@@ -104,12 +119,13 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     yield Table("peer-matrix", ("Table", "Learner", *PERTURBATIONS), without_repeats(rows), 2)
     yield Number("peer-matrix.rounds", str(results[0]["rounds"]))
     yield Number("peer-matrix.small", f"{results[0]['rows']:,}")
-    yield Number("peer-matrix.large", f"{max(r['rows'] for r in results):,}")
+    for r in results.where(setting="large", learner="reprotree"):
+        yield Number("peer-matrix.large", f"{r['rows']:,}")
 
 
 EXPERIMENT = Experiment(
     "peer-matrix",
-    "Where do XGBoost, LightGBM, CatBoost and scikit-learn hold?",
+    "Where do XGBoost, LightGBM, CatBoost, hessboost and scikit-learn hold?",
     trials,
     exhibits,
     f"{SEED} for training rows, the shuffle and the learners, and 1 for test rows",

@@ -12,7 +12,7 @@ from ..learners.contenders import Entry
 from ..learners.race import race
 from ..learners.workloads import SEEDS, workloads
 
-WORKLOADS = ("tall", "tall-sampled", "leaf-wise", "one-hot", "text", "medium", "images", "tiny")
+WORKLOADS = ("tall", "tall-sampled", "leaf-wise", "one-hot", "text", "medium", "flights", "tiny")
 SAMPLED = ("leaf-wise", "tiny")  # these run again, drawing rows and so needing their identities
 TURNS = {"tiny": 21, "tiny-sampled": 21}  # or else 7: a small difference needs many
 
@@ -23,6 +23,7 @@ def trials(plan: Plan) -> Iterator[Trial]:
     relaxed = {
         "relaxed": replace(given, relax="sums,bins,sampling,libm"),
         "integers": replace(given, relax="bins,sampling,libm"),  # which the screen needs
+        "floats": replace(given, relax="sums32,bins,sampling,libm"),
         "default": ours,
     }
     works = workloads(plan, *plan.size(WORKLOADS, ("tiny",)))
@@ -43,6 +44,7 @@ def prices(r: Result, other: str) -> list[float]:
 
 def exhibits(results: Results) -> Iterator[Exhibit]:
     others = {"relaxed": "Over all relaxed", "integers": "Over all but sums"}
+    others |= {"floats": "Over float sums"} if "floats" in results[0].seconds else {}
     rows = [
         (Code(r["workload"]), spread(r.seconds["default"]), *(spread(prices(r, o)) for o in others))
         for r in results

@@ -115,7 +115,7 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     for dtype in TYPES:
         yield Number(f"products.{dtype}", span(map(ratio, normal.where(type=dtype)), ".1f"))
     yield Number("products.sizes", span((r["n"] for r in normal), ","))
-    yield Number("products.worst", f"{max(map(ratio, results)):.0f}")
+    yield Number("products.other", span((ratio(r) for r in results if r not in normal), ".0f"))
     yield Number("products.numpy-right", span((r["right"] for r in normal), ".0%"))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..harness.datasets import TEST_SEED, generate
-from ..harness.exhibits import Exhibit, Number, Table
+from ..harness.exhibits import Exhibit, Number, Table, spread
 from ..harness.experiment import Experiment, Plan, Trial
 from ..harness.failures import Broken
 from ..harness.product import ROOT, Program
@@ -62,7 +62,10 @@ def measure(plan: Plan) -> list[Result]:
         program.run("generate", "binary", "--rows", rows, "--features", FEATURES, "-o", "rows.npy")
         fit = ("rows.npy", "--label", FEATURES, "--max-depth", 8, "--rounds", rounds, *threads)
         check = partial(program.run, "check", "model.json", "rows.npy", *threads)
-        seconds = {"train": [seconds_of(partial(program.train, *fit))], "all": [seconds_of(check)]}
+        seconds: dict[str, list[float]] = {"train": [], "all": []}
+        for _ in range(plan.size(3, 1)):
+            seconds["train"].append(seconds_of(partial(program.train, *fit)))
+            seconds["all"].append(seconds_of(check))
         seconds["spot"] = [
             seconds_of(partial(check, "--spot", SPOT, "--seed", s)) for s in range(5)
         ]
@@ -80,7 +83,7 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     whole = results.only(part="whole")
     commands = {"train": "Training", "all": "Checking every round", "spot": f"Checking {SPOT}"}
     rows = [
-        (name, f"{whole.usual(key):.3g}", f"{whole.usual(key) / whole.usual('train'):.2f}")
+        (name, spread(whole.seconds[key]), f"{whole.usual(key) / whole.usual('train'):.2f}")
         for key, name in commands.items()
     ]
     yield Table("checking", (f"{whole['rounds']:,} rounds", "Seconds", "Of training"), rows)
@@ -104,6 +107,7 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
 
     yield Number("published.rounds", f"{whole['rounds']:,}")
     yield Number("published.drawn", str(SPOT))
+    yield Number("published.chance", f"{SPOT / whole['rounds']:.1%}")
     for key in ("all", "spot"):
         yield Number(f"published.{key}", f"{whole.usual(key) / whole.usual('train'):.0%}")
 

@@ -163,6 +163,8 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     for place, r in {"cache": cached, "memory": longest, "widest": widest}.items():
         yield Number(f"sum-speed.{place}.vector", f"{r.usual('exact') / r.usual('vector'):.1f}")
         yield Number(f"sum-speed.{place}.xsum", f"{r.usual('xsum') / r.usual('exact'):.1f}")
+    slowest = max(r.usual("exact") / r.usual("vector") for r in sums)
+    yield Number("sum-speed.worst.vector", f"{slowest:.0f}")
     yield Number("sum-speed.cases", str(len(sums)))
     yield Number("sum-speed.losses", str(sum(r.usual("xsum") < r.usual("exact") for r in sums)))
 

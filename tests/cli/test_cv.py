@@ -1,6 +1,7 @@
 """`cv`, holding rows out, several outputs and the peers' names, on the command line."""
 
 import json
+import random
 
 import pytest
 
@@ -28,6 +29,20 @@ def test_a_fit_that_holds_rows_out_reports_them_and_replays(reprotree):
     found = json.loads(reprotree.run(*train).stdout)
     assert found["metrics"]["valid-rmse"] == min(found["curves"]["valid-rmse"])
     reprotree.run("replay", "record.json")
+
+
+@pytest.mark.seeds(6)
+def test_columns_that_only_held_out_rows_tell_apart_may_come_in_any_order(reprotree, seed):
+    rng = random.Random(seed)
+    x = [[int(rng.random() < 0.025) for _ in range(120)] for _ in range(80)]
+    y = [round(2 * sum(row[:40]) + rng.gauss(0, 0.3), 3) for row in x]
+    names, fingerprints = [f"c{c}" for c in range(120)], set()
+    for step, header in (1, []), (-1, []), (-1, [[*names, "y"]]):
+        rows = header + [[*row[::step], label] for row, label in zip(x, y, strict=True)]
+        reprotree.write("rows.csv", "\n".join(",".join(map(str, row)) for row in rows))
+        stopping = ("--validation-fraction", 0.25, "--early-stopping-rounds", 5)
+        fingerprints.add(reprotree.train("rows.csv", "--label", 120, *stopping))
+    assert len(fingerprints) == 1
 
 
 def test_outputs_are_named_by_their_labels_or_quantiles(reprotree):

@@ -140,13 +140,13 @@ def test_an_interrupted_run_goes_on_and_a_finished_one_starts_afresh(run, tmp_pa
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's & ignores it
     ) as first:
-        next(line for line in first.stderr if " 3/7 " in line)
+        next(line for line in first.stderr if " 3/8 " in line)
         first.send_signal(signal.SIGINT)
         assert "Interrupted" in first.stderr.read()
     resumed = run("causes", "--check").stderr
     assert "trials were done before" in resumed
-    assert " 1/7 " not in resumed
-    assert " 1/7 " in run("causes").stderr
+    assert " 1/8 " not in resumed
+    assert " 1/8 " in run("causes").stderr
     assert {"commit", "machine", "seeds"} <= findings(tmp_path / "out/causes.json").keys()
 
 

@@ -15,6 +15,10 @@ typedef struct rt_dataset {
     const uint32_t *source_rows; /* of the copy */
     rt_table table; /* the rows that count; after rt_dataset_encode, in the model's codes */
 
+    /* Each feature's place by the contents of a larger table, from which rows were held out; or
+     * NULL. Columns that are copies here may differ there. */
+    const uint32_t *places;
+
     rt_margins margins;                              /* output after output, each for all rows */
     size_t rounds;                                   /* that the margins include */
     void *kept_labels, *kept_scores, *kept_features; /* the backend's own, or NULL */

@@ -26,7 +26,7 @@ enum { MOST_PASSES = 64 };
 typedef struct column {
     const rt_column *cells;
     const char *name;
-    uint32_t feature;
+    uint32_t feature, place;
     uint64_t first_colour, colour;
     uint64_t sum;            /* of the latest pass, modulo 2^64 */
     struct column *original; /* itself, unless it is a copy */
@@ -201,6 +201,8 @@ static int compare(uint64_t a, uint64_t b)
 
 static int by_name(const column *a, const column *b)
 {
+    if (a->place != b->place)
+        return compare(a->place, b->place);
     const int order = a->name ? strcmp(a->name, b->name) : 0;
     return order ? order : compare(a->feature, b->feature);
 }
@@ -424,7 +426,7 @@ static rt_status part_ties(graph *g, rt_arena *arena, column_list alone)
 
 rt_status rt_sort_by_content(rt_feature_list *features, const rt_model *model,
                              const rt_context *context, const rt_table *table,
-                             const rt_constraints *constraints)
+                             const rt_constraints *constraints, const uint32_t *places)
 {
     RT_SCOPED rt_arena arena = {0};
     const size_t count = features->count;
@@ -439,7 +441,7 @@ rt_status rt_sort_by_content(rt_feature_list *features, const rt_model *model,
     for (size_t c = 0; c < count; c++) {
         const uint32_t f = features->at[c];
         columns[c] = (column){&table->features[f], model->schema.features[f].name, f,
-                              .original = &columns[c]};
+                              places ? places[f] : 0, .original = &columns[c]};
         all.at[c] = g.tied.at[c] = &columns[c];
     }
 

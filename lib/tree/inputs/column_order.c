@@ -86,7 +86,7 @@ static rt_status sort_by_rank(rt_feature_list *list, const rt_model *model)
 
 rt_status rt_order_features(rt_feature_list *used, rt_arena *arena, rt_model *model,
                             const rt_context *context, const rt_table *table,
-                            const rt_constraints *constraints)
+                            const rt_constraints *constraints, const uint32_t *places)
 {
     RT_TRY(list_used(used, arena, context, table));
     if (model->settings.column_order == RT_ORDER_AS_GIVEN)
@@ -96,7 +96,7 @@ rt_status rt_order_features(rt_feature_list *used, rt_arena *arena, rt_model *mo
     for (size_t i = 0; complete && i < used->count; i++)
         complete = old[used->at[i]] != RT_UNRANKED;
     if (!complete) {
-        RT_TRY(rt_sort_by_content(used, model, context, table, constraints));
+        RT_TRY(rt_sort_by_content(used, model, context, table, constraints, places));
         RT_TRY(extend_ranks(model, old, *used));
     }
     return sort_by_rank(used, model);

@@ -10,9 +10,9 @@ typedef struct rt_feature_list {
 } rt_feature_list;
 
 /* Lists the features of an encoded table that can be split, by rank, and first gives a rank to each
- * that has none. A model that has rounds keeps the ranks that it has. */
+ * that has none. A model that has rounds keeps the ranks that it has. `places` is a dataset's. */
 RT_CHECKED rt_status rt_order_features(rt_feature_list *used, rt_arena *arena, rt_model *model,
                                        const rt_context *context, const rt_table *table,
-                                       const rt_constraints *constraints);
+                                       const rt_constraints *constraints, const uint32_t *places);
 
 #endif

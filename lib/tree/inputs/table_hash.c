@@ -123,7 +123,8 @@ rt_status rt_hash_encoded_rows(char hash[RT_FINGERPRINT_BYTES], const rt_context
 }
 
 /* Gives both new arrays of features, in an order that this table's cells decide. */
-static rt_status sort_features(rt_model *reader, rt_dataset *data, const rt_context *context)
+static rt_status sort_features(rt_model *reader, rt_dataset *data, uint32_t *places,
+                               const rt_context *context)
 {
     const size_t count = data->table.feature_count;
     rt_feature_list order = {RT_NEW(&data->arena, uint32_t, count), count};
@@ -132,8 +133,10 @@ static rt_status sort_features(rt_model *reader, rt_dataset *data, const rt_cont
     RT_TRY(rt_arena_status(&data->arena));
     for (uint32_t f = 0; f < count; f++)
         order.at[f] = f;
-    RT_TRY(rt_sort_by_content(&order, reader, context, &data->table, &(rt_constraints){0}));
-    for (size_t i = 0; i < count; i++) {
+    RT_TRY(rt_sort_by_content(&order, reader, context, &data->table, &(rt_constraints){0}, NULL));
+    for (uint32_t i = 0; i < count; i++) {
+        if (places)
+            places[order.at[i]] = i;
         columns[i] = data->table.features[order.at[i]];
         fields[i] = reader->schema.features[order.at[i]];
     }
@@ -142,13 +145,15 @@ static rt_status sort_features(rt_model *reader, rt_dataset *data, const rt_cont
     return RT_OK;
 }
 
-rt_status rt_encode_by_content(rt_dataset *data, rt_model *reader, const rt_context *context)
+rt_status rt_encode_by_content(rt_dataset *data, uint32_t *places, rt_model *reader,
+                               const rt_context *context)
 {
     if (reader->schema.learns_levels) /* so that nothing depends on what the trees need */
         RT_TRY(rt_collect_features(&reader->schema, &data->arena, context, &data->table,
                                    (rt_rarity){RT_MAX_LEVELS, 1}));
     RT_TRY(rt_dataset_encode(data, context, &reader->schema));
-    return rt_model_depends_on_column_order(reader) ? RT_OK : sort_features(reader, data, context);
+    return rt_model_depends_on_column_order(reader) ? RT_OK
+                                                    : sort_features(reader, data, places, context);
 }
 
 static rt_status hash_rows(char *hash, const rt_context *context, const rt_model *model,
@@ -157,7 +162,7 @@ static rt_status hash_rows(char *hash, const rt_context *context, const rt_model
     RT_SCOPED_DATASET rt_dataset data = {0};
     rt_model reader = *model;
     RT_TRY(rt_dataset_open(&data, context, model, table, true));
-    RT_TRY(rt_encode_by_content(&data, &reader, context));
+    RT_TRY(rt_encode_by_content(&data, NULL, &reader, context));
     return rt_hash_encoded_rows(hash, context, &reader, &data.table);
 }
 

@@ -14,8 +14,9 @@ RT_CHECKED rt_status rt_hash_each_row(uint64_t *sums, const rt_context *context,
                                       const rt_table *table);
 
 /* Encodes an open dataset with all of its own levels, and its features in an order that its cells
- * decide. `reader` is a copy of the model, and gets the schema to match. */
-RT_CHECKED rt_status rt_encode_by_content(rt_dataset *data, rt_model *reader,
+ * decide. `reader` is a copy of the model, and gets the schema to match. Unless it is NULL,
+ * `places` gets each feature's new index. */
+RT_CHECKED rt_status rt_encode_by_content(rt_dataset *data, uint32_t *places, rt_model *reader,
                                           const rt_context *context);
 
 #endif

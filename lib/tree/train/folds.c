@@ -166,9 +166,10 @@ static rt_status find_bonds(uint64_t (*bonds)[2], rt_arena *scratch, const rt_co
     return RT_OK;
 }
 
-/* For each row of an open dataset. `keys` is NULL, or all zeros. */
-static rt_status deal_rows(uint32_t *folds, uint64_t *keys, const rt_context *context,
-                           const rt_model *model, const rt_dataset *open)
+/* For each row of an open dataset. `keys` is NULL, or all zeros. So is `places`, for each feature.
+ */
+static rt_status deal_rows(uint32_t *folds, uint64_t *keys, uint32_t *places,
+                           const rt_context *context, const rt_model *model, const rt_dataset *open)
 {
     RT_SCOPED_DATASET rt_dataset data = rt_same_rows(open);
     const rt_table *on_host = &open->table;
@@ -176,7 +177,7 @@ static rt_status deal_rows(uint32_t *folds, uint64_t *keys, const rt_context *co
     reader.schema.label.is_reversed = false;
     RT_TRY(rt_fetch_features(&on_host, &data.arena, context));
     data.table = *on_host;
-    RT_TRY(rt_encode_by_content(&data, &reader, context));
+    RT_TRY(rt_encode_by_content(&data, places, &reader, context));
     if (keys)
         RT_TRY(rt_hash_each_row(keys, context, &data.table));
 
@@ -206,11 +207,14 @@ rt_status rt_hold_out(rt_dataset *data, rt_dataset *held, const rt_context *cont
     RT_SCOPED rt_arena scratch = {0};
     const uint32_t fold = model->settings.folds ? (uint32_t)model->settings.fold - 1 : 1;
     uint32_t *folds = RT_NEW(&scratch, uint32_t, data->table.rows);
+    uint32_t *places = RT_NEW(&data->arena, uint32_t, data->table.feature_count);
     RT_TRY(rt_arena_status(&scratch));
+    RT_TRY(rt_arena_status(&data->arena));
+    data->places = places;
     rt_context speaking = *context;
     if (held) /* its model has warned already */
         speaking.execution.on_message = NULL;
-    RT_TRY(deal_rows(folds, NULL, &speaking, model, data));
+    RT_TRY(deal_rows(folds, NULL, places, &speaking, model, data));
     if (held) {
         *held = rt_same_rows(data);
         RT_TRY(rt_dataset_keep(held, context, folds, fold, true));
@@ -228,7 +232,7 @@ static rt_status assign_folds(uint32_t *folds, uint64_t *keys, const rt_context 
     uint32_t *own_folds = RT_NEW(&data.arena, uint32_t, data.table.rows);
     uint64_t *own_keys = RT_NEW(&data.arena, uint64_t, data.table.rows);
     RT_TRY(rt_arena_status(&data.arena));
-    RT_TRY(deal_rows(own_folds, own_keys, context, model, &data));
+    RT_TRY(deal_rows(own_folds, own_keys, NULL, context, model, &data));
     for (size_t row = 0, own = 0; row < table->rows; row++) {
         const bool counts = own < data.table.rows && rt_source_row(&data, own) == row;
         folds[row] = counts ? own_folds[own] : RT_NO_FOLD;

@@ -134,7 +134,7 @@ static rt_status make_inputs(rt_trainer *t)
     rt_dataset *data = &t->sets[0];
     rt_feature_list used;
     RT_TRY(rt_order_features(&used, &t->arena, t->model, t->context, &data->table,
-                             &t->rules.constraints));
+                             &t->rules.constraints, data->places));
     const bool many_levelled = rt_any_is_many_levelled(t->model, used);
     rt_table as_given = data->table;
     as_given.weight = t->own_weight;
