@@ -14,7 +14,7 @@ TEXT_WIDTH = 6.5  # inches
 
 # Okabe and Ito's palette, less its yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
-MARKERS = "os^Dv<>PX*h"
+MARKERS = "os^Dv<>PX"
 
 _STYLE = {
     "font.size": 8,

@@ -184,9 +184,8 @@ static rt_status check_splits(const rt_model *model)
 rt_status rt_xgboost_check(const rt_model *model)
 {
     if (model->outputs > rt_joint_outputs(model))
-        return RT_FAIL(
-            RT_ERROR_DATA,
-            "a model of several quantiles or labels cannot be exported to XGBoost; train one for each, or export it as C");
+        return RT_FAIL(RT_ERROR_DATA, "a model of several quantiles or labels cannot be exported "
+                                      "to XGBoost; train one for each, or export it as C");
     RT_TRY(check_scale(model));
     RT_TRY(check_splits(model));
     if (model->settings.tree_method == RT_METHOD_HIST)
