@@ -13,16 +13,16 @@ extern char **environ;
 #if defined(__x86_64__) && defined(__GLIBC__)
 #include <sys/auxv.h>
 
-/* The path that this program was started by, or NULL if it has no FMA to hide. */
+/* The path that this program was started by, or "" if it has no FMA to hide. */
 static const char *program_with_fma(void)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    return __builtin_cpu_supports("fma") ? (const char *)getauxval(AT_EXECFN) : NULL;
+    return __builtin_cpu_supports("fma") ? (const char *)getauxval(AT_EXECFN) : "";
 }
 #else
 static const char *program_with_fma(void)
 {
-    return NULL;
+    return "";
 }
 #endif
 
@@ -34,7 +34,7 @@ bool can_hide_fma(const request *r)
         if (!strcmp(path, "-") || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
             return false;
     }
-    return program_with_fma() != NULL;
+    return *program_with_fma() != '\0';
 }
 
 /* `first`, and then `rest`. Both end with NULL. */
