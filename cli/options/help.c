@@ -5,9 +5,10 @@
 
 enum { HELP_COLUMN = 31, LINE_WIDTH = 99 };
 
-/* Fills lines from `column` on, and starts the later ones at `indent`. */
-static void print_wrapped(const char *text, int column, int indent)
+/* Fills lines from `indent` on, where the first has already got to. */
+static void print_wrapped(const char *text, int indent)
 {
+    int column = indent;
     for (bool starts_line = true; *text; starts_line = false) {
         const int length = (int)strcspn(text, " \n");
         if (!starts_line && column + 1 + length > LINE_WIDTH) {
@@ -38,7 +39,7 @@ static void print_option(const option *o, const option *end)
     if (column + 2 > HELP_COLUMN)
         column = 0, putchar('\n');
     printf("%*s", HELP_COLUMN - column, "");
-    print_wrapped(o->help, HELP_COLUMN, HELP_COLUMN);
+    print_wrapped(o->help, HELP_COLUMN);
 }
 
 void print_help(const command *c, const option_list *list)
@@ -55,6 +56,6 @@ void print_help(const command *c, const option_list *list)
     }
     if (*c->details) {
         putchar('\n');
-        print_wrapped(c->details, 0, 0);
+        print_wrapped(c->details, 0);
     }
 }

@@ -27,13 +27,8 @@ def _write_numbers(path: Path, numbers: Sequence[Number]) -> None:
 
 
 def write_run_numbers(run: Iterable[Findings], folder: Path) -> list[Number]:
-    """Each names one commit or processor if the findings are of one run, and otherwise all."""
-    origins = [findings.origin for findings in run]
-    facts = {
-        "commit": {origin["commit"] for origin in origins},
-        "processor": {origin["machine"]["processor"] for origin in origins},
-    }
-    numbers = [Number(f"run.{fact}", ", ".join(sorted(values))) for fact, values in facts.items()]
+    """Names one commit if the findings are of one run, and otherwise all."""
+    numbers = [Number("run.commit", ", ".join(sorted({f.origin["commit"] for f in run})))]
     _write_numbers(folder / "run-numbers.tex", numbers)
     return numbers
 

@@ -59,9 +59,14 @@ rt_text rt_take_word(rt_text *rest)
     return take(rest, length);
 }
 
+rt_text rt_take_before(rt_text *rest, char stop)
+{
+    return take(rest, length_before(*rest, stop));
+}
+
 rt_text rt_take_cell(rt_text *rest, char delimiter)
 {
-    const rt_text cell = take(rest, length_before(*rest, delimiter));
+    const rt_text cell = rt_take_before(rest, delimiter);
     take(rest, rest->length > 0);
     return rt_trim(cell);
 }

@@ -89,6 +89,7 @@ rt_text rt_take_line(rt_text *rest); /* takes its LF, CRLF or CR too, but does n
 rt_text rt_take_word(rt_text *rest); /* up to a blank; empty once only blanks are left */
 rt_text rt_take_item(rt_text *rest); /* up to a comma, trimmed */
 rt_text rt_take_cell(rt_text *rest, char delimiter); /* likewise, and heeds no quotes */
+rt_text rt_take_before(rt_text *rest, char stop);    /* untrimmed, and leaves `stop` */
 
 /* True if the text is all digits. A value past SIZE_MAX / 16 becomes that. */
 bool rt_parse_index(size_t *index, rt_text text);

@@ -65,14 +65,6 @@ static rt_status keep(rt_records *r, const unquoting *u, rt_text text)
     return RT_OK;
 }
 
-static rt_text take_before(rt_text *line, char c)
-{
-    const char *found = memchr(line->at, c, line->length), *end = rt_text_end(*line);
-    const rt_text before = rt_text_between(line->at, found ? found : end);
-    *line = rt_text_between(rt_text_end(before), end);
-    return before;
-}
-
 static rt_text without_padding(rt_text line, char delimiter)
 {
     while (line.length && rt_is_blank(*line.at) && *line.at != delimiter)
@@ -103,7 +95,7 @@ static rt_status note_stray_quote(const rt_records *r, unquoting *u)
 static rt_status keep_quoted(rt_records *r, unquoting *u)
 {
     for (;;) {
-        RT_TRY(keep(r, u, take_before(&u->line, '"')));
+        RT_TRY(keep(r, u, rt_take_before(&u->line, '"')));
         if (!rt_take_prefix(&u->line, "\"")) {
             RT_TRY(continue_on_next_line(r, u));
             continue;
@@ -119,7 +111,7 @@ static rt_status keep_quoted(rt_records *r, unquoting *u)
 
 static rt_status keep_plain(rt_records *r, unquoting *u)
 {
-    const rt_text cell = take_before(&u->line, r->delimiter);
+    const rt_text cell = rt_take_before(&u->line, r->delimiter);
     if (memchr(cell.at, '"', cell.length))
         RT_TRY(note_stray_quote(r, u));
     return keep(r, u, cell);
