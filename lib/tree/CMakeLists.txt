@@ -22,7 +22,8 @@ add_layer(reprotree_tree
           train/stop_vote.c train/stopping.c train/trainer.c
           io/c/export.c io/c/tables.c
           io/common_tree.c io/draw_tree.c io/json_parse.c io/json_text.c io/model_json.c
-          io/model_load.c io/model_save.c io/saver.c io/tree_columns.c io/xgboost/check.c
+          io/load/model.c io/load/schema.c io/load/trees.c
+          io/model_save.c io/saver.c io/tree_columns.c io/xgboost/check.c
           io/xgboost/export.c io/xgboost/levels.c io/xgboost/load.c io/xgboost/save.c
           check/check.c check/compare.c check/fit.c check/machine.c check/perturb.c check/rebuild.c
           check/record.c check/replay.c check/verify.c
