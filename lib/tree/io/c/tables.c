@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-#define WORD_MARK 0x1p-1000 /* as in model.c.in */
-
 enum { TEST_ROWS = 8, SHALLOW = 8 };
 
 typedef struct writer {
@@ -121,7 +119,7 @@ static size_t list_numbers(numbered *list, const rt_levels *levels)
         double value = 0;
         if (levels->values)
             list[count++] = (numbered){levels->values[code], code};
-        else if (rt_parse_number(&value, name, strlen(name), '.') && !isnan(value) &&
+        else if (rt_level_value(&value, name) &&
                  rt_find_level(levels, rt_spell_number(value).text) == (float)code)
             list[count++] = (numbered){value, code};
     }
@@ -292,10 +290,12 @@ static rt_status write_self_test(writer *w)
         draw_test_row(row, w, r);
         for (size_t f = 0; f < features; f++) {
             const rt_levels *levels = isnan(row[f]) ? NULL : levels_of(w, f);
-            if (w->input_of[f])
-                write_real_item(w->stream, !levels          ? row[f]
-                                           : levels->values ? levels->values[(size_t)row[f]]
-                                                            : (row[f] + 1) * WORD_MARK);
+            if (!w->input_of[f])
+                continue;
+            if (levels && !levels->values)
+                fprintf(w->stream, "    %zu * WORD_MARK,\n", (size_t)row[f] + 1);
+            else
+                write_real_item(w->stream, levels ? levels->values[(size_t)row[f]] : row[f]);
         }
     }
     fputs("    0};\nstatic const double test_predictions[] = {\n", w->stream);
