@@ -5,9 +5,9 @@ FMA. All are compared with the first. As a yardstick, `seed` changes only the se
 """
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import median, stdev
 
@@ -34,7 +34,7 @@ SAMPLED_ROWS = 200_000  # by --relax bins, which so has no effect on fewer
 @dataclass(frozen=True)
 class Run:
     fingerprint: str
-    margins: Floats  # of the test rows, after each round
+    margins: Callable[[int], Floats]  # of the test rows, after so many rounds
     loss: float
 
 
@@ -49,26 +49,33 @@ def fit(data: Dataset, cause: str, run: int, rounds: int) -> Run:
         program.train("train.npy", *settings, *changes.get(cause, ("--relax", cause)))
         model = reprotree.Model.load(program.folder / "model.json")
     test = data.test.at_most(MOST_TEST_ROWS)
-    margins = [model.using(r + 1).predict(test.x, margin=True).ravel() for r in range(rounds)]
+    margins = cache(lambda used: model.using(used).predict(test.x, margin=True).ravel())
     (loss,) = model.evaluate(reprotree.Table(test.x, test.y, weight=test.weights)).values()
-    return Run(model.fingerprint, np.array(margins), loss)
+    return Run(model.fingerprint, margins, loss)
 
 
-def first_round(flags: np.ndarray) -> int | None:
-    """Counted from 1."""
-    return int(flags.any(axis=1).argmax()) + 1 if flags.any() else None
+def moves(run: Run, first: Run, rounds: int) -> Floats:
+    return np.abs(run.margins(rounds) - first.margins(rounds))
+
+
+def first_round(run: Run, first: Run, rounds: int, least: float) -> int | None:
+    """That with a greater move than the least, counted from 1."""
+    if run.fingerprint == first.fingerprint:
+        return None
+    return next((r for r in range(1, rounds + 1) if moves(run, first, r).max() > least), None)
 
 
 def measure(plan: Plan, source: Source, cause: str) -> Result:
     data, rounds = source.load(), plan.size(100, 5)
     runs = [fit(data, cause, run, rounds) for run in range(plan.size(RUNS, 2))]
-    moves = [np.abs(run.margins - runs[0].margins) for run in runs[1:]]
+    first, *others = runs
+    last_moves = [moves(run, first, rounds) for run in others]
     found = {
         "models": len({run.fingerprint for run in runs}),
-        "first_other_bit": [first_round(move > 0) for move in moves],
-        "first_sizeable": [first_round(move > SIZEABLE) for move in moves],
-        "largest_move": max(float(move[-1].max()) for move in moves),
-        "rms_move": float(np.sqrt(reprotree.mean(np.square([move[-1] for move in moves])))),
+        "first_other_bit": [first_round(run, first, rounds, 0) for run in others],
+        "first_sizeable": [first_round(run, first, rounds, SIZEABLE) for run in others],
+        "largest_move": float(np.max(last_moves)),
+        "rms_move": float(np.sqrt(reprotree.mean(np.square(last_moves)))),
         "test_losses": [run.loss for run in runs],
     }
     case = {"table": source.name, "rows": len(data.train), "rounds": rounds, "cause": cause}
@@ -116,9 +123,9 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
         for r in results
     )
     rounds = ("First round with any move", "With a sizeable one")
-    moves = ("RMS move", "Largest move", "Test loss", "Its deviation")
+    sizes = ("RMS move", "Largest move", "Test loss", "Its deviation")
     yield Table(
-        "causes", ("Table", "Given up", "Models", *rounds, *moves), without_repeats(rows), 2
+        "causes", ("Table", "Given up", "Models", *rounds, *sizes), without_repeats(rows), 2
     )
     for index, (_, runs) in enumerate(results.by("table")):
         for r in runs:
