@@ -42,3 +42,14 @@ def test_an_estimator_predicts_clones_and_refits(release, name, method):
     assert "n_estimators=4" in repr(fitted)
     for again in (clone(fitted), type(fitted).from_model(fitted.model_), fitted):
         assert again.fit(x, y).fingerprint_ == facts["finished_fingerprint"]
+
+
+def test_an_estimator_moves_on_to_todays_defaults(release):
+    fitted, _, x, y = load(release, "regressor")
+    fitted.set_params(
+        numerics=2, max_depth=None, reg_lambda=None, min_child_weight=None, quantile_alpha=None
+    )
+    new = rt.Regressor(
+        objective="tweedie", n_estimators=4, max_leaves=9, subsample=0.8, colsample_bynode=0.5
+    )
+    assert fitted.fit(x, y).fingerprint_ == new.fit(x, y).fingerprint_

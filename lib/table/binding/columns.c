@@ -196,6 +196,34 @@ static rt_status check_listed_targets(rt_binding *binding, const rt_column *colu
     return *marker.text ? rt_refuse_or_warn(binding, text, marker.text) : RT_OK;
 }
 
+/* A spreadsheet shows 0.9 as 90%, whose value here is 90. Numbers in memory may have been converted
+ * on purpose. */
+static rt_status check_percentages(rt_binding *binding, size_t column_id)
+{
+    const rt_field *field = rt_field_of(binding, column_id);
+    if (!field || !field->notation.unit || strcmp(field->notation.unit, "%") != 0 ||
+        binding->notations[column_id].unit)
+        return RT_OK;
+    const rt_column *column = rt_column_by_id(binding->table, column_id);
+    size_t first = SIZE_MAX;
+    bool has_large = false;
+    for (size_t i = rt_stored_cells(column, binding->table->rows); i-- > 0;) {
+        const double size = fabs(rt_stored_cell(column, i));
+        has_large |= size > 1;
+        first = size > 0 && size < 1 ? (column->sparse ? column->entry_rows[i] : i) : first;
+    }
+    RT_TRY(rt_any(binding->context, &has_large));
+    static const char text[] = "%s may be a fraction, but the model was trained on percentages, "
+                               "and 90%% is 90; write the column with its %% signs";
+    rt_phrase cell;
+    RT_TRY(rt_cite(&cell, binding, column, has_large ? SIZE_MAX : first));
+    if (*cell.text && binding->format != RT_MEMORY)
+        return rt_refuse_or_warn(binding, text, cell.text);
+    if (*cell.text)
+        rt_remark(binding, RT_WARNING, text, cell.text);
+    return RT_OK;
+}
+
 /* ---- Any column ---- */
 
 /* Classes are named as they were given, if that says more than their values. */
@@ -272,8 +300,10 @@ static rt_status bind_column(rt_binding *binding, size_t column_id, uint64_t fou
     column->verbatim = found & IS_VERBATIM;
     if (column->levels)
         RT_TRY(bind_text(binding, column_id));
-    if (!column->levels)
+    if (!column->levels) {
         RT_TRY(check_rounding(binding, column));
+        RT_TRY(check_percentages(binding, column_id));
+    }
     return is_side && binding->missing.numbers.count ? check_listed_targets(binding, column)
                                                      : RT_OK;
 }
@@ -285,7 +315,8 @@ static rt_status fetch_unless_plain(rt_binding *binding, const uint64_t *found)
     bool plain = !binding->missing.numbers.count;
     for (size_t f = 0; table->on_gpu && f < table->feature_count; f++) {
         const rt_field *field = rt_field_of(binding, f);
-        plain &= found[f] == 1 << RT_NUMBER && !(field && field->type == RT_TIME);
+        plain &= found[f] == 1 << RT_NUMBER &&
+                 !(field && (field->type == RT_TIME || field->notation.unit));
     }
     const rt_table *fetched = table;
     if (!plain)

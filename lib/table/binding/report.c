@@ -30,8 +30,11 @@ static const char *kind_of(const rt_table *table, size_t feature)
            : notation.reading == RT_DMY  ? "dates with the day first"
            : notation.reading == RT_MDY  ? "dates with the month first"
            : column->holds == RT_TIME    ? "times"
-           : notation.unit               ? "numbers with a unit"
-                                         : NULL;
+           : notation.reading == RT_COMMA
+               ? (notation.unit ? "numbers with decimal commas and a unit"
+                                : "numbers with decimal commas")
+           : notation.unit ? "numbers with a unit"
+                           : NULL;
 }
 
 /* One note for each kind, as it is first met. */
@@ -41,7 +44,7 @@ static void report_kinds(const rt_binding *binding)
     struct {
         const char *kind;
         rt_listing columns;
-    } found[6] = {0}, *end = found + RT_COUNT_OF(found);
+    } found[8] = {0}, *end = found + RT_COUNT_OF(found);
     for (size_t f = 0; f < table->feature_count; f++) {
         const char *kind = kind_of(table, f);
         size_t i = 0;

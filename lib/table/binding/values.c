@@ -46,6 +46,8 @@ static rt_reading mark_by_surroundings(const rt_binding *binding, size_t column_
         return semicolons && traits & RT_COMMA_MAY_GROUP ? RT_AS_WRITTEN : RT_POINT;
     if (comma) /* a 1,2 elsewhere may be a list, so it takes semicolons too to make 1.234 large */
         return point || (!semicolons && traits & RT_POINT_MAY_GROUP) ? RT_AS_WRITTEN : RT_COMMA;
+    if (semicolons && trained == RT_COMMA)
+        return RT_COMMA;
     if (traits & RT_POINT_MAY_GROUP) /* programs write a point, and people write prices */
         return semicolons || trained == RT_COMMA || traits & (RT_COMMAS | RT_IS_PRICE)
                    ? RT_AS_WRITTEN
@@ -132,6 +134,10 @@ static rt_status check_units(rt_census *c, rt_texts units)
     size_t chosen = 0;
     while (chosen + 1 < units.count && strcmp(units.at[chosen], "%") != 0)
         chosen++;
+    if (!unit && rt_field_of(c->binding, c->column_id) && !strcmp(units.at[chosen], "%"))
+        RT_TRY(rt_object(c, RT_REFUSE_OR_WARN, RT_HAS_UNIT,
+                         "is a percentage, but the model was trained on bare numbers, which may "
+                         "have been fractions; write it as those were"));
     unit = unit ? unit : units.at[chosen];
     for (size_t level = 0; level < c->column->level_count; level++) {
         const rt_cell cell = rt_cell_of_level(c, level, RT_AS_WRITTEN);
@@ -211,6 +217,27 @@ static rt_status check_century(rt_census *c, rt_reading order)
                        : RT_OK;
 }
 
+/* Jan-05 is a month of 2005, unless such years run from the first days of a month to its last. */
+static rt_status check_months(rt_census *c)
+{
+    enum { EARLY = 1, LATE = 2, NO_DAY = 4 };
+    uint64_t seen = 0;
+    for (size_t level = 0; level < c->column->level_count; level++) {
+        rt_text rest = rt_trim(rt_text_of(c->column->levels[level]));
+        size_t day = 0;
+        const bool may_be_day = rt_take_letters(&rest).length && rt_take_prefix(&rest, "-") &&
+                                rt_parse_index(&day, rest) && day >= 1 && day <= 31;
+        if (c->of_level[level] & RT_IS_DATE)
+            seen |= !may_be_day ? NO_DAY : day <= 3 ? EARLY : day >= 28 ? LATE : 0;
+    }
+    RT_TRY(rt_all_or(c->binding->context, &seen, 1));
+    return seen == (EARLY | LATE)
+               ? rt_object(c, RT_REFUSE_OR_WARN, RT_IS_DATE,
+                           "is read as a month and a year, but the years of its column look like "
+                           "days; write years with four digits")
+               : RT_OK;
+}
+
 static rt_status choose_time_reading(rt_reading *order, rt_census *c)
 {
     if (c->traits & RT_IS_ODD_DATE)
@@ -227,7 +254,10 @@ static rt_status choose_time_reading(rt_reading *order, rt_census *c)
         *order = asked ? asked : known_notation(c->binding, c->column_id).reading;
     if (c->traits & (RT_NOT_DMY | RT_NOT_MDY | RT_ORDER_MATTERS))
         RT_TRY(choose_order(order, c));
-    return c->traits & RT_HAS_SHORT_YEAR ? check_century(c, *order) : RT_OK;
+    if (!(c->traits & RT_HAS_SHORT_YEAR))
+        return RT_OK;
+    RT_TRY(check_months(c));
+    return check_century(c, *order);
 }
 
 /* ---- From levels to values ---- */
@@ -283,10 +313,9 @@ static rt_status read_values(rt_census *c, rt_texts units)
     if (units.count)
         RT_TRY(check_units(c, units));
     RT_TRY(are_times ? choose_time_reading(&reading, c) : choose_mark(&reading, c));
-    notation->reading =
-        are_times || c->traits & RT_COMMAS || (c->traits & RT_IS_DISPLAYED && c->traits & RT_POINTS)
-            ? reading
-            : RT_AS_WRITTEN;
+    const bool is_plain = reading != RT_COMMA && !(c->traits & RT_COMMAS) &&
+                          !(c->traits & RT_IS_DISPLAYED && c->traits & RT_POINTS);
+    notation->reading = are_times || !is_plain ? reading : RT_AS_WRITTEN;
     notation->unit = units.count ? rt_arena_string(&c->binding->table->arena, units.at[0]) : NULL;
     c->column->holds = are_times                                  ? RT_TIME
                        : c->traits & RT_IS_BOOLEAN                ? RT_BOOLEAN

@@ -2,14 +2,18 @@
 
 #include "runtime/loops.h"
 
+/* With what Excel's subtotals and pivot tables write in a few other languages. */
+static const char *const beginnings[] = {"total", "totaal", "gesamt"};
+static const char *const endings[] = {"total", "totals", "totaal", "summe", "ergebnis"};
 static const struct {
     const char *word;
     rt_caption caption;
-} words[] = {{"sum", RT_TOTAL},         {"all", RT_TOTAL},        {"overall", RT_TOTAL},
-             {"summe", RT_TOTAL},       {"gesamt", RT_TOTAL},     {"average", RT_STATISTIC},
-             {"avg", RT_STATISTIC},     {"mean", RT_STATISTIC},   {"median", RT_STATISTIC},
-             {"count", RT_STATISTIC},   {"min", RT_STATISTIC},    {"max", RT_STATISTIC},
-             {"minimum", RT_STATISTIC}, {"maximum", RT_STATISTIC}};
+} words[] = {{"sum", RT_TOTAL},        {"suma", RT_TOTAL},        {"summa", RT_TOTAL},
+             {"somme", RT_TOTAL},      {"insgesamt", RT_TOTAL},   {"all", RT_TOTAL},
+             {"overall", RT_TOTAL},    {"average", RT_STATISTIC}, {"avg", RT_STATISTIC},
+             {"mean", RT_STATISTIC},   {"median", RT_STATISTIC},  {"count", RT_STATISTIC},
+             {"min", RT_STATISTIC},    {"max", RT_STATISTIC},     {"minimum", RT_STATISTIC},
+             {"maximum", RT_STATISTIC}};
 
 /* Three letters as a number, in lower case. */
 static inline uint32_t trigram(const char *at)
@@ -23,10 +27,13 @@ static inline uint32_t trigram(const char *at)
 static bool may_be_caption(rt_text cell)
 {
     const uint32_t start = trigram(cell.at), end = trigram(rt_text_end(cell) - 3);
-    bool may = start == trigram("tot");
-    may |= end == trigram("tal");
-    may |= end == trigram("als");
-    may |= cell.at[cell.length - 1] == ':';
+    bool may = cell.at[cell.length - 1] == ':';
+#pragma GCC unroll 16
+    for (size_t i = 0; i < RT_COUNT_OF(beginnings); i++)
+        may |= start == trigram(beginnings[i]);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < RT_COUNT_OF(endings); i++)
+        may |= end == trigram(endings[i] + strlen(endings[i]) - 3);
 #pragma GCC unroll 16
     for (size_t i = 0; i < RT_COUNT_OF(words); i++)
         may |= start == trigram(words[i].word);
@@ -49,8 +56,12 @@ rt_caption rt_look_up_caption(rt_text cell)
     if (!may_be_caption(cell))
         return RT_NO_CAPTION;
     cell.length -= ends_with(cell, ":");
-    if (starts_with(cell, "total") || ends_with(cell, "total") || ends_with(cell, "totals"))
-        return RT_TOTAL;
+    for (size_t i = 0; i < RT_COUNT_OF(beginnings); i++)
+        if (starts_with(cell, beginnings[i]))
+            return RT_TOTAL;
+    for (size_t i = 0; i < RT_COUNT_OF(endings); i++)
+        if (ends_with(cell, endings[i]))
+            return RT_TOTAL;
     for (size_t i = 0; i < RT_COUNT_OF(words); i++)
         if (rt_text_is(cell, words[i].word))
             return words[i].caption;

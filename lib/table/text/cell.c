@@ -145,6 +145,18 @@ static bool take_last_space(rt_text *rest)
     return take_suffix(rest, " ") || take_suffix(rest, "\u00A0") || take_suffix(rest, "\u202F");
 }
 
+/* In 12,- and 12.-- the dash is no sign, but stands for 00. The mark stays. */
+static bool take_no_cents(rt_text *rest)
+{
+    rt_text before = *rest;
+    while (take_suffix(&before, "-") || take_suffix(&before, "\u2013") ||
+           take_suffix(&before, "\u2014"))
+        continue;
+    if (before.length == rest->length || !before.length || !strchr(",.", rt_text_end(before)[-1]))
+        return false;
+    return *rest = before, true;
+}
+
 /* The sign, or 0 if there is none. Accountants put a loss in brackets, or its minus last. But
  * 2- is a grade. */
 static int take_sign(rt_text *rest)
@@ -176,24 +188,38 @@ static rt_traits take_last_unit(rt_text *unit, rt_text *rest)
     return is_apart ? RT_IS_QUANTITY : RT_IS_WORD;
 }
 
+static rt_cell read_magnitude(rt_text text, rt_reading reading)
+{
+    const rt_cell cell = text.length && (rt_is_digit(*text.at) || *text.at == '.')
+                             ? read_numeral_by(text, reading)
+                             : (rt_cell){0};
+    return cell.traits ? cell : read_grouped(text);
+}
+
+static rt_cell read_without_cents(rt_text text)
+{
+    const rt_phrase whole = rt_phrase_of("%.*s00", (int)text.length, text.at);
+    return text.length + 2 < sizeof whole.text
+               ? read_magnitude(rt_text_of(whole.text), RT_AS_WRITTEN)
+               : (rt_cell){.value = NAN};
+}
+
 static rt_cell read_displayed(rt_text rest, rt_reading reading)
 {
     rt_traits kind = RT_IS_DISPLAYED;
     rt_text unit = {0};
     int sign = 0;
+    bool lacks_cents = false;
     for (size_t before = SIZE_MAX; rest.length < before;) { /* from the outside in */
         before = rest.length;
+        lacks_cents |= take_no_cents(&rest);
         if (take_spaces(&rest) || take_last_space(&rest) || (!sign && (sign = take_sign(&rest))) ||
             unit.length)
             continue;
         if (!(unit = take_one_of(&rest, "% " CURRENCIES)).length)
             kind = take_last_unit(&unit, &rest);
     }
-    rt_cell cell = rest.length && (rt_is_digit(*rest.at) || *rest.at == '.')
-                       ? read_numeral_by(rest, reading)
-                       : (rt_cell){0};
-    if (!cell.traits)
-        cell = read_grouped(rest);
+    rt_cell cell = lacks_cents ? read_without_cents(rest) : read_magnitude(rest, reading);
     if (!cell.traits || cell.traits & RT_OVERFLOWS)
         return (rt_cell){RT_IS_WORD, .value = NAN};
     cell.traits &= kind == RT_IS_WORD ? 0 : ~(rt_traits)RT_NUMERALS;
@@ -222,6 +248,9 @@ rt_cell rt_read_cell(rt_text text, rt_reading reading)
         has_digit = rt_is_digit(text.at[i]);
     if (!has_digit)
         return (rt_cell){RT_IS_WORD, .value = NAN};
-    cell = rt_read_time(text, reading);
+    rt_text bare = text;
+    while (take_spaces(&bare) || take_last_space(&bare))
+        continue;
+    cell = rt_read_time(bare, reading);
     return cell.traits ? cell : read_displayed(text, reading);
 }

@@ -169,7 +169,8 @@ static void take_name(parts *p, rt_text *rest)
 {
     const char *begin = rest->at;
     while (rt_take_letters(rest).length ||
-           (rest->length && *rest->at & 0x80 && (rest->at++, rest->length--)))
+           (rest->length && *rest->at & 0x80 && !rt_starts_with(*rest, "\u00A0") &&
+            (rest->at++, rest->length--)))
         continue;
     const rt_text word = rt_text_between(begin, rest->at);
     const int64_t month = find_name(word, "january february march april may june july august "
@@ -209,11 +210,22 @@ static bool take_basic(parts *p, rt_text rest)
     return true;
 }
 
+/* Or '?' if there is none. A space may follow a point, as in 21. 2. 2021. */
+static char separator_before_digit(rt_text text)
+{
+    rt_text rest = text;
+    if (!rt_take_prefix(&rest, ". ") && !rt_take_prefix(&rest, ".\u00A0") && rest.length)
+        rest.at++, rest.length--;
+    return rest.length && rt_is_digit(*rest.at) ? *text.at : '?';
+}
+
 static bool take_parts(parts *p, rt_text rest)
 {
     if (take_basic(p, rest))
         return true;
     while (rest.length && p->unknown_words < 2) {
+        if (rt_take_prefix(&rest, "\u00A0"))
+            continue;
         rt_text ahead = rest;
         const field number = take_field(&ahead);
         if (strchr(" ,-/.", *rest.at) || (*rest.at == ':' && p->count == 2)) { /* SAS has that */
@@ -225,7 +237,7 @@ static bool take_parts(parts *p, rt_text rest)
                 return false;
             p->clock.seconds -= take_zone(&rest);
         } else if (number.digits && p->count < 3) {
-            const char next = ahead.length > 1 && rt_is_digit(ahead.at[1]) ? *ahead.at : '?';
+            const char next = separator_before_digit(ahead);
             p->separator = p->count || p->month ? p->separator : next;
             p->is_regular =
                 p->count < 2 ? next == p->separator && strchr("-/.", next) : p->is_regular;

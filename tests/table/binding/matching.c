@@ -172,3 +172,10 @@ Test(matching, a_level_of_the_model_is_not_missing_unless_it_is_listed)
     assert_reads("r,y\nNA,null\nna,one\n,one\n", "r~NA,?,? -> y~null,one,one", .schema = model);
     assert_reads("r,y\nNA,one\nEU,one\n", "r~?,EU -> y~one,one", .schema = model, .missing = "NA");
 }
+
+Test(matching, empty_rows_that_get_predictions_are_counted)
+{
+    const rt_schema *model = schema_of("a,b,y\n1,2,3\n", OPTIONS(.label = "y"));
+    assert_reads("a,b\n1,2\n,\n\n,\n", "a=1,?,? b=2,?,?", FEATURES_OF(model));
+    assert_said("took 2 empty lines for missing values");
+}

@@ -29,6 +29,14 @@ Test(terms, of_a_list_keep_their_lines_across_chunks)
     assert_refused(repeat("", "%zu, ", 100000, "NA"), "line 1, column 100000: the value", TERMS);
 }
 
+Test(terms, with_a_comma_are_one_number_if_that_is_the_decimal_mark)
+{
+    assert_refused("1,5\n2,25\n", "if one, give `decimal=\",\"`", TERMS);
+    assert_reads("1,5\n2,25\n", " -> =1.5,2.25", TERMS, .decimal = ",");
+    assert_refused("12,50 \u20AC\n3,00 \u20AC\n", "if one, give `delimiter=';'`", TERMS);
+    assert_reads("12,50 \u20AC\n3,00 \u20AC\n", " -> =12.5,3", TERMS, .delimiter = ';');
+}
+
 Test(terms, are_not_mixed_with_a_model)
 {
     assert_misused("1,2\n", "mix", TERMS, .ignore = "0");

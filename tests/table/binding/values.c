@@ -11,6 +11,10 @@ Test(displayed, numbers_have_their_values)
                                            {"12.5 %", "12.5"},
                                            {"(3.5)", "-3.5"},
                                            {"3.5-", "-3.5"},
+                                           {"12,-", "12"},
+                                           {"-12,--", "-12"},
+                                           {"CHF 1'200.\u2013", "1200"},
+                                           {"1.200,- \u20AC", "1200"},
                                            {"1,234.5", "1234.5"},
                                            {"1.234,5", "1234.5"},
                                            {"1 234", "1234"},
@@ -42,10 +46,10 @@ Test(displayed, numbers_have_their_values)
 
 Test(displayed, other_texts_with_digits_are_categories)
 {
-    static const char *const cells[] = {"18-24",   "1.2.3",  "10.0.10.1", "1,2,3",       "1,23,4",
-                                        "$10-$20", "65+",    "PC 17599",  "A1",          "(1",
-                                        "1 2",     "--1",    "Q3",        "$",           "16:9",
-                                        "012 345", "Oct 23", "23-Oct",    "5 Elm Street"};
+    static const char *const cells[] = {
+        "18-24",    "1.2.3",   "10.0.10.1", "1,2,3",  "1,23,4",       "$10-$20", "65+",
+        "PC 17599", "A1",      "(1",        "1 2",    "--1",          "Q3",      "$",
+        "16:9",     "012 345", "Oct 23",    "23-Oct", "5 Elm Street", "1,200,-", "1. 2. 3"};
     for (size_t i = 0; i < sizeof cells / sizeof *cells; i++) {
         char text[64];
         snprintf(text, sizeof text, "x\ty\n%s\t0\n", cells[i]);
@@ -67,6 +71,31 @@ Test(displayed, a_column_has_one_unit)
     assert_reads("x\n7\n", "x=7", .schema = model, .features_only = true);
     assert_refused("x\n7 EUR\n", "is not in \"$\"", .schema = model, .features_only = true);
     assert_refused("x\n7 kg\n", "is not a number", .schema = model, .features_only = true);
+}
+
+Test(displayed, percentages_are_not_mixed_with_a_models_fractions)
+{
+    const rt_schema *bare = schema_of("x,y\n0.1,0\n", OPTIONS(Y));
+    assert_refused("x,y\n10%,0\n", "\"10%\" is a percentage, but the model", .schema = bare);
+    assert_reads("x,y\n10%,0\n", "x=10 -> y=0", .schema = bare, .as_is = true);
+
+    const rt_schema *shown = schema_of("x,y\n10%,0\n", OPTIONS(Y));
+    assert_refused("x,y\n0,0\n0.9,0\n", "line 3, column \"x\": 0.9 may be a fraction",
+                   .schema = shown);
+    assert_reads("x,y\n0.5,0\n90,0\n", "x=0.5,90 -> y=0,0", .schema = shown);
+    assert_reads("x,y\n0.5%,0\n", "x=0.5 -> y=0", .schema = shown);
+    assert_no_warning();
+}
+
+Test(displayed, a_model_remembers_that_points_separated_thousands)
+{
+    static const char tabs[] = "x\ty\n900\t0\n1.250\t0\n";
+    const rt_schema *model = schema_of(tabs, OPTIONS(Y, .decimal = ","));
+    assert_refused(tabs, "or a thousands separator", .schema = model);
+    assert_reads("x;y\n1.250;0\n", "x=1250 -> y=0", .schema = model);
+    assert_reads("x,y\n1.250,0.5\n", "x=1.25 -> y=0.5", .schema = model);
+    assert_refused("x\n1.250\n", "or a thousands separator", .features_only = true,
+                   .schema = schema_of("x;y\n1.250;1,5\n", OPTIONS(Y)));
 }
 
 Test(displayed, a_mark_that_may_separate_thousands_is_settled_or_refused)

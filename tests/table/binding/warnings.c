@@ -41,6 +41,10 @@ Test(warnings, totals_are_found_wherever_they_stand)
     assert_refused("c,y\nGood,10\nAverage,20\nTotal Recall,25\nSum,55\n", "line 5", .label = "y");
     assert_refused("c,y\na,1\nb,2\nNorth Total,3\nc,4\nd,5\nSouth Total,9\n", "line 4", SUM_OF_Y);
     assert_refused("c,y\na,10\nb,20\nGrand totals,30\nVAT,7\n", "line 4", SUM_OF_Y);
+    assert_refused("c;y\na;1\nb;2\nNord Ergebnis;3\nc;4\nd;5\nOst Ergebnis;9\n", "line 4",
+                   SUM_OF_Y);
+    assert_refused("c;y\nInsgesamt;30\na;10\nb;20\n", "line 2", SUM_OF_Y);
+    assert_refused("c;y\na;10\nb;20\nEindtotaal;30\n", "line 4", .label = "y");
 }
 
 Test(warnings, captions_that_no_sum_bears_out_are_text)

@@ -63,6 +63,10 @@ Test(times, in_other_shapes)
                  {"Q4 2023", 1696118400},
                  {"Oct 1st, 2023", 1696118400},
                  {"1 Sept. 2023", 1693526400},
+                 {"1. 10. 2023", 1696118400},
+                 {"2023. 10. 01.", 1696118400},
+                 {"\u00A001.10.2023\u00A0", 1696118400},
+                 {"1\u00A0Oct\u00A02023", 1696118400},
                  {"0001-01-01", -62135596800},
                  {"9999-12-31", 253402214400},
                  {"2000-02-29", 951782400},
@@ -137,6 +141,8 @@ Test(times, that_cannot_be_read_are_never_silently_categories)
                    Y);
     assert_refused("d,y\n59:30,0\n1:02:03,0\n", "may be minutes and seconds", Y);
     assert_refused("d,y\n13/01/48,0\n13/01/52,0\n", "\"13/01/48\" is read as in the 2040s", Y);
+    assert_refused("d,y\nJan-02,0\nJan-30,0\n", "look like days", Y);
+    assert_reads("d,y\nJan-02,0\nJan-30,0\nJan-70,0\n", "d=1009843200,1893456000,0 -> y=0,0,0", Y);
 }
 
 Test(times, as_categories_have_one_spelling)

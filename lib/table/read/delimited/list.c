@@ -10,6 +10,7 @@ typedef struct candidate {
     rt_text body, comment; /* the last comment above the body */
     size_t line;
     char delimiter;
+    bool is_declared; /* to be a list, by the options */
 } candidate;
 
 static bool holds(rt_text text, char c)
@@ -130,14 +131,16 @@ static rt_status settle_delimiter(candidate *c, bool is_one_line, bool in_bracke
     if (!number)
         return RT_OK;
     const bool by_spaces = holds(line, ' ');
+    if (!in_brackets && !by_spaces && rt_reading_named(c->binding->options.decimal) == RT_COMMA)
+        return c->is_declared = true, RT_OK;
     if (!in_brackets && !(is_one_line && is_likelier_list(line)))
-        return RT_FAIL(
-            RT_ERROR_DATA,
-            "%s, line %zu: %s may be one number or several; if several, give "
-            "{delimiter=%s}, or {label} for one of the columns 0, 1...; if one, "
-            "%sremove any thousands separators",
-            c->path, number, rt_quote_text(line).text, by_spaces ? "' '" : "','",
-            by_spaces ? "" : rt_phrase_of("give {delimiter=';'} for decimal commas, or ").text);
+        return RT_FAIL(RT_ERROR_DATA,
+                       "%s, line %zu: %s may be one number or several; if several, give "
+                       "{delimiter=%s}, or {label} for one of the columns 0, 1...; if one, give %s",
+                       c->path, number, rt_quote_text(line).text, by_spaces ? "' '" : "','",
+                       rt_phrase_of(by_spaces ? "{delimiter=';'}"
+                                              : "{decimal=,}, or remove any thousands separators")
+                           .text);
     c->delimiter = by_spaces ? ' ' : ',';
     if (!in_brackets)
         rt_say(c->binding->context, RT_WARNING,
@@ -209,9 +212,9 @@ static rt_text first_line(rt_text text)
 rt_status rt_survey_list(rt_sheet *sheet, rt_binding *binding)
 {
     const rt_read_options *options = &binding->options;
-    const bool declared = binding->is_list;
     rt_file *file = sheet->file;
-    candidate c = {binding, file->path, file->source->content, rt_text_of(""), .line = 1};
+    candidate c = {binding,        file->path, file->source->content,
+                   rt_text_of(""), .line = 1,  .is_declared = binding->is_list};
     trim_end(&c.body);
     skip_comments(&c);
     const bool in_brackets = take_brackets(&c.body);
@@ -220,7 +223,7 @@ rt_status rt_survey_list(rt_sheet *sheet, rt_binding *binding)
     const tally top = count_items(&c, first_line(c.body));
     if (options->header == RT_HEADER_YES ||
         (options->header == RT_HEADER_AUTO && top.items && !top.numbers && !in_brackets)) {
-        if (!declared)
+        if (!c.is_declared)
             return RT_OK;
         RT_TRY(take_header(&c, file));
     }
@@ -230,7 +233,7 @@ rt_status rt_survey_list(rt_sheet *sheet, rt_binding *binding)
         RT_TRY(settle_delimiter(&c, is_one_line, in_brackets));
     }
     size_t ragged_line = 0;
-    if (!declared && !in_brackets) {
+    if (!c.is_declared && !in_brackets) {
         const tally first = count_items(&c, first_line(c.body));
         const bool has_names = first.items > 1 && count_items(&c, c.comment).items == first.items;
         if (!is_one_line && 2 * first.numbers > first.items)

@@ -11,8 +11,9 @@
 
 enum { CHUNK_BYTES = 1 << 18 };
 
-/* An empty row is a blank line that could have been meant as a row of missing values. */
-typedef enum kind { ROW, BLANK, EMPTY_ROW, REPEATED_HEADER, KIND_COUNT } kind;
+/* An empty row is a blank line that could have been meant as a row of missing values. If it is
+ * taken as one, it is a ROW, and is counted as kept too. */
+typedef enum kind { ROW, BLANK, EMPTY_ROW, REPEATED_HEADER, KEPT_EMPTY_ROW, KIND_COUNT } kind;
 
 typedef struct rt_chunk {
     const rt_sheet *sheet;
@@ -109,6 +110,7 @@ static rt_status measure(rt_chunk *chunk, const rt_binding *binding)
         const size_t row = chunk->records[found]++;
         if (found != ROW)
             continue;
+        chunk->records[KEPT_EMPTY_ROW] += records.is_blank;
         if (records.line != expected_line) {
             RT_TRY(RT_RESERVE(&chunk->arena, chunk->runs, chunk->run_count + 1));
             chunk->runs[chunk->run_count++] =
@@ -194,6 +196,9 @@ static rt_status report_skipped(const rt_binding *binding, const size_t own[KIND
     if (records[EMPTY_ROW])
         rt_say(binding->context, RT_NOTE, "skipped %zu empty line%s", records[EMPTY_ROW],
                rt_plural(records[EMPTY_ROW]));
+    if (records[KEPT_EMPTY_ROW])
+        rt_say(binding->context, RT_NOTE, "took %zu empty line%s for missing values",
+               records[KEPT_EMPTY_ROW], rt_plural(records[KEPT_EMPTY_ROW]));
     if (records[REPEATED_HEADER])
         rt_say(binding->context, RT_NOTE, "skipped %zu repeat%s of the header",
                records[REPEATED_HEADER], rt_plural(records[REPEATED_HEADER]));
