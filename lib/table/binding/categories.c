@@ -209,8 +209,8 @@ static rt_status review_lookalikes(rt_census *c, bool is_declared)
         rt_set_suspect(c, level, !strcmp(c->column->levels[level], all.at[i - 1]));
     return rt_object(c, is_declared ? RT_WARN : objection_to_lookalike(c, all.at[i], all.count),
                      RT_IS_SUSPECT,
-                     "differs from %s only in letter case, spacing or a full stop, but is another "
-                     "category; spell them alike if they are one%s",
+                     "differs from %s only in letter case, spacing, a full stop or the encoding of "
+                     "an accent, but is another category; spell them alike if they are one%s",
                      rt_quote(all.at[i]).text,
                      is_declared ? "" : rt_phrase_of(", or confirm with {categorical}").text);
 }

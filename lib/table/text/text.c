@@ -85,12 +85,41 @@ bool rt_parse_index(size_t *index, rt_text text)
     return digits.length && !text.length;
 }
 
-/* The next byte that a loose comparison heeds, or 0 at the end. */
+/* Unicode's canonical decompositions from U+00C0 to U+017F: a letter, here in lower case, and a
+ * combining accent, here as its distance from U+0300 added to '0'. A space means none. */
+enum { FIRST_COMPOSED = 0xC0, FIRST_ACCENT = 0x300, ACCENT_COUNT = 0x70 };
+static const char letters[] = "aaaaaa ceeeeiiii nooooo  uuuuy  aaaaaa ceeeeiiii nooooo  uuuuy y"
+                              "aaaaaaccccccccdd  eeeeeeeeeegggggggghh  iiiiiiiii   jjkk llllll "
+                              "   nnnnnn   oooooo  rrrrrrsssssssstttt  uuuuuuuuuuuuwwyyyzzzzzz ";
+static const char accents[] = "01238: W01280128 301238  01281  01238: W01280128 301238  01281 8"
+                              "4466XX112277<<<<  446677XX<<226677WW22  334466XX7   22WW 11WW<< "
+                              "   11WW<<   4466;;  11WW<<1122WW<<WW<<  334466::;;XX222281177<< ";
+
+/* A Latin letter and its accent as one number, whether they are one code point or two; or 0. */
+static int take_accented(rt_text *rest)
+{
+    const size_t skipped = rt_is_letter(*rest->at);
+    uint32_t code = 0;
+    if (rest->length < skipped + 2 || rt_utf8_decode(&code, rest->at + skipped, 2) != 2)
+        return 0;
+    if (skipped && code - FIRST_ACCENT < ACCENT_COUNT)
+        return (int)code << 8 | *take(rest, 3).at | 0x20;
+    const size_t place = code - FIRST_COMPOSED;
+    if (skipped || place >= sizeof letters - 1 || letters[place] == ' ')
+        return 0;
+    take(rest, 2);
+    return (FIRST_ACCENT + accents[place] - '0') << 8 | letters[place];
+}
+
+/* The next byte or accented letter that a loose comparison heeds, or 0 at the end. */
 static int take_significant(rt_text *rest)
 {
     while (rest->length) {
         if (rt_take_prefix(rest, "\u00A0"))
             continue;
+        const int accented = take_accented(rest);
+        if (accented)
+            return accented;
         uint32_t code = 0;
         const bool is_wide = rt_utf8_decode(&code, rest->at, rest->length) == 3 && code > 0xFF00 &&
                              code < 0xFF5F; /* the full-width forms of ASCII */

@@ -95,7 +95,8 @@ rt_text rt_take_before(rt_text *rest, char stop);    /* untrimmed, and leaves `s
 bool rt_parse_index(size_t *index, rt_text text);
 
 /* Orders texts as a person tells them apart: without ASCII letter case, the width of letters,
- * spaces of any kind, underscores, and points that are not decimal. */
+ * spaces of any kind, underscores, and points that are not decimal. The commoner accented Latin
+ * letters have no case either, and may be composed or not. */
 int rt_compare_loosely(rt_text a, rt_text b);
 
 bool rt_is_utf8(rt_text text);

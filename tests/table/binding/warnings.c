@@ -15,13 +15,16 @@ Test(warnings, levels_that_look_alike)
     assert_refused("x,y\n1,yes\n2,no\n3,yes.\n", "\"yes\" differs from \"yes.\"", .label = "y");
     assert_refused("c,y\nNEAR BAY,0\nNEAR\u00A0BAY,1\n", "\"NEAR BAY\" differs", .label = "y");
     assert_refused("c,y\nred,0\n\uFF52ed,1\n", "\"red\" differs", .label = "y");
+    assert_refused("c,y\nK\u00F6ln,0\nKo\u0308ln,1\n", "the encoding of an accent", .label = "y");
+    assert_refused("c\nZ\u030Cilina\n", "looks like the model's", .features_only = true,
+                   .schema = schema_of("c,y\n\u017Dilina,0\n", OPTIONS(.label = "y")));
     assert_refused("sex\nMALE\n", "looks like the model's \"male\"", .features_only = true,
                    .schema = schema_of("sex,y\nmale,0\n", OPTIONS(.label = "y")));
     read_labelled("gene,y\nAa,0\naa,1\n");
     assert_said("\"Aa\" differs from \"aa\"");
     read_labelled(repeat("title,y\nUp In,0\nUp in,0\n", "film no. %zu,0\n", 70, ""));
     assert_said("\"Up In\" differs from \"Up in\"");
-    read_labelled("c,y\nA+,0\nA-,1\nA,0\nv1.5,1\nv15,0\n");
+    read_labelled("c,y\nA+,0\nA-,1\nA,0\nv1.5,1\nv15,0\nb\u00E4r,0\nba\u030Ar,0\nbar,0\n");
     assert_no_warning();
 }
 
