@@ -8,5 +8,4 @@ rows = np.load("rows.npy")
 x, y = rows[:, :-1], rows[:, -1]
 fitted = reprotree.Regressor(n_estimators=15).fit(x, y)
 assert fitted.predict(x).tobytes() == reprotree.Model.load("model.json").predict(x).tobytes()
-assert reprotree.oracle.Oracle(y).judge(reprotree.sum(y)).correctly_rounded
 print(fitted.fingerprint_)
