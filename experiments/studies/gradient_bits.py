@@ -6,6 +6,7 @@ A grid of w bits for n rows gives each gradient w - ceil(log2 n) of them.
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -14,6 +15,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import PercentFormatter
+
+import reprotree
 
 from ..harness import sources
 from ..harness.datasets import Dataset, Rows, Source, generated, held_out
@@ -43,7 +46,8 @@ def is_worse(dissent: Any) -> bool:
 
 
 def other_splits(data: Dataset, count: int) -> list[Dataset]:
-    """The same rows, divided into training and test rows in other ways."""
+    """The same rows, divided into training and test rows in other ways. Their test rows have
+    weights only if the given ones do."""
     parts = (data.train, data.test)
     weights = [np.ones(len(r)) if r.weights is None else r.weights for r in parts]
     whole = Rows(
@@ -51,18 +55,21 @@ def other_splits(data: Dataset, count: int) -> list[Dataset]:
         np.concatenate([r.y for r in parts]),
         None if data.train.weights is None else np.concatenate(weights),
     )
-    return [held_out(data.objective, whole.shuffled(seed)) for seed in range(count)]
+    splits = [held_out(data.objective, whole.shuffled(seed)) for seed in range(count)]
+    if data.test.weights is None:
+        return [replace(own, test=replace(own.test, weights=None)) for own in splits]
+    return splits
 
 
 def test_loss(data: Dataset, rounds: int, bits: int | None) -> float:
     with tempfile.TemporaryDirectory() as folder:
         data.train.save(Path(folder) / "train.npy")
-        data.test.save(Path(folder) / "test.npy")
         fitting = ("--rounds", rounds, "--grid-bits", width_for(len(data.train), bits))
-        program = Program(folder=Path(folder))
-        trained = program.train("train.npy", *data.options, *fitting, "--valid", "test.npy")
-    (losses,) = trained["curves"].values()
-    return float(losses[-1])
+        Program(folder=Path(folder)).train("train.npy", *data.options, *fitting)
+        model = reprotree.Model.load(Path(folder) / "model.json")
+    test = data.test
+    (loss,) = model.evaluate(reprotree.Table(test.x, test.y, weight=test.weights)).values()
+    return loss
 
 
 def audit(data: Dataset, rounds: int, bits: int | None) -> Any:
@@ -92,11 +99,10 @@ def measure(plan: Plan, source: Source, bits: int | None) -> Result:
 
 
 def trials(plan: Plan) -> Iterator[Trial]:
-    defaults = [
-        generated(kind, kind, 65_536, 10) for kind in plan.size(("binary", "regression"), ())
-    ]
-    if not plan.quick:  # its terms are uneven, and a grid's error is absolute
-        defaults.append(generated("weighted", "binary", 65_536, 10, weight_spread=5))
+    rows = plan.size(65_536, 1000)
+    defaults = [generated(kind, kind, rows, 10) for kind in plan.size(("binary", "regression"), ())]
+    # Its terms are uneven, and a grid's error is absolute.
+    defaults.append(generated("weighted", "binary", rows, 10, weight_spread=5))
     defaults += plan.size(
         [sources.BREAST_CANCER, sources.DIABETES, sources.DIGITS], [sources.DIABETES]
     )
