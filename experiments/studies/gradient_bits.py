@@ -161,9 +161,10 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     for name in ("nodes", "other_splits", "worse_splits"):
         yield Number(f"gradient-bits.default.{name}", f"{sum(r[name] for r in defaults):,}")
     for bits, runs in results.by("bits"):
-        largest = max(abs(fmean(loss_changes(r, tables[r["table"]]))) for r in runs)
-        yield Number(f"gradient-bits.{bits}.loss", f"{largest:.1%}")
-        yield Number(f"gradient-bits.{bits}.worse", share(max(map(worse_share, runs))))
+        shares = {r["table"]: worse_share(r) for r in runs}
+        if "weighted" in shares:
+            yield Number(f"gradient-bits.{bits}.weighted", share(shares.pop("weighted")))
+        yield Number(f"gradient-bits.{bits}.worse", share(max(shares.values(), default=0)))
     yield Number("gradient-bits.splits", str(len(results[0]["test_losses"])))
     for name in ("rounds", "audited_rounds"):
         yield Number(f"gradient-bits.{name}", str(results[0][name]))
