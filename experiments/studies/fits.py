@@ -1,5 +1,6 @@
 """Whole fits beside the fastest of six peers: time, memory, test loss and prediction."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -69,9 +70,12 @@ def speed_range(r: Result) -> tuple[float, float]:
     return range_of_ratio(r.seconds[fastest_peer(r)], r.seconds["reprotree"])
 
 
+def most_accurate_peer(r: Result) -> str:
+    return min(peers_of(r), key=lambda peer: r[peer]["test_loss"])
+
+
 def loss(r: Result) -> float:
-    least = min(r[peer]["test_loss"] for peer in peers_of(r))
-    return float(r["reprotree"]["test_loss"] / max(least, 1e-300))
+    return float(r["reprotree"]["test_loss"] / max(r[most_accurate_peer(r)]["test_loss"], 1e-300))
 
 
 def memory(r: Result) -> float:
@@ -156,6 +160,9 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     yield Number("fits.behind", str(sum(speed_range(r)[1] < 1 for r in results)))
     yield Number("fits.mean-loss", f"{geometric_mean(max(loss(r), 1e-300) for r in results):.3f}")
     yield Number("fits.higher-loss", str(sum(loss(r) > 1 for r in results)))
+    ((peer, count),) = Counter(map(most_accurate_peer, results)).most_common(1)
+    yield Number("fits.most-accurate", peer)
+    yield Number("fits.most-accurate.workloads", str(count))
     yield Number("fits.worst-loss-on", Code(max(results, key=loss)["workload"]))
     yield Number("fits.more-memory", str(sum(memory(r) > 1 for r in results)))
     yield Number("fits.slower-prediction", str(sum(prediction(r) < 1 for r in results)))
