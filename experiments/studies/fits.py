@@ -152,7 +152,6 @@ def exhibits(results: Results) -> Iterator[Exhibit]:
     yield Number("fits.speed", span(map(speed, results), ".1f"))
     yield Number("fits.most-on", Code(max(results, key=speed)["workload"]))
     yield Number("fits.median", f"{median(map(speed, results)):.1f}")
-    yield Number("fits.least-on", Code(min(results, key=speed)["workload"]))
     peers = [peer for peer in PEERS if any(peer in r.seconds for r in results)]
     yield Number("fits.peer-count", str(len(peers)))
     yield Number("fits.peers", f"{', '.join(peers[:-1])} and {peers[-1]}")
